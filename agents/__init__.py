@@ -1,0 +1,1 @@
+"""Minds, upbringings, bidding and the agent process."""

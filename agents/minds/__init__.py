@@ -1,0 +1,1 @@
+"""Ways of turning a puzzle and a work budget into candidate grids."""

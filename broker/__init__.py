@@ -1,0 +1,1 @@
+"""The round state machine, the bus server, the journal and replay."""

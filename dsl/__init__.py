@@ -1,0 +1,1 @@
+"""Grids, tasks and their files, and the grid language."""
