@@ -1,0 +1,1 @@
+"""What processes promise each other: messages, signatures, commitments and connection files."""

@@ -1,0 +1,61 @@
+"""Grids and puzzles as they are sent, hashed and stored."""
+
+from collections.abc import Sequence
+
+from protocols.values import Record
+
+MAX_SIDE = 30
+_COLOURS = bytes(range(10))
+_TO_DIGITS = bytes.maketrans(_COLOURS, b"0123456789")
+
+
+class PackedGrid(bytes):
+    """One byte of height, one of width, then a byte for each cell, row by row."""
+
+    @classmethod
+    def checked(cls, data: object) -> "PackedGrid":
+        if not isinstance(data, bytes) or len(data) < 3:
+            raise ValueError("a grid is its height, its width and its cells, as bytes")
+        if max(data[:2]) > MAX_SIDE or len(data) != 2 + data[0] * data[1]:
+            raise ValueError(f"a grid has sides of 1 to {MAX_SIDE} and a byte for each cell")
+        if data[2:].translate(None, _COLOURS):
+            raise ValueError("a grid's colours are 0 to 9")
+        return cls(data)
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[int]]) -> "PackedGrid":
+        if any(len(row) != len(rows[0]) for row in rows):
+            raise ValueError("a grid's rows are equally long")
+        return cls.checked(bytes([len(rows), len(rows[0])]) + b"".join(bytes(row) for row in rows))
+
+    @classmethod
+    def from_canonical(cls, text: object) -> "PackedGrid":
+        if not isinstance(text, str):
+            raise ValueError("a canonical grid is a string")
+        return cls.from_rows([[int(digit) for digit in row] for row in text.split(";")])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self[0], self[1]
+
+    @property
+    def cells(self) -> bytes:
+        return self[2:]
+
+    def rows(self) -> list[list[int]]:
+        return [list(row) for row in self._row_bytes()]
+
+    def canonical(self) -> str:
+        """The form that hashes are taken over: `[[1, 2], [3, 0]]` is `12;30`."""
+        return b";".join(self._row_bytes()).translate(_TO_DIGITS).decode()
+
+    def _row_bytes(self) -> list[bytes]:
+        width = self[1]
+        return [self[start : start + width] for start in range(2, len(self), width)]
+
+
+class PackedPuzzle(Record, frozen=True):
+    """All that agents are told of a task: no id and no test output."""
+
+    demonstrations: tuple[tuple[PackedGrid, PackedGrid], ...]
+    test_inputs: tuple[PackedGrid, ...]

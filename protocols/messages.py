@@ -1,0 +1,105 @@
+"""Everything said on the bus. docs/protocol.md is the same list in prose, for other implementations."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from protocols.calls import PlaceBid, RevealBid, Subcontract
+from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.values import Amount, Bytes32, Count, Name, Record, Seconds, Text, Variant
+
+POLL_SECONDS = 1.0
+
+
+class Join(Variant, frozen=True):
+    name: Name
+    admission: Bytes32
+    shadow: bool = False
+    description: Text = ""
+    parameters: Count = 0
+    pid: Count = 0
+    startup_cpu_seconds: Seconds = 0.0
+
+
+class Commit(Variant, frozen=True):
+    """An agent's one answer to a round. It passes on each lot for which it places no bid."""
+
+    round: Count
+    bids: tuple[PlaceBid, ...] = ()
+    hires: tuple[Subcontract, ...] = ()
+    trouble: Text = ""
+    cpu_seconds: Seconds = 0.0
+
+
+class Opening(Record, frozen=True):
+    """A bid's reveal, with the program behind each guess."""
+
+    call: RevealBid
+    programs: Annotated[tuple[Text, ...], Meta(max_length=2)] = ()
+
+
+class Reveal(Variant, frozen=True):
+    round: Count
+    openings: tuple[Opening, ...]
+
+
+class Poll(Variant, frozen=True):
+    """Asks for the announcements from `start` on. It is also the agent's sign of life."""
+
+    start: Count
+
+
+class Leave(Variant, frozen=True):
+    cpu_seconds: Seconds = 0.0
+
+
+Request = Join | Commit | Reveal | Poll | Leave
+
+
+class RoundOpened(Variant, frozen=True):
+    """`lots` has one number for each test input; `seats` maps those who may bid to their reputations."""
+
+    round: Count
+    puzzle: PackedPuzzle
+    lots: tuple[Count, ...]
+    bounty: Amount
+    seats: dict[Name, Count]
+    shadows: tuple[Name, ...]
+    held_out: bool
+
+
+class BidsClosed(Variant, frozen=True):
+    round: Count
+    late: tuple[Name, ...]
+
+
+class RoundSettled(Variant, frozen=True):
+    """Answers are null in a blind run. Of a held-out task, neither answers nor earnings are told."""
+
+    round: Count
+    answers: tuple[PackedGrid | None, ...]
+    earnings: dict[Name, Amount]
+
+
+class RunOver(Variant, frozen=True):
+    pass
+
+
+Announcement = RoundOpened | BidsClosed | RoundSettled | RunOver
+
+
+class Bulletin(Variant, frozen=True):
+    """Announcements whose sequence numbers count up from `start`."""
+
+    start: Count
+    announcements: tuple[Announcement, ...]
+
+
+class Ack(Variant, frozen=True):
+    """The reply to the request with this number. An empty refusal means that it is in the journal."""
+
+    request: Count
+    refusal: Text = ""
+
+
+Message = Request | Bulletin | Ack

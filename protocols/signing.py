@@ -1,0 +1,85 @@
+"""Signed frames: the sender's key, an ed25519 signature, then the msgpack bytes that it covers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import SigningKey, VerifyKey
+
+from protocols.codec import MalformedError, from_msgpack, to_msgpack
+from protocols.messages import Message
+from protocols.storage import write_atomically
+from protocols.values import Bytes32, Count, Record
+
+WIRE_VERSION = 1
+MAX_REQUEST_BYTES = 1 << 20
+MAX_BULLETIN_BYTES = 1 << 24
+_KEY_BYTES = 32
+_HEADER_BYTES = 96
+
+
+class Envelope(Record, frozen=True):
+    """`run` is the broker's public key. `number` grows with each new request from one sender."""
+
+    version: Count
+    run: Bytes32
+    number: Count
+    message: Message
+
+
+@dataclass(frozen=True)
+class Letter:
+    """A message whose signature has been checked."""
+
+    sender: bytes
+    number: int
+    message: Message
+
+
+class Key:
+    """One process's identity."""
+
+    def __init__(self, seed: bytes | None = None) -> None:
+        self._signing_key = SigningKey(seed) if seed else SigningKey.generate()
+        self.public = bytes(self._signing_key.verify_key)
+
+    @classmethod
+    def kept_in(cls, folder: Path) -> "Key":
+        """The key in this folder, made on first use."""
+        path = folder / "key"
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, bytes(SigningKey.generate()), private=True)
+        return cls(path.read_bytes())
+
+    def sign(self, data: bytes) -> bytes:
+        return self._signing_key.sign(data).signature
+
+    def frame(self, run: bytes, number: int, message: Message) -> bytes:
+        payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message))
+        return self.public + self.sign(payload) + payload
+
+
+def is_signed(public_key: bytes, data: bytes, signature: bytes) -> bool:
+    try:
+        VerifyKey(public_key).verify(data, signature)
+    except (BadSignatureError, ValueError, TypeError):
+        return False
+    return True
+
+
+def open_frame(frame: bytes, run: bytes) -> Letter:
+    """Checks the signature before anything is parsed."""
+    if not is_signed(frame[:_KEY_BYTES], frame[_HEADER_BYTES:], frame[_KEY_BYTES:_HEADER_BYTES]):
+        raise MalformedError("the message's signature is wrong")
+    return read_frame(frame, run)
+
+
+def read_frame(frame: bytes, run: bytes) -> Letter:
+    """Skips the signature, for frames that were checked when they arrived."""
+    envelope = from_msgpack(frame[_HEADER_BYTES:], Envelope)
+    if envelope.version != WIRE_VERSION:
+        raise MalformedError(f"the message is of wire version {envelope.version}, not {WIRE_VERSION}")
+    if envelope.run != run:
+        raise MalformedError("the message belongs to another run")
+    return Letter(frame[:_KEY_BYTES], envelope.number, envelope.message)
