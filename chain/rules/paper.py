@@ -34,7 +34,7 @@ class PaperRules:
         return ranks
 
     def pay(self, contest: Contest, answer: PackedGrid, reputations: dict[str, int]) -> list[Payment]:
-        payments = []
+        payments: list[Payment] = []
         for entry in sorted(contest.entries, key=lambda entry: (-_rank(entry, contest.bounty), entry.agent)):
             guess = entry.bid.guesses[0]
             if guess.grid == answer:

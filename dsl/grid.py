@@ -1,0 +1,41 @@
+"""The grid: a small two-dimensional array of colours."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dsl.inputs import InputError, brief
+
+MAX_SIDE = 30
+COLOURS = 10
+
+Grid = NDArray[np.uint8]
+
+
+def parse_grid(rows: object) -> Grid:
+    """A grid from ARC's JSON form. Rows and columns are counted from 1 in errors."""
+    if not isinstance(rows, list):
+        raise InputError(f"a grid is a list of rows, not {brief(rows)}")
+    if not rows or rows[0] == []:
+        raise InputError("the grid is empty")
+    if len(rows) > MAX_SIDE:
+        raise InputError(f"the grid has {len(rows)} rows; the most is {MAX_SIDE}")
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, list):
+            raise InputError(f"row {number} is {brief(row)}, not a list of colours")
+        if len(row) > MAX_SIDE:
+            raise InputError(f"row {number} has {len(row)} cells; the most is {MAX_SIDE}")
+        if len(row) != len(rows[0]):
+            raise InputError(f"ragged grid: row {number} has {len(row)} cells, row 1 has {len(rows[0])}")
+        for column, cell in enumerate(row, 1):
+            if type(cell) not in (int, float) or cell not in range(COLOURS):
+                raise InputError(f"row {number}, column {column}: {brief(cell)} is not a colour from 0 to 9")
+    return np.array(rows, dtype=np.uint8)
+
+
+def fingerprint(grid: Grid) -> bytes:
+    """Equal for equal grids only, and hashable."""
+    return bytes(grid.shape) + grid.tobytes()
+
+
+def same(first: Grid | None, second: Grid) -> bool:
+    return first is not None and first.shape == second.shape and first.tobytes() == second.tobytes()

@@ -1,0 +1,67 @@
+"""Reading what users bring, and the error that says what is wrong with it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+MAX_FILE_BYTES = 64 << 20
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the place and the cause."""
+
+
+@contextmanager
+def inside(place: object) -> Iterator[None]:
+    """Puts a place in front of any `InputError` raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"the file is over {MAX_FILE_BYTES >> 20} MB")
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise InputError(error.strerror) from None
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start}: not Unicode text; save the file as UTF-8") from None
+
+
+def read_json(path: Path) -> object:
+    text = read_text(path)
+    if not text.strip():
+        raise InputError("the file is empty")
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "the JSON is cut off" if cut_off else f"not valid JSON ({error.msg})"
+        raise InputError(f"line {error.lineno}, column {error.colno}: {cause}") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply, or holds an enormous number") from None
+
+
+def brief(value: object) -> str:
+    """A user's value, short enough for a one-line message."""
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    text = json.dumps(value, ensure_ascii=False, default=repr)
+    return text if len(text) <= 40 else text[:39] + "…"
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"duplicate id or key {brief(key)}")
+    return members

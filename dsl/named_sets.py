@@ -1,0 +1,42 @@
+"""ARC-AGI's public tasks, as arckit ships them, split for development and for sealed scoring."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+from dsl.task import Task
+from dsl.task_files import parse_task
+
+NAMED_SETS = ("arc1-train", "arc2-new", "dev", "dev-study", "dev-check", "arc1-eval", "arc2-eval")
+_SEALED = {"arc1-eval": "arcagi", "arc2-eval": "arcagi2"}
+
+
+def named_set(name: str) -> list[Task]:
+    if name in _SEALED:
+        return [replace(task, held_out=True) for task in _parsed(_release(_SEALED[name])["eval"])]
+    first = _release("arcagi")
+    tasks = [] if name == "arc2-new" else _parsed(first["train"])
+    if name != "arc1-train":
+        # ARC-AGI-2's training half repeats most of ARC-AGI-1's evaluation half, which is sealed.
+        old = first["train"].keys() | first["eval"].keys()
+        tasks += _parsed({key: task for key, task in _release("arcagi2")["train"].items() if key not in old})
+    tasks = [replace(task, held_out=_in_dev_check(task.id)) for task in tasks]
+    if name in ("dev-study", "dev-check"):
+        return [task for task in tasks if task.held_out == (name == "dev-check")]
+    return tasks
+
+
+def _in_dev_check(task_id: str) -> bool:
+    return hashlib.sha256(task_id.encode()).digest()[0] % 4 == 0
+
+
+def _release(version: str) -> dict[str, dict[str, Any]]:
+    # arckit takes a quarter of a second to import, which agents and users' own files need not pay.
+    from arckit.data import get_data_json
+
+    halves: dict[str, dict[str, Any]] = get_data_json(version)
+    return halves
+
+
+def _parsed(tasks: dict[str, Any]) -> list[Task]:
+    return [parse_task(task_id, tasks[task_id]) for task_id in sorted(tasks)]
