@@ -22,12 +22,12 @@ class Join(Variant, frozen=True):
 
 
 class Commit(Variant, frozen=True):
-    """An agent's one answer to a round. It passes on each lot for which it places no bid."""
+    """An agent's one answer to a round. A lot without a bid is a pass; `trouble` owns up to a failure."""
 
     round: Count
     bids: tuple[PlaceBid, ...] = ()
     hires: tuple[Subcontract, ...] = ()
-    trouble: Text = ""
+    trouble: bool = False
     cpu_seconds: Seconds = 0.0
 
 
@@ -51,6 +51,7 @@ class Poll(Variant, frozen=True):
 
 class Leave(Variant, frozen=True):
     cpu_seconds: Seconds = 0.0
+    peak_memory_bytes: Count = 0
 
 
 Request = Join | Commit | Reveal | Poll | Leave

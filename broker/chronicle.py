@@ -1,0 +1,130 @@
+"""A run as its events tell it. Live views, the files in a run's folder and replay all read this."""
+
+from dataclasses import dataclass, field
+
+from broker import events
+from broker.records import Recorder, RoundRecord
+from broker.summary import AgentSummary, Summary
+from broker.tally import Tally
+from chain.rules import RULES
+from dsl.submission import Rows, submission_entry
+from protocols.grids import PackedGrid
+from protocols.messages import Commit, Join, Leave
+from protocols.signing import read_frame
+
+
+@dataclass
+class _Agent:
+    """Agents report their own CPU time, as a running total for each process that they have been."""
+
+    join: Join
+    reputation: int
+    startup_cpu_seconds: dict[int, float] = field(default_factory=dict)
+    cpu_seconds: dict[int, float] = field(default_factory=dict)
+    peak_memory_bytes: int = 0
+
+
+class Chronicle:
+    def __init__(self, started: events.RunStarted) -> None:
+        self.started = started
+        self.recorder = Recorder(started.run)
+        self.tally = Tally()
+        self._held_out = Tally()
+        self._agents: dict[str, _Agent] = {}
+        self._attempts: dict[str, list[tuple[PackedGrid, ...]]] = {
+            listing.task_id: [()] * listing.tests for listing in started.tasks
+        }
+        self._status = "unfinished"
+        self._closed: events.RunClosed | None = None
+
+    def apply(self, event: events.Event) -> RoundRecord | None:
+        """Returns a round when it has settled."""
+        match event:
+            case events.Heard():
+                self._hear(event.agent, read_frame(event.frame, self.started.run).message)
+            case events.RunStopped():
+                self._status = event.status
+            case events.RunClosed():
+                self._closed = event
+        record = self.recorder.apply(event)
+        if record:
+            self._count(record)
+        return record
+
+    def submission(self) -> dict[str, list[dict[str, Rows]]]:
+        return {
+            task_id: [submission_entry([grid.rows() for grid in attempts]) for attempts in lots]
+            for task_id, lots in self._attempts.items()
+        }
+
+    def summary(self) -> Summary:
+        """Times are null until the run has closed. Shadows are no part of the society, nor of its cost."""
+        settings, tally, closed = self.started.settings, self.tally, self._closed
+        ranked = [agent for agent in self._agents.values() if not agent.join.shadow]
+        cpu_seconds = sum(sum(agent.cpu_seconds.values()) for agent in ranked)
+        startup_cpu_seconds = sum(sum(agent.startup_cpu_seconds.values()) for agent in ranked)
+        roster_order = {name: index for index, name in enumerate(self.started.members)}
+        names = sorted(self._agents, key=lambda name: (roster_order.get(name, len(roster_order)), name))
+        return Summary(
+            status=self._status,
+            source=settings.source,
+            society=settings.society,
+            rules=settings.rules,
+            budget_seconds=settings.budget_seconds,
+            seed=settings.seed,
+            blind=settings.blind,
+            tasks=tally.tasks,
+            tasks_planned=len(self.started.tasks),
+            pass_at_2=tally.rate(tally.solved),
+            pass_at_2_any_agent=tally.rate(tally.solved_by_any),
+            held_out_tasks=self._held_out.tasks,
+            held_out_pass_at_2=self._held_out.rate(self._held_out.solved),
+            cpu_seconds_per_task=(closed.cpu_seconds + cpu_seconds) / tally.tasks
+            if closed and tally.tasks
+            else None,
+            startup_cpu_seconds=closed.startup_cpu_seconds + startup_cpu_seconds if closed else None,
+            startup_seconds=closed.startup_seconds if closed else None,
+            wall_seconds=closed.wall_seconds if closed else None,
+            agents=tuple(map(self._agent_summary, names)),
+        )
+
+    def _agent_summary(self, name: str) -> AgentSummary:
+        agent, tally = self._agents[name], self.tally.agents[name]
+        return AgentSummary(
+            name=name,
+            description=agent.join.description,
+            shadow=agent.join.shadow,
+            pid=agent.join.pid,
+            parameters=agent.join.parameters,
+            pass_at_2=self.tally.rate(tally.solved),
+            solved_alone=tally.solved_alone,
+            bids=tally.bids,
+            wrong=tally.wrong,
+            late=tally.late,
+            errors=tally.errors,
+            cpu_seconds=sum(agent.cpu_seconds.values(), 0.0),
+            peak_memory_mb=round(agent.peak_memory_bytes / 1e6, 1) or None,
+            earned=tally.earned,
+            reputation=None if agent.join.shadow else agent.reputation,
+        )
+
+    def _hear(self, name: str, message: object) -> None:
+        if isinstance(message, Join):
+            newcomer = _Agent(message, RULES[self.started.settings.rules].starting_reputation)
+            agent = self._agents.setdefault(name, newcomer)
+            agent.join = message
+            agent.startup_cpu_seconds[message.pid] = message.startup_cpu_seconds
+        elif isinstance(message, Commit | Leave):
+            agent, pid = self._agents[name], self._agents[name].join.pid
+            agent.cpu_seconds[pid] = max(agent.cpu_seconds.get(pid, 0.0), message.cpu_seconds)
+            if isinstance(message, Leave):
+                agent.peak_memory_bytes = max(agent.peak_memory_bytes, message.peak_memory_bytes)
+
+    def _count(self, record: RoundRecord) -> None:
+        self.tally.add(record)
+        if record.held_out:
+            self._held_out.add(record)
+        self._attempts[record.task_id] = [lot.attempts for lot in record.lots]
+        for lot in record.lots:
+            for name, reputation in lot.ended.reputations.items() if lot.ended else ():
+                self._agents[name].reputation = reputation

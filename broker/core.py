@@ -1,0 +1,238 @@
+"""The broker as a state machine. Events go in; instructions and announcements come out. It does no I/O.
+
+While `instructions` is not empty, the next event must answer the first of them. Otherwise it is an
+input: a request that `check` has accepted, a departure, a missed deadline or the order to stop.
+
+Up to `window` rounds take bids at once, but only the oldest closes, reveals and settles, and a new task is
+posted at the moment that the oldest settles. Task n therefore sees the reputations left by task n − window,
+however fast or slow the agents are.
+"""
+
+from collections import Counter, deque
+
+from broker import events
+from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.membership import Membership
+from broker.round import Round, Stage
+from chain.ledger import Transaction
+from chain.outcomes import LotEnded, LotPosted, RefusalError, require
+from chain.rules import RULES
+from protocols import calls
+from protocols.commitments import task_digest
+from protocols.messages import (
+    Announcement,
+    BidsClosed,
+    Commit,
+    Join,
+    Leave,
+    Reveal,
+    RoundOpened,
+    RoundSettled,
+    RunOver,
+)
+from protocols.signing import Letter, read_frame
+from protocols.values import BROKER_NAME, Amount
+
+_PERIOD_BLOCKS = 2
+
+
+class Core:
+    def __init__(self, started: events.RunStarted) -> None:
+        self.settings = started.settings
+        self.membership = Membership(started.members, started.settings.max_seats)
+        self.instructions: deque[Instruction] = deque()
+        self.announcements: list[Announcement] = []
+        self.rounds_offered = 0
+        self.stopped = False
+        self._run = started.run
+        self._task_count = len(started.tasks)
+        self._lot_count = sum(listing.tests for listing in started.tasks)
+        self._rounds: dict[int, Round] = {}
+        self._nonces: Counter[str] = Counter()
+        self._next_lot = 0
+        self._height = 0
+        self._submit(0, BROKER_NAME, calls.Deposit(Amount(self._lot_count * self.settings.bounty)))
+
+    @property
+    def finished(self) -> bool:
+        return self.rounds_offered == self._task_count and not self._rounds
+
+    @property
+    def deadline(self) -> events.DeadlineMissed | None:
+        """The event to apply if the present wait goes on too long."""
+        oldest = next(iter(self._rounds.values()), None)
+        if oldest is None or self.instructions:
+            return None
+        return events.DeadlineMissed(
+            oldest.offer.round, "bids" if oldest.stage is Stage.BIDDING else "reveals"
+        )
+
+    def check(self, letter: Letter) -> str | None:
+        """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
+        message = letter.message
+        require(not self.stopped or isinstance(message, Leave), "the run is over")
+        if isinstance(message, Join):
+            self.membership.check_join(letter.sender, message)
+            return message.name if self.membership.is_news(message.name, letter.number) else None
+        agent = self.membership.name_of(letter.sender)
+        if isinstance(message, Leave):
+            return agent if self.membership.is_news(agent, letter.number) else None
+        if isinstance(message, Commit):
+            return agent if self._in_flight(message.round).check_commit(agent, message) else None
+        if isinstance(message, Reveal):
+            return (
+                agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
+            )
+        raise RefusalError("this is not a request")
+
+    def apply(self, event: events.Event) -> None:
+        if self.instructions:
+            self.instructions.popleft()
+        match event:
+            case events.Heard():
+                self._hear(event.agent, read_frame(event.frame, self._run))
+            case events.Departed():
+                self.membership.leave(event.agent)
+            case events.DeadlineMissed():
+                self._rounds[event.round].expired = True
+            case events.TaskOffered():
+                self._post(event)
+            case events.Transacted():
+                self._take_receipt(event)
+            case events.BlockReached():
+                self._height = event.height
+            case events.AnswersOpened():
+                self._settle(event)
+            case events.RunStopped():
+                self.stopped = True
+                self.announcements.append(RunOver())
+        while not self.instructions and not self.stopped and self._step():
+            pass
+
+    def _in_flight(self, number: int) -> Round:
+        require(number <= self.rounds_offered, "there is no such round")
+        require(number in self._rounds, "late: the round is over")
+        return self._rounds[number]
+
+    def _hear(self, agent: str, letter: Letter) -> None:
+        match letter.message:
+            case Join() as join:
+                if not join.shadow and not self.membership.has_joined(agent):
+                    stake = RULES[self.settings.rules].stake(self.settings.bounty, 1)
+                    self._submit(0, agent, calls.RegisterAgent(Amount(stake)))
+                    self._submit(0, agent, calls.Deposit(Amount(stake * self._lot_count)))
+                self.membership.join(letter.sender, letter.number, join)
+            case Leave():
+                self.membership.leave(agent, letter.number)
+            case Commit() as commit:
+                self._rounds[commit.round].commits[agent] = commit
+                self._forward(commit.round, agent, *commit.hires, *commit.bids)
+            case Reveal() as reveal:
+                self._rounds[reveal.round].reveals[agent] = reveal
+                self._forward(reveal.round, agent, *(opening.call for opening in reveal.openings))
+
+    def _forward(self, number: int, agent: str, *agent_calls: calls.Call) -> None:
+        if agent in self._rounds[number].offer.seats:
+            for call in agent_calls:
+                self._submit(number, agent, call)
+
+    def _post(self, offer: events.TaskOffered) -> None:
+        lots = tuple(range(self._next_lot, self._next_lot + len(offer.puzzle.test_inputs)))
+        self._rounds[offer.round] = Round(offer, lots)
+        self._next_lot += len(lots)
+        self.rounds_offered = offer.round
+        # Each round ahead of this one moves the clock on by at most a reveal period and a block.
+        deadline = self._height + self.settings.window * (_PERIOD_BLOCKS + 1)
+        for lot, grid, commitment in zip(
+            lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True
+        ):
+            digest = task_digest(offer.puzzle, grid)
+            terms = (self.settings.bounty, digest, commitment, offer.seats, deadline)
+            self._submit(
+                offer.round, BROKER_NAME, calls.PostTask(lot, *terms, _PERIOD_BLOCKS, _PERIOD_BLOCKS)
+            )
+
+    def _take_receipt(self, event: events.Transacted) -> None:
+        call, receipt = event.transaction.call, event.receipt
+        self._height = receipt.height
+        if receipt.refusal:
+            require(
+                event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}"
+            )
+        elif isinstance(call, calls.PlaceBid | calls.RevealBid):
+            self._rounds[event.round].unrevealed_stakes += 1 if isinstance(call, calls.PlaceBid) else -1
+        elif isinstance(receipt.outcome, LotPosted):
+            self._rounds[event.round].reputations = receipt.outcome.seats
+        elif isinstance(receipt.outcome, LotEnded):
+            for payment in receipt.outcome.payments:
+                self._rounds[event.round].earnings[payment.agent] += payment.amount
+
+    def _settle(self, opened: events.AnswersOpened) -> None:
+        round_ = self._rounds[opened.round]
+        round_.answers = (None,) * len(round_.lots) if self.settings.blind else opened.answers
+        for lot, answer, salt in zip(round_.lots, round_.answers, opened.salts, strict=True):
+            self._submit(opened.round, BROKER_NAME, calls.Settle(lot, answer, salt))
+
+    def _step(self) -> bool:
+        """Takes the one step that is due, if any is."""
+        newest = self._rounds.get(self.rounds_offered)
+        if newest and newest.stage is Stage.POSTING:
+            self._announce_opened(newest)
+        elif self._may_offer():
+            seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
+            self.instructions.append(OfferTask(self.rounds_offered + 1, seats, shadows))
+        else:
+            return bool(self._rounds) and self._advance(next(iter(self._rounds.values())))
+        return True
+
+    def _may_offer(self) -> bool:
+        begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
+        return begun and self.rounds_offered < self._task_count and len(self._rounds) < self.settings.window
+
+    def _advance(self, round_: Round) -> bool:
+        number = round_.offer.round
+        waiting = round_.stage in (Stage.BIDDING, Stage.REVEALING) and not round_.expired
+        if waiting and any(map(self.membership.is_present, round_.awaited())):
+            return False
+        match round_.stage:
+            case Stage.BIDDING:
+                for lot in round_.lots:
+                    self._submit(number, BROKER_NAME, calls.CloseBids(lot))
+                self.instructions.append(Reach(self._height + 1))
+            case Stage.CLOSING:
+                self.announcements.append(BidsClosed(number, late=tuple(round_.awaited())))
+            case Stage.REVEALING:
+                if round_.unrevealed_stakes:
+                    self.instructions.append(Reach(self._height + _PERIOD_BLOCKS))
+                self.instructions.append(OpenAnswers(number))
+            case Stage.SETTLING:
+                self._announce_settled(self._rounds.pop(number))
+                return True
+        round_.stage, round_.expired = Stage(round_.stage.value + 1), False
+        return True
+
+    def _announce_opened(self, round_: Round) -> None:
+        offer, bounty = round_.offer, self.settings.bounty
+        round_.stage = Stage.BIDDING
+        self.announcements.append(
+            RoundOpened(
+                offer.round,
+                offer.puzzle,
+                round_.lots,
+                bounty,
+                round_.reputations,
+                offer.shadows,
+                offer.held_out,
+            )
+        )
+
+    def _announce_settled(self, round_: Round) -> None:
+        earnings = {agent: Amount(amount) for agent, amount in round_.earnings.items()}
+        if round_.offer.held_out:
+            self.announcements.append(RoundSettled(round_.offer.round, (None,) * len(round_.lots), {}))
+        else:
+            self.announcements.append(RoundSettled(round_.offer.round, round_.answers, earnings))
+
+    def _submit(self, round_number: int, caller: str, call: calls.Call) -> None:
+        self._nonces[caller] += 1
+        self.instructions.append(Submit(round_number, Transaction(caller, self._nonces[caller], call)))

@@ -1,0 +1,122 @@
+"""Everything that can happen in a run. The journal is a list of these, and all else is derived from it."""
+
+from typing import Literal
+
+from chain.ledger import Receipt, Transaction
+from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.values import Amount, Bytes32, Record, Variant
+
+Phase = Literal["bids", "reveals"]
+Status = Literal["complete", "interrupted", "aborted"]
+
+
+class Settings(Record, frozen=True, kw_only=True):
+    """`work` is the budget in the units that minds count. `window` is the number of tasks in flight."""
+
+    product_version: str
+    language_version: int
+    source: str
+    society: str
+    seed: int
+    budget_seconds: float
+    work: int
+    market: str
+    rules: str
+    rules_version: int
+    bounty: Amount
+    max_seats: int
+    window: int
+    blind: bool
+    wait_for: int
+    deadline_seconds: float
+
+
+class Listing(Record, frozen=True, array_like=True):
+    task_id: str
+    tests: int
+
+
+class RunStarted(Variant, frozen=True):
+    """`run` is the broker's public key. `members` reserves the roster's names for their keys."""
+
+    run: Bytes32
+    settings: Settings
+    members: dict[str, Bytes32]
+    tasks: tuple[Listing, ...]
+
+
+class Heard(Variant, frozen=True):
+    """An accepted request, as the bytes that its agent signed."""
+
+    agent: str
+    frame: bytes
+
+
+class Departed(Variant, frozen=True):
+    """The agent died or fell silent. No round waits for it unless it joins again."""
+
+    agent: str
+
+
+class DeadlineMissed(Variant, frozen=True):
+    round: int
+    phase: Phase
+
+
+class TaskOffered(Variant, frozen=True):
+    round: int
+    seats: tuple[str, ...]
+    shadows: tuple[str, ...]
+    task_id: str
+    held_out: bool
+    puzzle: PackedPuzzle
+    answer_commitments: tuple[Bytes32, ...]
+
+
+class Transacted(Variant, frozen=True):
+    """`round` is 0 for a transaction that concerns no lot."""
+
+    round: int
+    transaction: Transaction
+    receipt: Receipt
+
+
+class BlockReached(Variant, frozen=True):
+    height: int
+
+
+class AnswersOpened(Variant, frozen=True):
+    """Comes after the reveals. In a blind run the answers go no further than the journal."""
+
+    round: int
+    answers: tuple[PackedGrid | None, ...]
+    salts: tuple[Bytes32, ...]
+
+
+class RunStopped(Variant, frozen=True):
+    """No round moves after this. Agents may still leave."""
+
+    status: Status
+
+
+class RunClosed(Variant, frozen=True):
+    """The last event. The times are of the broker's own process, before the first round and from then on."""
+
+    startup_seconds: float
+    startup_cpu_seconds: float
+    wall_seconds: float
+    cpu_seconds: float
+
+
+Event = (
+    RunStarted
+    | Heard
+    | Departed
+    | DeadlineMissed
+    | TaskOffered
+    | Transacted
+    | BlockReached
+    | AnswersOpened
+    | RunStopped
+    | RunClosed
+)

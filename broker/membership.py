@@ -1,0 +1,64 @@
+"""Who is in a run. A name belongs to one key for the whole run, so nobody inherits another's record."""
+
+from dataclasses import dataclass
+
+from chain.outcomes import require
+from protocols.messages import Join
+from protocols.values import BROKER_NAME
+
+
+@dataclass
+class _Agent:
+    shadow: bool
+    last_number: int
+    present: bool = True
+
+
+class Membership:
+    def __init__(self, members: dict[str, bytes], max_agents: int) -> None:
+        self._members = frozenset(members)
+        self._names = {key: name for name, key in members.items()}
+        self._agents: dict[str, _Agent] = {}
+        self._max_agents = max_agents
+
+    def name_of(self, key: bytes) -> str:
+        """Refuses a key whose agent is not present."""
+        name = self._names.get(key, "")
+        require(self.is_present(name), "the agent has not joined")
+        return name
+
+    def has_joined(self, name: str) -> bool:
+        return name in self._agents
+
+    def is_present(self, name: str) -> bool:
+        return name in self._agents and self._agents[name].present
+
+    def is_news(self, name: str, number: int) -> bool:
+        """False for a join or leave that was retried, replayed or overtaken."""
+        return name not in self._agents or number > self._agents[name].last_number
+
+    def present(self, shadow: bool | None = None) -> tuple[str, ...]:
+        agents = sorted(self._agents.items())
+        return tuple(name for name, agent in agents if agent.present and shadow in (None, agent.shadow))
+
+    def is_gathered(self, guests: int) -> bool:
+        """Whether the whole roster has joined, and this many more are present."""
+        return self._members <= self._agents.keys() and len(set(self.present()) - self._members) >= guests
+
+    def check_join(self, key: bytes, join: Join) -> None:
+        if key in self._names:
+            require(self._names[key] == join.name, f"the key belongs to {self._names[key]}")
+        else:
+            taken = join.name == BROKER_NAME or join.name in self._names.values()
+            require(not taken, f"the name {join.name} is taken")
+            require(len(self._names) < self._max_agents, f"a run has at most {self._max_agents} agents")
+        if join.name in self._agents:
+            require(self._agents[join.name].shadow == join.shadow, "an agent stays a shadow, or stays ranked")
+
+    def join(self, key: bytes, number: int, join: Join) -> None:
+        self._names[key] = join.name
+        self._agents[join.name] = _Agent(join.shadow, number)
+
+    def leave(self, name: str, number: int = 0) -> None:
+        agent = self._agents[name]
+        agent.present, agent.last_number = False, max(agent.last_number, number)

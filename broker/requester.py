@@ -1,0 +1,71 @@
+"""The only holder of the answers. It carries out the core's instructions, and answers each with an event."""
+
+import hashlib
+from collections.abc import Sequence
+
+from broker import events
+from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from chain.ledger import Ledger
+from chain.local import LocalLedger
+from chain.market import Market
+from chain.rules import RULES
+from dsl.grid import Grid
+from dsl.task import Task
+from protocols.commitments import answer_commitment
+from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.signing import Key
+
+
+def local_ledger(settings: events.Settings) -> LocalLedger:
+    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats))
+
+
+class Requester:
+    def __init__(self, tasks: Sequence[Task], blind: bool, key: Key, ledger: Ledger) -> None:
+        self._tasks = tasks
+        self._blind = blind
+        self._key = key
+        self._ledger = ledger
+
+    async def carry_out(self, instruction: Instruction) -> events.Event:
+        match instruction:
+            case Submit(number, transaction):
+                return events.Transacted(number, transaction, await self._ledger.submit(transaction))
+            case Reach(height):
+                return events.BlockReached(await self._ledger.reach(height))
+            case OfferTask():
+                return self._offer(instruction)
+            case OpenAnswers(number):
+                return self._answers(number)
+
+    def _offer(self, instruction: OfferTask) -> events.TaskOffered:
+        task, opened = self._tasks[instruction.round - 1], self._answers(instruction.round)
+        pairs = tuple((_packed(before), _packed(after)) for before, after in task.puzzle.demonstrations)
+        puzzle = PackedPuzzle(pairs, tuple(map(_packed, task.puzzle.test_inputs)))
+        commitments = tuple(
+            answer_commitment(None if self._blind else answer, salt)
+            for answer, salt in zip(opened.answers, opened.salts, strict=True)
+        )
+        return events.TaskOffered(
+            instruction.round,
+            instruction.seats,
+            instruction.shadows,
+            task.id,
+            task.held_out,
+            puzzle,
+            commitments,
+        )
+
+    def _answers(self, number: int) -> events.AnswersOpened:
+        answers = tuple(None if grid is None else _packed(grid) for grid in self._tasks[number - 1].answers)
+        return events.AnswersOpened(
+            number, answers, tuple(self._salt(number, i) for i in range(len(answers)))
+        )
+
+    def _salt(self, number: int, test: int) -> bytes:
+        # An ed25519 signature is deterministic and, unpublished, as secret as the key: nothing to store.
+        return hashlib.sha256(self._key.sign(f"answer salt {number} {test}".encode())).digest()
+
+
+def _packed(grid: Grid) -> PackedGrid:
+    return PackedGrid.from_rows(grid.tolist())

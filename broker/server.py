@@ -1,0 +1,193 @@
+"""The shell around the core: sockets, clocks and the journal. Nothing is sent before it is durable."""
+
+import hmac
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from broker import events
+from broker.bus_server import BusServer
+from broker.core import Core
+from broker.journal import JournalWriter
+from broker.requester import Requester
+from chain.outcomes import RefusalError, require
+from protocols.codec import MalformedError
+from protocols.connection import Connection, admission
+from protocols.logs import Log
+from protocols.messages import Ack, Join, Poll
+from protocols.run_folder import RunFolder
+from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
+
+SILENCE_SECONDS = 10.0
+MIN_REVEAL_SECONDS = 10.0
+_FAREWELL_SECONDS = 2.0
+_TICK_SECONDS = 0.1
+
+
+class _Clock:
+    """Seconds in which the broker was running, so that suspending the machine misses no deadline."""
+
+    def __init__(self) -> None:
+        self.now = 0.0
+        self._last = time.monotonic()
+
+    def tick(self) -> None:
+        last, self._last = self._last, time.monotonic()
+        self.now += min(self._last - last, 10 * _TICK_SECONDS)
+
+
+class Broker:
+    """`observe` is given each event once it is durable."""
+
+    def __init__(
+        self,
+        started: events.RunStarted,
+        requester: Requester,
+        key: Key,
+        folder: RunFolder,
+        log: Log,
+        observe: Callable[[events.Event], None],
+    ) -> None:
+        self._core = Core(started)
+        self._requester = requester
+        self._run = key.public
+        self._folder = folder
+        self._log = log
+        self._observe = observe
+        self._journal = JournalWriter(folder.journal, key)
+        # Three announcements a round: this always reaches back to the opening of the oldest in flight.
+        self._bus = BusServer(key, backlog=3 * started.settings.window + 4)
+        self._token = secrets.token_bytes(32)
+        self._clock = _Clock()
+        self._last_heard: dict[str, float] = {}
+        self._waiting: tuple[events.DeadlineMissed | None, float] = (None, 0.0)
+        self._unobserved: list[events.Event] = [started]
+        self._acks: list[tuple[bytes, Ack]] = []
+        self._status: events.Status | None = None
+        self._journal.append(started)
+
+    def stop(self, status: events.Status) -> None:
+        """May be called from any thread."""
+        self._status = self._status or status
+
+    def report_death(self, agent: str) -> None:
+        """Spares the rounds the wait for an agent that is known to be dead."""
+        self._last_heard[agent] = -SILENCE_SECONDS
+
+    async def serve(self, closing_event: Callable[[], events.RunClosed]) -> None:
+        with closing(self._journal), closing(self._bus):
+            try:
+                await self._follow_instructions()
+                self._flush()
+                self._connection().save(self._folder.connection)
+                while not self._status and not self._core.finished:
+                    await self._take_requests()
+                    await self._watch_clocks()
+                    self._flush()
+            finally:
+                self._folder.connection.unlink(missing_ok=True)
+            unfinished = None if self._core.finished else self._status
+            await self._record(events.RunStopped(unfinished or "complete"))
+            await self._see_agents_off()
+            self._append(closing_event())
+            self._flush()
+
+    def _connection(self) -> Connection:
+        settings = self._core.settings
+        return Connection(
+            version=WIRE_VERSION,
+            run=self._run,
+            token=self._token,
+            requests=self._bus.requests_address,
+            announcements=self._bus.announcements_address,
+            market=settings.market,
+            rules=settings.rules,
+            work=settings.work,
+        )
+
+    async def _see_agents_off(self) -> None:
+        """Their farewells carry their last CPU times."""
+        self._flush()
+        until = self._clock.now + _FAREWELL_SECONDS
+        while self._clock.now < until and not all(map(self._is_silent, self._core.membership.present())):
+            await self._take_requests()
+            self._flush()
+
+    async def _take_requests(self) -> None:
+        requests = await self._bus.receive(_TICK_SECONDS)
+        self._clock.tick()
+        for route, frame in requests:
+            try:
+                letter = open_frame(frame, self._run)
+            except MalformedError as error:
+                self._log.warning("malformed", cause=str(error))
+                continue
+            try:
+                agent = self._admit(route, letter)
+            except RefusalError as refusal:
+                self._log.warning("refused", request=type(letter.message).__name__, cause=str(refusal))
+                self._acks.append((route, Ack(letter.number, str(refusal))))
+                continue
+            if agent:
+                self._last_heard[agent] = self._clock.now
+                await self._record(events.Heard(agent, frame), getattr(letter.message, "round", 0))
+            if not isinstance(letter.message, Poll):
+                self._acks.append((route, Ack(letter.number)))
+
+    def _admit(self, route: bytes, letter: Letter) -> str | None:
+        """The sender's name, if the request belongs in the journal."""
+        message = letter.message
+        if isinstance(message, Poll):
+            self._last_heard[self._core.membership.name_of(letter.sender)] = self._clock.now
+            self._bus.catch_up(route, message.start)
+            return None
+        if isinstance(message, Join):
+            proof = admission(self._token, letter.sender)
+            require(
+                hmac.compare_digest(message.admission, proof), "the admission is not from this run's token"
+            )
+        return self._core.check(letter)
+
+    async def _watch_clocks(self) -> None:
+        for agent in filter(self._is_silent, self._core.membership.present()):
+            self._log.warning("departed", agent=agent)
+            await self._record(events.Departed(agent))
+        deadline, since = self._waiting
+        if deadline != self._core.deadline:
+            self._waiting = (self._core.deadline, self._clock.now)
+        elif deadline:
+            allowed = max(
+                self._core.settings.deadline_seconds, MIN_REVEAL_SECONDS * (deadline.phase == "reveals")
+            )
+            if self._clock.now - since >= allowed:
+                self._log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
+                await self._record(deadline, deadline.round)
+
+    def _is_silent(self, agent: str) -> bool:
+        return self._clock.now - self._last_heard[agent] >= SILENCE_SECONDS
+
+    async def _record(self, event: events.Event, round_number: int = 0) -> None:
+        self._append(event, round_number)
+        self._core.apply(event)
+        await self._follow_instructions()
+
+    async def _follow_instructions(self) -> None:
+        while self._core.instructions:
+            event = await self._requester.carry_out(self._core.instructions[0])
+            self._append(event, getattr(event, "round", 0))
+            self._core.apply(event)
+
+    def _append(self, event: events.Event, round_number: int = 0) -> None:
+        self._journal.append(event, round_number)
+        self._unobserved.append(event)
+
+    def _flush(self) -> None:
+        self._journal.commit()
+        for route, ack in self._acks:
+            self._bus.reply(route, ack)
+        self._bus.announce(self._core.announcements)
+        for event in self._unobserved:
+            self._observe(event)
+        for sent in (self._acks, self._core.announcements, self._unobserved):
+            sent.clear()

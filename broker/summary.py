@@ -1,0 +1,47 @@
+"""`summary.json`. docs/runs.md defines each field."""
+
+from dataclasses import dataclass
+
+SUMMARY_VERSION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentSummary:
+    name: str
+    description: str
+    shadow: bool
+    pid: int
+    parameters: int
+    pass_at_2: float | None
+    solved_alone: int
+    bids: int
+    wrong: int
+    late: int
+    errors: int
+    cpu_seconds: float
+    peak_memory_mb: float | None
+    earned: int
+    reputation: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    version: int = SUMMARY_VERSION
+    status: str
+    source: str
+    society: str
+    rules: str
+    budget_seconds: float
+    seed: int
+    blind: bool
+    tasks: int
+    tasks_planned: int
+    pass_at_2: float | None
+    pass_at_2_any_agent: float | None
+    held_out_tasks: int
+    held_out_pass_at_2: float | None
+    cpu_seconds_per_task: float | None
+    startup_cpu_seconds: float | None
+    startup_seconds: float | None
+    wall_seconds: float | None
+    agents: tuple[AgentSummary, ...]

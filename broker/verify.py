@@ -1,0 +1,132 @@
+"""`replay --verify`: runs the broker's core and a fresh ledger again, and compares every step."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from broker import events
+from broker.core import Core
+from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.journal import BadEventError, Row, chained_rows
+from broker.requester import local_ledger
+from chain.outcomes import LotEnded, RefusalError, require
+from chain.rules import RULES
+from protocols.calls import RevealBid, Settle
+from protocols.codec import MalformedError
+from protocols.signing import is_signed, open_frame
+
+
+@dataclass
+class Verification:
+    """What was checked. `run` is the broker's public key and `head` the last hash, both in hex."""
+
+    run: str
+    head: str = ""
+    events: int = 0
+    signatures: int = 0
+    commitments: int = 0
+    payments: int = 0
+
+
+def verify_journal(path: Path) -> Verification:
+    """Raises `BadEventError` for the first event that fails."""
+    auditor = None
+    for row in chained_rows(path):
+        event = row.event()
+        try:
+            auditor = _Auditor(event) if isinstance(event, events.RunStarted) else auditor
+            assert auditor
+            auditor.audit(row, event)
+        except (RefusalError, MalformedError) as error:
+            raise BadEventError(row.seq, str(error)) from None
+    assert auditor
+    if not auditor.closed:
+        cause = "it is missing: the run is still going or was killed, or the journal's end was cut off"
+        raise BadEventError(auditor.checked.events + 1, f"{cause}. All events before it are sound")
+    return auditor.checked
+
+
+class _Auditor:
+    def __init__(self, started: events.RunStarted) -> None:
+        settings = started.settings
+        known = settings.rules in RULES and RULES[settings.rules].version == settings.rules_version
+        require(known, f"rules {settings.rules} of version {settings.rules_version} are unknown")
+        self.checked = Verification(started.run.hex())
+        self.closed = False
+        self._started = started
+        self._core = Core(started)
+        self._ledger = local_ledger(settings)
+
+    def audit(self, row: Row, event: events.Event) -> None:
+        require(is_signed(self._started.run, row.hash, row.signature), "the broker's signature is wrong")
+        require(not self.closed, "it comes after the run's close")
+        self.checked.head, self.checked.events = row.hash.hex(), row.seq
+        self.checked.signatures += 1
+        if isinstance(event, events.RunStarted):
+            return
+        if self._core.instructions:
+            self._audit_answer(self._core.instructions[0], event)
+        else:
+            self._audit_input(event)
+        self._core.apply(event)
+        self._core.announcements.clear()
+
+    def _audit_answer(self, instruction: Instruction, event: events.Event) -> None:
+        match instruction, event:
+            case Submit(), events.Transacted():
+                due = (instruction.round, instruction.transaction)
+                require(
+                    (event.round, event.transaction) == due, "the transaction is not the one that was due"
+                )
+                self._audit_receipt(event)
+            case Reach(), events.BlockReached():
+                require(event.height == self._ledger.advance(instruction.height), "the block height is wrong")
+            case OfferTask(), events.TaskOffered():
+                require(
+                    OfferTask(event.round, event.seats, event.shadows) == instruction, "the seats are wrong"
+                )
+                listing = self._started.tasks[event.round - 1]
+                tests = {listing.tests, len(event.puzzle.test_inputs), len(event.answer_commitments)}
+                require(
+                    event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed"
+                )
+            case OpenAnswers(), events.AnswersOpened():
+                tests = {
+                    self._started.tasks[instruction.round - 1].tests,
+                    len(event.answers),
+                    len(event.salts),
+                }
+                require(
+                    event.round == instruction.round and len(tests) == 1, "the answers are another round's"
+                )
+            case _:
+                raise RefusalError(f"an event that answers {type(instruction).__name__} was due")
+
+    def _audit_receipt(self, event: events.Transacted) -> None:
+        receipt = self._ledger.execute(event.transaction)
+        require(
+            not receipt.refusal or receipt == event.receipt, f"the market refuses this: {receipt.refusal}"
+        )
+        require(receipt == event.receipt, "the payments or other results differ from what the rules give")
+        self.checked.commitments += isinstance(event.transaction.call, RevealBid | Settle)
+        if isinstance(receipt.outcome, LotEnded):
+            self.checked.payments += len(receipt.outcome.payments)
+
+    def _audit_input(self, event: events.Event) -> None:
+        core = self._core
+        match event:
+            case events.Heard():
+                sender = core.check(open_frame(event.frame, self._started.run))
+                require(sender == event.agent, f"it is a repeat, or was not signed by {event.agent}")
+                self.checked.signatures += 1
+            case events.Departed():
+                require(core.membership.is_present(event.agent), "the agent was not present")
+            case events.DeadlineMissed():
+                require(event == core.deadline, "no such deadline was running")
+            case events.RunStopped():
+                require(not core.stopped, "the run had already stopped")
+                require((event.status == "complete") == core.finished, f"the run was not {event.status}")
+            case events.RunClosed():
+                require(core.stopped, "the run had not stopped")
+                self.closed = True
+            case _:
+                raise RefusalError("nothing called for this event")

@@ -1,0 +1,40 @@
+"""Where things are in a run's folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def journal(self) -> Path:
+        return self.path / "journal.db"
+
+    @property
+    def submission(self) -> Path:
+        return self.path / "submission.json"
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.json"
+
+    @property
+    def connection(self) -> Path:
+        return self.path / "connection.json"
+
+    def log(self, process: str) -> Path:
+        (self.path / "logs").mkdir(exist_ok=True)
+        return self.path / "logs" / f"{process}.jsonl"
+
+    def state(self, process: str) -> Path:
+        """One process's private folder, made on first use."""
+        for folder in (self.path / "state", self.path / "state" / process):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+
+def agent_process(name: str, member: bool) -> str:
+    """An attached agent gets a folder apart, so that it cannot take a member's key by taking its name."""
+    return f"{'agent' if member else 'attached'}-{name}"
