@@ -1,0 +1,73 @@
+"""`python -m agents LAUNCH_JSON` is one agent. It reports on standard output, and stops when input closes."""
+
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from agents.bus_client import BrokerGoneError
+from agents.process import live
+from agents.reports import Failed, Report
+from agents.spec import Launch
+from dsl.inputs import InputError
+from protocols.codec import from_json, to_json
+from protocols.logs import Log, json_log
+from protocols.values import clip
+
+_GRACE_SECONDS = 3.0
+
+
+class _Reporter:
+    def __init__(self) -> None:
+        self._log: Log | None = None
+        self._lock = threading.Lock()
+
+    def start_log(self, path: Path) -> None:
+        self._log = json_log(path.open("a", encoding="utf-8"))
+
+    def report(self, report: Report) -> None:
+        with self._lock, suppress(BrokenPipeError):
+            if self._log:
+                fields = msgspec.to_builtins(report)
+                self._log.info(fields.pop("type"), **fields)
+            sys.stdout.buffer.write(to_json(report).encode() + b"\n")
+            sys.stdout.buffer.flush()
+
+
+def _stop_when_input_closes() -> None:
+    """The pipe also closes when the parent is killed, so no agent outlives it."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_SECONDS)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def main() -> int:
+    launch, reporter = from_json(sys.argv[1], Launch), _Reporter()
+    os.chdir(launch.folder)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=_stop_when_input_closes, daemon=True).start()
+    try:
+        live(launch, reporter.report, reporter.start_log)
+    except KeyboardInterrupt:
+        pass
+    except InputError as error:
+        reporter.report(Failed(clip(str(error)), bad_input=True))
+        return 2
+    except Exception as error:
+        gone = isinstance(error, BrokerGoneError)
+        reporter.report(Failed("the run's broker has gone" if gone else clip(traceback.format_exc())))
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    # A mind may still be at work in its thread, and nobody wants the result.
+    os._exit(main())

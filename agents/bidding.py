@@ -1,0 +1,61 @@
+"""From a solution to sealed bids."""
+
+from dataclasses import dataclass
+
+from agents.solver import Candidate, Solution
+from chain.rules.base import Rules
+from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
+from protocols.commitments import bid_commitment, new_salt
+from protocols.grids import PackedGrid
+from protocols.messages import Commit, Opening, Reveal, RoundOpened
+from protocols.values import UNIT_BPS, Record, clip
+
+HELPER_SHARE_BPS = 2000
+_MAX_PRICE_BPS = 9200
+
+
+class Sealed(Record, frozen=True):
+    """Both of a round's messages. It holds the salts, so it is saved before the first is sent."""
+
+    commit: Commit
+    reveal: Reveal
+
+
+@dataclass(frozen=True)
+class Bidder:
+    name: str
+    market: str
+    rules: Rules
+    base_price_bps: int
+
+    def seal(self, opened: RoundOpened, solution: Solution) -> Sealed:
+        bids, hires, openings = [], [], []
+        reputation = opened.seats.get(self.name, self.rules.starting_reputation)
+        price = opened.bounty * self.price_bps(reputation) // UNIT_BPS
+        for lot, candidates in zip(opened.lots, solution.candidates, strict=True):
+            offers = _distinct(candidates)
+            if not offers:
+                continue
+            guesses = tuple(Guess(grid, round(offer.confidence * UNIT_BPS)) for grid, offer in offers.items())
+            bid, salt = self.rules.bid(guesses, price), new_salt()
+            bids.append(PlaceBid(lot, bid_commitment(self.market, lot, self.name, bid, salt)))
+            programs = tuple(clip(offers[guess.grid].program) for guess in bid.guesses)
+            openings.append(Opening(RevealBid(lot, bid, salt), programs))
+            helper = offers[guesses[0].grid].helper
+            if helper != self.name and {helper, self.name} <= opened.seats.keys():
+                hires.append(Subcontract(lot, helper, HELPER_SHARE_BPS))
+        # The cause stays with the owner: an error's text may hold a bid, a secret or a held-out grid.
+        commit = Commit(opened.round, tuple(bids), tuple(hires), trouble=bool(solution.trouble))
+        return Sealed(commit, Reveal(opened.round, tuple(openings)))
+
+    def price_bps(self, reputation: int) -> int:
+        """The paper's price, which rises with wins and does not fall below its base."""
+        rise = self.base_price_bps * 15 * max(0, reputation - 1000) // 100_000
+        return min(_MAX_PRICE_BPS, self.base_price_bps + rise)
+
+
+def _distinct(candidates: tuple[Candidate, ...]) -> dict[PackedGrid, Candidate]:
+    offers: dict[PackedGrid, Candidate] = {}
+    for candidate in candidates:
+        offers.setdefault(PackedGrid.from_rows(candidate.grid.tolist()), candidate)
+    return offers

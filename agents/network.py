@@ -1,0 +1,66 @@
+"""A multilayer perceptron in NumPy, with independent yes-or-no outputs, and its training by Adam."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float32]
+Weights = dict[str, Matrix]
+
+
+def initial_weights(widths: Sequence[int], seed: int) -> Weights:
+    rng = np.random.default_rng(seed)
+    weights = {}
+    for layer, (inputs, outputs) in enumerate(pairwise(widths)):
+        weights[f"w{layer}"] = rng.normal(0, np.sqrt(2 / inputs), (inputs, outputs)).astype(np.float32)
+        weights[f"b{layer}"] = np.zeros(outputs, np.float32)
+    return weights
+
+
+def count_parameters(weights: Weights) -> int:
+    return sum(matrix.size for matrix in weights.values())
+
+
+def logits(weights: Weights, rows: Matrix) -> Matrix:
+    return _activations(weights, rows)[-1]
+
+
+def gradients(weights: Weights, rows: Matrix, targets: Matrix) -> Weights:
+    """Of the binary cross-entropy, summed over outputs and averaged over rows."""
+    *activations, output = _activations(weights, rows)
+    error = (0.5 * (1 + np.tanh(0.5 * output)) - targets) / len(rows)
+    result = {}
+    for layer, activation in reversed(list(enumerate(activations))):
+        result[f"w{layer}"] = activation.T @ error
+        result[f"b{layer}"] = error.sum(axis=0)
+        error = (error @ weights[f"w{layer}"].T) * (activation > 0)
+    return result
+
+
+class Adam:
+    def __init__(self, weights: Weights, rate: float) -> None:
+        self._weights = weights
+        self._rate = rate
+        self._means = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
+        self._squares = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
+        self._steps = 0
+
+    def step(self, slopes: Weights) -> None:
+        """Changes the weights in place."""
+        self._steps += 1
+        for name, slope in slopes.items():
+            self._means[name] += 0.1 * (slope - self._means[name])
+            self._squares[name] += 0.001 * (slope * slope - self._squares[name])
+            spread = np.sqrt(self._squares[name] / (1 - 0.999**self._steps)) + 1e-8
+            self._weights[name] -= self._rate / (1 - 0.9**self._steps) * self._means[name] / spread
+
+
+def _activations(weights: Weights, rows: Matrix) -> list[Matrix]:
+    layers = len(weights) // 2
+    activations = [rows]
+    for layer in range(layers):
+        summed = activations[-1] @ weights[f"w{layer}"] + weights[f"b{layer}"]
+        activations.append(summed if layer == layers - 1 else np.maximum(summed, 0))
+    return activations

@@ -1,0 +1,44 @@
+"""What an agent process tells the process that started it: one JSON line each, on standard output."""
+
+from protocols.values import Variant
+
+
+class Progress(Variant, frozen=True):
+    doing: str
+    done: int
+    total: int
+
+
+class Waiting(Variant, frozen=True):
+    """Ready, but the run has not started."""
+
+
+class Joined(Variant, frozen=True):
+    pass
+
+
+class Played(Variant, frozen=True):
+    """Not sent for held-out rounds."""
+
+    round: int
+    bids: int
+    earned: int
+
+
+class Trouble(Variant, frozen=True):
+    round: int
+    cause: str
+
+
+class Printed(Variant, frozen=True):
+    """A line that an outside solver wrote to standard error."""
+
+    line: str
+
+
+class Failed(Variant, frozen=True):
+    cause: str
+    bad_input: bool = False
+
+
+Report = Progress | Waiting | Joined | Played | Trouble | Printed | Failed

@@ -1,0 +1,51 @@
+"""What an agent thinks with: one of our minds, or a solver that its owner brought."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+
+from dsl.grid import Grid
+from dsl.task import Puzzle
+
+# What is being done, the steps finished, and the steps in all.
+ShowProgress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """`confidence` is the chance, from 0 to 1, that the grid is right. `helper` is an agent to hire."""
+
+    grid: Grid
+    confidence: float
+    program: str
+    helper: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    """Nothing may be learned from a held-out puzzle. `abandoned` is set once a bid would come too late."""
+
+    puzzle: Puzzle
+    work: int
+    held_out: bool = False
+    abandoned: Event = field(default_factory=Event)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Candidates for each test input, best first. `trouble` says what went wrong, if anything did."""
+
+    candidates: tuple[tuple[Candidate, ...], ...]
+    trouble: str = ""
+
+
+class Solver:
+    """Used from one thread at a time."""
+
+    parameters = 0
+
+    def solve(self, job: Job) -> Solution:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Ends any process that the solver started."""

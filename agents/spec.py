@@ -1,0 +1,90 @@
+"""How to start one agent: the choices of `society attach`, which are also a roster's `[[agent]]` table."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from agents.upbringings import UPBRINGINGS
+from dsl.inputs import InputError, brief
+from protocols.values import BROKER_NAME, NAME_PATTERN, Record
+
+MAX_JOBS = 64
+KINDS = ("upbringing", "solver", "exec", "submission")
+
+
+class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
+    name: str
+    upbringing: str = ""
+    solver: str = ""
+    exec: str = ""
+    submission: str = ""
+    tasks: str = ""
+    python: str = ""
+    jobs: int = 1
+    shadow: bool = False
+    share: int | None = None
+
+    @property
+    def description(self) -> str:
+        """Goes in the journal, which is shared, so it leaves out folders and a command's arguments."""
+        if self.exec:
+            return f"exec {Path(self.command[0]).name}"
+        return f"{self.kind} {Path(getattr(self, self.kind)).name}"
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind))
+
+    @property
+    def command(self) -> list[str]:
+        try:
+            words = shlex.split(self.exec)
+        except ValueError as error:
+            raise InputError(f"exec {brief(self.exec)}: {error}") from None
+        return words or [self.exec]
+
+    @property
+    def solver_parts(self) -> tuple[str, str]:
+        file, _, function = self.solver.rpartition(":")
+        if not file or not function.isidentifier():
+            raise InputError(f"solver {self.solver}: name a file and a function, as in my_solver.py:solve")
+        return file, function
+
+    def check(self, folder: Path) -> None:
+        """Raises `InputError` for what can be seen to be wrong without running anything in `folder`."""
+        if not re.match(NAME_PATTERN, self.name) or self.name == BROKER_NAME:
+            raise InputError(
+                f"name {brief(self.name)}: use 1 to 32 of A-Z, a-z, 0-9, dot, dash and underscore, "
+                f"starting with a letter or digit, and not {BROKER_NAME}"
+            )
+        if sum(bool(getattr(self, kind)) for kind in KINDS) != 1:
+            raise InputError(f"give exactly one of {', '.join(KINDS)}")
+        if bool(self.tasks) != bool(self.submission):
+            raise InputError(
+                "submission and tasks go together: the tasks say which puzzle each id stands for"
+            )
+        if self.python and not self.solver:
+            raise InputError("python goes only with solver")
+        if not 1 <= self.jobs <= (MAX_JOBS if self.solver or self.exec else 1):
+            raise InputError(f"jobs is from 1 to {MAX_JOBS}, and goes only with solver or exec")
+        if self.share is not None and (self.share < 1 or not self.upbringing):
+            raise InputError("share is at least 1, and goes only with upbringing")
+        if self.upbringing and self.upbringing not in UPBRINGINGS:
+            raise InputError(f"no upbringing {brief(self.upbringing)}; there are {', '.join(UPBRINGINGS)}")
+        for file in (self.solver and self.solver_parts[0], self.submission):
+            if file and not (folder / file).is_file():
+                raise InputError(f"{file}: no such file")
+        for program in (self.python, self.exec and self.command[0]):
+            if program and not shutil.which(folder.absolute() / program if "/" in program else program):
+                raise InputError(f"{program}: no such program, or it is not executable")
+
+
+class Launch(Record, frozen=True):
+    """An agent process's argument. `folder` is where the spec's paths start; a member is on the roster."""
+
+    spec: AgentSpec
+    folder: str
+    run_dir: str
+    member: bool = False
+    budget_bps: int = 10_000
