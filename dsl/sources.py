@@ -19,8 +19,7 @@ Source = str | Path | None
 
 def load_tasks(source: Source, limit: int | None = None, seed: int = 0) -> TaskSet:
     """With no source, a sample of ARC-AGI-1 tasks. Only that and `synthetic` depend on the seed."""
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit is at least 1, not {limit}")
+    _check_choice(limit, seed)
     if source is None:
         pool = [task for task in named_set("arc1-train") if not task.held_out]
         random.Random(seed).shuffle(pool)
@@ -41,5 +40,13 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0) -> TaskS
 def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dict[str, Answers]:
     """The truth to score against. A Kaggle solutions file will do by itself."""
     if source and is_solutions_file(Path(source)):
+        _check_choice(limit, seed)
         return dict(list(read_solutions(Path(source)).items())[:limit])
     return {task.id: task.answers for task in load_tasks(source, limit, seed).tasks}
+
+
+def _check_choice(limit: int | None, seed: int) -> None:
+    if limit is not None and limit < 1:
+        raise InputError(f"the limit is at least 1, not {limit}")
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed is a whole number from 0 to 2^63 - 1, not {seed}")

@@ -26,7 +26,7 @@ def read_tasks(path: Path) -> TaskSet:
             if origins.setdefault(task.id, file) != file:
                 raise InputError(f"{file}: task {task.id}: duplicate id, also in {origins[task.id]}")
         tasks += found
-    return TaskSet(str(path), tuple(tasks), tuple(notes))
+    return TaskSet(path.resolve().name, tuple(tasks), tuple(notes))
 
 
 def is_solutions_file(path: Path) -> bool:
@@ -78,11 +78,15 @@ def _solutions_beside(file: Path) -> Path | None:
 
 def _parse_file(content: object, name: str) -> list[Task]:
     if not isinstance(content, dict) or not content:
-        raise InputError('no task here: expected an object with "train" and "test", or one that maps ids to such')
+        raise InputError(
+            'no task here: expected an object with "train" and "test", or one that maps ids to such'
+        )
     if any(not isinstance(content.get(key, {}), dict) for key in ("train", "test")):
         return [parse_task(name, content)]
     if all(isinstance(value, list) for value in content.values()):
-        raise InputError('no "train" or "test" here; if this holds solutions or a submission, give the challenges')
+        raise InputError(
+            'no "train" or "test" here; if this holds solutions or a submission, give the challenges'
+        )
     return [parse_task(task_id, task) for task_id, task in content.items()]
 
 

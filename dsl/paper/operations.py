@@ -57,7 +57,7 @@ def _crop_bbox(grid: Grid) -> Grid | None:
 
 
 def _largest_object(grid: Grid) -> tuple[list[int], list[int]] | None:
-    """Rows and columns of the largest 4-connected one-colour object; of equals, the first in reading order."""
+    """Rows and columns of the largest 4-connected one-colour object; of equals, the first to be read."""
     colours = {(y, x): cell for y, row in enumerate(grid.tolist()) for x, cell in enumerate(row) if cell}
     largest: list[tuple[int, int]] = []
     for start in list(colours):

@@ -1,0 +1,3 @@
+from society.cli import main
+
+main()

@@ -1,0 +1,74 @@
+"""Starting an agent's process, hearing its reports and making sure that it ends."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import agents
+from agents.reports import Report
+from agents.spec import Launch
+from protocols.codec import MalformedError, from_json, to_json
+
+_EXIT_SECONDS = 4.0
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+@dataclass(frozen=True)
+class Exited:
+    status: int
+
+    def __str__(self) -> str:
+        return (
+            f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
+        )
+
+
+class AgentProcess:
+    """`hear` is called from another thread, last with `Exited`."""
+
+    def __init__(self, launch: Launch, hear: Callable[[Report | Exited], None]) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", "agents", to_json(launch)],
+            # Here `agents` is ours, whatever the user's own folder holds.
+            cwd=Path(agents.__file__).parents[1],
+            env=os.environ | (_ONE_THREAD if launch.spec.upbringing else {}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Ctrl-C then reaches only the parent, which stops things in order.
+            start_new_session=True,
+        )
+        self._listener = threading.Thread(target=self._listen, args=(hear,), daemon=True)
+        self._listener.start()
+
+    def ask_to_stop(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
+
+    def wait(self) -> None:
+        self._listener.join(_EXIT_SECONDS)
+        if self._listener.is_alive():
+            self._kill_group()
+            self._listener.join()
+
+    def _listen(self, hear: Callable[[Report | Exited], None]) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            for line in lines:
+                with suppress(MalformedError):
+                    hear(from_json(line, cast(type[Report], Report)))
+        # Whatever it left running goes too. Until the wait, its id cannot have been reused.
+        self._kill_group()
+        hear(Exited(self._process.wait()))
+
+    def _kill_group(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)

@@ -1,0 +1,76 @@
+"""The commands, as functions. Bad input raises `InputError`."""
+
+from pathlib import Path
+
+from broker.replay import Replay
+from dsl.inputs import InputError
+from dsl.sources import load_answers
+from dsl.submission import read_submission
+from dsl.task import Answers
+from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
+from society.plan import DEFAULT_DEADLINE_SECONDS, make_plan
+from society.scoring import Comparison, Score, compare_submissions, score_submission
+
+
+class RunAbortedError(RuntimeError):
+    """The run could not go on. Its folder holds what it had done."""
+
+
+def run(
+    tasks: str | Path | None = None,
+    *,
+    society: str | Path = "arc",
+    budget: str | float = "standard",
+    rules: str = "evidence",
+    limit: int | None = None,
+    seed: int = 0,
+    out: str | Path | None = None,
+    blind: bool = False,
+    wait_for: int = 0,
+    deadline: float = DEFAULT_DEADLINE_SECONDS,
+) -> Run:
+    """`society run`, printing nothing. Ctrl-C ends the run in order, then raises `KeyboardInterrupt`."""
+    began = wall_and_cpu_seconds()
+    plan = make_plan(
+        tasks,
+        society=society,
+        budget=budget,
+        rules=rules,
+        limit=limit,
+        seed=seed,
+        out=out,
+        blind=blind,
+        wait_for=wait_for,
+        deadline=deadline,
+    )
+    ended = Launcher(plan, Watcher(), began).run()
+    if ended.summary.status == "interrupted":
+        raise KeyboardInterrupt
+    if ended.summary.status == "aborted":
+        raise RunAbortedError(f"{ended.folder}: {ended.cause}")
+    return ended
+
+
+def replay(run_dir: str | Path) -> Replay:
+    """`society replay`, for a run's folder or a journal by itself."""
+    return Replay.of(Path(run_dir))
+
+
+def score(submission: str | Path, *, truth: str | Path, limit: int | None = None, seed: int = 0) -> Score:
+    """`society score`. `limit` and `seed` choose the truth's tasks as they do for `run`."""
+    return score_submission(read_submission(Path(submission)), _truth(truth, limit, seed))
+
+
+def compare(
+    submission: str | Path, other: str | Path, *, truth: str | Path, limit: int | None = None, seed: int = 0
+) -> Comparison:
+    """`society score` with two submissions."""
+    submissions = read_submission(Path(submission)), read_submission(Path(other))
+    return compare_submissions(*submissions, _truth(truth, limit, seed))
+
+
+def _truth(source: str | Path, limit: int | None, seed: int) -> dict[str, Answers]:
+    truth = load_answers(source, limit, seed)
+    if all(answer is None for answers in truth.values() for answer in answers):
+        raise InputError(f"{source}: it holds no test outputs to score against")
+    return truth

@@ -1,0 +1,41 @@
+"""The `society` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from broker.journal import BadEventError
+from dsl.inputs import InputError
+from society.commands.attach import attach
+from society.commands.replay import replay
+from society.commands.run import run
+from society.commands.score import score
+from society.views.text import tell
+
+app = typer.Typer(
+    help="Small learners that solve ARC puzzles on a CPU and trade them in a replayable market.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (run, attach, replay, score):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="society")
+    except InputError as error:
+        _fail(str(error), 2)
+    except BadEventError as error:
+        _fail(f"bad journal: {error}", 1)
+    except OSError as error:
+        _fail(str(error), 1)
+
+
+def _fail(cause: str, status: int) -> NoReturn:
+    tell(f"society: {cause}")
+    sys.exit(status)

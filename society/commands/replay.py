@@ -1,0 +1,68 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.console import RenderableType
+from typer import Argument, Option
+
+from broker.counterfactual import ASSUMPTIONS
+from broker.journal import BadEventError
+from broker.replay import Replay
+from society.commands.options import Json, Unseal
+from society.views.rounds import round_json, round_line, round_story
+from society.views.text import console, print_json
+from society.views.totals import closing_table, counterfactual_table, verification_lines
+
+_Shown = tuple[dict[str, Any], list[RenderableType]]
+
+
+def replay(
+    run_dir: Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")],
+    round: Annotated[int | None, Option(metavar="N", help="Tell one round's story. The first is 1.")] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Recheck the hash chain, signatures, commitments and payments.")
+    ] = False,
+    rules: Annotated[
+        str | None, Option(metavar="NAME", help="Settle the same bids under these rules.")
+    ] = None,
+    unseal: Unseal = False,
+    json: Json = False,
+) -> None:
+    """Read a run back from its journal alone."""
+    recorded = Replay.of(run_dir)
+    shown = [_verified(recorded, json)] if verify else []
+    if round is not None:
+        shown.append(_round(recorded, round, rules, unseal))
+    elif rules or not verify:
+        shown.append(_totals(recorded, rules, unseal, list_rounds=not json))
+    if json:
+        print_json({key: value for data, _ in shown for key, value in data.items()})
+    else:
+        console().print(*(part for _, parts in shown for part in parts), sep="\n")
+
+
+def _verified(recorded: Replay, json: bool) -> _Shown:
+    try:
+        checked = recorded.verify()
+    except BadEventError as error:
+        if json:
+            print_json({"verified": False, "bad_event": error.seq, "cause": error.cause})
+        raise
+    return {"verified": True, **asdict(checked)}, [verification_lines(checked)]
+
+
+def _round(recorded: Replay, number: int, rules: str | None, unseal: bool) -> _Shown:
+    record = recorded.round_under(number, rules, unseal) if rules else recorded.round(number, unseal)
+    note = [f"Settled under {rules}. {ASSUMPTIONS}"] if rules else []
+    return round_json(record), [round_story(record), *note]
+
+
+def _totals(recorded: Replay, rules: str | None, unseal: bool, list_rounds: bool) -> _Shown:
+    summary = recorded.summary()
+    if rules:
+        other = recorded.under(rules)
+        return {**asdict(summary), "counterfactual": asdict(other)}, [counterfactual_table(summary, other)]
+    if list_rounds:
+        for record in recorded.rounds(unseal):
+            print(round_line(record, summary.tasks_planned))
+    return asdict(summary), ["", closing_table(summary)]

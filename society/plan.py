@@ -1,0 +1,112 @@
+"""A run's choices, all checked before anything is started or written."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+
+from broker.events import Settings
+from chain.market import DEFAULT_MAX_SEATS
+from chain.rules import RULES
+from dsl import LANGUAGE_VERSION
+from dsl.inputs import InputError
+from dsl.sources import Source, load_tasks
+from dsl.task import TaskSet
+from protocols.run_folder import RunFolder
+from protocols.values import Amount
+from society.roster import Roster, load_roster
+
+BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
+DEFAULT_DEADLINE_SECONDS = 120.0
+WORK_PER_SECOND = 1_000_000
+_MAX_BUDGET_SECONDS = 86_400
+_BOUNTY = Amount(1_000_000)
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    tasks: TaskSet
+    roster: Roster
+    out: Path | None
+
+    def claim_folder(self) -> RunFolder:
+        """Creating the journal is the claim, so two runs cannot share a folder."""
+        try:
+            folder = RunFolder(self.out or _new_folder())
+            folder.path.mkdir(parents=True, exist_ok=True)
+            folder.journal.touch(exist_ok=False)
+        except OSError as error:
+            raise InputError(f"{error.filename}: {error.strerror}") from None
+        return folder
+
+
+def make_plan(
+    tasks: Source,
+    *,
+    society: str | Path,
+    budget: str | float,
+    rules: str,
+    limit: int | None,
+    seed: int,
+    out: str | Path | None,
+    blind: bool,
+    wait_for: int,
+    deadline: float,
+) -> Plan:
+    folder = None if out is None else Path(out)
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: it already exists, and a run never overwrites; choose another --out")
+    if rules not in RULES:
+        raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
+    if not 0 < deadline < math.inf:
+        raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
+    seconds, roster = _budget_seconds(budget), load_roster(society)
+    if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
+        raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
+    task_set = load_tasks(tasks, limit, seed)
+    settings = Settings(
+        product_version=version("arc-society"),
+        language_version=LANGUAGE_VERSION,
+        source=task_set.name,
+        society=roster.name,
+        seed=seed,
+        budget_seconds=seconds,
+        work=round(seconds * WORK_PER_SECOND),
+        market="local",
+        rules=rules,
+        rules_version=RULES[rules].version,
+        bounty=_BOUNTY,
+        max_seats=DEFAULT_MAX_SEATS,
+        window=roster.window,
+        blind=blind,
+        wait_for=wait_for,
+        deadline_seconds=deadline,
+    )
+    return Plan(settings, task_set, roster, folder)
+
+
+def _budget_seconds(budget: str | float) -> float:
+    try:
+        seconds = BUDGETS.get(str(budget)) or float(budget)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= _MAX_BUDGET_SECONDS:
+        choices = f"{', '.join(BUDGETS)} or seconds above 0, up to {_MAX_BUDGET_SECONDS}"
+        raise InputError(f"the budget is {choices}; not {budget}")
+    return seconds
+
+
+def _new_folder() -> Path:
+    stem = datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
+    while True:
+        try:
+            (folder := next(folders)).mkdir(parents=True)
+        except FileExistsError:
+            if not folder.parent.is_dir():
+                raise
+        else:
+            return folder

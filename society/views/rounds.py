@@ -1,0 +1,166 @@
+"""One round, told in a line or as a whole story."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from broker.records import LotRecord, RoundRecord
+from protocols.calls import Guess
+from protocols.grids import PackedGrid
+from society.views.grids import pictures
+from society.views.text import money, plain, table
+
+_REASONS = {
+    "score": "for its stated confidence",
+    "bonus": "as its share of the bonus for being right",
+    "price": "as its price",
+    "help": "for helping",
+    "wrong": "slashed for a wrong bid",
+    "unrevealed": "slashed for not revealing its bid",
+}
+
+
+def round_line(record: RoundRecord, planned: int) -> str:
+    earned: Counter[str] = Counter()
+    bids: dict[str, list[str]] = {}
+    for lot in record.lots:
+        for agent in sorted(lot.sealed):
+            guesses = lot.openings[agent].call.bid.guesses if agent in lot.openings else ()
+            said = "/".join(f"{_confidence(guess)} {_mark(lot, guess)}".strip() for guess in guesses)
+            bids.setdefault(agent, []).append(said or "unrevealed")
+        for payment in lot.ended.payments if lot.ended else ():
+            earned[payment.agent] += payment.amount
+    parts = [
+        f"{agent} {', '.join(bids.get(agent, ['helped']))}" + (f" {money(earned[agent])}" * bool(earned[agent]))
+        for agent in sorted(bids.keys() | earned.keys())
+    ]
+    parts += [f"{agent} late" for agent in record.late]
+    head = f"{record.number:>{len(str(planned))}}/{planned}  {plain(record.task_id)}  {verdict(record):<6}"
+    return f"{head}  {'; '.join(parts) or 'no bids'}"
+
+
+def verdict(record: RoundRecord) -> str:
+    solved = sum(lot.solved for lot in record.scored_lots)
+    if not record.scored_lots:
+        return "unscored"
+    return "solved" if solved == len(record.scored_lots) else "partly" if solved else "missed"
+
+
+def round_story(record: RoundRecord) -> RenderableType:
+    parts: list[RenderableType] = [
+        Text(f"Round {record.number}: task {plain(record.task_id)}, {verdict(record)}", "bold")
+    ]
+    for number, (before, after) in enumerate(record.puzzle.demonstrations, 1):
+        parts += ["", pictures([(f"demonstration {number}", before), ("becomes", after)])]
+    for number, lot in enumerate(record.lots, 1):
+        parts += ["", Text(f"Test {number}: lot {lot.number}, stake {lot.stake:,}", "bold")]
+        parts += [lot_pictures(lot), "", bids_table(record, lot), *map(Text, _payment_lines(lot))]
+    return Group(*parts)
+
+
+def lot_pictures(lot: LotRecord, attempts_only: bool = False) -> RenderableType:
+    labels = [
+        (label, grid) for grid, label in _labels(lot).items() if grid in lot.attempts or not attempts_only
+    ]
+    answer = [] if lot.answer is None else [("answer", lot.answer)]
+    return pictures([("input", lot.test_input), *labels, *answer])
+
+
+def bids_table(record: RoundRecord, lot: LotRecord) -> Table:
+    priced = any(opening.call.bid.price for opening in lot.openings.values())
+    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, "", "program")
+    labels = _labels(lot)
+    for agent in (*record.seats, *record.shadows):
+        who = (agent, str(lot.seats.get(agent, "shadow")))
+        if agent not in lot.openings:
+            bids.add_row(*who, _silence(record, lot, agent), style="dim")
+            continue
+        opening = lot.openings[agent]
+        price = [f"{opening.call.bid.price:,}"] * priced
+        for guess, program in zip(opening.call.bid.guesses, (*opening.programs, "", ""), strict=False):
+            mark = Text(_mark(lot, guess), "green" if guess.grid == lot.answer else "red")
+            bids.add_row(*who, labels[guess.grid], _confidence(guess), *price, mark, plain(program))
+            who = ("", "")
+    return bids
+
+
+def round_json(record: RoundRecord) -> dict[str, Any]:
+    return {
+        "round": record.number,
+        "task": record.task_id,
+        "held_out": record.held_out,
+        "train": [{"input": a.rows(), "output": b.rows()} for a, b in record.puzzle.demonstrations],
+        "late": record.late,
+        "errors": sorted(record.troubled),
+        "lots": [_lot_json(lot) for lot in record.lots],
+    }
+
+
+def _lot_json(lot: LotRecord) -> dict[str, Any]:
+    bids = [
+        {
+            "agent": agent,
+            "shadow": agent not in lot.seats,
+            "grid": guess.grid.rows(),
+            "confidence_bps": guess.confidence_bps,
+            "price": opening.call.bid.price,
+            "program": program,
+        }
+        for agent, opening in sorted(lot.openings.items())
+        for guess, program in zip(opening.call.bid.guesses, (*opening.programs, "", ""), strict=False)
+    ]
+    payments = lot.ended.payments if lot.ended else ()
+    return {
+        "lot": lot.number,
+        "stake": lot.stake,
+        "seats": lot.seats,
+        "input": lot.test_input.rows(),
+        "answer": lot.answer and lot.answer.rows(),
+        "attempts": [grid.rows() for grid in lot.attempts],
+        "solved": lot.answer and lot.solved,
+        "bids": bids,
+        "unrevealed": sorted(lot.sealed - lot.openings.keys()),
+        "hires": [
+            {"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())
+        ],
+        "payments": [
+            {"agent": paid.agent, "reason": paid.reason, "amount": paid.amount} for paid in payments
+        ],
+    }
+
+
+def _labels(lot: LotRecord) -> dict[PackedGrid, str]:
+    labels = {grid: f"attempt {number}" for number, grid in enumerate(lot.attempts, 1)}
+    for _, opening in sorted(lot.openings.items()):
+        for guess in opening.call.bid.guesses:
+            labels.setdefault(guess.grid, f"other {len(labels) - len(lot.attempts) + 1}")
+    return labels
+
+
+def _payment_lines(lot: LotRecord) -> Iterator[str]:
+    yield ""
+    for agent, hire in sorted(lot.hires.items()):
+        yield f"{agent} hired {hire.helper} for {hire.share_bps / 100:g}%."
+    payments = lot.ended.payments if lot.ended else ()
+    for payment in payments:
+        yield f"{payment.agent}: {money(payment.amount)} {_REASONS[payment.reason]}."
+    if not payments:
+        yield "Nobody was paid or slashed."
+
+
+def _silence(record: RoundRecord, lot: LotRecord, agent: str) -> str:
+    if agent in lot.sealed:
+        return "unrevealed"
+    return "late" if agent not in record.answered else "failed" if agent in record.troubled else "passed"
+
+
+def _confidence(guess: Guess) -> str:
+    return f"{guess.confidence_bps / 100:.0f}%"
+
+
+def _mark(lot: LotRecord, guess: Guess) -> str:
+    return "" if lot.answer is None else "right" if guess.grid == lot.answer else "wrong"

@@ -1,0 +1,51 @@
+"""Text for terminals. Ids, programs and errors come from users, and must not act as escapes or markup."""
+
+import json
+import sys
+from contextlib import suppress
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+_PIPED_WIDTH = 160
+
+
+def plain(text: object) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+
+
+def tell(line: str) -> None:
+    """One line on standard error. A closed terminal must not keep a run from ending in order."""
+    with suppress(OSError):
+        print(plain(line), file=sys.stderr, flush=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def console(stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPED_WIDTH
+    return Console(stderr=stderr, width=width, markup=False, highlight=False, emoji=False)
+
+
+def table(*headers: str) -> Table:
+    """A header that starts with `>` is set to the right, as numbers are."""
+    result = Table(box=None, pad_edge=False, padding=(0, 1), header_style="bold")
+    for header in headers:
+        justify: Any = "right" if header.startswith(">") else "left"
+        result.add_column(header.removeprefix(">"), justify=justify, overflow="fold")
+    return result
+
+
+def percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{100 * rate:.1f}%"
+
+
+def money(amount: int) -> str:
+    return f"{amount:+,}" if amount else "0"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
