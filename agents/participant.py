@@ -83,9 +83,7 @@ class Participant:
         round_.closed.set()
         if late:
             round_.play.cancel()
-            self.report(
-                Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends")
-            )
+            self.report(Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends"))
 
     def _forget(self, round_: _Round, settled: RoundSettled) -> None:
         round_.play.cancel()

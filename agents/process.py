@@ -85,9 +85,7 @@ async def _take_part(
     price_bps = UPBRINGINGS[spec.upbringing].price_bps if spec.upbringing else DEFAULT_PRICE_BPS
     bidder = Bidder(spec.name, connection.market, RULES[connection.rules], price_bps)
     proof = admission(connection.token, key.public)
-    join = Join(
-        spec.name, proof, spec.shadow, clip(spec.description), solvers[0].parameters, os.getpid(), startup
-    )
+    join = Join(spec.name, proof, spec.shadow, clip(spec.description), solvers[0].parameters, os.getpid(), startup)
 
     def cpu_seconds() -> float:
         return max(0.0, total_cpu_seconds() - startup)
@@ -98,9 +96,7 @@ async def _take_part(
         report(reports.Joined())
         work = connection.work * launch.budget_bps // UNIT_BPS
         try:
-            await Participant(
-                bidder, bus, Workshop(solvers), work, state_dir, cpu_seconds, report
-            ).take_part()
+            await Participant(bidder, bus, Workshop(solvers), work, state_dir, cpu_seconds, report).take_part()
         finally:
             bus.stop_polling()
             with suppress(TimeoutError):

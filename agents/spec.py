@@ -61,9 +61,7 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
         if sum(bool(getattr(self, kind)) for kind in KINDS) != 1:
             raise InputError(f"give exactly one of {', '.join(KINDS)}")
         if bool(self.tasks) != bool(self.submission):
-            raise InputError(
-                "submission and tasks go together: the tasks say which puzzle each id stands for"
-            )
+            raise InputError("submission and tasks go together: the tasks say which puzzle each id stands for")
         if self.python and not self.solver:
             raise InputError("python goes only with solver")
         if not 1 <= self.jobs <= (MAX_JOBS if self.solver or self.exec else 1):

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 
+from agents.cache import cached_weights
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import Curriculum, train_prior
 from agents.solver import ShowProgress, Solver
-from agents.weights_cache import cached_weights
 
 DEFAULT_PRICE_BPS = 5000
 
@@ -30,11 +31,16 @@ def _paper(name: str, curriculum: Curriculum, confidence: float, price_bps: int)
     return Upbringing(raise_mind, share=0, price_bps=price_bps)
 
 
-def _cells(show_progress: ShowProgress) -> Solver:
-    # Numba costs a second and 100 MB, so only the agents that use it import it.
-    from agents.minds.cells.mind import CellsMind
+def _mind(name: str, share: int) -> Upbringing:
+    def raise_mind(show_progress: ShowProgress) -> Solver:
+        # Numba costs a second and 100 MB, so only the agents that use it import it.
+        from agents.minds.warm_up import warm_up
 
-    return CellsMind(show_progress)
+        mind: Solver = import_module(f"agents.minds.{name}.search").MIND
+        warm_up(show_progress)
+        return mind
+
+    return Upbringing(raise_mind, share)
 
 
 PAPER_UPBRINGINGS = {
@@ -44,4 +50,4 @@ PAPER_UPBRINGINGS = {
     "mixed": _paper("mixed", Curriculum(None, seed=4), 0.74, 6600),
     "noisy": _paper("noisy", Curriculum(None, seed=5, rows=200, label_noise=0.25), 0.91, 3600),
 }
-UPBRINGINGS = {"cells": Upbringing(_cells, share=1), **PAPER_UPBRINGINGS}
+UPBRINGINGS = {"cells": _mind("cells", share=1), **PAPER_UPBRINGINGS}

@@ -63,9 +63,7 @@ class Core:
         oldest = next(iter(self._rounds.values()), None)
         if oldest is None or self.instructions:
             return None
-        return events.DeadlineMissed(
-            oldest.offer.round, "bids" if oldest.stage is Stage.BIDDING else "reveals"
-        )
+        return events.DeadlineMissed(oldest.offer.round, "bids" if oldest.stage is Stage.BIDDING else "reveals")
 
     def check(self, letter: Letter) -> str | None:
         """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
@@ -80,9 +78,7 @@ class Core:
         if isinstance(message, Commit):
             return agent if self._in_flight(message.round).check_commit(agent, message) else None
         if isinstance(message, Reveal):
-            return (
-                agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
-            )
+            return agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
         raise RefusalError("this is not a request")
 
     def apply(self, event: events.Event) -> None:
@@ -143,22 +139,16 @@ class Core:
         self.rounds_offered = offer.round
         # Each round ahead of this one moves the clock on by at most a reveal period and a block.
         deadline = self._height + self.settings.window * (_PERIOD_BLOCKS + 1)
-        for lot, grid, commitment in zip(
-            lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True
-        ):
+        for lot, grid, commitment in zip(lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True):
             digest = task_digest(offer.puzzle, grid)
             terms = (self.settings.bounty, digest, commitment, offer.seats, deadline)
-            self._submit(
-                offer.round, BROKER_NAME, calls.PostTask(lot, *terms, _PERIOD_BLOCKS, _PERIOD_BLOCKS)
-            )
+            self._submit(offer.round, BROKER_NAME, calls.PostTask(lot, *terms, _PERIOD_BLOCKS, _PERIOD_BLOCKS))
 
     def _take_receipt(self, event: events.Transacted) -> None:
         call, receipt = event.transaction.call, event.receipt
         self._height = receipt.height
         if receipt.refusal:
-            require(
-                event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}"
-            )
+            require(event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}")
         elif isinstance(call, calls.PlaceBid | calls.RevealBid):
             self._rounds[event.round].unrevealed_stakes += 1 if isinstance(call, calls.PlaceBid) else -1
         elif isinstance(receipt.outcome, LotPosted):

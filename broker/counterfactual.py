@@ -46,9 +46,7 @@ class Resettler:
         endings = [self._settle(lot) for lot in record.lots]
         self._snapshots.append(dict(self._reputations))
         if record.scored_lots:
-            right = sum(
-                lot.is_solved_by(ended.attempts) for lot, ended in zip(record.lots, endings, strict=True)
-            )
+            right = sum(lot.is_solved_by(ended.attempts) for lot, ended in zip(record.lots, endings, strict=True))
             self._scored += 1
             self._solved += Fraction(right, len(record.scored_lots))
         return endings

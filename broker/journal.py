@@ -62,9 +62,7 @@ class Row(NamedTuple):
 
 
 def row_hash(previous: bytes, seq: int, kind: bytes, round_number: int, body: bytes) -> bytes:
-    return hashlib.sha256(
-        b"%s|%d|%s|%d|%s" % (previous.hex().encode(), seq, kind, round_number, body)
-    ).digest()
+    return hashlib.sha256(b"%s|%d|%s|%d|%s" % (previous.hex().encode(), seq, kind, round_number, body)).digest()
 
 
 class JournalWriter:

@@ -39,9 +39,7 @@ class LotRecord:
 
     def right_bidders(self) -> set[str]:
         bids = {agent: opening.call.bid for agent, opening in self.openings.items()}
-        return {
-            agent for agent, bid in bids.items() if any(guess.grid == self.answer for guess in bid.guesses)
-        }
+        return {agent for agent, bid in bids.items() if any(guess.grid == self.answer for guess in bid.guesses)}
 
 
 @dataclass

@@ -58,9 +58,7 @@ class Requester:
 
     def _answers(self, number: int) -> events.AnswersOpened:
         answers = tuple(None if grid is None else _packed(grid) for grid in self._tasks[number - 1].answers)
-        return events.AnswersOpened(
-            number, answers, tuple(self._salt(number, i) for i in range(len(answers)))
-        )
+        return events.AnswersOpened(number, answers, tuple(self._salt(number, i) for i in range(len(answers))))
 
     def _salt(self, number: int, test: int) -> bytes:
         # An ed25519 signature is deterministic and, unpublished, as secret as the key: nothing to store.

@@ -144,9 +144,7 @@ class Broker:
             return None
         if isinstance(message, Join):
             proof = admission(self._token, letter.sender)
-            require(
-                hmac.compare_digest(message.admission, proof), "the admission is not from this run's token"
-            )
+            require(hmac.compare_digest(message.admission, proof), "the admission is not from this run's token")
         return self._core.check(letter)
 
     async def _watch_clocks(self) -> None:
@@ -157,9 +155,7 @@ class Broker:
         if deadline != self._core.deadline:
             self._waiting = (self._core.deadline, self._clock.now)
         elif deadline:
-            allowed = max(
-                self._core.settings.deadline_seconds, MIN_REVEAL_SECONDS * (deadline.phase == "reveals")
-            )
+            allowed = max(self._core.settings.deadline_seconds, MIN_REVEAL_SECONDS * (deadline.phase == "reveals"))
             if self._clock.now - since >= allowed:
                 self._log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
                 await self._record(deadline, deadline.round)

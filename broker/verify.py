@@ -74,38 +74,28 @@ class _Auditor:
         match instruction, event:
             case Submit(), events.Transacted():
                 due = (instruction.round, instruction.transaction)
-                require(
-                    (event.round, event.transaction) == due, "the transaction is not the one that was due"
-                )
+                require((event.round, event.transaction) == due, "the transaction is not the one that was due")
                 self._audit_receipt(event)
             case Reach(), events.BlockReached():
                 require(event.height == self._ledger.advance(instruction.height), "the block height is wrong")
             case OfferTask(), events.TaskOffered():
-                require(
-                    OfferTask(event.round, event.seats, event.shadows) == instruction, "the seats are wrong"
-                )
+                require(OfferTask(event.round, event.seats, event.shadows) == instruction, "the seats are wrong")
                 listing = self._started.tasks[event.round - 1]
                 tests = {listing.tests, len(event.puzzle.test_inputs), len(event.answer_commitments)}
-                require(
-                    event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed"
-                )
+                require(event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed")
             case OpenAnswers(), events.AnswersOpened():
                 tests = {
                     self._started.tasks[instruction.round - 1].tests,
                     len(event.answers),
                     len(event.salts),
                 }
-                require(
-                    event.round == instruction.round and len(tests) == 1, "the answers are another round's"
-                )
+                require(event.round == instruction.round and len(tests) == 1, "the answers are another round's")
             case _:
                 raise RefusalError(f"an event that answers {type(instruction).__name__} was due")
 
     def _audit_receipt(self, event: events.Transacted) -> None:
         receipt = self._ledger.execute(event.transaction)
-        require(
-            not receipt.refusal or receipt == event.receipt, f"the market refuses this: {receipt.refusal}"
-        )
+        require(not receipt.refusal or receipt == event.receipt, f"the market refuses this: {receipt.refusal}")
         require(receipt == event.receipt, "the payments or other results differ from what the rules give")
         self.checked.commitments += isinstance(event.transaction.call, RevealBid | Settle)
         if isinstance(receipt.outcome, LotEnded):

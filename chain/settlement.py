@@ -30,6 +30,4 @@ def judge(
     # A requester who has seen the reveals must not get the bounty back by walking away.
     forfeited = ending == "timed out" and contest.entries
     refund = 0 if forfeited else contest.bounty - sum(max(0, payment.amount) for payment in payments)
-    return LotEnded(
-        contest.lot, ending, tuple(ranked[:ATTEMPTS]), tuple(payments), reputations, Amount(refund)
-    )
+    return LotEnded(contest.lot, ending, tuple(ranked[:ATTEMPTS]), tuple(payments), reputations, Amount(refund))

@@ -31,9 +31,7 @@ def submission_entry(attempts: Sequence[Rows]) -> dict[str, Rows]:
 
 def _parse_entries(task_id: str, entries: object) -> list[tuple[Grid, ...]]:
     if not isinstance(entries, list):
-        raise InputError(
-            f"task {task_id}: expected a list, an entry for each test input, not {brief(entries)}"
-        )
+        raise InputError(f"task {task_id}: expected a list, an entry for each test input, not {brief(entries)}")
     return [_parse_entry(f"task {task_id}: test {number}", entry) for number, entry in enumerate(entries, 1)]
 
 

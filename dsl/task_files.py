@@ -78,15 +78,11 @@ def _solutions_beside(file: Path) -> Path | None:
 
 def _parse_file(content: object, name: str) -> list[Task]:
     if not isinstance(content, dict) or not content:
-        raise InputError(
-            'no task here: expected an object with "train" and "test", or one that maps ids to such'
-        )
+        raise InputError('no task here: expected an object with "train" and "test", or one that maps ids to such')
     if any(not isinstance(content.get(key, {}), dict) for key in ("train", "test")):
         return [parse_task(name, content)]
     if all(isinstance(value, list) for value in content.values()):
-        raise InputError(
-            'no "train" or "test" here; if this holds solutions or a submission, give the challenges'
-        )
+        raise InputError('no "train" or "test" here; if this holds solutions or a submission, give the challenges')
     return [parse_task(task_id, task) for task_id, task in content.items()]
 
 

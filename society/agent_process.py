@@ -27,9 +27,7 @@ class Exited:
     status: int
 
     def __str__(self) -> str:
-        return (
-            f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
-        )
+        return f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
 
 
 class AgentProcess:

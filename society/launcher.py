@@ -69,9 +69,7 @@ class _Stopwatch:
     def closing_event(self) -> events.RunClosed:
         (wall, cpu), began = wall_and_cpu_seconds(), self._began
         first_wall, first_cpu = self._first_round or (wall, cpu)
-        return events.RunClosed(
-            first_wall - began[0], first_cpu - began[1], wall - first_wall, cpu - first_cpu
-        )
+        return events.RunClosed(first_wall - began[0], first_cpu - began[1], wall - first_wall, cpu - first_cpu)
 
 
 def wall_and_cpu_seconds() -> tuple[float, float]:

@@ -26,9 +26,7 @@ class RunFiles:
         began = time.monotonic()
         if began >= self._due and self._tasks_written != self._chronicle.tally.tasks:
             self._write_submission()
-            self._due = began + max(
-                _MIN_PAUSE_SECONDS, _PAUSE_PER_WRITING_SECOND * (time.monotonic() - began)
-            )
+            self._due = began + max(_MIN_PAUSE_SECONDS, _PAUSE_PER_WRITING_SECOND * (time.monotonic() - began))
 
     def finish(self) -> Summary:
         summary = self._chronicle.summary()

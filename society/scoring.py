@@ -55,9 +55,7 @@ def compare_submissions(first: Submission, other: Submission, truth: dict[str, A
     pairs = zip(_marks(first, truth), _marks(other, truth), strict=True)
     gaps = [_share(ours) - _share(theirs) for ours, theirs in pairs]
     values, counts = np.unique(np.array(gaps, float), return_counts=True)
-    means = (
-        np.random.default_rng(0).multinomial(len(gaps), counts / len(gaps), _RESAMPLES) @ values / len(gaps)
-    )
+    means = np.random.default_rng(0).multinomial(len(gaps), counts / len(gaps), _RESAMPLES) @ values / len(gaps)
     low, high = np.quantile(means, [0.025, 0.975]).tolist()
     scores = score_submission(first, truth), score_submission(other, truth)
     return Comparison(*scores, float(sum(gaps) / len(gaps)), low, high)
@@ -68,9 +66,7 @@ def _marks(submission: Submission, truth: dict[str, Answers]) -> list[list[bool]
     marks = []
     for task_id, answers in truth.items():
         entries = [*submission.get(task_id, ()), *[()] * len(answers)]
-        known = [
-            (answer, grids) for answer, grids in zip(answers, entries, strict=False) if answer is not None
-        ]
+        known = [(answer, grids) for answer, grids in zip(answers, entries, strict=False) if answer is not None]
         marks.append([any(same(grid, answer) for grid in grids) for answer, grids in known])
     return [task for task in marks if task]
 

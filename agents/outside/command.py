@@ -34,9 +34,7 @@ class CommandSolver(Solver):
 
     def solve(self, job: Job) -> Solution:
         self._muted = job.held_out
-        candidates, troubles = zip(
-            *(self._attempt(job, grid) for grid in job.puzzle.test_inputs), strict=True
-        )
+        candidates, troubles = zip(*(self._attempt(job, grid) for grid in job.puzzle.test_inputs), strict=True)
         return Solution(candidates, clip(next(filter(None, troubles), "")))
 
     def close(self) -> None:
@@ -65,9 +63,7 @@ class CommandSolver(Solver):
     def _ask(self, request: bytes, abandoned: Event) -> bytes:
         if self._child and self._child.spoke_out_of_turn():
             self.close()
-            raise InputError(
-                "the solver wrote more than one line for a task; print the rest to standard error"
-            )
+            raise InputError("the solver wrote more than one line for a task; print the rest to standard error")
         child = self._child or self._start(abandoned)
         try:
             line = child.ask(request, abandoned)
@@ -81,9 +77,7 @@ class CommandSolver(Solver):
         return line
 
     def _start(self, abandoned: Event) -> Child:
-        child = self._child = Child(
-            self._command, lambda line: None if self._muted else self._show_line(line)
-        )
+        child = self._child = Child(self._command, lambda line: None if self._muted else self._show_line(line))
         if self._greets:
             decode_line(child.ask(b"", abandoned))
         return child

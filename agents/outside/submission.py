@@ -18,9 +18,7 @@ class SubmissionSolver(Solver):
         submission = read_submission(path)
         self._candidates: dict[_Content, tuple[Candidate, ...]] = {}
         for task in load_tasks(source).tasks:
-            for test_input, attempts in zip(
-                task.puzzle.test_inputs, submission.get(task.id, ()), strict=False
-            ):
+            for test_input, attempts in zip(task.puzzle.test_inputs, submission.get(task.id, ()), strict=False):
                 grids = [grid for grid in attempts if grid.tolist() != FILLER]
                 self._candidates[_content(task.puzzle, test_input)] = tuple(
                     Candidate(grid, confidence, f"submission {path.name}")

@@ -19,9 +19,7 @@ _SPECIALISTS = {"geometry": "geo", "colour": "colour", "object": "object"}
 class PaperLearner(Solver):
     """Its budget is the paper's 48 programs, whatever work the job allows."""
 
-    def __init__(
-        self, weights: Weights, confidence: float, curiosity: float = 0, hires: bool = False
-    ) -> None:
+    def __init__(self, weights: Weights, confidence: float, curiosity: float = 0, hires: bool = False) -> None:
         self.parameters = count_parameters(weights)
         self._weights = weights
         self._confidence = confidence

@@ -71,12 +71,8 @@ def _acceptance(family: str, program: Program) -> Callable[[Sequence[Pair]], boo
     if family == "cross":
         return lambda pairs: True
     others = {operation.family for operation in OPERATIONS} - {program[0].family}
-    rivals = [
-        rival for other in others for depth in (1, 2) for rival in product(catalogue(other), repeat=depth)
-    ]
-    return lambda pairs: (
-        not any(all(same(run_program(rival, a), b) for a, b in pairs[:2]) for rival in rivals)
-    )
+    rivals = [rival for other in others for depth in (1, 2) for rival in product(catalogue(other), repeat=depth)]
+    return lambda pairs: not any(all(same(run_program(rival, a), b) for a, b in pairs[:2]) for rival in rivals)
 
 
 def _colour_changes(pairs: Sequence[Pair]) -> set[tuple[int, int]]:

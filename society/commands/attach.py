@@ -20,9 +20,7 @@ def attach(
     solver: Annotated[str, Option(metavar="FILE.py:FUNC", help="A Python function from task to grids.")] = "",
     exec: Annotated[str, Option(metavar="COMMAND", help="A program: one JSON line in, one out.")] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
-    tasks: Annotated[
-        str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")
-    ] = "",
+    tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
     shadow: Annotated[bool, Option("--shadow", help="Be scored, but not ranked or paid.")] = False,
     jobs: Annotated[int, Option(metavar="N", help="Copies of the solver to run at once.")] = 1,
     python: Annotated[str, Option(metavar="PATH", help="The interpreter for --solver.")] = "",

@@ -22,9 +22,7 @@ def replay(
     verify: Annotated[
         bool, Option("--verify", help="Recheck the hash chain, signatures, commitments and payments.")
     ] = False,
-    rules: Annotated[
-        str | None, Option(metavar="NAME", help="Settle the same bids under these rules.")
-    ] = None,
+    rules: Annotated[str | None, Option(metavar="NAME", help="Settle the same bids under these rules.")] = None,
     unseal: Unseal = False,
     json: Json = False,
 ) -> None:

@@ -31,12 +31,8 @@ def run(
     rules: Annotated[str, Option(metavar="NAME", help="The market's rules: evidence or paper.")] = "evidence",
     limit: Limit = None,
     seed: Seed = 0,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="A new folder. By default, one under runs/.")
-    ] = None,
-    blind: Annotated[
-        bool, Option("--blind", help="Keep the answers from the market; score afterwards.")
-    ] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="A new folder. By default, one under runs/.")] = None,
+    blind: Annotated[bool, Option("--blind", help="Keep the answers from the market; score afterwards.")] = False,
     wait_for: Annotated[int, Option(metavar="N", help="Start once N more agents have attached.")] = 0,
     deadline: Annotated[
         float, Option(metavar="SECONDS", help="How long a task waits for a bid.")
@@ -62,9 +58,7 @@ def run(
     for note in plan.tasks.notes:
         tell(note)
     screen = console(stderr=True)
-    with closing(
-        LiveProgress(unseal, screen) if screen.is_interactive else PlainProgress(unseal)
-    ) as progress:
+    with closing(LiveProgress(unseal, screen) if screen.is_interactive else PlainProgress(unseal)) as progress:
         ended = Launcher(plan, progress, began).run()
     tell("")
     if json:

@@ -26,9 +26,7 @@ def score(
     compared = api.compare(submission, other, truth=truth, limit=limit, seed=seed)
     _show([(submission, compared.first), (other, compared.other)], asdict(compared) if json else None)
     if not json:
-        difference, low, high = (
-            f"{100 * gap:+.1f}" for gap in (compared.difference, compared.low, compared.high)
-        )
+        difference, low, high = (f"{100 * gap:+.1f}" for gap in (compared.difference, compared.low, compared.high))
         print(f"\nDifference in pass@2: {difference} points; paired 95% interval {low} to {high}")
 
 

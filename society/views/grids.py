@@ -46,9 +46,7 @@ class _Picture:
             return
         uppers, lowers = (rows, rows) if self.enlarged else (rows[::2], rows[1::2])
         for upper, lower in zip_longest(uppers, lowers, fillvalue=()):
-            yield from (
-                Segment("▀" * (1 + self.enlarged), _STYLES[pair]) for pair in zip_longest(upper, lower)
-            )
+            yield from (Segment("▀" * (1 + self.enlarged), _STYLES[pair]) for pair in zip_longest(upper, lower))
             yield Segment.line()
 
     def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
@@ -66,6 +64,4 @@ def pictures(captioned: Iterable[tuple[str, PackedGrid]]) -> Columns:
 
 def _has_colour(console: Console) -> bool:
     """Sixteen colours are too few to tell ARC's ten apart."""
-    return (
-        console.color_system in ("256", "truecolor") and not console.no_color and console.encoding == "utf-8"
-    )
+    return console.color_system in ("256", "truecolor") and not console.no_color and console.encoding == "utf-8"

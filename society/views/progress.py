@@ -144,9 +144,7 @@ class LiveProgress(PlainProgress):
     def _redraw(self) -> None:
         done, shown = self._chronicle.tally.tasks, self._shown
         if not done and not self._chronicle.recorder.in_flight:
-            self._panel = _bars(
-                [(f"{name}: {at.doing}", at.done, at.total) for name, at in self._starting.items()]
-            )
+            self._panel = _bars([(f"{name}: {at.doing}", at.done, at.total) for name, at in self._starting.items()])
             return
         label = f"{done}/{self._planned}  pass@2 {percent(shown.rate(shown.solved))}"
         if done > shown.tasks:

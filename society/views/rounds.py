@@ -63,9 +63,7 @@ def round_story(record: RoundRecord) -> RenderableType:
 
 
 def lot_pictures(lot: LotRecord, attempts_only: bool = False) -> RenderableType:
-    labels = [
-        (label, grid) for grid, label in _labels(lot).items() if grid in lot.attempts or not attempts_only
-    ]
+    labels = [(label, grid) for grid, label in _labels(lot).items() if grid in lot.attempts or not attempts_only]
     answer = [] if lot.answer is None else [("answer", lot.answer)]
     return pictures([("input", lot.test_input), *labels, *answer])
 
@@ -124,12 +122,8 @@ def _lot_json(lot: LotRecord) -> dict[str, Any]:
         "solved": lot.answer and lot.solved,
         "bids": bids,
         "unrevealed": sorted(lot.sealed - lot.openings.keys()),
-        "hires": [
-            {"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())
-        ],
-        "payments": [
-            {"agent": paid.agent, "reason": paid.reason, "amount": paid.amount} for paid in payments
-        ],
+        "hires": [{"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())],
+        "payments": [{"agent": paid.agent, "reason": paid.reason, "amount": paid.amount} for paid in payments],
     }
 
 

@@ -1,4 +1,4 @@
-"""Weights that are trained on first use and kept in the user's cache folder."""
+"""The user's cache folder, and the weights that are trained on first use and kept there."""
 
 import os
 from collections.abc import Callable
@@ -15,14 +15,18 @@ from protocols.storage import write_atomically
 WEIGHTS_VERSION = 1
 
 
+def cache_folder(name: str) -> Path:
+    folder = Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society"), name)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def cached_weights(name: str, train: Callable[[], Weights]) -> Weights:
     """Training is seeded, so a damaged or unwritable cache costs only time."""
-    folder = Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society"))
-    path = folder / f"{name}-v{WEIGHTS_VERSION}.safetensors"
+    file = f"{name}-v{WEIGHTS_VERSION}.safetensors"
     with suppress(OSError, SafetensorError):
-        return load(path.read_bytes())
+        return load((cache_folder("weights") / file).read_bytes())
     weights = train()
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, save(weights, metadata={"version": str(WEIGHTS_VERSION)}))
+        write_atomically(cache_folder("weights") / file, save(weights, {"version": str(WEIGHTS_VERSION)}))
     return weights

@@ -1,0 +1,161 @@
+"""Learning a decision list over cells: each rule says where, by a few tests, and what, by a source of colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.minds.conjunctions import TEST_COST, best_rule
+from agents.minds.predicates import Bits, Fact, Kind, Predicates, pack
+from agents.minds.problem import Finding, Problem
+from dsl.language.expression import INPUT, Argument, Expression, all_turned, call, cost_of
+from dsl.language.values import CLEAR, TURNS
+from dsl.ops.forms import all_turns
+from dsl.ops.logic import every, filled, stack, where
+from dsl.perception.objects import Table
+
+_RULE_COST = 1.0
+_LONE_RULE_COST = 6.0
+_HOPELESS_COST = 250.0
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one list is learned: the penalty on a rule's length, the beam, and the cost at which to give up."""
+
+    penalty: float = 1.0
+    width: int = 6
+    depth: int = 3
+    max_cost: float = 110.0
+
+
+@dataclass(frozen=True)
+class RuleList:
+    """`wrong` is the share of the cells that needed a rule and got none."""
+
+    finding: Finding
+    wrong: float
+
+
+class CellTable:
+    """Expressions' values over all demonstration cells, as rows padded to whole words."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.sizes = [output.size for output in problem.outputs]
+        self.cells = sum(self.sizes)
+        self.length = -(-self.cells // 64) * 64
+        self.wanted = self.flatten(problem.outputs)
+        self._shapes = [grid.shape for grid in problem.inputs]
+        self._rows: dict[Argument, NDArray[np.int32] | None] = {}
+
+    def flatten(self, grids: Sequence[NDArray[np.generic]]) -> NDArray[np.int32]:
+        row = np.full(self.length, -1, np.int32)
+        np.concatenate(grids[: len(self.sizes)], axis=None, out=row[: self.cells])
+        return row
+
+    def row(self, expression: Argument) -> NDArray[np.int32] | None:
+        """None for an expression that fails, or does not have the inputs' shapes."""
+        if expression not in self._rows:
+            values = self.problem.batch.values(expression)
+            if isinstance(expression, int):
+                self._rows[expression] = np.full(self.length, expression, np.int32)
+            else:
+                self.problem.meter.spend(8)
+                fits = values and [value.shape for value in values] == self._shapes
+                self._rows[expression] = self.flatten(values) if values and fits else None
+        return self._rows[expression]
+
+
+class RuleLearner:
+    """With `symmetric`, each rule holds in all eight orientations at once, and is learned from all of them."""
+
+    def __init__(self, table: CellTable, facts: Sequence[Fact], symmetric: bool = False) -> None:
+        self._table = table
+        self._turns = TURNS if symmetric else TURNS[:1]
+        colours = sorted(set(table.wanted[: table.cells].tolist()))
+        facts, rows, layout = self._lay_out(facts, colours)
+        sourced = [index for index, fact in enumerate(facts) if fact.kind is Kind.COLOUR]
+        self._sources: list[Argument] = [*colours, *(facts[index].expression for index in sourced)]
+        self._source_costs = _RULE_COST + np.array([*map(cost_of, colours), *(facts[i].cost for i in sourced)])
+        given = np.concatenate([np.outer(range(len(colours)), [1] * len(self._turns)), layout[sourced]])
+        self._used = self._tiled(pack(table.wanted >= 0))
+        self._right = pack(rows == table.wanted)[given].reshape(len(given), -1) & self._used
+        self._wrong = pack(rows != CLEAR)[given].reshape(len(given), -1) & self._used & ~self._right
+        self._predicates = Predicates(facts, rows, layout, self._used)
+        owners = np.repeat(np.arange(len(table.sizes) + 1), [*table.sizes, table.length - table.cells])
+        self._demonstrations = pack(owners == np.arange(len(table.sizes))[:, np.newaxis])
+        table.problem.meter.spend(self._predicates.work + rows.size / 700)
+
+    def learn(self, default: Argument, style: Style) -> RuleList | None:
+        """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
+        table, predicates = self._table, self._predicates
+        default_row = table.row(default)
+        assert default_row is not None
+        undecided = pack(table.wanted >= 0)
+        unfixed = undecided & pack(default_row != table.wanted)
+        rules, cost, at_first = [], 0.0, _count(unfixed)
+        while unfixed.any() and cost < style.max_cost:
+            goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
+            source, chosen, work = best_rule(
+                predicates.bits,
+                predicates.costs,
+                goods,
+                bads,
+                self._source_costs,
+                style.penalty,
+                style.width,
+                style.depth,
+            )
+            table.problem.meter.spend(work + 150)
+            if source < 0:
+                break
+            tests = [test for test in chosen.tolist() if test >= 0]
+            covered = self._covered(source, tests)
+            rule_cost = self._source_costs[source] + predicates.costs[tests].sum() + TEST_COST * len(tests)
+            if rule_cost * _count(unfixed) / _count(covered & unfixed) > _HOPELESS_COST:
+                break
+            shown_by = (self._demonstrations & covered & unfixed).any(axis=1).sum()
+            cost += float(rule_cost) + _LONE_RULE_COST * bool(shown_by == 1)
+            rules.append(self._rule(source, tests))
+            undecided &= ~covered
+            unfixed &= ~covered
+        if at_first and not rules:
+            return None
+        bottom = default if isinstance(default, Expression) else call(filled, INPUT, default)
+        program = call(stack, *rules, bottom) if rules else bottom
+        return RuleList(Finding(program, cost + bottom.cost), _count(unfixed) / max(1, at_first))
+
+    def _lay_out(self, facts: Sequence[Fact], colours: list[int]) -> tuple[list[Fact], Table, Table]:
+        """The facts that apply; a row for each colour, then for each expression; each fact's row in each turn."""
+        places: dict[Argument, int] = {colour: place for place, colour in enumerate(colours)}
+        kept, layout = [], []
+        for fact in facts:
+            images = all_turned(fact.expression) if len(self._turns) > 1 else (fact.expression,)
+            if all(image in places or self._table.row(image) is not None for image in images):
+                kept.append(fact)
+                layout.append([places.setdefault(image, len(places)) for image in images])
+        self._table.problem.meter.spend(len(facts) * (2 + len(self._turns)))
+        return kept, np.array([self._table.row(image) for image in places]), np.array(layout, np.int32)
+
+    def _tiled(self, bits: Bits) -> Bits:
+        return np.tile(bits, len(self._turns))
+
+    def _covered(self, source: int, tests: list[int]) -> Bits:
+        covered = self._right[source] | self._wrong[source]
+        for test in tests:
+            covered = covered & self._predicates.bits[:, test]
+        return np.asarray(np.bitwise_or.reduce(covered.reshape(len(self._turns), -1)))
+
+    def _rule(self, source: int, tests: list[int]) -> Expression:
+        colour, masks = self._sources[source], [self._predicates.expression(test) for test in tests]
+        if masks:
+            layer = call(where, call(every, *masks) if len(masks) > 1 else masks[0], colour)
+        else:
+            layer = colour if isinstance(colour, Expression) else call(filled, INPUT, colour)
+        return call(all_turns, layer) if len(self._turns) > 1 and len(set(all_turned(layer))) > 1 else layer
+
+
+def _count(bits: Bits) -> int:
+    return int(np.bitwise_count(bits).sum())

@@ -1,0 +1,1 @@
+"""The mind that learns which colour each cell gets, as a short list of rules."""

@@ -1,0 +1,123 @@
+"""Everything that the cell rules may ask about a cell. Each colour fact is also a colour that a rule may give."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from agents.minds.object_facts import fact, object_facts, segmentations
+from agents.minds.predicates import Fact, Kind
+from dsl.language.evaluation import Batch
+from dsl.language.expression import INPUT, Expression, call
+from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
+from dsl.ops import colours, geometry, lines, logic, neighbours
+from dsl.ops import objects as object_ops
+
+_SEGMENTATIONS = ("pieces", "figures", "regions", "panels", "colours", "strokes")
+_FAR_STEPS = tuple(
+    dict.fromkeys(Step(*far).turned(turn) for far in ((0, 2), (2, 2), (1, 2), (0, 3)) for turn in TURNS)
+)
+_SIGHTS = {step: call(lines.look, INPUT, step) for step in DIRECTIONS}
+
+
+def vocabulary(batch: Batch) -> list[Fact]:
+    facts = list(_grid_facts())
+    for found in segmentations(batch, _SEGMENTATIONS):
+        facts += _facts_from_objects(found)
+    return facts
+
+
+@cache
+def _grid_facts() -> tuple[Fact, ...]:
+    roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
+    return (
+        fact(INPUT, Kind.COLOUR, reference=True),
+        *(fact(call(logic.filled, INPUT, role), Kind.COLOUR, reference=True) for role in roles),
+        *(fact(expression, Kind.COLOUR) for expression in _colours()),
+        *(fact(expression, Kind.NUMBER) for expression in _numbers()),
+        *(fact(expression, Kind.PALETTE) for expression in _palettes()),
+    )
+
+
+def _colours() -> Iterator[Expression]:
+    yield from (call(neighbours.neighbour, INPUT, step) for step in (*DIRECTIONS, *_FAR_STEPS))
+    yield from (call(lines.first, sight) for sight in _SIGHTS.values())
+    for step in STRAIGHT:
+        for read in (lines.last, lines.next_other, lines.beyond, lines.reflected, lines.at_edge):
+            yield call(read, _SIGHTS[step])
+    for step in AXES:
+        yield call(lines.agreed, call(lines.first, _SIGHTS[step]), call(lines.first, _SIGHTS[-step]))
+        yield call(lines.agreed, *(call(neighbours.neighbour, INPUT, side) for side in (step, -step)))
+        yield call(lines.line_colour, INPUT, step)
+        yield call(geometry.flip, INPUT, step)
+        yield call(geometry.in_place, INPUT, call(geometry.flip, call(geometry.crop, INPUT), step))
+    for quarters in (1, 2, 3):
+        yield call(geometry.rotate, INPUT, quarters)
+        yield call(geometry.in_place, INPUT, call(geometry.rotate, call(geometry.crop, INPUT), quarters))
+    for name in neighbours.NEIGHBOURHOODS:
+        yield call(neighbours.majority, call(neighbours.around, INPUT, name))
+    for name in ("sides", "ring"):
+        yield call(neighbours.its_colour, call(neighbours.nearest, INPUT, name))
+    yield call(logic.filled, INPUT, call(colours.second_commonest, INPUT))
+    pieces = call(object_ops.objects, INPUT, "pieces")
+    main, size = call(object_ops.colour_of, pieces, "main"), call(object_ops.measure, pieces, "size")
+    for pick in (object_ops.of_greatest, object_ops.of_least):
+        yield call(logic.filled, INPUT, call(pick, main, size))
+
+
+def _numbers() -> Iterator[Expression]:
+    for name in neighbours.NEIGHBOURHOODS:
+        for count in (neighbours.coloured_count, neighbours.alike_count):
+            yield call(count, call(neighbours.around, INPUT, name))
+    periodic = [call(neighbours.how_far, call(neighbours.nearest, INPUT, name)) for name in ("sides", "ring")]
+    for step in STRAIGHT:
+        periodic += [call(read, _SIGHTS[step]) for read in (lines.room, lines.distance)]
+        yield call(lines.run, _SIGHTS[step])
+        yield call(lines.coloured_ahead, _SIGHTS[step])
+        yield call(logic.remainder, call(lines.run, _SIGHTS[step]), 2)
+    yield from (call(lines.distance, _SIGHTS[step]) for step in DIAGONAL)
+    for numbers in periodic:
+        yield from (numbers, call(logic.remainder, numbers, 2), call(logic.remainder, numbers, 3))
+    for step in (DOWN, RIGHT):
+        for read in (lines.room, lines.distance, lines.run):
+            yield call(lines.balance, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step]))
+        for read in (lines.run, lines.coloured_ahead):
+            yield call(lines.total, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step]))
+    yield from (call(count, INPUT) for count in (neighbours.thickness, colours.colour_rank, colours.colour_count))
+
+
+def _palettes() -> Iterator[Expression]:
+    seen = {step: call(lines.seen, sight) for step, sight in _SIGHTS.items()}
+    yield from seen.values()
+    for combine in (lines.either, lines.common):
+        yield from (call(combine, seen[step], seen[-step]) for step in AXES)
+    yield from (
+        call(neighbours.palette, call(neighbours.around, INPUT, name)) for name in neighbours.NEIGHBOURHOODS
+    )
+    yield call(colours.spans, INPUT)
+
+
+@cache
+def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
+    name = found.arguments[1]
+    facts = [_for_cells(found, known) for known in object_facts(found)]
+    owners = [found]
+    if name in ("pieces", "figures"):
+        owners.append(call(object_ops.boxes, found))
+        cheap = [known for known in object_facts(found) if known.cost <= found.cost + 1.2]
+        facts += [_for_cells(owners[1], known) for known in cheap]
+    for owner in owners:
+        insets = {step: call(object_ops.inset, owner, step) for step in STRAIGHT}
+        numbers = [*insets.values(), *(call(lines.balance, insets[s], insets[-s]) for s in (DOWN, RIGHT))]
+        images = [
+            *(call(object_ops.flip_each, owner, step) for step in AXES),
+            call(object_ops.rotate_each, owner, 2),
+        ]
+        facts += [fact(expression, Kind.NUMBER) for expression in numbers]
+        facts += [fact(expression, Kind.COLOUR) for expression in images]
+    return tuple(facts)
+
+
+def _for_cells(owner: Expression, known: Fact) -> Fact:
+    expression = call(
+        object_ops.painted if known.kind is Kind.COLOUR else object_ops.spread, owner, known.expression
+    )
+    return Fact(expression, known.kind, known.cost + owner.cost)

@@ -1,0 +1,55 @@
+"""A puzzle as a search sees it, perhaps through a view, and what a search finds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from dsl.grid import Grid, same
+from dsl.language.evaluation import Batch, Meter, Values
+from dsl.language.expression import INPUT, Expression, call
+from dsl.ops.forms import then
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`cost` is the program's description length, and more for whatever makes it look like a coincidence."""
+
+    program: Expression
+    cost: float
+
+    def after(self, first: Expression) -> "Finding":
+        """This finding, for a problem whose inputs were made by `first`."""
+        if first is INPUT:
+            return self
+        program = first if self.program is INPUT else call(then, first, self.program)
+        return Finding(program, self.cost + first.cost)
+
+
+class Problem:
+    """The batch holds the demonstrations' inputs, then the tests'."""
+
+    def __init__(self, inputs: Sequence[Grid], outputs: Sequence[Grid], meter: Meter) -> None:
+        self.batch = Batch(inputs, meter)
+        self.inputs = self.batch.inputs
+        self.outputs = tuple(outputs)
+
+    @property
+    def meter(self) -> Meter:
+        return self.batch.meter
+
+    @cached_property
+    def keeps_size(self) -> bool:
+        return self.has_output_shapes(self.inputs)
+
+    def has_output_shapes(self, grids: Values) -> bool:
+        return all(grid.shape == output.shape for grid, output in zip(grids, self.outputs, strict=False))
+
+    def is_solved_by(self, grids: Values | None) -> bool:
+        return grids is not None and all(map(same, grids, self.outputs))
+
+    def starting_from(self, grids: Values, share: float = 1.0) -> "Problem":
+        """The same outputs from other inputs, with this share of the work that is left."""
+        return Problem(grids, self.outputs, self.meter.part(share))
+
+
+Search = Callable[[Problem], Iterator[Finding]]

@@ -1,0 +1,32 @@
+"""Compiling the kernels before the first round. Agents that start together share the work."""
+
+import fcntl
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from agents.cache import cache_folder
+from agents.solver import ShowProgress
+from dsl.kernels import KERNELS, prepare
+
+
+def warm_up(show_progress: ShowProgress) -> None:
+    """Each takes the kernels that nobody else is compiling, then finds the rest in Numba's cache."""
+    for wait in (False, True):
+        for compiled in KERNELS:
+            if not compiled.signatures and _prepare_alone(compiled, wait) and compiled.stats.cache_misses:
+                show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
+
+
+def _prepare_alone(compiled: Any, wait: bool) -> bool:
+    with ExitStack() as stack:
+        # Without a folder for locks, every agent compiles for itself.
+        with suppress(OSError):
+            lock = stack.enter_context(
+                (cache_folder("locks") / f"{compiled.__module__}.{compiled.__name__}").open("w")
+            )
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except BlockingIOError:
+                return False
+        prepare(compiled)
+    return True

@@ -1,0 +1,48 @@
+"""Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_GRID, _FIELD, _VECTOR = numba.uint8[:, :], numba.int32[:, :], numba.int32[:]
+_TYPES = {
+    "int": numba.int64,
+    "Colour": numba.int64,
+    "float": numba.float64,
+    "bool": numba.boolean,
+    "Grid": _GRID,
+    "Layer": _GRID,
+    "Mask": numba.boolean[:, :],
+    "Field": _FIELD,
+    "Table": _FIELD,
+    "Numbers": _VECTOR,
+    "Colours": _VECTOR,
+    "Choice": numba.boolean[:],
+    "Bits": numba.uint64[::1],
+    "BitRows": numba.uint64[:, ::1],
+    "Costs": numba.float64[::1],
+}
+
+KERNELS: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """For a loop that Python calls. Its module needs `from __future__ import annotations`."""
+    KERNELS.append(numba.njit(cache=True, nogil=True)(function))
+    return cast(Function, KERNELS[-1])
+
+
+def helper(function: Function) -> Function:
+    """For a function that only kernels call. Keep it in their file: Numba's cache watches no other."""
+    return cast(Function, numba.njit(nogil=True)(function))
+
+
+def prepare(compiled: Any) -> None:
+    """Compiles a kernel or loads it from the cache. Arrays of any layout then use this one version."""
+    if not compiled.signatures:
+        names = [name for key, name in compiled.py_func.__annotations__.items() if key != "return"]
+        compiled.compile(tuple(_TYPES[name] for name in names))
+        compiled.disable_compile()

@@ -1,0 +1,1 @@
+"""The typed grid language: its values, its expressions, and running and printing them."""

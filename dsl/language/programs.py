@@ -1,0 +1,52 @@
+"""Programs in their printed form, which is a small part of Python's syntax and is never given to Python to run."""
+
+import ast
+
+from dsl import ops
+from dsl.grid import COLOURS, MAX_SIDE, Grid
+from dsl.inputs import InputError, brief
+from dsl.language.evaluation import Batch
+from dsl.language.expression import INPUT, Argument, Expression
+from dsl.language.values import DIRECTION_NAMES, Step
+
+_NAMES: dict[str, Argument] = {"input": INPUT, **{name: step for step, name in DIRECTION_NAMES.items()}}
+
+
+def parse_program(text: str) -> Expression:
+    try:
+        program = _argument(ast.parse(text.strip(), mode="eval").body)
+    except (SyntaxError, RecursionError, MemoryError):
+        raise InputError(f"not a program: {brief(text)}") from None
+    if not isinstance(program, Expression):
+        raise InputError(f"not a program: {brief(text)}")
+    return program
+
+
+def run_program(program: Expression, grid: Grid) -> Grid | None:
+    """None if the program does not apply to this grid, or gives something that is no ARC grid."""
+    try:
+        values = Batch([grid]).values(program)
+    except ValueError:  # Layers that were of one shape on the task's own grids may not be on this one.
+        return None
+    return values[0] if values and is_grid(values[0]) else None
+
+
+def is_grid(grid: Grid) -> bool:
+    return grid.ndim == 2 and grid.size > 0 and max(grid.shape) <= MAX_SIDE and grid.max() < COLOURS
+
+
+def _argument(node: ast.expr) -> Argument:
+    match node:
+        case ast.Name(name) if name in _NAMES:
+            return _NAMES[name]
+        case ast.Call(ast.Name(name), arguments, []) if name in ops.OPERATIONS:
+            return Expression(ops.OPERATIONS[name], tuple(map(_argument, arguments)))
+        case ast.Tuple([down, right]):
+            dy, dx = _argument(down), _argument(right)
+            if isinstance(dy, int) and isinstance(dx, int):
+                return Step(dy, dx)
+        case ast.Constant(int() | str() as value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() as number)):
+            return -number
+    raise InputError(f"not part of the grid language: {brief(ast.unparse(node))}")

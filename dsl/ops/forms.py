@@ -1,0 +1,34 @@
+"""Operations that run other expressions. Each is given the batch and its arguments unevaluated."""
+
+from __future__ import annotations
+
+from dsl.grid import same
+from dsl.language.evaluation import Batch, Values
+from dsl.language.expression import Expression, all_turned, call, operation
+from dsl.ops.logic import stack
+
+_MAX_REPEATS = 64
+
+
+@operation(cost=0.5)
+def then(batch: Batch, first: Expression, second: Expression) -> Values | None:
+    """The second, with the first as its `input`."""
+    grids = batch.values(first)
+    return grids and Batch(grids, batch.meter).values(second)
+
+
+@operation(cost=0.0)
+def all_turns(batch: Batch, layer: Expression) -> Values | None:
+    """The layer stacked with its copies for every rotation and reflection of the directions in it."""
+    return batch.values(call(stack, *dict.fromkeys(all_turned(layer))))
+
+
+@operation(cost=1.0)
+def until_stable(batch: Batch, step: Expression) -> Values | None:
+    """The step, applied to its own result until nothing changes."""
+    for _ in range(_MAX_REPEATS):
+        grids = batch.values(step)
+        if grids is None or all(map(same, grids, batch.inputs)):
+            return grids
+        batch = Batch(grids, batch.meter)
+    return None

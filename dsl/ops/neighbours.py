@@ -1,0 +1,144 @@
+"""What is around each cell, and how far away."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dsl.kernels import kernel
+from dsl.language.expression import operation
+from dsl.language.values import CLEAR, Field, Grid, Layer, Palettes, Step
+
+Surroundings = NDArray[np.int32]
+Nearest = NDArray[np.int32]
+# For each neighbourhood: its radius, and the least and most steps, not diagonal, to a cell in it.
+NEIGHBOURHOODS = {"sides": (1, 1, 1), "corners": (1, 2, 2), "ring": (1, 1, 2), "wide": (2, 1, 4)}
+
+
+@operation(cost=0.7)
+def neighbour(grid: Grid, step: Step) -> Layer:
+    """The colour this step away."""
+    height, width = grid.shape
+    result = np.full(grid.shape, CLEAR, np.uint8)
+    (dy, dx), rows, columns = step, max(0, height - abs(step.dy)), max(0, width - abs(step.dx))
+    source = grid[max(0, dy) :, max(0, dx) :][:rows, :columns]
+    result[max(0, -dy) :, max(0, -dx) :][:rows, :columns] = source
+    return result
+
+
+@operation(cost=0.0, effort=50)
+def around(grid: Grid, neighbourhood: str) -> Surroundings:
+    """Each cell's neighbours: its sides, its corners, the ring of both, or all within two cells."""
+    return _around(grid, *NEIGHBOURHOODS[neighbourhood])
+
+
+@kernel
+def _around(grid: Grid, radius: int, least: int, most: int) -> Surroundings:
+    height, width = grid.shape
+    result = np.zeros((4, height, width), np.int32)
+    counts = np.zeros(CLEAR + 1, np.int32)
+    for y in range(height):
+        for x in range(width):
+            counts[:] = 0
+            for ny in range(max(0, y - radius), min(height, y + radius + 1)):
+                for nx in range(max(0, x - radius), min(width, x + radius + 1)):
+                    counts[grid[ny, nx]] += least <= abs(ny - y) + abs(nx - x) <= most
+            best, result[3, y, x] = 0, CLEAR
+            for colour in range(CLEAR):
+                result[0, y, x] |= (counts[colour] > 0) << colour
+                if colour and counts[colour]:
+                    result[1, y, x] += counts[colour]
+                    if counts[colour] >= best:
+                        result[3, y, x] = colour if counts[colour] > best else CLEAR
+                        best = counts[colour]
+            result[2, y, x] = counts[grid[y, x]]
+    return result
+
+
+@operation(cost=1.0)
+def palette(surroundings: Surroundings) -> Palettes:
+    """The neighbours' colours."""
+    return surroundings[0]
+
+
+@operation(cost=1.5)
+def coloured_count(surroundings: Surroundings) -> Field:
+    """How many neighbours are coloured."""
+    return surroundings[1]
+
+
+@operation(cost=1.5)
+def alike_count(surroundings: Surroundings) -> Field:
+    """How many neighbours share the cell's colour."""
+    return surroundings[2]
+
+
+@operation(cost=1.5)
+def majority(surroundings: Surroundings) -> Layer:
+    """The neighbours' commonest colour, unless there is a tie."""
+    return surroundings[3].astype(np.uint8)
+
+
+@operation(cost=0.0, effort=50)
+def nearest(grid: Grid, neighbourhood: str) -> Nearest:
+    """The nearest coloured cell, by steps to a side or to anywhere in the ring."""
+    return _nearest(grid, neighbourhood == "ring")
+
+
+@kernel
+def _nearest(grid: Grid, diagonals: bool) -> Nearest:
+    height, width = grid.shape
+    result = np.full((2, height, width), -1, np.int32)
+    queue, end = np.empty(grid.size, np.int32), 0
+    for y in range(height):
+        for x in range(width):
+            result[1, y, x] = grid[y, x] if grid[y, x] else CLEAR
+            if grid[y, x]:
+                result[0, y, x], queue[end] = 0, y * width + x
+                end += 1
+    for start in range(grid.size if end else 0):
+        y, x = divmod(queue[start], width)
+        for ny in range(max(0, y - 1), min(height, y + 2)):
+            for nx in range(max(0, x - 1), min(width, x + 2)):
+                if not diagonals and ny != y and nx != x:
+                    continue
+                if result[0, ny, nx] < 0:
+                    result[0, ny, nx], result[1, ny, nx] = result[0, y, x] + 1, result[1, y, x]
+                    queue[end] = ny * width + nx
+                    end += 1
+                elif result[0, ny, nx] == result[0, y, x] + 1 and result[1, ny, nx] != result[1, y, x]:
+                    result[1, ny, nx] = CLEAR
+    return result
+
+
+@operation(cost=1.5)
+def how_far(found: Nearest) -> Field:
+    """The steps to it."""
+    return found[0]
+
+
+@operation(cost=1.5)
+def its_colour(found: Nearest) -> Layer:
+    """Its colour, unless two colours are as near."""
+    return found[1].astype(np.uint8)
+
+
+@operation(cost=2.0, effort=40)
+def thickness(grid: Grid) -> Field:
+    """The side of the largest square of one colour that the cell is in."""
+    return _thickness(grid)
+
+
+@kernel
+def _thickness(grid: Grid) -> Field:
+    height, width = grid.shape
+    ending = np.ones((height, width), np.int32)
+    result = np.ones((height, width), np.int32)
+    for y in range(1, height):
+        for x in range(1, width):
+            if grid[y, x] == grid[y - 1, x] == grid[y, x - 1] == grid[y - 1, x - 1]:
+                side = ending[y, x] = 1 + min(ending[y - 1, x], ending[y, x - 1], ending[y - 1, x - 1])
+                for inner_y in range(y - side + 1, y + 1):
+                    for inner_x in range(x - side + 1, x + 1):
+                        result[inner_y, inner_x] = max(result[inner_y, inner_x], side)
+    return result

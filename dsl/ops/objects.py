@@ -1,0 +1,214 @@
+"""Finding objects, measuring them, and handing what is known of each to its cells."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dsl.kernels import kernel
+from dsl.language.expression import operation
+from dsl.language.values import CLEAR, Colour, Colours, Field, Grid, Layer, Numbers, Step
+from dsl.ops.geometry import mirror_turn
+from dsl.perception import objects as rows
+from dsl.perception.objects import Objects, Table
+from dsl.perception.segments import SEGMENTATIONS
+
+MEASURES = {
+    "size": rows.SIZE,
+    "area": rows.AREA,
+    "length": rows.LENGTH,
+    "breadth": rows.BREADTH,
+    "gaps": rows.GAPS,
+    "holes": rows.HOLES,
+    "hole_cells": rows.HOLE_CELLS,
+    "colours": rows.COLOUR_COUNT,
+    "odd_cells": rows.ODD_CELLS,
+    "inner_cells": rows.INNER_CELLS,
+    "square": rows.SQUARE,
+    "at_edge": rows.AT_EDGE,
+}
+IDENTITIES = {"shape": rows.SHAPE, "form": rows.FORM, "pattern": rows.PATTERN}
+COLOUR_ROLES = {
+    "main": rows.MAIN,
+    "minor": rows.MINOR,
+    "touched": rows.TOUCHED,
+    "inner": rows.INNER,
+    "centre": rows.CENTRE,
+}
+PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
+
+
+@operation(cost=0.0, effort=200)
+def objects(grid: Grid, segmentation: str) -> Objects | None:
+    """The grid's objects, by one of the segmentations."""
+    labels = SEGMENTATIONS[segmentation](grid)
+    return None if labels is None else Objects(grid, labels)
+
+
+@operation(cost=0.3, effort=0)
+def measure(found: Objects, name: str) -> Numbers:
+    """A size or a count of each object."""
+    return found.row(MEASURES[name])
+
+
+@operation(cost=0.3, effort=0)
+def identity(found: Objects, name: str) -> Numbers:
+    """A code for each object's shape, its form (the shape however turned), or its pattern of colours."""
+    return found.row(IDENTITIES[name])
+
+
+@operation(cost=0.0, effort=0)
+def colour_of(found: Objects, role: str) -> Colours:
+    """Each object's main or minor colour, or the one it touches most, holds in its box or has at its centre."""
+    return found.row(COLOUR_ROLES[role])
+
+
+@operation(cost=0.5, effort=0)
+def palette_of(found: Objects, role: str) -> Numbers:
+    """The set of colours that each object has, or touches."""
+    return found.row(PALETTE_ROLES[role])
+
+
+@operation(cost=0.7, effort=0)
+def extent(found: Objects, step: Step) -> Numbers:
+    """Each object's height or width."""
+    return found.row(rows.BOTTOM) - found.row(rows.TOP) if step.dy else found.row(rows.RIGHT) - found.row(rows.LEFT)
+
+
+@operation(cost=1.0, effort=0)
+def margin(found: Objects, step: Step) -> Numbers:
+    """The cells between each object and the grid's edge on this side."""
+    if step.dy:
+        return found.row(rows.TOP) if step.dy < 0 else len(found.grid) - found.row(rows.BOTTOM)
+    return found.row(rows.LEFT) if step.dx < 0 else len(found.grid.T) - found.row(rows.RIGHT)
+
+
+@operation(cost=1.0, effort=0)
+def symmetric(found: Objects, step: Step) -> Numbers:
+    """1 for each object that this flip leaves as it is."""
+    return found.row(rows.SYMMETRIES) >> mirror_turn(step) & 1
+
+
+@operation(cost=0.3, effort=0)
+def rank_down(numbers: Numbers) -> Numbers:
+    """How many different values are greater: 0 for the greatest."""
+    return _compared(numbers, 1)
+
+
+@operation(cost=0.4, effort=0)
+def rank_up(numbers: Numbers) -> Numbers:
+    """How many different values are less: 0 for the least."""
+    return _compared(numbers, -1)
+
+
+@operation(cost=0.5, effort=0)
+def frequency(numbers: Numbers) -> Numbers:
+    """How many objects have the same value."""
+    return _compared(numbers, 0)
+
+
+@kernel
+def _compared(numbers: Numbers, sign: int) -> Numbers:
+    values, counts = np.empty(len(numbers), np.int32), np.zeros(len(numbers), np.int32)
+    distinct = 0
+    for number in numbers:
+        slot = 0
+        while slot < distinct and values[slot] != number:
+            slot += 1
+        values[slot], counts[slot], distinct = number, counts[slot] + 1, max(distinct, slot + 1)
+    result = np.zeros(len(numbers), np.int32)
+    for index, number in enumerate(numbers):
+        for slot in range(distinct):
+            if (values[slot] > number) - np.int64(values[slot] < number) == sign:
+                result[index] += 1 if sign else counts[slot]
+    return result
+
+
+@operation(cost=0.5, effort=0)
+def of_greatest(colours: Colours, numbers: Numbers) -> Colour | None:
+    """The colour of the object with the greatest number."""
+    return int(colours[numbers.argmax()]) if len(numbers) else None
+
+
+@operation(cost=0.5, effort=0)
+def of_least(colours: Colours, numbers: Numbers) -> Colour | None:
+    """The colour of the object with the least number."""
+    return int(colours[numbers.argmin()]) if len(numbers) else None
+
+
+@operation(cost=0.0)
+def spread(found: Objects, numbers: Numbers) -> Field:
+    """Each object's number, in all its cells."""
+    return _spread(found.labels, numbers, -1)
+
+
+@operation(cost=0.0)
+def painted(found: Objects, colours: Colours) -> Layer:
+    """Each object's cells, in its colour."""
+    return _spread(found.labels, colours, CLEAR).astype(np.uint8)
+
+
+@kernel
+def _spread(labels: Field, numbers: Numbers, elsewhere: int) -> Field:
+    result = np.empty(labels.shape, np.int32)
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            result[y, x] = numbers[labels[y, x]] if labels[y, x] >= 0 else elsewhere
+    return result
+
+
+@operation(cost=0.7, effort=10)
+def boxes(found: Objects) -> Objects:
+    """The same objects, each with all of its box. Where boxes overlap, the smaller has the cell."""
+    result = Objects(found.grid, _box_labels(found.labels, found.table))
+    result.count, result.table = found.count, found.table
+    return result
+
+
+@kernel
+def _box_labels(labels: Field, table: Table) -> Field:
+    result = np.full(labels.shape, -1, np.int32)
+    for label in range(table.shape[1]):
+        for y in range(table[rows.TOP, label], table[rows.BOTTOM, label]):
+            for x in range(table[rows.LEFT, label], table[rows.RIGHT, label]):
+                if result[y, x] < 0 or table[rows.AREA, label] < table[rows.AREA, result[y, x]]:
+                    result[y, x] = label
+    return result
+
+
+@operation(cost=1.0, effort=10)
+def inset(found: Objects, step: Step) -> Field:
+    """For each cell of an object, the steps to this side of its box."""
+    position = np.arange(len(found.grid))[:, np.newaxis] if step.dy else np.arange(len(found.grid.T))
+    side = (rows.TOP, rows.BOTTOM) if step.dy else (rows.LEFT, rows.RIGHT)
+    forward = step.dy + step.dx > 0
+    edge = spread(found, found.row(side[forward]) - forward)
+    return np.where(edge < 0, edge, np.abs(edge - position)).astype(np.int32)
+
+
+@operation(cost=1.0, effort=10)
+def flip_each(found: Objects, step: Step) -> Layer:
+    """For each cell of an object, the colour at its mirror image in the object's box."""
+    return _turn_each(found.grid, found.labels, found.table, mirror_turn(step))
+
+
+@operation(cost=1.2, effort=10)
+def rotate_each(found: Objects, quarters: int) -> Layer:
+    """For each cell of an object, the colour that turning the object's box would bring there."""
+    return _turn_each(found.grid, found.labels, found.table, (0, 6, 3, 5)[quarters % 4])
+
+
+@kernel
+def _turn_each(grid: Grid, labels: Field, table: Table, turn: int) -> Layer:
+    result = np.full(grid.shape, CLEAR, np.uint8)
+    for y in range(grid.shape[0]):
+        for x in range(grid.shape[1]):
+            if labels[y, x] < 0:
+                continue
+            top, left, bottom, right = table[:4, labels[y, x]]
+            if turn & 4 and bottom - top != right - left:
+                continue
+            dy, dx = (x - left, y - top) if turn & 4 else (y - top, x - left)
+            result[y, x] = grid[
+                bottom - 1 - dy if turn & 2 else top + dy, right - 1 - dx if turn & 1 else left + dx
+            ]
+    return result
