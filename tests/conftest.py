@@ -1,0 +1,49 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from tests.support import PATIENCE_SECONDS, SOCIETY, wait_until
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["ARC_SOCIETY_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+class Command:
+    """A `society` command in the background."""
+
+    def __init__(self, arguments, errors_path):
+        self._errors_path = errors_path
+        with errors_path.open("w") as errors:
+            self.process = subprocess.Popen([*SOCIETY, *map(str, arguments)], stdout=errors, stderr=errors)
+
+    @property
+    def output(self):
+        return self._errors_path.read_text()
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.output or self.process.poll() is not None)
+        assert text in self.output
+
+    def wait(self):
+        return self.process.wait(PATIENCE_SECONDS)
+
+
+@pytest.fixture
+def start(tmp_path):
+    commands = []
+
+    def start(*arguments):
+        commands.append(Command(arguments, tmp_path / f"output-{len(commands)}.txt"))
+        return commands[-1]
+
+    yield start
+    for command in commands:
+        command.process.kill()
+        command.process.wait()

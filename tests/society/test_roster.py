@@ -1,0 +1,36 @@
+import pytest
+
+from dsl.inputs import InputError
+from society.roster import load_roster
+
+AGENT = '[[agent]]\nname = "a"\nupbringing = "cells"\n'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_shares_split_the_budget_and_a_shadow_takes_none_of_it(tmp_path, encoding):
+    path = tmp_path / "roster.toml"
+    tables = [AGENT.replace('"a"', f'"a{share}"') + f"share = {share}\n" for share in (1, 3, 4)]
+    path.write_text("".join(tables) + "shadow = true", encoding, newline="\r\n")
+    roster = load_roster(path)
+    assert [roster.budget_bps(agent) for agent in roster.agents] == [2500, 7500, 5000]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "a roster has from 1"),
+        ("[[agents]]", "unknown field `agents`"),
+        ("[[agent]\n", "line 1"),
+        (AGENT + AGENT, "2 agents are named a"),
+        (AGENT + 'upbrining = "geo"', "agent 1: Object contains unknown field `upbrining`"),
+        (AGENT + 'exec = "true"', "agent 1: give exactly one of"),
+        ("version = 2\n" + AGENT, "version"),
+        ("window = 0\n" + AGENT, "window"),
+    ],
+)
+def test_a_bad_roster_is_refused_with_its_cause(tmp_path, text, cause):
+    (tmp_path / "roster.toml").write_text(text)
+    with pytest.raises(InputError) as caught:
+        load_roster(tmp_path / "roster.toml")
+    assert str(caught.value).startswith(str(tmp_path))
+    assert cause in str(caught.value)

@@ -1,0 +1,46 @@
+import pytest
+
+import society as api
+from tests.support import society, write_json
+
+TRUTH = {"one": [[[1]]], "two": [[[2]], [[3]]], "left out": [[[4]]]}
+
+
+def entry(*colours):
+    return {f"attempt_{number}": [[colour]] for number, colour in enumerate(colours, 1)}
+
+
+def test_the_three_figures_count_a_missing_task_as_wrong(tmp_path):
+    submission = {"one": [entry(0, 1)], "two": [entry(2), {"attempt_1": [], "attempt_2": None}], "extra": []}
+    truth = write_json(tmp_path / "x_solutions.json", TRUTH)
+    assert api.score(write_json(tmp_path / "s.json", submission), truth=truth) == api.Score(
+        tasks=3, outputs=4, pass_at_2=0.5, per_output=0.5, whole_task=1 / 3, missing=1, unknown=1
+    )
+
+
+def test_two_submissions_get_a_paired_interval(tmp_path):
+    truth = write_json(tmp_path / "x_solutions.json", {str(number): [[[1]]] for number in range(100)})
+    better, worse = (
+        write_json(tmp_path / f"{right}.json", {str(number): [entry(1)] for number in range(right)})
+        for right in (60, 50)
+    )
+    compared = api.compare(better, worse, truth=truth)
+    # Unpaired, the interval would reach below 0. Paired, it is that of 10 in 100.
+    assert (compared.difference, compared.low, compared.high) == pytest.approx((0.1, 0.045, 0.16), abs=0.011)
+    assert api.compare(better, better, truth=truth).high == 0
+    assert "+10.0 points" in society("score", better, worse, "--truth", truth).stdout
+
+
+@pytest.mark.parametrize(
+    ("submission", "cause"),
+    [
+        ({"one": [entry(12)]}, "task one: test 1 attempt_1: row 1, column 1: 12 is not a colour"),
+        ({"one": [[[1]]]}, 'task one: test 1: expected an object with "attempt_1"'),
+        ({"one": [{"attempt1": [[1]]}]}, 'task one: test 1: expected an object with "attempt_1"'),
+        ([], "a submission maps"),
+    ],
+)
+def test_a_bad_submission_is_refused(tmp_path, submission, cause):
+    truth = write_json(tmp_path / "x_solutions.json", TRUTH)
+    with pytest.raises(api.InputError, match=rf"s\.json: {cause}"):
+        api.score(write_json(tmp_path / "s.json", submission), truth=truth)

@@ -1,0 +1,64 @@
+"""What tests of several folders share."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from dsl.task import Puzzle, Task
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+SOCIETY = [sys.executable, "-m", "society"]
+PATIENCE_SECONDS = 300
+
+
+def grid(text):
+    """`"12;30"` is `[[1, 2], [3, 0]]`."""
+    return np.array([[int(digit) for digit in row] for row in text.split(";")], np.uint8)
+
+
+def flip_task(number, tests=1, held_out=False):
+    rng = np.random.default_rng(number)
+    inputs = [rng.integers(1, 10, (3, 4), np.uint8) for _ in range(2 + tests)]
+    puzzle = Puzzle(tuple((before, before[:, ::-1]) for before in inputs[:2]), tuple(inputs[2:]))
+    return Task(f"task-{number}", puzzle, tuple(before[:, ::-1] for before in inputs[2:]), held_out)
+
+
+def task_json(task):
+    tests = zip(task.puzzle.test_inputs, task.answers, strict=True)
+    return {
+        "train": [{"input": a.tolist(), "output": b.tolist()} for a, b in task.puzzle.demonstrations],
+        "test": [{"input": a.tolist(), "output": b.tolist()} for a, b in tests],
+    }
+
+
+def write_json(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(content))
+    return path
+
+
+def flip_tasks_file(folder, count):
+    tasks = [flip_task(number) for number in range(count)]
+    return write_json(folder / "flips.json", {task.id: task_json(task) for task in tasks})
+
+
+def society(*arguments, **options):
+    command = [*SOCIETY, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False, **options)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def agents_by_name(run_dir):
+    return {agent["name"]: agent for agent in json.loads((run_dir / "summary.json").read_text())["agents"]}
