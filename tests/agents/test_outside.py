@@ -133,7 +133,7 @@ def test_a_command_may_answer_one_task_and_exit():
 
 
 def test_a_stray_line_is_never_taken_for_another_tasks_answer():
-    source = "import json, sys\nfor line in sys.stdin: print(7); print(json.dumps([json.loads(line)['test'][0]['input']]))"
+    source = "import json, sys\nfor line in sys.stdin: print(7); print([json.loads(line)['test'][0]['input']])"
     with command_of(source) as solver:
         solutions = [solver.solve(Job(flip_task(number).puzzle, 0)) for number in range(3)]
     assert [(grids(solution), solution.trouble[:10]) for solution in solutions] == [([], "bad answer")] * 3
