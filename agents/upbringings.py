@@ -50,4 +50,7 @@ PAPER_UPBRINGINGS = {
     "mixed": _paper("mixed", Curriculum(None, seed=4), 0.74, 6600),
     "noisy": _paper("noisy", Curriculum(None, seed=5, rows=200, label_noise=0.25), 0.91, 3600),
 }
-UPBRINGINGS = {"cells": _mind("cells", share=1), **PAPER_UPBRINGINGS}
+MINDS = {
+    name: _mind(name, share) for name, share in {"cells": 8, "composer": 4, "objects": 7, "patterns": 2}.items()
+}
+UPBRINGINGS = MINDS | PAPER_UPBRINGINGS

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from agents.spec import AgentSpec
-from agents.upbringings import PAPER_UPBRINGINGS, UPBRINGINGS
+from agents.upbringings import MINDS, PAPER_UPBRINGINGS, UPBRINGINGS
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, inside, read_text
 from protocols.values import UNIT_BPS
@@ -17,7 +17,7 @@ from protocols.values import UNIT_BPS
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
 
-_SOCIETIES = {"arc": ("cells", *PAPER_UPBRINGINGS), "paper": tuple(PAPER_UPBRINGINGS)}
+_SOCIETIES = {"arc": tuple(MINDS), "paper": tuple(PAPER_UPBRINGINGS)}
 
 
 @dataclass(frozen=True)

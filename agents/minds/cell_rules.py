@@ -39,15 +39,16 @@ class RuleList:
 
 
 class CellTable:
-    """Expressions' values over all demonstration cells, as rows padded to whole words."""
+    """Values over all demonstration cells, as rows padded to whole words. All have the canvas's shapes."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, canvas: Expression = INPUT) -> None:
         self.problem = problem
+        self.canvas = canvas
         self.sizes = [output.size for output in problem.outputs]
         self.cells = sum(self.sizes)
         self.length = -(-self.cells // 64) * 64
         self.wanted = self.flatten(problem.outputs)
-        self._shapes = [grid.shape for grid in problem.inputs]
+        self.shapes = [grid.shape for grid in problem.batch.values(canvas) or ()]
         self._rows: dict[Argument, NDArray[np.int32] | None] = {}
 
     def flatten(self, grids: Sequence[NDArray[np.generic]]) -> NDArray[np.int32]:
@@ -55,15 +56,19 @@ class CellTable:
         np.concatenate(grids[: len(self.sizes)], axis=None, out=row[: self.cells])
         return row
 
+    def adopt(self, expression: Expression, cells: NDArray[np.uint8]) -> None:
+        """Takes a row that is already known."""
+        self._rows[expression] = self.flatten([cells])
+
     def row(self, expression: Argument) -> NDArray[np.int32] | None:
-        """None for an expression that fails, or does not have the inputs' shapes."""
+        """None for an expression that fails, or has other shapes."""
         if expression not in self._rows:
             values = self.problem.batch.values(expression)
             if isinstance(expression, int):
                 self._rows[expression] = np.full(self.length, expression, np.int32)
             else:
                 self.problem.meter.spend(8)
-                fits = values and [value.shape for value in values] == self._shapes
+                fits = values and [value.shape for value in values] == self.shapes
                 self._rows[expression] = self.flatten(values) if values and fits else None
         return self._rows[expression]
 
@@ -123,7 +128,7 @@ class RuleLearner:
             unfixed &= ~covered
         if at_first and not rules:
             return None
-        bottom = default if isinstance(default, Expression) else call(filled, INPUT, default)
+        bottom = default if isinstance(default, Expression) else call(filled, table.canvas, default)
         program = call(stack, *rules, bottom) if rules else bottom
         return RuleList(Finding(program, cost + bottom.cost), _count(unfixed) / max(1, at_first))
 
@@ -153,7 +158,7 @@ class RuleLearner:
         if masks:
             layer = call(where, call(every, *masks) if len(masks) > 1 else masks[0], colour)
         else:
-            layer = colour if isinstance(colour, Expression) else call(filled, INPUT, colour)
+            layer = colour if isinstance(colour, Expression) else call(filled, self._table.canvas, colour)
         return call(all_turns, layer) if len(self._turns) > 1 and len(set(all_turned(layer))) > 1 else layer
 
 

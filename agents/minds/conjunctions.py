@@ -15,6 +15,7 @@ from dsl.language.values import Numbers
 MAX_TESTS = 4
 # What each test adds to a rule's cost, beyond its own.
 TEST_COST = 0.7
+_ACTIONS_PER_WIDTH = 6
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -61,22 +62,23 @@ def best_rule(
     """
     words, count = tests.shape
     best_action, best_tests, best_score, read = -1, np.full(MAX_TESTS, -1, np.int32), 0.0, 0
-    hopes = np.empty(len(goods))
+    hopes, prospects = np.empty(len(goods)), np.empty(len(goods))
     for action in range(len(goods)):
-        hopes[action] = _count(goods[action]) / action_costs[action] ** penalty
+        gain, errors = _count(goods[action]), _count(bads[action])
+        hopes[action] = gain / action_costs[action] ** penalty
+        prospects[action] = hopes[action] * (gain / (1 + gain + errors)) ** 0.25
+        if not errors and hopes[action] > best_score:
+            best_action, best_score = action, hopes[action]
     good_counts, bad_counts = np.empty(count, np.int32), np.empty(count, np.int32)
     good, bad = np.empty(words, np.uint64), np.empty(words, np.uint64)
     beam, next_beam = np.empty((width, MAX_TESTS), np.int32), np.empty((width, MAX_TESTS), np.int32)
     promises = np.empty(width)
-    for _ in range(len(goods)):
+    for _ in range(min(len(goods), _ACTIONS_PER_WIDTH * width)):
         action = 0
         for other in range(len(goods)):
-            action = other if hopes[other] > hopes[action] else action
-        hope, hopes[action] = hopes[action], 0.0
-        if hope <= best_score:
-            break
-        if not _count(bads[action]):
-            best_action, best_tests[:], best_score = action, -1, hope
+            action = other if prospects[other] > prospects[action] else action
+        prospects[action] = -1.0
+        if hopes[action] <= best_score:
             continue
         beam[0], nodes = -1, 1
         for level in range(depth):

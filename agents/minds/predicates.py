@@ -29,6 +29,8 @@ class Kind(IntEnum):
     NUMBER = 1
     CODE = 2
     PALETTE = 3
+    # Colours of which only the outline counts: where there is one, and where it is a reference's.
+    OUTLINE = 4
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ def _tests(
         _by_value(table, layout[reference], False, compared[index])
     for fact, kind in enumerate(kinds):
         present, cost = _by_value(table, layout[fact], kind == Kind.PALETTE, buckets), fact_costs[fact]
-        for value in range(_VALUES - 1):
+        for value in range(0 if kind == Kind.OUTLINE else _VALUES - 1):
             if present >> value & 1:
                 price = 0.5 if not value else 1 + np.log2(value) / 2 if kind == Kind.NUMBER else 1.0
                 test = _HAS if kind == Kind.PALETTE else _EQUAL
@@ -161,18 +163,18 @@ def _tests(
                             scratch[word] |= buckets[value, word]
                         if value < _VALUES - 1:
                             _offer(scratch, cost + 0.7 + np.log2(1 + value) / 2, (fact, test, value), used, bank)
-        if kind == Kind.COLOUR:
+        if kind == Kind.COLOUR or kind == Kind.OUTLINE:
             scratch[:] = 0
             for colour in range(1, CLEAR):
                 for word in range(words):
                     scratch[word] |= buckets[colour, word]
             _offer(scratch, cost + 0.4, (fact, _COLOURED, 0), used, bank)
-        for index in range(len(references) if kind == Kind.COLOUR or kind == Kind.PALETTE else 0):
+        for index in range(len(references) if kind != Kind.NUMBER and kind != Kind.CODE else 0):
             scratch[:] = 0
             for colour in range(CLEAR + 1):
                 for word in range(words):
                     scratch[word] |= buckets[colour, word] & compared[index, colour, word]
-            test, other = _SAME if kind == Kind.COLOUR else _HAS_SAME, int(references[index])
+            test, other = _HAS_SAME if kind == Kind.PALETTE else _SAME, int(references[index])
             _offer(scratch, cost + 0.6 + fact_costs[other], (fact, test, other), used, bank)
     bits = np.empty((words, count[0]), np.uint64)
     for index in range(count[0]):

@@ -1,11 +1,12 @@
 """A puzzle as a search sees it, perhaps through a view, and what a search finds."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from dsl.grid import Grid, same
-from dsl.language.evaluation import Batch, Meter, Values
+from dsl.language.evaluation import Batch, Meter, OutOfWorkError, Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import then
 
@@ -41,11 +42,29 @@ class Problem:
     def keeps_size(self) -> bool:
         return self.has_output_shapes(self.inputs)
 
+    @cached_property
+    def shared_colours(self) -> list[int]:
+        """Those in every input, but for the background; in an order that does not depend on the palette."""
+        cells = b"".join(grid.tobytes() for grid in self.inputs)
+        shared = set.intersection(*(set(grid.tobytes()) for grid in self.inputs)) - {0}
+        return sorted(shared, key=lambda colour: (cells.count(colour), cells.index(colour)))
+
     def has_output_shapes(self, grids: Values) -> bool:
         return all(grid.shape == output.shape for grid, output in zip(grids, self.outputs, strict=False))
 
     def is_solved_by(self, grids: Values | None) -> bool:
         return grids is not None and all(map(same, grids, self.outputs))
+
+    @contextmanager
+    def using(self, share: float) -> Iterator[None]:
+        """Gives the block this share of the work that is left, and ends it quietly when that is spent."""
+        whole = self.meter
+        self.batch.meter = whole.part(share)
+        try:
+            with suppress(OutOfWorkError):
+                yield
+        finally:
+            self.batch.meter = whole
 
     def starting_from(self, grids: Values, share: float = 1.0) -> "Problem":
         """The same outputs from other inputs, with this share of the work that is left."""

@@ -2,12 +2,12 @@
 
 import ast
 
-from dsl import ops
 from dsl.grid import COLOURS, MAX_SIDE, Grid
 from dsl.inputs import InputError, brief
 from dsl.language.evaluation import Batch
 from dsl.language.expression import INPUT, Argument, Expression
 from dsl.language.values import DIRECTION_NAMES, Step
+from dsl.ops import all_operations
 
 _NAMES: dict[str, Argument] = {"input": INPUT, **{name: step for step, name in DIRECTION_NAMES.items()}}
 
@@ -39,8 +39,8 @@ def _argument(node: ast.expr) -> Argument:
     match node:
         case ast.Name(name) if name in _NAMES:
             return _NAMES[name]
-        case ast.Call(ast.Name(name), arguments, []) if name in ops.OPERATIONS:
-            return Expression(ops.OPERATIONS[name], tuple(map(_argument, arguments)))
+        case ast.Call(ast.Name(name), arguments, []) if name in all_operations():
+            return Expression(all_operations()[name], tuple(map(_argument, arguments)))
         case ast.Tuple([down, right]):
             dy, dx = _argument(down), _argument(right)
             if isinstance(dy, int) and isinstance(dx, int):

@@ -20,6 +20,13 @@ Numbers = NDArray[np.int32]
 Colours = NDArray[np.int32]
 Choice = NDArray[np.bool_]
 Colour = int
+# For each object: another object's index or -1; a row and a column step.
+Partners = NDArray[np.int32]
+Steps = NDArray[np.int32]
+# Whole numbers that a search fills in differently: a small factor, and the outputs' own height and width.
+Count = int
+Height = int
+Width = int
 
 
 class Step(NamedTuple):
@@ -36,6 +43,9 @@ class Step(NamedTuple):
         dy, dx = (self.dx, self.dy) if turn & 4 else self
         return Step(-dy if turn & 2 else dy, -dx if turn & 1 else dx)
 
+
+# Steps that a search fills in differently: any of the eight, one of four, or one for each line or side.
+Direction = Straight = Diagonal = Axis = Side = Step
 
 TURNS = range(8)
 STRAIGHT = UP, DOWN, LEFT, RIGHT = Step(-1, 0), Step(1, 0), Step(0, -1), Step(0, 1)

@@ -1,6 +1,15 @@
 """The language's operations, a file for each family. Colour 0 is the background throughout."""
 
-from dsl.language.expression import OPERATIONS
-from dsl.ops import colours, forms, geometry, lines, logic, neighbours, objects
+import pkgutil
+from functools import cache
+from importlib import import_module
 
-__all__ = ["OPERATIONS", "colours", "forms", "geometry", "lines", "logic", "neighbours", "objects"]
+from dsl.language.expression import OPERATIONS, Operation
+
+
+@cache
+def all_operations() -> dict[str, Operation]:
+    """Importing a family declares its operations."""
+    for family in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{family.name}")
+    return OPERATIONS

@@ -6,7 +6,8 @@ import numpy as np
 
 from dsl.grid import COLOURS
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Colour, Field, Grid, Mask, Numbers, Palettes
+from dsl.language.values import CLEAR, Colour, Count, Field, Grid, Mask, Numbers, Palettes
+from dsl.ops.geometry import bounding_box
 
 
 def histogram(grid: Grid) -> Numbers:
@@ -44,6 +45,14 @@ def dominant(grid: Grid) -> Colour:
     return int(histogram(grid).argmax())
 
 
+@operation(cost=1.5, effort=40)
+def patch_colour(grid: Grid) -> Colour | None:
+    """The colour that best fills its own bounding box, as a patch laid over a pattern does."""
+    counts = histogram(grid)
+    areas = {colour: grid[bounding_box(only(grid, colour))].size for colour in _by_frequency(grid)}
+    return max(areas, key=lambda colour: counts[colour] / (areas[colour] + 2), default=None)
+
+
 @operation(cost=2.0)
 def colour_rank(grid: Grid) -> Field:
     """For each coloured cell, how many colours are commoner than its own."""
@@ -64,8 +73,7 @@ def spans(grid: Grid) -> Palettes:
     """For each cell, the colours whose bounding box it lies in."""
     result = np.zeros(grid.shape, np.int32)
     for colour in _by_frequency(grid):
-        rows, columns = (grid == colour).nonzero()
-        result[rows[0] : rows[-1] + 1, columns.min() : columns.max() + 1] |= 1 << colour
+        result[bounding_box(only(grid, colour))] |= 1 << colour
     return result
 
 
@@ -83,6 +91,38 @@ def without(grid: Grid, colour: Colour) -> Grid:
 
 def keep(grid: Grid, mask: Mask) -> Grid:
     return np.multiply(grid, mask, dtype=np.uint8)
+
+
+@operation(cost=1.5, effort=10)
+def negative(grid: Grid) -> Grid | None:
+    """The background in the commonest colour, and the rest blank."""
+    colour = commonest(grid)
+    return None if colour is None else keep(np.full_like(grid, colour), grid == 0)
+
+
+@operation(cost=1.5, effort=10)
+def exchanged(grid: Grid) -> Grid | None:
+    """The two commonest colours exchanged."""
+    colours = _by_frequency(grid)
+    return swap(grid, *colours[:2]) if len(colours) > 1 else None
+
+
+@operation(cost=1.0)
+def tinted(grid: Grid, colour: Colour) -> Grid:
+    """Every coloured cell in this colour."""
+    return np.multiply(grid != 0, colour, dtype=np.uint8, casting="unsafe")
+
+
+@operation(cost=1.0)
+def colour_total(grid: Grid) -> Count:
+    """How many colours there are, apart from the background."""
+    return len(_by_frequency(grid))
+
+
+@operation(cost=1.0)
+def cell_total(grid: Grid) -> Count:
+    """How many cells are coloured."""
+    return int(np.count_nonzero(grid))
 
 
 @operation(cost=1.0)

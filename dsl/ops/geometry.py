@@ -1,13 +1,15 @@
-"""Turning, cutting and resizing whole grids."""
+"""Turning, moving and cutting whole grids."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from dsl.kernels import kernel
 from dsl.language.expression import operation
-from dsl.language.values import Grid, Step
+from dsl.language.values import Axis, Count, Diagonal, Direction, Grid, Height, Side, Step, Straight, Width
 
 Box = tuple[slice, slice]
+Quarters = int
 
 
 def turn_grid(grid: Grid, turn: int) -> Grid:
@@ -16,8 +18,18 @@ def turn_grid(grid: Grid, turn: int) -> Grid:
 
 
 def bounding_box(grid: Grid) -> Box | None:
-    rows, columns = grid.nonzero()
-    return (slice(rows[0], rows[-1] + 1), slice(columns.min(), columns.max() + 1)) if rows.size else None
+    top, bottom, left, right = _bounds(grid)
+    return (slice(top, bottom), slice(left, right)) if bottom else None
+
+
+@kernel
+def _bounds(grid: Grid) -> tuple[int, int, int, int]:
+    top, bottom, left, right = len(grid), 0, grid.shape[1], 0
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            if grid[y, x]:
+                top, bottom, left, right = min(top, y), y + 1, min(left, x), max(right, x + 1)
+    return top, bottom, left, right
 
 
 def mirror_turn(step: Step) -> int:
@@ -26,25 +38,25 @@ def mirror_turn(step: Step) -> int:
 
 
 @operation(cost=0.5)
-def flip(grid: Grid, step: Step) -> Grid:
+def flip(grid: Grid, step: Axis) -> Grid:
     """Mirrored, so that this direction and its opposite change places."""
     return turn_grid(grid, mirror_turn(step))
 
 
 @operation(cost=0.7)
-def rotate(grid: Grid, quarters: int) -> Grid:
+def rotate(grid: Grid, quarters: Quarters) -> Grid:
     """Turned clockwise."""
     return turn_grid(grid, (0, 5, 3, 6)[quarters % 4])
 
 
-@operation(cost=1.0, effort=15)
+@operation(cost=1.0, effort=3)
 def crop(grid: Grid) -> Grid | None:
     """The bounding box of the coloured cells."""
     box = bounding_box(grid)
     return grid[box] if box else None
 
 
-@operation(cost=0.5, effort=15)
+@operation(cost=0.5, effort=3)
 def in_place(grid: Grid, patch: Grid) -> Grid | None:
     """The patch, put where the grid's coloured cells are, on a blank grid."""
     box = bounding_box(grid)
@@ -53,3 +65,75 @@ def in_place(grid: Grid, patch: Grid) -> Grid | None:
     result = np.zeros_like(grid)
     result[box] = patch
     return result
+
+
+@operation(cost=1.0, effort=3)
+def crop_to(grid: Grid, marks: Grid) -> Grid | None:
+    """The part of the grid in the bounding box of the marks."""
+    box = bounding_box(marks)
+    return grid[box] if box and grid.shape == marks.shape else None
+
+
+@operation(cost=1.2, effort=0)
+def trim(grid: Grid) -> Grid | None:
+    """Without the outermost cells."""
+    return grid[1:-1, 1:-1] if min(grid.shape) > 2 else None
+
+
+@operation(cost=1.0, effort=0)
+def half(grid: Grid, step: Direction) -> Grid | None:
+    """The half on this side or the quarter in this corner, without any middle line."""
+    height, width = (side // 2 if toward else side for side, toward in zip(grid.shape, step, strict=True))
+    return corner(grid, step, height, width)
+
+
+@operation(cost=0.0, effort=0)
+def corner(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | None:
+    """The cells of this size in this corner."""
+    if not (0 < height <= len(grid) and 0 < width <= grid.shape[1]):
+        return None
+    return grid[
+        slice(-height, None) if step.dy > 0 else slice(height), slice(-width, None) if step.dx > 0 else slice(width)
+    ]
+
+
+@operation(cost=0.5, effort=0)
+def middle(grid: Grid, height: Height, width: Width) -> Grid | None:
+    """The cells of this size at the centre."""
+    top, left = (len(grid) - height) // 2, (grid.shape[1] - width) // 2
+    return grid[top : top + height, left : left + width] if min(top, left) >= 0 else None
+
+
+@operation(cost=1.5, effort=0)
+def square_end(grid: Grid, step: Diagonal) -> Grid | None:
+    """The largest square in this corner."""
+    return corner(grid, step, min(grid.shape), min(grid.shape))
+
+
+@operation(cost=1.5)
+def shift(grid: Grid, step: Straight) -> Grid:
+    """Moved by this step. What leaves the grid is lost."""
+    (height, width), (dy, dx) = grid.shape, step
+    result = np.zeros_like(grid)
+    moved = grid[max(0, -dy) : max(0, height - dy), max(0, -dx) : max(0, width - dx)]
+    result[max(0, dy) : max(0, height + dy), max(0, dx) : max(0, width + dx)] = moved
+    return result
+
+
+@operation(cost=2.0, effort=30)
+def roll(grid: Grid, step: Straight) -> Grid:
+    """Moved by this step. What leaves the grid comes back on the other side."""
+    return np.roll(grid, step, (0, 1))
+
+
+@operation(cost=1.2, effort=25)
+def fall(grid: Grid, step: Straight) -> Grid:
+    """Every coloured cell slides this way as far as it can."""
+    axis, order = int(not step.dy), (grid != 0) == (step.dy + step.dx > 0)
+    return np.take_along_axis(grid, order.argsort(axis, kind="stable"), axis)
+
+
+@operation(cost=1.5, effort=0)
+def side_length(grid: Grid, step: Side) -> Count:
+    """The grid's height or width."""
+    return grid.shape[not step.dy]

@@ -58,6 +58,18 @@ def remainder(values: Field, divisor: int) -> Field:
     return np.where(values < 0, values, values % divisor)
 
 
+@operation(cost=0.5, effort=0)
+def linear(number: int, factor: int, offset: int) -> int:
+    """The number times the factor, plus the offset."""
+    return number * factor + offset
+
+
+@operation(cost=0.5, effort=0)
+def quotient(number: int, divisor: int) -> int:
+    """The number divided, and rounded down."""
+    return number // divisor
+
+
 @operation(cost=0.5)
 def where(mask: Mask, layer: Layer) -> Layer:
     """A layer or a colour, clear outside the mask."""

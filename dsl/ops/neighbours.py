@@ -11,6 +11,7 @@ from dsl.language.values import CLEAR, Field, Grid, Layer, Palettes, Step
 
 Surroundings = NDArray[np.int32]
 Nearest = NDArray[np.int32]
+Neighbourhood = str
 # For each neighbourhood: its radius, and the least and most steps, not diagonal, to a cell in it.
 NEIGHBOURHOODS = {"sides": (1, 1, 1), "corners": (1, 2, 2), "ring": (1, 1, 2), "wide": (2, 1, 4)}
 

@@ -12,6 +12,8 @@ from dsl.perception import objects as rows
 from dsl.perception.objects import Objects, Table
 from dsl.perception.segments import SEGMENTATIONS
 
+Segmentation = str
+
 MEASURES = {
     "size": rows.SIZE,
     "area": rows.AREA,
@@ -38,7 +40,7 @@ PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
 
 
 @operation(cost=0.0, effort=200)
-def objects(grid: Grid, segmentation: str) -> Objects | None:
+def objects(grid: Grid, segmentation: Segmentation) -> Objects | None:
     """The grid's objects, by one of the segmentations."""
     labels = SEGMENTATIONS[segmentation](grid)
     return None if labels is None else Objects(grid, labels)
@@ -212,3 +214,9 @@ def _turn_each(grid: Grid, labels: Field, table: Table, turn: int) -> Layer:
                 bottom - 1 - dy if turn & 2 else top + dy, right - 1 - dx if turn & 1 else left + dx
             ]
     return result
+
+
+@operation(cost=0.0, effort=0)
+def all_get(found: Objects, colour: Colour) -> Colours:
+    """The same colour for every object."""
+    return np.full(found.count, colour, np.int32)

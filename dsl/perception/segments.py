@@ -92,4 +92,6 @@ SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "clusters": lambda grid: connected(grid, 2, True, True, False),
     "rectangles": _rectangles,
     "cells": _single_cells,
+    "whole": lambda grid: np.minimum(grid, 1).astype(np.int32) - 1,
+    "gaps": lambda grid: connected((grid == 0).view(np.uint8), 1, False, False, False),
 }

@@ -1,0 +1,1 @@
+"""The mind that learns what each object does, or which objects make the output."""

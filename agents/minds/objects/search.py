@@ -1,0 +1,76 @@
+"""The order in which segmentations and kinds of rule are tried."""
+
+from collections.abc import Iterator
+
+from agents.minds.cell_rules import CellTable, Style
+from agents.minds.mind import Mind, Trust
+from agents.minds.object_facts import segmentations
+from agents.minds.objects.actions import actions
+from agents.minds.objects.counting import counts
+from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
+from agents.minds.objects.rules import Repertoire, learn
+from agents.minds.objects.scene import Scene
+from agents.minds.problem import Finding, Problem
+from agents.minds.workbench import Workbench
+from dsl.language.expression import INPUT
+
+_SEGMENTATIONS = (
+    "figures",
+    "pieces",
+    "strokes",
+    "colours",
+    "panels",
+    "clusters",
+    "rectangles",
+    "gaps",
+    "blocks",
+    "cells",
+)
+_MAX_OBJECTS = 80
+_SMALL_OUTPUT_CELLS = 25
+_SCENES_AT_ONCE = 3
+
+
+def search(problem: Problem) -> Iterator[Finding]:
+    scenes = [Scene(problem, found) for found in segmentations(problem.batch, _SEGMENTATIONS)]
+    scenes = [
+        scene for scene in scenes if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS
+    ]
+    if not problem.keeps_size or max(output.size for output in problem.outputs) <= _SMALL_OUTPUT_CELLS:
+        yield from _extract(problem, scenes)
+    if problem.keeps_size:
+        yield from _act(problem, scenes)
+
+
+def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
+    bench = Workbench(problem)
+    for scene in scenes:
+        for goal in bench.goals:
+            for program, cost in cut_outs(scene, goal):
+                for finding in bench.offer(program):
+                    yield Finding(finding.program, finding.cost - program.cost + cost)
+        yield from chosen_colours(scene)
+    yield from counts(problem, scenes)
+    for scene in scenes:
+        for program in layouts(scene):
+            yield from bench.offer(program)
+    if not problem.keeps_size:
+        yield from bench.combine([Style(max_cost=50)])
+
+
+def _act(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
+    table, repertoires = CellTable(problem), []
+    for index, scene in enumerate(scenes):
+        repertoires.append(repertoire := Repertoire(scene, table))
+        with problem.using(1 / (1 + min(_SCENES_AT_ONCE, len(scenes) - index))):
+            for action in actions(scene):
+                repertoire.add(action)
+        repertoire.seal()
+        for default in (INPUT, 0):
+            if learned := learn(table, [repertoire], default):
+                yield learned.finding
+        if index in (2, len(scenes) - 1) and index and (learned := learn(table, repertoires, INPUT)):
+            yield learned.finding
+
+
+MIND = Mind(search, Trust(base=8.0, per_log_cost=2.8))

@@ -1,0 +1,40 @@
+"""Outputs that are one of a few fixed pictures, chosen by something about the input."""
+
+from collections.abc import Iterator
+
+from agents.minds.problem import Finding, Problem
+from agents.minds.sizes import TOTALS
+from dsl.grid import Grid
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.language.values import AXES
+from dsl.ops import colours, selection
+from dsl.ops import objects as ops
+
+_WHOLE = call(ops.objects, INPUT, "whole")
+_KEYS = (
+    *TOTALS,
+    *(call(role, INPUT) for role in (colours.commonest, colours.rarest, colours.dominant)),
+    *(call(selection.object_total, call(ops.objects, INPUT, name)) for name in ("figures", "blocks", "gaps")),
+    *(call(selection.of_first, call(ops.identity, _WHOLE, name)) for name in ("shape", "form")),
+    *(call(selection.of_first, call(ops.symmetric, _WHOLE, axis)) for axis in AXES),
+    *(call(selection.of_first, call(ops.measure, _WHOLE, name)) for name in ("holes", "gaps", "square")),
+)
+_CASE_COST = 4.0
+
+
+def lookups(problem: Problem) -> Iterator[Finding]:
+    """A table says little unless demonstrations repeat its cases, so each repeat lowers the cost."""
+    pictures = [_written(output) for output in problem.outputs]
+    for key in _KEYS:
+        keys = problem.batch.values(key) or ()
+        table = dict(zip(keys, pictures, strict=False))
+        if keys and [table.get(value) for value in keys[: len(pictures)]] == pictures and table.keys() >= set(keys):
+            pairs: list[Argument] = [part for case in table.items() for part in case]
+            repeats = len(pictures) - len(table)
+            yield Finding(
+                call(selection.cases, key, *pairs), key.cost + _CASE_COST * (2 + len(table)) / (1 + repeats)
+            )
+
+
+def _written(grid: Grid) -> Expression:
+    return call(selection.picture, ";".join("".join(map(str, row)) for row in grid.tolist()))

@@ -1,0 +1,65 @@
+"""Candidates that mend, continue or complete a pattern."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from agents.minds.problem import Problem
+from agents.minds.sizes import predicted_sizes
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.language.values import AXES, DIAGONAL
+from dsl.ops import colours, geometry, painting, symmetry
+
+
+def repairs(problem: Problem) -> Iterator[Expression]:
+    """One colour hides part of a pattern. The output is the mended grid, or the mended part."""
+    for colour in _hiding_colours(problem):
+        hidden = call(colours.only, INPUT, colour) if colour else call(colours.negative, INPUT)
+        if problem.keeps_size or _is_output_sized(problem, call(geometry.crop, hidden)):
+            for motions in symmetry.MOTIONS:
+                mended = call(symmetry.mend, call(symmetry.unknown, INPUT, colour), motions)
+                yield mended
+                yield call(geometry.crop_to, mended, hidden)
+
+
+def continuations(problem: Problem) -> Iterator[Expression]:
+    """The pattern goes on over the blank part of the grid, or into a larger one."""
+    known = [call(symmetry.beyond_the_drawing, INPUT)]
+    if problem.keeps_size:
+        yield call(symmetry.mend, known[0], "shifts")
+    elif all(output.size > grid.size for grid, output in zip(problem.inputs, problem.outputs, strict=False)):
+        for size in predicted_sizes(problem)[:2]:
+            for layer in (INPUT, *known):
+                for corner in DIAGONAL:
+                    yield call(symmetry.mend, call(symmetry.widened, layer, corner, *size), "shifts")
+
+
+def images(problem: Problem) -> Iterator[Expression]:
+    """The grid with its noise voted away, and its images under the symmetries that it nearly has."""
+    if not problem.keeps_size:
+        return
+    yield call(symmetry.regular, INPUT)
+    yield call(painting.despeckle, INPUT)
+    mirrors = [call(symmetry.best_mirror, INPUT, axis) for axis in AXES]
+    turns = [call(symmetry.best_rotation, INPUT, quarters) for quarters in (1, 2, 3)]
+    yield from (*mirrors, *turns)
+    yield from (call(geometry.flip, INPUT, axis) for axis in AXES)
+    yield from (call(geometry.rotate, INPUT, quarters) for quarters in (1, 2, 3))
+    for kind in symmetry.SYMMETRIES:
+        yield call(symmetry.symmetrized, INPUT, kind)
+
+
+def _hiding_colours(problem: Problem) -> Iterator[Argument]:
+    shared = set.intersection(*(set(grid.tobytes()) for grid in problem.inputs))
+    if problem.keeps_size:
+        pairs = zip(problem.inputs, problem.outputs, strict=False)
+        changed = [set(np.unique(before[before != after]).tolist()) for before, after in pairs]
+        shared &= set.intersection(*changed)
+        if max(map(len, changed)) > 1:
+            return iter(sorted(shared)[:3])
+    return iter([*sorted(shared), call(colours.patch_colour, INPUT)])
+
+
+def _is_output_sized(problem: Problem, expression: Expression) -> bool:
+    grids = problem.batch.values(expression)
+    return grids is not None and all(a.size == b.size for a, b in zip(grids, problem.outputs, strict=False))

@@ -1,0 +1,31 @@
+"""Whole-grid candidates, each kind tried only where the shapes allow it."""
+
+from collections.abc import Iterator
+
+from agents.minds.cell_rules import Style
+from agents.minds.mind import Mind, Trust
+from agents.minds.object_facts import fact
+from agents.minds.patterns.lookup import lookups
+from agents.minds.patterns.mending import continuations, images, repairs
+from agents.minds.patterns.tilings import panel_grids, parts, tilings
+from agents.minds.predicates import Kind
+from agents.minds.problem import Finding, Problem
+from agents.minds.workbench import Workbench
+from dsl.language.expression import INPUT
+
+_STYLES = (Style(max_cost=60), Style(penalty=0.5, max_cost=60))
+
+
+def search(problem: Problem) -> Iterator[Finding]:
+    bench = Workbench(problem)
+    yield from bench.offer(INPUT)
+    for candidates in (parts, tilings, panel_grids, repairs, continuations, images):
+        for expression in candidates(problem):
+            yield from bench.offer(expression)
+    yield from lookups(problem)
+    yield from bench.combine(
+        _STYLES, [fact(part, Kind.COLOUR, reference=True) for part in list(parts(problem))[:9]]
+    )
+
+
+MIND = Mind(search, Trust(base=8.0, per_log_cost=2.8))
