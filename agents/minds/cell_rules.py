@@ -1,6 +1,6 @@
 """Learning a decision list over cells: each rule says where, by a few tests, and what, by a source of colour."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,8 @@ from dsl.perception.objects import Table
 
 _RULE_COST = 1.0
 _LONE_RULE_COST = 6.0
-_HOPELESS_COST = 250.0
+_HOPELESS_COST = 200.0
+_UNEXPLAINED_COST = 45.0
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,27 @@ class Style:
     max_cost: float = 110.0
 
 
-@dataclass(frozen=True)
 class RuleList:
-    """`wrong` is the share of the cells that needed a rule and got none."""
+    """Layers from the top down, as a learner finds them."""
 
-    finding: Finding
-    wrong: float
+    def __init__(self, bottom: Expression, to_fix: int) -> None:
+        self.cost = bottom.cost
+        self._bottom = bottom
+        self._to_fix = to_fix
+        self._layers: list[Expression] = []
+        self._stages: list[tuple[float, int]] = []
+
+    def add(self, layer: Expression, cost: float, demonstrations: int, left: int) -> None:
+        """A rule that only one demonstration shows is probably a coincidence, and costs more."""
+        self.cost += cost + _LONE_RULE_COST * (demonstrations == 1)
+        self._layers.append(layer)
+        self._stages.append((self.cost, left))
+
+    def findings(self) -> Iterator[Finding]:
+        """The whole list; and its beginning, if the later rules cost more than they explain."""
+        worth = [cost + _UNEXPLAINED_COST * left / self._to_fix for cost, left in self._stages]
+        for count in dict.fromkeys((len(worth), 1 + worth.index(min(worth)))) if worth else ():
+            yield Finding(call(stack, *self._layers[:count], self._bottom), self._stages[count - 1][0])
 
 
 class CellTable:
@@ -55,6 +71,10 @@ class CellTable:
         row = np.full(self.length, -1, np.int32)
         np.concatenate(grids[: len(self.sizes)], axis=None, out=row[: self.cells])
         return row
+
+    def bottom(self, default: Argument) -> Expression:
+        """What shows where no rule applies: a grid, or one colour."""
+        return default if isinstance(default, Expression) else call(filled, self.canvas, default)
 
     def adopt(self, expression: Expression, cells: NDArray[np.uint8]) -> None:
         """Takes a row that is already known."""
@@ -77,6 +97,7 @@ class RuleLearner:
     """With `symmetric`, each rule holds in all eight orientations at once, and is learned from all of them."""
 
     def __init__(self, table: CellTable, facts: Sequence[Fact], symmetric: bool = False) -> None:
+        self.used: set[Argument] = set()
         self._table = table
         self._turns = TURNS if symmetric else TURNS[:1]
         colours = sorted(set(table.wanted[: table.cells].tolist()))
@@ -93,15 +114,15 @@ class RuleLearner:
         self._demonstrations = pack(owners == np.arange(len(table.sizes))[:, np.newaxis])
         table.problem.meter.spend(self._predicates.work + rows.size / 700)
 
-    def learn(self, default: Argument, style: Style) -> RuleList | None:
+    def learn(self, default: Argument, style: Style) -> Iterator[Finding]:
         """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
         table, predicates = self._table, self._predicates
         default_row = table.row(default)
         assert default_row is not None
         undecided = pack(table.wanted >= 0)
         unfixed = undecided & pack(default_row != table.wanted)
-        rules, cost, at_first = [], 0.0, _count(unfixed)
-        while unfixed.any() and cost < style.max_cost:
+        rules = RuleList(table.bottom(default), _count(unfixed))
+        while unfixed.any() and rules.cost < style.max_cost:
             goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
             source, chosen, work = best_rule(
                 predicates.bits,
@@ -122,15 +143,12 @@ class RuleLearner:
             if rule_cost * _count(unfixed) / _count(covered & unfixed) > _HOPELESS_COST:
                 break
             shown_by = (self._demonstrations & covered & unfixed).any(axis=1).sum()
-            cost += float(rule_cost) + _LONE_RULE_COST * bool(shown_by == 1)
-            rules.append(self._rule(source, tests))
             undecided &= ~covered
             unfixed &= ~covered
-        if at_first and not rules:
-            return None
-        bottom = default if isinstance(default, Expression) else call(filled, table.canvas, default)
-        program = call(stack, *rules, bottom) if rules else bottom
-        return RuleList(Finding(program, cost + bottom.cost), _count(unfixed) / max(1, at_first))
+            rules.add(self._rule(source, tests), float(rule_cost), shown_by, _count(unfixed))
+            self.used.update(self._predicates.fact(test) for test in tests)
+            self.used.add(self._sources[source])
+        return rules.findings()
 
     def _lay_out(self, facts: Sequence[Fact], colours: list[int]) -> tuple[list[Fact], Table, Table]:
         """The facts that apply; a row for each colour, then for each expression; each fact's row in each turn."""

@@ -2,8 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count, product
-from typing import NamedTuple
 
 from agents.minds.problem import Finding, Problem
 from agents.minds.sizes import TOTALS, predicted_sizes
@@ -38,16 +38,24 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
     "Count": (2, 3, *TOTALS),
 }
 _STEP_COST = 1.0
-_PARTNERS = 10
+_PATIENCE = 6
+_PARTNERS = 40
 _PAIR_COST = 1.0
 
 
-class _Move(NamedTuple):
+@dataclass(slots=True)
+class _Move:
     """An operation and its arguments, with None wherever the expression that it extends goes."""
 
     cost: float
     operation: Operation
     arguments: tuple[Argument | None, ...]
+    fruitless: int = 0
+
+    def is_due(self) -> bool:
+        """A move that keeps giving nothing new is tried ever more rarely."""
+        self.fruitless += 1
+        return self.fruitless <= _PATIENCE or self.fruitless.bit_count() == 1
 
 
 def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
@@ -69,7 +77,11 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
     while queue:
         priority, _, base, parent, choices, index = heapq.heappop(queue)
         extend(parent, base, choices, index + 1)
-        _, operation, arguments = choices[index]
+        move = choices[index]
+        batch.meter.spend(2)
+        if not move.is_due():
+            continue
+        operation, arguments = move.operation, move.arguments
         expression = Expression(operation, tuple([parent if part is None else part for part in arguments]))
         values = batch.compute(expression)
         batch.meter.spend(10)
@@ -79,24 +91,26 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
             key = hash(tuple([found.grid.tobytes() + found.labels.tobytes() for found in values]))
             if key not in seen_objects and max(found.count for found in values) > 1:
                 seen_objects.add(key)
+                move.fruitless = 0
                 batch.remember(expression, values)
                 extend(expression, priority - _STEP_COST, moves["Objects"])
             continue
         layers, findings = len(bench.layers), bench.examine(expression, values)
         if findings is None:
             continue
+        move.fruitless = 0
         yield from findings
         if len(bench.layers) > layers and bench.layers[-1].errors < 0.8 * least_errors:
             least_errors, priority = bench.layers[-1].errors, priority * 0.6
         extend(expression, priority, moves["Grid"])
-        if parent is INPUT and partners < _PARTNERS * 4:
+        if parent is INPUT and partners < _PARTNERS:
             partners += 1
             extend(expression, priority + _PAIR_COST, _pairings(bench, expression))
 
 
 def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
     """Moves that combine an expression with the simplest earlier ones."""
-    earlier = [layer.expression for layer in bench.layers[1 : _PARTNERS * 4] if layer.expression != expression]
+    earlier = [layer.expression for layer in bench.layers[1:_PARTNERS] if layer.expression != expression]
     moves = [
         _Move(all_operations()[name].cost + other.cost + _STEP_COST, all_operations()[name], arguments)
         for name in ("over", "within", "outside")
@@ -130,7 +144,7 @@ def _argument_lists(
     grids: list[tuple[Argument | None, ...]] = [(None,)]
     if rest[:1] == ["Grid"]:
         grids, rest = [(None, INPUT), (INPUT, None), *[(None, None)] * (operation.family == "resizing")], rest[1:]
-    if operation.name not in ("swap", "recolour", "filled"):
+    if operation.name not in ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled"):
         yield from (
             (*first, *others) for first in grids for others in product(*(choices.get(kind, ()) for kind in rest))
         )

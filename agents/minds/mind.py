@@ -1,92 +1,132 @@
-"""What every mind does around its search: look through views, run what is found, weigh it, and vote."""
+"""What every mind does around its search: look through views, go on from near misses, and check what is found."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
+from agents.minds.evidence import Evidence, vote
 from agents.minds.expectations import Expectations
 from agents.minds.problem import Finding, Problem, Search
-from agents.minds.views import views
-from agents.solver import Candidate, Job, Solution, Solver
-from dsl.grid import Grid, fingerprint, same
+from agents.minds.views import View, further_views, main_views
+from agents.solver import Job, Solution, Solver
+from dsl.grid import Grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
+from dsl.language.expression import Expression
 from dsl.language.programs import is_grid
 from dsl.task import Puzzle
 
 _SURE = 0.9
-_LEAST_CONFIDENCE = 0.002
-_FIRST_VIEW_SHARE = 0.7
+_ENOUGH_FITS = 4
+_MAIN_SHARE = 0.5
+_FURTHER_SHARE = 0.3
+# A search needs this much work to get past its preparations.
+_LEAST_WORK = 90_000
+_SECOND_PASSES = 3
+_CHECKING_WORK = 300
 
 
 @dataclass(frozen=True)
-class Trust:
-    """The log-odds that a program is right: `base`, less these for its log-cost, its surprises and its misfits."""
-
-    base: float
-    per_log_cost: float
-    per_surprise: float = 1.5
-    per_misfit: float = 5.0
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """`misfit` is the share of the demonstrations that the program gets wrong."""
-
-    grid: Grid
-    finding: Finding
-    surprises: int
-    misfit: float
-
-    def odds(self, trust: Trust) -> float:
-        doubt = trust.per_log_cost * math.log(1 + self.finding.cost) + trust.per_surprise * self.surprises
-        return math.exp(trust.base - doubt - trust.per_misfit * math.sqrt(self.misfit))
-
-
 class Mind(Solver):
-    def __init__(self, search: Search, trust: Trust) -> None:
-        self._search = search
-        self._trust = trust
+    """`trust` weighs the evidence. `finishers` are searches for what a near miss leaves undone."""
+
+    search: Search
+    trust: tuple[float, ...]
+    finishers: tuple[Search, ...] = ()
 
     def solve(self, job: Job) -> Solution:
         gathered = self.gather(job.puzzle, Meter(job.work))
-        return Solution(tuple(_vote(evidence, self._trust) for evidence in gathered))
+        return Solution(tuple(vote(evidence, self.trust) for evidence in gathered))
 
     def gather(self, puzzle: Puzzle, meter: Meter) -> list[list[Evidence]]:
         """For each test input. It stops when the work is spent, or when it is sure of every one."""
-        gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
-        expectations, checker, tried = Expectations(puzzle), Batch(puzzle.inputs), set()
-        for finding in self._findings(Problem(puzzle.inputs, puzzle.outputs, meter)):
-            grids = None if finding.program in tried else checker.values(finding.program)
-            tried.add(finding.program)
-            if grids is None:
-                continue
-            misfit = 1 - sum(map(same, grids, puzzle.outputs)) / len(puzzle.outputs)
-            answers = grids[len(puzzle.outputs) :]
-            for evidence, test_input, grid in zip(gathered, puzzle.test_inputs, answers, strict=True):
-                if is_grid(grid):
-                    evidence.append(Evidence(grid, finding, expectations.surprises(test_input, grid), misfit))
-            if all(any(c.confidence >= _SURE for c in _vote(evidence, self._trust)) for evidence in gathered):
-                break
-        return gathered
+        inquiry = _Inquiry(puzzle, self.trust, meter)
+        with suppress(OutOfWorkError):
+            for search, view, share in self._stages(Problem(puzzle.inputs, puzzle.outputs, meter), inquiry):
+                inquiry.pursue(search, view, share)
+                if inquiry.is_sure() or meter.left <= 0:
+                    break
+        return inquiry.gathered
 
-    def _findings(self, problem: Problem) -> Iterator[Finding]:
-        meter, all_views = problem.meter, views(problem)
-        for view in all_views:
-            view.problem.batch.meter = meter.part(1.0 if view is all_views[-1] else _FIRST_VIEW_SHARE)
-            with suppress(OutOfWorkError):
-                yield from map(view.report, self._search(view.problem))
+    def _stages(self, problem: Problem, inquiry: "_Inquiry") -> Iterator[tuple[Search, View, float]]:
+        main = main_views(problem)
+        base = next(view for view in main if view.problem.batch.cells == problem.batch.cells)
+        yield from ((self.search, view, _MAIN_SHARE) for view in main[: main.index(base) + 1])
+        further = [*main[main.index(base) + 1 :], *further_views(base)]
+        for turn in range(max(len(further), _SECOND_PASSES)):
+            yield from ((self.search, view, _FURTHER_SHARE) for view in further[turn : turn + 1])
+            if turn < _SECOND_PASSES and (rest := inquiry.best_near_miss()):
+                yield from ((search, rest, _FURTHER_SHARE) for search in self.finishers)
 
 
-def _vote(gathered: list[Evidence], trust: Trust) -> tuple[Candidate, ...]:
-    """Programs that agree are far from independent, so each further one adds less."""
-    backers: defaultdict[bytes, list[Evidence]] = defaultdict(list)
-    for evidence in sorted(gathered, key=lambda evidence: -evidence.odds(trust)):
-        backers[fingerprint(evidence.grid)].append(evidence)
-    odds = [sum(one.odds(trust) / 2**rank for rank, one in enumerate(group)) for group in backers.values()]
-    ranked = sorted(zip(odds, backers.values(), strict=True), key=lambda pair: -pair[0])[:2]
-    candidates = (
-        Candidate(group[0].grid, own / (1 + sum(odds)), repr(group[0].finding.program)) for own, group in ranked
-    )
-    return tuple(candidate for candidate in candidates if candidate.confidence >= _LEAST_CONFIDENCE)
+class _Inquiry:
+    """One puzzle's findings so far."""
+
+    def __init__(self, puzzle: Puzzle, trust: Sequence[float], meter: Meter) -> None:
+        self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
+        self._puzzle = puzzle
+        self._trust = trust
+        self._meter = meter
+        self._expectations = Expectations(puzzle)
+        self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
+        self._tried: set[Expression] = set()
+        self._near_misses: dict[bytes, tuple[float, View] | None] = {}
+        self._fits = 0
+
+    def pursue(self, search: Search, view: View, share: float) -> None:
+        view.problem.batch.meter = self._meter.part(share, _LEAST_WORK)
+        try:
+            for finding in search(view.problem):
+                self._check(view, finding)
+                if self._fits >= _ENOUGH_FITS and self.is_sure():
+                    break
+        except OutOfWorkError:
+            pass
+        view.problem.batch.meter = self._meter
+
+    def is_sure(self) -> bool:
+        votes = (vote(evidence, self._trust) for evidence in self.gathered)
+        return all(candidates and candidates[0].confidence >= _SURE for candidates in votes)
+
+    def best_near_miss(self) -> View | None:
+        """What is left after the program that explains most for its cost. Each is given out once."""
+        waiting = {key: entry for key, entry in self._near_misses.items() if entry}
+        if not waiting:
+            return None
+        best = min(waiting, key=lambda key: waiting[key][0])
+        self._near_misses[best] = None
+        return waiting[best][1]
+
+    def _check(self, view: View, finding: Finding) -> None:
+        """Runs the program as it would be printed. A finding is never lost for want of the work to do so."""
+        reported, outputs = view.report(finding), self._puzzle.outputs
+        if reported.program in self._tried:
+            return
+        self._tried.add(reported.program)
+        unlimited = Meter(count=self._meter.count)
+        unlimited.spend(_CHECKING_WORK * (1 + len(self.gathered)))
+        grids = Batch(self._puzzle.inputs, unlimited).values(reported.program)
+        if grids is None:
+            return
+        errors = list(map(_differences, grids, outputs))
+        misfit, wrong = np.count_nonzero(errors) / len(errors), sum(errors)
+        self._fits += not wrong
+        for evidence, before, grid in zip(
+            self.gathered, self._puzzle.test_inputs, grids[len(outputs) :], strict=True
+        ):
+            if is_grid(grid) and 4 * wrong <= self._changes:
+                doubts = (self._expectations.surprises(before, grid), self._expectations.strangeness(before, grid))
+                evidence.append(Evidence(grid, reported, *doubts, misfit, wrong, self._changes, len(outputs)))
+        if 0 < wrong < 0.9 * self._changes:
+            self._note_near_miss(view, finding, wrong / self._changes + reported.cost / 40, unlimited)
+
+    def _note_near_miss(self, view: View, finding: Finding, badness: float, meter: Meter) -> None:
+        grids = Batch(view.problem.inputs, meter).values(finding.program)
+        if grids and view.problem.has_output_shapes(grids) and all(map(is_grid, grids)):
+            key = b"".join(grid.tobytes() for grid in grids)
+            self._near_misses.setdefault(key, (badness, view.from_result(finding, grids)))
+
+
+def _differences(grid: Grid, output: Grid) -> int:
+    return int(np.count_nonzero(grid != output)) if grid.shape == output.shape else output.size

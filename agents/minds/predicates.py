@@ -62,6 +62,10 @@ class Predicates:
         self.bits, self.costs, self._recipes = _tests(table, layout, kinds, costs, references, used)
         self.work = len(facts) * len(used) / 6 + self.bits.size / 40 + len(self.costs) / 8 + 40 * len(self._codes)
 
+    def fact(self, index: int) -> Expression:
+        """What this test asks about."""
+        return self._facts[self._recipes[index, 0]].expression
+
     def expression(self, index: int) -> Expression:
         row, test, value, negated = self._recipes[index].tolist()
         fact = self._facts[row].expression

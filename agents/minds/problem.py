@@ -11,6 +11,10 @@ from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import then
 
 
+def sequence(first: Expression, second: Expression) -> Expression:
+    return first if second is INPUT else call(then, first, second)
+
+
 @dataclass(frozen=True)
 class Finding:
     """`cost` is the program's description length, and more for whatever makes it look like a coincidence."""
@@ -20,10 +24,7 @@ class Finding:
 
     def after(self, first: Expression) -> "Finding":
         """This finding, for a problem whose inputs were made by `first`."""
-        if first is INPUT:
-            return self
-        program = first if self.program is INPUT else call(then, first, self.program)
-        return Finding(program, self.cost + first.cost)
+        return Finding(sequence(first, self.program), self.cost + first.cost)
 
 
 class Problem:
@@ -66,9 +67,9 @@ class Problem:
         finally:
             self.batch.meter = whole
 
-    def starting_from(self, grids: Values, share: float = 1.0) -> "Problem":
-        """The same outputs from other inputs, with this share of the work that is left."""
-        return Problem(grids, self.outputs, self.meter.part(share))
+    def starting_from(self, grids: Values) -> "Problem":
+        """The same outputs from other inputs."""
+        return Problem(grids, self.outputs, self.meter)
 
 
 Search = Callable[[Problem], Iterator[Finding]]

@@ -2,44 +2,163 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from agents.minds.problem import Finding, Problem
+import numpy as np
+
+from agents.minds.object_facts import segmentations
+from agents.minds.problem import Finding, Problem, sequence
+from dsl.grid import COLOURS, Grid, same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.ops.colours import dominant, histogram, swap
+from dsl.ops import colours, forms, normal_forms, panels, resizing
 
 _PLAIN_BACKGROUND_SHARE = 0.3
+_CLEAR_BACKGROUND_SHARE = 0.4
+_MAX_TURNED_VIEWS = 3
+_MAX_PATCHES = 40
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
-    """`enter` makes the inputs of `problem`; `leave` turns an expression for its output into one for the true."""
+    """`restore` turns a program for `problem` into one for the puzzle."""
 
     problem: Problem
-    enter: Expression = INPUT
-    leave: Callable[[Expression], Expression] = lambda program: program
+    restore: Callable[[Expression], Expression] = lambda program: program
     cost: float = 0.0
 
     def report(self, finding: Finding) -> Finding:
-        return Finding(self.leave(finding.after(self.enter).program), finding.cost + self.cost)
+        return Finding(self.restore(finding.program), finding.cost + self.cost)
+
+    def within(self, outer: "View") -> "View":
+        return View(self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost)
+
+    def from_result(self, first: Finding, grids: tuple[Grid, ...]) -> "View":
+        """What is left to do after a first program."""
+        rest = self.problem.starting_from(grids)
+        return View(rest, lambda program: sequence(first.program, program), first.cost + 2).within(self)
 
 
-def views(problem: Problem) -> list[View]:
-    """The likeliest first."""
-    return list(_backgrounds(problem))
+def main_views(problem: Problem) -> list[View]:
+    """The likeliest first. A lattice goes before its plain view, because it is so much smaller."""
+    first, *others = _backgrounds(problem)
+    return [*(view.within(first) for view in _lattices(first.problem)), first, *others]
 
 
-def _backgrounds(problem: Problem) -> Iterator[View]:
+def further_views(base: View) -> Iterator[View]:
+    for views in (_turns, _palettes, _patches):
+        yield from (view.within(base) for view in views(base.problem))
+
+
+def _reversible(problem: Problem, enter: Callable[..., Any], leave: Callable[..., Any], *keys: Argument) -> View:
+    """Inputs and outputs alike are changed by `enter(grid, *keys)`, where the keys may depend on the input."""
+    columns = [problem.batch.values(key) or () for key in keys]
+    changed = Problem(
+        list(map(enter, problem.inputs, *columns)), list(map(enter, problem.outputs, *columns)), problem.meter
+    )
+    way_in = call(enter, INPUT, *keys)
+    return View(changed, lambda program: call(leave, sequence(way_in, program), *keys), way_in.cost / 2)
+
+
+def _backgrounds(problem: Problem) -> list[View]:
     """Operations take 0 for the background, so another background is swapped with it."""
-    colours = [dominant(grid) for grid in problem.inputs]
-    black = sum(histogram(grid)[0] / grid.size for grid in problem.inputs) / len(colours)
-    if not any(colours):
-        yield View(problem)
-        return
-    background: Argument = colours[0] if len(set(colours)) == 1 else call(dominant, INPUT)
-    inputs = [swap(grid, colour, 0) for grid, colour in zip(problem.inputs, colours, strict=True)]
-    outputs = [swap(grid, colour, 0) for grid, colour in zip(problem.outputs, colours, strict=False)]
-    swapped = Problem(inputs, outputs, problem.meter)
-    enter = call(swap, INPUT, background, 0)
-    both = [View(problem), View(swapped, enter, lambda program: call(swap, program, background, 0), 0.5)]
-    commonest = sum(histogram(grid)[0] / grid.size for grid in inputs) / len(inputs)
-    yield from both if black >= _PLAIN_BACKGROUND_SHARE or commonest < 0.4 else reversed(both)
+    shares = np.array([colours.histogram(grid) / grid.size for grid in problem.inputs])
+    dominants = set(shares.argmax(axis=1).tolist())
+    if dominants == {0}:
+        return [View(problem)]
+    options: list[Argument] = [*dominants] if len(dominants) == 1 else [call(colours.dominant, INPUT)]
+    everywhere = int(shares.min(axis=0).argmax())
+    if len(dominants) > 1 and everywhere and shares[:, everywhere].min() > 0.2:
+        options.insert(0, everywhere)
+    swapped = [_reversible(problem, colours.swap, colours.swap, colour, 0) for colour in options]
+    is_black = shares[:, 0].min() >= _PLAIN_BACKGROUND_SHARE or shares.max(axis=1).mean() < _CLEAR_BACKGROUND_SHARE
+    return [View(problem), *swapped] if is_black else [*swapped, View(problem)]
+
+
+def _lattices(problem: Problem) -> Iterator[View]:
+    """Grids drawn in blocks, or in panels between lines that never change."""
+    for shrink, grow in (
+        (panels.panel_colours, panels.paint_panels),
+        (resizing.squeeze, panels.unsqueeze),
+    ):
+        inputs, outputs = problem.batch.values(call(shrink, INPUT)), []
+        if not inputs or not problem.keeps_size or 2 * sum(grid.size for grid in inputs) > problem.batch.cells:
+            continue
+        for before, after in zip(problem.inputs, problem.outputs, strict=False):
+            cells = panels.sampled(after, before, shrink is resizing.squeeze)
+            if same(grow(cells, before), after):
+                outputs.append(cells)
+        if len(outputs) == len(problem.outputs):
+            yield _lattice(Problem(inputs, outputs, problem.meter), shrink, grow)
+            return
+
+
+def _lattice(problem: Problem, shrink: Callable[..., Any], grow: Callable[..., Any]) -> View:
+    return View(problem, lambda program: call(grow, sequence(call(shrink, INPUT), program), INPUT), 1.0)
+
+
+def _turns(problem: Problem) -> Iterator[View]:
+    """Each example turned by itself, so that all face the same way."""
+    marked = [*problem.shared_colours[:3], call(colours.rarest, INPUT)]
+    marks = [INPUT, *(call(colours.only, INPUT, colour) for colour in marked)]
+    keys = [call(key, INPUT) for key in (normal_forms.with_grain, normal_forms.lying)]
+    keys += [call(normal_forms.marked_side_up, mark, INPUT) for mark in marks]
+    distinct = {}
+    for key in keys:
+        turns = problem.batch.values(key) or ()
+        if len(set(turns)) > 1:
+            distinct.setdefault(tuple(turn ^ turns[0] for turn in turns), key)
+    for key in sorted(distinct.values(), key=lambda key: -_agreement(problem, key))[:_MAX_TURNED_VIEWS]:
+        yield _reversible(problem, normal_forms.turned, normal_forms.turned_back, key)
+
+
+def _agreement(problem: Problem, key: Expression) -> float:
+    """How alike the demonstrations' changes lie, once turned: in their grain, and their side of the drawing."""
+    traits = []
+    for before, after, turn in zip(problem.inputs, problem.outputs, problem.batch.values(key) or (), strict=False):
+        before, after = normal_forms.turned(before, turn), normal_forms.turned(after, turn)
+        change = (before != after).view(np.uint8) if before.shape == after.shape else after
+        side = normal_forms.marked_side_up(change, before) // 2 if before.shape == after.shape else 0
+        traits.append((normal_forms.with_grain(change), normal_forms.lying(after), side))
+    problem.meter.spend(100 * len(traits))
+    return -sum(len(set(trait)) for trait in zip(*traits, strict=True)) - key.cost / 10
+
+
+def _palettes(problem: Problem) -> Iterator[View]:
+    """Each example recoloured by itself, so that a role has the same colour in all."""
+    pairs = zip(problem.inputs, problem.outputs, strict=False)
+    new = set.union(*(set(after.tobytes()) - set(before.tobytes()) for before, after in pairs))
+    constant = new | set(problem.shared_colours)
+    for kept in [constant] if len(problem.shared_colours) < 2 else [constant, new]:
+        key = call(
+            normal_forms.roles, INPUT, "".join(str(colour) for colour in range(1, COLOURS) if colour in kept)
+        )
+        if len({table.tobytes() for table in problem.batch.values(key) or ()}) > 1:
+            yield _reversible(problem, normal_forms.renamed, normal_forms.renamed_back, key)
+            return
+
+
+def _patches(problem: Problem) -> Iterator[View]:
+    """Where only what is in the objects' boxes changes, each box is an example of its own."""
+    for found in (
+        segmentations(problem.batch, ("panels", "figures", "clusters", "whole")) if problem.keeps_size else ()
+    ):
+        scenes = problem.batch.values(found) or ()
+        inputs = [patch for scene in scenes for patch in scene.patches(scene.grid)]
+        outputs = [
+            patch for scene, output in zip(scenes, problem.outputs, strict=False) for patch in scene.patches(output)
+        ]
+        inside = sum(np.count_nonzero(a != b) for a, b in zip(inputs, outputs, strict=False))
+        changes = sum(np.count_nonzero(a != b) for a, b in zip(problem.inputs, problem.outputs, strict=False))
+        if (
+            inside == changes
+            and outputs
+            and len(inputs) <= _MAX_PATCHES
+            and sum(p.size for p in inputs) < problem.batch.cells
+        ):
+            yield View(
+                Problem(inputs, outputs, problem.meter),
+                partial(call, forms.in_each_box, found),
+                2.0,
+            )
+            return

@@ -88,8 +88,7 @@ class Workbench:
         learner = RuleLearner(table, known + [fact(layer.expression, Kind.OUTLINE) for layer in layers])
         for style in styles:
             for default in (canvas, 0):
-                if learned := learner.learn(default, style):
-                    yield learned.finding
+                yield from learner.learn(default, style)
 
     def _canvas(self) -> Expression:
         [(shapes, _)] = Counter(layer.shapes for layer in self.nearest(5)).most_common(1)

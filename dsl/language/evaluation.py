@@ -1,13 +1,11 @@
 """Running expressions on a batch of grids at once, remembering every part and counting the work."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from dataclasses import dataclass
 from typing import Any
 
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression
-
-_CALL_NANOSECONDS = 4000
 
 Values = tuple[Any, ...]
 
@@ -16,25 +14,31 @@ class OutOfWorkError(Exception):
     """The budget is spent."""
 
 
+@dataclass(slots=True)
+class Count:
+    work: float = 0.0
+    grids: int = 0
+
+
 class Meter:
     """Counts work in units of about a microsecond. The count does not depend on the machine or its load."""
 
-    def __init__(self, allowed: float = float("inf"), parent: "Meter | None" = None) -> None:
-        self.left = allowed
-        self.grids = 0
-        self._parent = parent
+    def __init__(self, allowed: float = float("inf"), count: Count | None = None) -> None:
+        self.count = count or Count()
+        self._limit = self.count.work + allowed
 
-    def spend(self, work: float, grids: int = 0) -> None:
-        self.left -= work
-        self.grids += grids
-        if self._parent:
-            self._parent.spend(work, grids)
-        if self.left < 0:
+    @property
+    def left(self) -> float:
+        return self._limit - self.count.work
+
+    def spend(self, work: float) -> None:
+        self.count.work += work
+        if self.count.work > self._limit:
             raise OutOfWorkError
 
-    def part(self, share: float) -> "Meter":
+    def part(self, share: float, at_least: float = 0.0) -> "Meter":
         """A meter for this share of what is left. What it does not spend stays available here."""
-        return Meter(share * self.left, self)
+        return Meter(min(self.left, max(at_least, share * self.left)), self.count)
 
 
 class Batch:
@@ -61,21 +65,21 @@ class Batch:
         if operation.family == "forms":
             result: Values | None = operation.function(self, *expression.arguments)
             return result
-        columns = [
-            self.values(part) if isinstance(part, Expression) else repeat(part) for part in expression.arguments
-        ]
-        if None in columns:
-            return None
+        columns = []
+        for part in expression.arguments:
+            column = self.values(part)
+            if column is None:
+                return None
+            columns.append(column)
         results = []
-        for arguments in zip(*columns, self.inputs, strict=False):  # type: ignore[arg-type]
-            value = operation.function(*arguments[:-1])
+        for value in map(operation.function, *columns):
             if value is None:
                 break
             results.append(value)
-        calls = min(len(results) + 1, len(self.inputs))
-        cells = self.cells * calls // len(self.inputs)
-        self.meter.spend((calls * _CALL_NANOSECONDS + cells * operation.effort) / 1000, calls)
-        return tuple(results) if len(results) == len(self.inputs) else None
+        calls, count = min(len(results) + 1, len(self.inputs)), len(self.inputs)
+        self.meter.count.grids += calls
+        self.meter.spend(calls * (operation.overhead + self.cells / count * operation.effort / 1000))
+        return tuple(results) if len(results) == count else None
 
     def remember(self, expression: Expression, values: Values) -> None:
         self._known[expression] = values

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakValueDictionary
 
 from dsl.language.values import DIRECTION_NAMES, TURNS, Step
 
@@ -13,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, eq=False)
 class Operation:
-    """`cost` is its length in a description. `effort` is roughly its nanoseconds for each cell of a grid."""
+    """`cost` is its description length. Its work is about `overhead` microseconds and `effort` ns a cell."""
 
     name: str
     family: str
@@ -22,12 +23,13 @@ class Operation:
     gives: str
     cost: float
     effort: int
+    overhead: int
 
 
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(cost: float, effort: int = 5) -> Callable[[Function], Function]:
+def operation(cost: float, effort: int = 5, overhead: int = 4) -> Callable[[Function], Function]:
     """Declares a pure function of one example's values. It returns None where it does not apply."""
 
     def declare(function: Function) -> Function:
@@ -35,7 +37,7 @@ def operation(cost: float, effort: int = 5) -> Callable[[Function], Function]:
         name, family = function.__name__, function.__module__.rpartition(".")[2]
         assert name not in OPERATIONS, name
         OPERATIONS[name] = Operation(
-            name, family, function, tuple(takes), gives.removesuffix(" | None"), cost, effort
+            name, family, function, tuple(takes), gives.removesuffix(" | None"), cost, effort, overhead
         )
         return function
 
@@ -43,25 +45,21 @@ def operation(cost: float, effort: int = 5) -> Callable[[Function], Function]:
 
 
 class Expression:
-    """An operation applied to expressions and literals. Equal expressions are interchangeable."""
+    """An operation applied to expressions and literals. Each exists once, so comparing and hashing cost nothing."""
 
-    __slots__ = ("_hash", "arguments", "cost", "operation")
+    __slots__ = ("__weakref__", "arguments", "cost", "operation")
+    _all: ClassVar[WeakValueDictionary[object, "Expression"]] = WeakValueDictionary()
+    operation: Operation
+    arguments: tuple["Argument", ...]
+    cost: float
 
-    def __init__(self, operation: Operation, arguments: tuple["Argument", ...]) -> None:
-        self.operation = operation
-        self.arguments = arguments
-        self.cost: float = operation.cost + sum(map(cost_of, arguments))
-        self._hash = hash((operation.name, arguments))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Expression)
-            and self.operation is other.operation
-            and self.arguments == other.arguments
-        )
+    def __new__(cls, operation: Operation, arguments: tuple["Argument", ...]) -> "Expression":
+        expression = cls._all.get(key := (operation, arguments))
+        if expression is None:
+            expression = cls._all[key] = super().__new__(cls)
+            expression.operation, expression.arguments = operation, arguments
+            expression.cost = operation.cost + sum(map(cost_of, arguments))
+        return expression
 
     def __repr__(self) -> str:
         name = self.operation.name
@@ -94,8 +92,7 @@ def text_of(argument: Argument) -> str:
 def all_turned(expression: Expression) -> tuple[Expression, ...]:
     """The expression for each turn, with every direction in it turned."""
     versions = [_versions(argument) for argument in expression.arguments]
-    turned = [tuple(version[turn] for version in versions) for turn in TURNS]
-    return tuple(expression if parts == turned[0] else Expression(expression.operation, parts) for parts in turned)
+    return tuple(Expression(expression.operation, tuple(each[turn] for each in versions)) for turn in TURNS)
 
 
 def _versions(argument: Argument) -> tuple[Argument, ...]:
@@ -104,4 +101,4 @@ def _versions(argument: Argument) -> tuple[Argument, ...]:
     return tuple(argument.turned(turn) if isinstance(argument, Step) else argument for turn in TURNS)
 
 
-INPUT = Expression(Operation("input", "forms", lambda: None, (), "Grid", 0.0, 0), ())
+INPUT = Expression(Operation("input", "forms", lambda: None, (), "Grid", 0.0, 0, 0), ())

@@ -14,7 +14,7 @@ def histogram(grid: Grid) -> Numbers:
     return np.bincount(grid.ravel(), minlength=CLEAR + 1)[:COLOURS].astype(np.int32)
 
 
-def _by_frequency(grid: Grid) -> list[Colour]:
+def by_frequency(grid: Grid) -> list[Colour]:
     """Commonest first. Of equally common colours, the first to be read."""
     cells = grid.tobytes()
     present = [colour for colour in range(1, COLOURS) if colour in cells]
@@ -24,19 +24,19 @@ def _by_frequency(grid: Grid) -> list[Colour]:
 @operation(cost=1.0, effort=10)
 def commonest(grid: Grid) -> Colour | None:
     """The commonest colour apart from the background."""
-    return next(iter(_by_frequency(grid)), None)
+    return next(iter(by_frequency(grid)), None)
 
 
 @operation(cost=2.0, effort=10)
 def second_commonest(grid: Grid) -> Colour | None:
     """The next after that."""
-    return next(iter(_by_frequency(grid)[1:]), None)
+    return next(iter(by_frequency(grid)[1:]), None)
 
 
 @operation(cost=1.0, effort=10)
 def rarest(grid: Grid) -> Colour | None:
     """The rarest colour apart from the background."""
-    return next(reversed(_by_frequency(grid)), None)
+    return next(reversed(by_frequency(grid)), None)
 
 
 @operation(cost=1.0)
@@ -49,7 +49,7 @@ def dominant(grid: Grid) -> Colour:
 def patch_colour(grid: Grid) -> Colour | None:
     """The colour that best fills its own bounding box, as a patch laid over a pattern does."""
     counts = histogram(grid)
-    areas = {colour: grid[bounding_box(only(grid, colour))].size for colour in _by_frequency(grid)}
+    areas = {colour: grid[bounding_box(only(grid, colour))].size for colour in by_frequency(grid)}
     return max(areas, key=lambda colour: counts[colour] / (areas[colour] + 2), default=None)
 
 
@@ -72,7 +72,7 @@ def colour_count(grid: Grid) -> Field:
 def spans(grid: Grid) -> Palettes:
     """For each cell, the colours whose bounding box it lies in."""
     result = np.zeros(grid.shape, np.int32)
-    for colour in _by_frequency(grid):
+    for colour in by_frequency(grid):
         result[bounding_box(only(grid, colour))] |= 1 << colour
     return result
 
@@ -103,7 +103,7 @@ def negative(grid: Grid) -> Grid | None:
 @operation(cost=1.5, effort=10)
 def exchanged(grid: Grid) -> Grid | None:
     """The two commonest colours exchanged."""
-    colours = _by_frequency(grid)
+    colours = by_frequency(grid)
     return swap(grid, *colours[:2]) if len(colours) > 1 else None
 
 
@@ -116,7 +116,7 @@ def tinted(grid: Grid, colour: Colour) -> Grid:
 @operation(cost=1.0)
 def colour_total(grid: Grid) -> Count:
     """How many colours there are, apart from the background."""
-    return len(_by_frequency(grid))
+    return len(by_frequency(grid))
 
 
 @operation(cost=1.0)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from dsl.grid import same
 from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import Expression, all_turned, call, operation
@@ -32,3 +34,20 @@ def until_stable(batch: Batch, step: Expression) -> Values | None:
             return grids
         batch = Batch(grids, batch.meter)
     return None
+
+
+@operation(cost=1.5)
+def in_each_box(batch: Batch, found: Expression, step: Expression) -> Values | None:
+    """The step, applied to what is in each object's box. Only the cells that it changes are put back."""
+    scenes = batch.values(found)
+    patches = scenes and Batch([patch for scene in scenes for patch in scene.patches(scene.grid)], batch.meter)
+    changed = patches and patches.inputs and patches.values(step)
+    if not (scenes and patches and changed) or any(
+        a.shape != b.shape for a, b in zip(patches.inputs, changed, strict=True)
+    ):
+        return None
+    results = tuple(scene.grid.copy() for scene in scenes)
+    targets = (patch for scene, result in zip(scenes, results, strict=True) for patch in scene.patches(result))
+    for target, before, after in zip(targets, patches.inputs, changed, strict=True):
+        np.copyto(target, after, where=before != after)
+    return results

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from dsl.kernels import kernel
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Field, Grid, Layer, Palettes, Step
+from dsl.language.values import CLEAR, Axis, Field, Grid, Layer, Palettes, Step
 
 Sight = NDArray[np.int32]
 _FIRST, _DISTANCE, _SEEN, _OTHER, _RUN, _LAST, _COUNT, _EDGE, _BEYOND, _REFLECTED, _ROOM = range(11)
@@ -171,4 +171,31 @@ def _line_colour(grid: Grid, dy: int, dx: int) -> Layer:
     for y in range(height):
         for x in range(width):
             result[y, x] = commonest[offset + y * dx - x * dy]
+    return result
+
+
+@operation(cost=1.5, effort=15)
+def continued(grid: Grid, step: Axis) -> Layer:
+    """On each line with several coloured cells, their sequence repeated both ways."""
+    return _continued(grid, *step)
+
+
+@kernel
+def _continued(grid: Grid, dy: int, dx: int) -> Layer:
+    height, width = grid.shape
+    result, line = np.full((height, width), CLEAR, np.uint8), np.empty(height + width, np.uint8)
+    for y in range(height):
+        for x in range(width):
+            if 0 <= y - dy < height and 0 <= x - dx < width:
+                continue
+            length, start, end = 0, -1, -1
+            while 0 <= y + length * dy < height and 0 <= x + length * dx < width:
+                line[length] = grid[y + length * dy, x + length * dx]
+                start, end = (length if start < 0 else start, length) if line[length] else (start, end)
+                length += 1
+            period, at = 1, start
+            while at + period <= end:
+                period, at = (period, at + 1) if line[at] == line[at + period] else (period + 1, start)
+            for index in range(length if end > start else 0):
+                result[y + index * dy, x + index * dx] = line[start + (index - start) % period]
     return result

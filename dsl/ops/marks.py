@@ -9,7 +9,7 @@ import numpy as np
 from dsl.kernels import helper, kernel
 from dsl.language.expression import operation
 from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Layer, Numbers, Partners, Steps
-from dsl.perception.objects import BOTTOM, LEFT, MAIN, PATTERN, RIGHT, SIZE, TOP, Objects, Table
+from dsl.perception.objects import BOTTOM, LEFT, MAIN, PALETTE, PATTERN, RIGHT, SIZE, TOP, Objects, Table
 
 SHAPES = (
     "body",
@@ -38,6 +38,7 @@ ROUTES = ("direct", "across_first", "upright_first", "box")
 LIKENESSES = ("same", "turned", "scaled", "outline")
 OWNER, CELL, INK = range(3)
 _MAX_MARKS = 4096
+_MAX_MODEL_CELLS = 100
 
 
 class Marks(NamedTuple):
@@ -361,12 +362,19 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
         own, best, best_other = models[label], 0, -1
         for other in range(count if len(own) else 0):
             model = models[other]
-            if table[PATTERN, other] == table[PATTERN, label] or not 1 < len(model) <= 120:
+            if table[PATTERN, other] == table[PATTERN, label] or not 1 < len(model) <= _MAX_MODEL_CELLS:
+                continue
+            # Only the first of each pattern, and only a model with something that the object lacks.
+            repeated = False
+            for earlier in range(other):
+                repeated |= table[PATTERN, earlier] == table[PATTERN, other]
+            lacks = table[PALETTE, other] & ~table[PALETTE, label] or len(model) > len(own)
+            if repeated or (not blind and (table[PALETTE, label] & ~table[PALETTE, other] or not lacks)):
                 continue
             for scale in range(1, 5 if likeness == 2 else 2):
                 for turn in range((8 if likeness else 1) * (len(model) * scale * scale >= len(own) + (not blind))):
                     for anchor in range(len(model)):
-                        if model[anchor, 2] == own[0, 2] or blind:
+                        if len(model) * scale * scale == len(own) if blind else model[anchor, 2] == own[0, 2]:
                             pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
                             score = _overlay(marks, grid, labels, model, pose, label, len(own), blind)
                             if score > best:

@@ -89,13 +89,13 @@ def nearest(grid: Grid, neighbourhood: str) -> Nearest:
 @kernel
 def _nearest(grid: Grid, diagonals: bool) -> Nearest:
     height, width = grid.shape
-    result = np.full((2, height, width), -1, np.int32)
+    result = np.full((4, height, width), -1, np.int32)
     queue, end = np.empty(grid.size, np.int32), 0
     for y in range(height):
         for x in range(width):
             result[1, y, x] = grid[y, x] if grid[y, x] else CLEAR
             if grid[y, x]:
-                result[0, y, x], queue[end] = 0, y * width + x
+                result[0, y, x], result[2, y, x], result[3, y, x], queue[end] = 0, 0, 0, y * width + x
                 end += 1
     for start in range(grid.size if end else 0):
         y, x = divmod(queue[start], width)
@@ -105,6 +105,7 @@ def _nearest(grid: Grid, diagonals: bool) -> Nearest:
                     continue
                 if result[0, ny, nx] < 0:
                     result[0, ny, nx], result[1, ny, nx] = result[0, y, x] + 1, result[1, y, x]
+                    result[2, ny, nx], result[3, ny, nx] = result[2, y, x] + y - ny, result[3, y, x] + x - nx
                     queue[end] = ny * width + nx
                     end += 1
                 elif result[0, ny, nx] == result[0, y, x] + 1 and result[1, ny, nx] != result[1, y, x]:
@@ -143,3 +144,15 @@ def _thickness(grid: Grid) -> Field:
                     for inner_x in range(x - side + 1, x + 1):
                         result[inner_y, inner_x] = max(result[inner_y, inner_x], side)
     return result
+
+
+@operation(cost=1.7)
+def how_far_along(found: Nearest, step: Step) -> Field:
+    """The rows or the columns to it."""
+    return np.abs(found[2 if step.dy else 3])
+
+
+@operation(cost=1.7)
+def lies_toward(found: Nearest, step: Step) -> Field:
+    """2 if it lies in this direction, 1 if level, 0 if the other way."""
+    return np.sign(found[2] * step.dy + found[3] * step.dx) + 1

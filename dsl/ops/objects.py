@@ -25,6 +25,7 @@ MEASURES = {
     "colours": rows.COLOUR_COUNT,
     "odd_cells": rows.ODD_CELLS,
     "inner_cells": rows.INNER_CELLS,
+    "corners": rows.CORNERS,
     "square": rows.SQUARE,
     "at_edge": rows.AT_EDGE,
 }
@@ -39,7 +40,8 @@ COLOUR_ROLES = {
 PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
 
 
-@operation(cost=0.0, effort=200)
+# This cancels the cost of the segmentation's name, which a program repeats many times but chooses once.
+@operation(cost=-0.5, effort=200)
 def objects(grid: Grid, segmentation: Segmentation) -> Objects | None:
     """The grid's objects, by one of the segmentations."""
     labels = SEGMENTATIONS[segmentation](grid)
@@ -220,3 +222,27 @@ def _turn_each(grid: Grid, labels: Field, table: Table, turn: int) -> Layer:
 def all_get(found: Objects, colour: Colour) -> Colours:
     """The same colour for every object."""
     return np.full(found.count, colour, np.int32)
+
+
+@operation(cost=0.3, effort=0)
+def count_of(found: Objects, colour: Colour) -> Numbers:
+    """How many of each object's cells have this colour."""
+    return found.row(rows.COUNTS + colour)
+
+
+@operation(cost=1.0, effort=0)
+def legend(found: Objects, step: Step) -> Colours | None:
+    """For each colour, the one next to it in this direction in the solid objects that are two cells long."""
+    keys = (extent(found, step) == 2) & (found.row(rows.GAPS) == 0) & (found.row(rows.COLOUR_COUNT) > 1)
+    table = np.full(CLEAR + 1, CLEAR, np.int32)
+    for index in np.flatnonzero(keys):
+        patch = found.grid[found.box(index)]
+        before, after = (patch if step.dy else patch.T)[:: step.dy + step.dx]
+        table[before] = after
+    return table if keys.any() else None
+
+
+@operation(cost=0.0, effort=3)
+def looked_up(table: Colours, colours: Layer) -> Layer:
+    """Each colour as the legend gives it."""
+    return table.take(colours).astype(colours.dtype)

@@ -106,3 +106,13 @@ def unsqueeze(cells: Grid, grid: Grid) -> Grid | None:
     """Undoes `squeeze(grid)`: each of the cells as large as its block in the grid."""
     rows, columns = (np.r_[0, (lines[1:] != lines[:-1]).any(1).cumsum()] for lines in (grid, grid.T))
     return cells[rows][:, columns] if cells.shape == (rows[-1] + 1, columns[-1] + 1) else None
+
+
+def sampled(grid: Grid, lattice: Grid, by_blocks: bool) -> Grid:
+    """The grid's first cell in each of the lattice's blocks, or of its panels."""
+    if by_blocks:
+        rows, columns = (np.r_[True, (lines[1:] != lines[:-1]).any(1)] for lines in (lattice, lattice.T))
+        return grid[rows][:, columns]
+    found = find_panels(lattice)
+    assert found
+    return grid[[band.start for band in found.rows]][:, [band.start for band in found.columns]]

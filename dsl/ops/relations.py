@@ -316,3 +316,9 @@ def _snug(grid: Grid, labels: Field, table: Table) -> Steps:
                 if contacts > best:
                     best, moves[label, 0], moves[label, 1] = contacts, dy, dx
     return moves
+
+
+@operation(cost=0.3, effort=0)
+def opposite(found: Objects, partners: Partners) -> Steps:
+    """The move to each object's image in its partner's centre."""
+    return _towards(found.table, partners)[:, 2:4]

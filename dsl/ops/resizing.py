@@ -190,3 +190,32 @@ def _pool(grid: Grid, height: int, width: int, background_weight: int) -> Layer:
                 if counts[y, x, colour] > counts[y, x, result[y, x]]:
                     result[y, x] = colour
     return result
+
+
+@operation(cost=1.0, effort=10)
+def fitted(grid: Grid, frame: Grid, margin: int) -> Grid | None:
+    """Enlarged or reduced to the frame's size, less a blank margin."""
+    height, width = len(frame) - 2 * margin, frame.shape[1] - 2 * margin
+    if min(height, width) < 1:
+        return None
+    rows, columns = (
+        (2 * np.arange(new) + 1) * old // (2 * new) for new, old in zip((height, width), grid.shape, strict=True)
+    )
+    return centred(grid[rows][:, columns], frame)
+
+
+@operation(cost=1.0)
+def centred(grid: Grid, frame: Grid) -> Grid | None:
+    """In the middle of a blank grid of the frame's size."""
+    top, left = (len(frame) - len(grid)) // 2, (frame.shape[1] - grid.shape[1]) // 2
+    if min(top, left) < 0:
+        return None
+    result = np.zeros_like(frame)
+    result[top : top + len(grid), left : left + grid.shape[1]] = grid
+    return result
+
+
+@operation(cost=1.2, effort=15)
+def tiled(grid: Grid, frame: Grid) -> Grid | None:
+    """Repeated to the frame's size."""
+    return tile_to(grid, *frame.shape)

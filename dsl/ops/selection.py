@@ -8,13 +8,27 @@ import numpy as np
 
 from dsl.grid import MAX_SIDE
 from dsl.language.expression import operation
-from dsl.language.values import DOWN, RIGHT, Choice, Colour, Colours, Count, Grid, Numbers, Side
+from dsl.language.values import (
+    CLEAR,
+    DOWN,
+    RIGHT,
+    Choice,
+    Colour,
+    Colours,
+    Count,
+    Grid,
+    Height,
+    Numbers,
+    Side,
+    Width,
+)
 from dsl.ops.colours import keep
-from dsl.ops.objects import frequency, symmetric
+from dsl.ops.objects import extent, frequency, symmetric
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
 
 Criterion = str
+_MAX_PILED = 9
 
 
 def _most(row: int) -> Callable[[Objects], Numbers]:
@@ -144,7 +158,7 @@ def bar_chart(colours: Colours, numbers: Numbers) -> Grid | None:
 @operation(cost=1.5, effort=40)
 def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     """The objects side by side, the one with the greatest number first."""
-    if not 1 < found.count <= MAX_SIDE:
+    if found.count < 2 or extent(found, step).sum() > MAX_SIDE:
         return None
     patches = [found.cut_out(index) for index in np.argsort(-numbers, kind="stable")]
     patches = patches if step.dy else [patch.T for patch in patches]
@@ -152,13 +166,13 @@ def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     for patch in patches:
         result[top : top + len(patch), : patch.shape[1]] = patch
         top += len(patch)
-    return None if top > MAX_SIDE else result if step.dy else result.T
+    return result if step.dy else result.T
 
 
 @operation(cost=1.5, effort=40)
 def piled(found: Objects, anchor: Anchor) -> Grid | None:
     """The objects over each other, the smallest on top, lined up by their centres, a corner or a shared colour."""
-    if not 1 < found.count <= MAX_SIDE:
+    if not 1 < found.count <= _MAX_PILED:
         return None
     patches = [found.cut_out(index) for index in np.argsort(-found.row(rows.AREA), kind="stable")]
     shared = int(np.bitwise_and.reduce(found.row(rows.PALETTE))) >> 1
@@ -201,9 +215,9 @@ def arranged(found: Objects) -> Grid | None:
 def _bands(starts: Numbers, ends: Numbers) -> list[int]:
     """Objects that overlap along this side share a band."""
     bands, band, reach = [0] * len(starts), -1, 0
-    for index in np.argsort(starts, kind="stable"):
-        band += starts[index] >= reach
-        bands[index], reach = int(band), max(reach, ends[index])
+    for start, end, index in sorted(zip(starts.tolist(), ends.tolist(), range(len(starts)), strict=True)):
+        band += start >= reach
+        bands[index], reach = band, max(reach, end)
     return bands
 
 
@@ -223,3 +237,26 @@ def cases(key: int, *keys_and_grids: Grid) -> Grid | None:
 def of_first(numbers: Numbers) -> int | None:
     """The first object's number."""
     return int(numbers[0]) if len(numbers) else None
+
+
+@operation(cost=1.5, effort=10)
+def as_cells(found: Objects, values: Numbers) -> Grid | None:
+    """A cell for each object, in its row and column among them, showing its colour or its number up to 9."""
+    if not 1 < found.count <= 4 * MAX_SIDE:
+        return None
+    down, across = (_bands(found.row(end - 2), found.row(end)) for end in (rows.BOTTOM, rows.RIGHT))
+    result = np.zeros((max(down) + 1, max(across) + 1), np.uint8)
+    result[down, across] = np.where(values == CLEAR, 0, values).clip(0, 9)
+    return result
+
+
+@operation(cost=1.5, effort=30)
+def richest_window(grid: Grid, height: Height, width: Width) -> Grid | None:
+    """The cells of this size that hold most colour."""
+    if height > len(grid) or width > grid.shape[1]:
+        return None
+    sums = np.zeros((len(grid) + 1, grid.shape[1] + 1), np.int32)
+    sums[1:, 1:] = (grid != 0).cumsum(0).cumsum(1)
+    counts = sums[height:, width:] - sums[:-height, width:] - sums[height:, :-width] + sums[:-height, :-width]
+    top, left = divmod(int(counts.argmax()), counts.shape[1])
+    return grid[top : top + height, left : left + width]

@@ -70,7 +70,7 @@ def _motions(layer: Layer, turns: int) -> Table:
                 if (turn == 1 and top) or (turn == 2 and left):
                     continue
                 matches = _matches(layer, turn, top, left, rows, columns)
-                if matches > (turn > 0) * 3 and (turn or top or left):
+                if matches > (turn > 0) * 2 and (turn or top or left):
                     found[count, 0], found[count, 1], found[count, 2], found[count, 3] = turn, dy, dx, matches
                     count += 1
     return found[:count]
@@ -194,3 +194,19 @@ def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     for turn in SYMMETRIES[symmetry]:
         grid = np.where(grid == 0, _best_image(grid, turn), grid)
     return grid
+
+
+@operation(cost=1.5, effort=30)
+def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
+    """The band of lines across this direction that holds the drawing, repeated over the whole grid."""
+    rows, columns = np.indices(grid.shape)
+    levels = rows * step.dy + columns * step.dx
+    if not grid.any():
+        return None
+    lowest, period = levels[grid != 0].min(), np.ptp(levels[grid != 0]) + 1
+    phases = (levels - lowest) % period
+    if not (step.dy and step.dx):
+        return grid[phases + lowest, columns] if step.dy else grid[rows, phases + lowest]
+    stripes = np.zeros(period, np.uint8)
+    stripes[phases[grid != 0]] = grid[grid != 0]
+    return stripes[phases]

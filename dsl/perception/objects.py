@@ -15,8 +15,10 @@ Table = NDArray[np.int32]
 # The rows of an `Objects.table`. A box's bottom and right are one past its last cell.
 TOP, LEFT, BOTTOM, RIGHT, SIZE, MAIN, MINOR, COLOUR_COUNT, ODD_CELLS, PALETTE = range(10)
 SHAPE, FORM, PATTERN, SYMMETRIES, HOLES, HOLE_CELLS, AREA, GAPS, SQUARE, AT_EDGE = range(10, 20)
-TOUCHED, TOUCHED_PALETTE, INNER, INNER_CELLS, CENTRE, LENGTH, BREADTH = range(20, 27)
-_ROWS = 27
+TOUCHED, TOUCHED_PALETTE, INNER, INNER_CELLS, CENTRE, LENGTH, BREADTH, CORNERS = range(20, 28)
+# The count of its cells in each colour starts here.
+COUNTS = 28
+_ROWS = COUNTS + CLEAR
 
 
 class Objects:
@@ -36,6 +38,10 @@ class Objects:
     def box(self, index: int) -> tuple[slice, slice]:
         top, left, bottom, right = self.table[:4, index].tolist()
         return slice(top, bottom), slice(left, right)
+
+    def patches(self, grid: Grid) -> list[Grid]:
+        """Views of this grid, one for each object's box."""
+        return [grid[self.box(index)] for index in range(self.count)]
 
     def cut_out(self, index: int) -> Grid:
         """The object's box, with nothing else in it."""
@@ -58,6 +64,9 @@ def _measure(grid: Grid, labels: Field, count: int) -> Table:
             row[TOP], row[LEFT] = min(row[TOP], y), min(row[LEFT], x)
             row[BOTTOM], row[RIGHT] = max(row[BOTTOM], y + 1), max(row[RIGHT], x + 1)
             row[SIZE] += 1
+            upright = (y == 0 or labels[y - 1, x] != label) + np.int32(y == height - 1 or labels[y + 1, x] != label)
+            across = (x == 0 or labels[y, x - 1] != label) + np.int32(x == width - 1 or labels[y, x + 1] != label)
+            row[CORNERS] += upright * across
             own[label, grid[y, x]] += 1
             for ny in range(max(0, y - 1), min(height, y + 2)):
                 for nx in range(max(0, x - 1), min(width, x + 2)):
@@ -87,6 +96,7 @@ def _measure_colours(row: Numbers, own: Numbers, touched: Numbers) -> None:
     row[MAIN], row[MINOR], row[TOUCHED] = 0 if main == CLEAR else main, CLEAR, _commonest(touched)
     for colour in range(CLEAR):
         row[TOUCHED_PALETTE] |= (touched[colour] > 0) << colour
+        row[COUNTS + colour] = own[colour]
         row[PALETTE] |= (own[colour] > 0) << colour
         if colour and own[colour]:
             row[COLOUR_COUNT] += 1
@@ -125,7 +135,7 @@ def _measure_shape(row: Numbers, grid: Grid, labels: Field, label: int) -> None:
                 x = columns - 1 - turned_x if turn & 1 else turned_x
                 y, x = (row[TOP] + x, row[LEFT] + y) if turn & 4 else (row[TOP] + y, row[LEFT] + x)
                 member = labels[y, x] == label
-                shape = (shape * 1_000_003 + member + (member and grid[y, x] != 0)) & 0x7FFFFFFF
+                shape = (shape * 1_000_003 + (member and (grid[y, x] != 0 or not row[MAIN]))) & 0x7FFFFFFF
                 pattern = (pattern * 1_000_003 + (grid[y, x] + 1) * member) & 0x7FFFFFFF
         if turn == 0:
             row[SHAPE], row[FORM], row[PATTERN] = shape, shape, pattern

@@ -77,6 +77,14 @@ def _panels(grid: Grid) -> Field | None:
     return labels
 
 
+def _squares(grid: Grid) -> Field | None:
+    """The squares that a long grid is a row or a column of."""
+    side = min(grid.shape)
+    if side == 1 or max(grid.shape) == side or max(grid.shape) % side:
+        return None
+    return (np.indices(grid.shape, np.int32) // side).sum(axis=0, dtype=np.int32)
+
+
 def _single_cells(grid: Grid) -> Field:
     return connected(grid, 0, False, False, False)
 
@@ -92,6 +100,7 @@ SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "clusters": lambda grid: connected(grid, 2, True, True, False),
     "rectangles": _rectangles,
     "cells": _single_cells,
+    "squares": _squares,
     "whole": lambda grid: np.minimum(grid, 1).astype(np.int32) - 1,
     "gaps": lambda grid: connected((grid == 0).view(np.uint8), 1, False, False, False),
 }

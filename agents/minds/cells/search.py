@@ -1,29 +1,25 @@
 """The order in which the cell rules are tried."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from agents.minds.cell_rules import CellTable, RuleLearner, Style
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.enumeration import enumerate_programs
-from agents.minds.mind import Mind, Trust
+from agents.minds.framings import framings
+from agents.minds.mind import Mind
 from agents.minds.patterns.tilings import parts, tilings
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
-from dsl.language.expression import INPUT, Argument
+from dsl.language.expression import INPUT
 
 # The symmetric learner's bitsets are eight times as long; this bounds their memory.
 _MAX_SYMMETRIC_CELLS = 4_600
 _CANVAS_SHARE = 0.25
 _CANVASES = 3
-_TRIALS: tuple[tuple[bool, Argument, Style], ...] = (
-    (False, INPUT, Style()),
-    (True, INPUT, Style()),
-    (False, 0, Style()),
-    (False, INPUT, Style(penalty=2.0, width=12)),
-    (True, 0, Style()),
-    (False, INPUT, Style(penalty=0.5, width=12)),
-    (True, INPUT, Style(penalty=0.5, width=12)),
-)
+_BASIC_COST = 1.6
+_RETRIES = 2
+_STYLES = (Style(penalty=2.0, width=12), Style(penalty=0.5, width=12))
 
 
 def search(problem: Problem) -> Iterator[Finding]:
@@ -32,25 +28,36 @@ def search(problem: Problem) -> Iterator[Finding]:
         return
     bench = Workbench(problem)
     with problem.using(_CANVAS_SHARE):
-        for expression in (*parts(problem), *tilings(problem)):
+        for expression in (*parts(problem), *tilings(problem), *framings(problem)):
             yield from bench.offer(expression)
         yield from enumerate_programs(bench)
     for canvas in bench.nearest(_CANVASES):
-        with problem.using(0.5):
+        with problem.using(0.6):
             grids = problem.batch.values(canvas.expression) or ()
             yield from (finding.after(canvas.expression) for finding in _learn(problem.starting_from(grids)))
 
 
+def plain_rules(problem: Problem) -> Iterator[Finding]:
+    """One short list, for other minds to finish their near misses with."""
+    return RuleLearner(CellTable(problem), vocabulary(problem.batch)).learn(INPUT, Style(max_cost=40))
+
+
 def _learn(problem: Problem) -> Iterator[Finding]:
     table, facts = CellTable(problem), vocabulary(problem.batch)
-    learners: dict[bool, RuleLearner] = {}
-    for symmetric, default, style in _TRIALS:
-        if symmetric and table.cells > _MAX_SYMMETRIC_CELLS:
-            continue
-        if symmetric not in learners:
-            learners[symmetric] = RuleLearner(table, facts, symmetric)
-        if learned := learners[symmetric].learn(default, style):
-            yield learned.finding
+    learners = []
+    for symmetric in (False, True)[: 1 + (table.cells <= _MAX_SYMMETRIC_CELLS)]:
+        learners.append(learner := RuleLearner(table, facts, symmetric))
+        yield from learner.learn(INPUT, Style())
+        yield from learner.learn(0, Style()) if not symmetric else ()
+    # Many facts agree on the demonstrations and differ on a test. Barring those just used lets the others speak.
+    learner = learners[0]
+    for _ in range(_RETRIES):
+        facts = [known for known in facts if known.cost < _BASIC_COST or known.expression not in learner.used]
+        learner = RuleLearner(table, facts)
+        yield from learner.learn(INPUT, Style(max_cost=40))
+    yield from learners[-1].learn(0, Style())
+    for style, learner in product(_STYLES, learners):
+        yield from learner.learn(INPUT, style)
 
 
-MIND = Mind(search, Trust(base=9.0, per_log_cost=2.8))
+MIND = Mind(search, (5.6, -2.7, -0.5, -1.1, -2.1, -2.6, -1.4, 0.7, 0.3), finishers=(search,))

@@ -47,8 +47,13 @@ def _colours() -> Iterator[Expression]:
         yield call(lines.agreed, call(lines.first, _SIGHTS[step]), call(lines.first, _SIGHTS[-step]))
         yield call(lines.agreed, *(call(neighbours.neighbour, INPUT, side) for side in (step, -step)))
         yield call(lines.line_colour, INPUT, step)
+        yield call(lines.continued, INPUT, step)
         yield call(geometry.flip, INPUT, step)
         yield call(geometry.in_place, INPUT, call(geometry.flip, call(geometry.crop, INPUT), step))
+    for step in STRAIGHT:
+        yield call(
+            object_ops.looked_up, call(object_ops.legend, call(object_ops.objects, INPUT, "blocks"), step), INPUT
+        )
     for quarters in (1, 2, 3):
         yield call(geometry.rotate, INPUT, quarters)
         yield call(geometry.in_place, INPUT, call(geometry.rotate, call(geometry.crop, INPUT), quarters))
@@ -74,6 +79,13 @@ def _numbers() -> Iterator[Expression]:
         yield call(lines.coloured_ahead, _SIGHTS[step])
         yield call(logic.remainder, call(lines.run, _SIGHTS[step]), 2)
     yield from (call(lines.distance, _SIGHTS[step]) for step in DIAGONAL)
+    for marks in (INPUT, call(colours.only, INPUT, call(colours.rarest, INPUT))):
+        near = call(neighbours.nearest, marks, "sides")
+        offsets = [call(neighbours.how_far_along, near, step) for step in (DOWN, RIGHT)]
+        yield from (*offsets, *(call(logic.remainder, offset, 2) for offset in offsets))
+        yield from (call(lines.balance, *pair) for pair in (offsets, offsets[::-1]))
+        yield from (call(neighbours.lies_toward, near, step) for step in STRAIGHT)
+        periodic += [call(neighbours.how_far, call(neighbours.nearest, marks, "ring"))] * (marks is not INPUT)
     for numbers in periodic:
         yield from (numbers, call(logic.remainder, numbers, 2), call(logic.remainder, numbers, 3))
     for step in (DOWN, RIGHT):
@@ -102,7 +114,7 @@ def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
     owners = [found]
     if name in ("pieces", "figures"):
         owners.append(call(object_ops.boxes, found))
-        cheap = [known for known in object_facts(found) if known.cost <= found.cost + 1.2]
+        cheap = [known for known in object_facts(found) if known.cost <= 1.2]
         facts += [_for_cells(owners[1], known) for known in cheap]
     for owner in owners:
         insets = {step: call(object_ops.inset, owner, step) for step in STRAIGHT}
@@ -111,8 +123,8 @@ def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
             *(call(object_ops.flip_each, owner, step) for step in AXES),
             call(object_ops.rotate_each, owner, 2),
         ]
-        facts += [fact(expression, Kind.NUMBER) for expression in numbers]
-        facts += [fact(expression, Kind.COLOUR) for expression in images]
+        facts += [Fact(expression, Kind.NUMBER, expression.cost + 0.5) for expression in numbers]
+        facts += [Fact(expression, Kind.COLOUR, expression.cost + 0.5) for expression in images]
     return tuple(facts)
 
 
@@ -120,4 +132,4 @@ def _for_cells(owner: Expression, known: Fact) -> Fact:
     expression = call(
         object_ops.painted if known.kind is Kind.COLOUR else object_ops.spread, owner, known.expression
     )
-    return Fact(expression, known.kind, known.cost + owner.cost)
+    return Fact(expression, known.kind, known.cost + owner.cost + 1.0)

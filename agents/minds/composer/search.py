@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents.minds.cell_rules import Style
 from agents.minds.enumeration import enumerate_programs
-from agents.minds.mind import Mind, Trust
+from agents.minds.mind import Mind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
 
@@ -16,7 +16,8 @@ def search(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     with problem.using(_ENUMERATION_SHARE):
         yield from enumerate_programs(bench)
+    yield from (Finding(layer.expression, layer.expression.cost) for layer in bench.nearest(2))
     yield from bench.combine(_STYLES)
 
 
-MIND = Mind(search, Trust(base=8.0, per_log_cost=2.8))
+MIND = Mind(search, (4.8, -2.3, 0.3, -1.4, -2.2, -2.6, -1.2, 0.6, 0.6), finishers=(search,))

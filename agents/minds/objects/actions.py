@@ -42,6 +42,11 @@ def _with_partner(found: Expression, partners: Expression) -> Iterator[Expressio
     yield from (call(marks.link, found, partners, route) for route in marks.ROUTES)
     yield from (call(marks.moved, found, moves) for moves in (centred, call(relations.up_to, found, partners)))
     yield from (call(marks.moved, found, call(relations.along, centred, side)) for side in (DOWN, RIGHT))
+    image = call(relations.opposite, found, partners)
+    yield from (
+        call(marks.mirrored, found, call(relations.along, image, side)) for side in (DOWN, RIGHT, DOWN_RIGHT)
+    )
+    yield call(marks.repeated, found, centred)
     yield call(marks.mirrored, found, call(relations.across, found, partners))
 
 

@@ -84,7 +84,13 @@ def layouts(scene: Scene) -> Iterator[Expression]:
     orders = list(scene.distinct([*orders, *(call(ops.margin, found, step) for step in STRAIGHT)]))
     yield call(selection.arranged, found)
     yield from (call(selection.piled, found, anchor) for anchor in selection.ANCHORS)
+    summaries = [*(call(ops.colour_of, found, role) for role in ("main", "minor", "inner", "centre")), *sizes[2:]]
+    summaries += [call(ops.rank_down, size) for size in sizes[::2]]
+    yield from (call(selection.as_cells, found, summary) for summary in summaries)
     yield call(selection.bar_chart, scene.main, sizes[0])
+    shape = scene.problem.outputs[0].shape
     for order, side in product(orders, (DOWN, RIGHT)):
-        yield call(selection.listed, scene.main, order, side)
-        yield call(selection.lined_up, found, order, side)
+        if min(shape) == 1:
+            yield call(selection.listed, scene.main, order, side)
+        if ops.extent(scene.objects[0], side).sum() in shape:
+            yield call(selection.lined_up, found, order, side)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,17 +12,16 @@ from agents.minds.objects.scene import Scene
 from agents.minds.problem import Finding
 from dsl.grid import COLOURS
 from dsl.kernels import kernel
-from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
+from dsl.language.expression import Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, Numbers
-from dsl.ops import logic, marks
+from dsl.ops import marks
 from dsl.ops.marks import CELL, INK, OWNER
 from dsl.perception.objects import Table
 
 _DECIDED, _RIGHT, _TO_FIX = range(3)
-_RULE_COST = 1.0
-_LONE_RULE_COST = 6.0
-_MAX_COST = 80.0
-_HOPELESS_COST = 200.0
+_RULE_COST = 1.5
+_MAX_COST = 60.0
+_HOPELESS_COST = 120.0
 _SHORTLIST = 8
 
 
@@ -58,7 +57,7 @@ class Repertoire:
             return
         tables = [each.table for each in values[: len(self._starts)]]
         rows = np.concatenate(tables) + self._starts.repeat([len(each) for each in tables], axis=0)
-        self._scene.problem.meter.spend(22 + len(rows) / 40)
+        self._scene.problem.meter.spend(32 + len(rows) / 40)
         key = hash((rows.tobytes(), values[-1].table.tobytes()))
         if len(rows) and key not in self._seen:
             self._seen.add(key)
@@ -76,14 +75,16 @@ class Repertoire:
         self._ink_rows = np.array([row[: scene.total] for _, _, row in inks])
         self._all_marks = np.concatenate([np.empty((0, 3), np.int32), *self._marks])
         self._ends = np.cumsum([len(rows) for rows in self._marks], dtype=np.int32)
-        action_costs = np.array([_action_cost(action, scene.found) for action in self._actions]).reshape(-1, 1, 1)
+        action_costs = np.array([_action_cost(action) for action in self._actions]).reshape(-1, 1, 1)
         self._costs = _RULE_COST + action_costs + [[0.0], [0.3]] + np.array([*(cost for _, cost, _ in inks), 0.0])
 
     def best_rule(self, state: Numbers, to_beat: float) -> _Rule | None:
         gains, promises, _ = _judge(
             self._all_marks, self._ends, self._ink_rows, self._table.wanted, self._canvas, state
         )
-        self._scene.problem.meter.spend(100 + len(self._all_marks) / 150 + gains.size * self._scene.total / 900)
+        self._scene.problem.meter.spend(
+            120 + len(self._all_marks) / 90 + gains.size * (8 + self._scene.total) / 700
+        )
         best = None
         for flat in np.argsort(-promises.ravel() / self._costs.ravel(), kind="stable")[:_SHORTLIST]:
             place = np.unravel_index(flat, gains.shape)
@@ -107,11 +108,12 @@ class Repertoire:
         return _Rule(layer, cost + test_cost, min(int(gains[holds].sum()), int((state == _TO_FIX).sum())))
 
 
-def _action_cost(action: Expression, found: Expression) -> float:
-    """The segmentation is paid for once, and a stamp for what it spells out."""
-    spelled = sum(len(str(part).replace(".", "").replace(";", "")) for part in action.arguments[1:])
-    spelling = 0.3 * spelled * (action.operation.name == "stamp")
-    return action.cost - found.cost * (repr(action).count("objects(") - 1) + spelling
+def _action_cost(action: Expression) -> float:
+    """A stamp pays for what it spells out, blanks included, so that it cannot cheaply memorize an output."""
+    if action.operation.name != "stamp":
+        return action.cost
+    pattern = str(action.arguments[1])
+    return action.cost + sum(0.08 if letter in ".;" else 0.3 for letter in pattern)
 
 
 @kernel
@@ -160,12 +162,12 @@ def _judge(
     return gains, promises, each
 
 
-def learn(table: CellTable, repertoires: Sequence[Repertoire], default: Argument) -> RuleList | None:
+def learn(table: CellTable, repertoires: Sequence[Repertoire], default: Argument) -> Iterator[Finding]:
     """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
     wanted, owners = table.wanted, np.repeat(np.arange(len(table.sizes)), table.sizes)
     state = np.where(wanted < 0, _DECIDED, np.where(wanted == table.row(default), _RIGHT, _TO_FIX)).astype(np.int32)
-    layers, cost, at_first = [], 0.0, int((state == _TO_FIX).sum())
-    while (left := int((state == _TO_FIX).sum())) and cost < _MAX_COST:
+    rules = RuleList(table.bottom(default), int((state == _TO_FIX).sum()))
+    while (left := int((state == _TO_FIX).sum())) and rules.cost < _MAX_COST:
         best = None
         for repertoire in repertoires:
             best = repertoire.best_rule(state, best.merit if best else left / _HOPELESS_COST) or best
@@ -173,10 +175,6 @@ def learn(table: CellTable, repertoires: Sequence[Repertoire], default: Argument
         if best is None or row is None:
             break
         shown_by = len(set(owners[((row != CLEAR) & (state == _TO_FIX))[: table.cells]].tolist()))
-        cost += best.cost + _LONE_RULE_COST * (shown_by == 1)
-        layers.append(best.layer)
         state[row != CLEAR] = _DECIDED
-    if not layers:
-        return None
-    bottom = default if isinstance(default, Expression) else call(logic.filled, INPUT, default)
-    return RuleList(Finding(call(logic.stack, *layers, bottom), cost), left / at_first)
+        rules.add(best.layer, best.cost, shown_by, int((state == _TO_FIX).sum()))
+    return rules.findings()

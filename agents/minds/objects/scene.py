@@ -12,7 +12,7 @@ from agents.minds.object_facts import fact, object_facts
 from agents.minds.predicates import BitRows, Fact, Kind, Predicates, pack
 from agents.minds.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import Choice
+from dsl.language.values import STRAIGHT, Choice
 from dsl.ops import colours, logic, relations
 from dsl.ops import objects as ops
 
@@ -79,11 +79,13 @@ class Scene:
         theirs = [
             call(relations.their_colour, partners, colour) for colour in own[:2] for partners in self.partners
         ]
+        keys = call(ops.objects, INPUT, "blocks")
+        theirs += [call(ops.looked_up, call(ops.legend, keys, step), self.main) for step in STRAIGHT]
         return [
             Fact(
                 colour,
                 Kind.COLOUR,
-                colour.cost - self.found.cost * (colour not in own),
+                colour.cost,
                 colour in (self.main, *roles),
             )
             for colour in self.distinct([*own, *roles, *theirs])
@@ -102,7 +104,7 @@ class Scene:
             _BEAM_WIDTH,
             2,
         )
-        self.problem.meter.spend(work + 80)
+        self.problem.meter.spend(work + 150)
         return None if action < 0 else self._selection([test for test in tests.tolist() if test >= 0])
 
     def single_out(self, good: Choice, most: int) -> list[Selection]:
@@ -131,9 +133,10 @@ class Scene:
 
     @cached_property
     def _predicates(self) -> Predicates:
+        counted = tuple(self.problem.shared_colours[:_PARTNER_COLOURS])
         facts = [
             *self.colour_facts,
-            *(known for known in object_facts(self.found) if known.kind is not Kind.COLOUR),
+            *(known for known in object_facts(self.found, counted) if known.kind is not Kind.COLOUR),
         ]
         facts += [fact(call(relations.gap_to, self.found, partners), Kind.NUMBER) for partners in self.partners]
         table, layout = (

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from agents.minds.cell_rules import CellTable, Style
-from agents.minds.mind import Mind, Trust
+from agents.minds.cells.search import plain_rules
+from agents.minds.mind import Mind
 from agents.minds.object_facts import segmentations
 from agents.minds.objects.actions import actions
 from agents.minds.objects.counting import counts
@@ -23,6 +24,8 @@ _SEGMENTATIONS = (
     "clusters",
     "rectangles",
     "gaps",
+    "regions",
+    "squares",
     "blocks",
     "cells",
 )
@@ -60,17 +63,19 @@ def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
 
 def _act(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
     table, repertoires = CellTable(problem), []
+    erases = any(
+        ((before != 0) & (after == 0)).any() for before, after in zip(problem.inputs, problem.outputs, strict=False)
+    )
     for index, scene in enumerate(scenes):
         repertoires.append(repertoire := Repertoire(scene, table))
         with problem.using(1 / (1 + min(_SCENES_AT_ONCE, len(scenes) - index))):
             for action in actions(scene):
                 repertoire.add(action)
         repertoire.seal()
-        for default in (INPUT, 0):
-            if learned := learn(table, [repertoire], default):
-                yield learned.finding
-        if index in (2, len(scenes) - 1) and index and (learned := learn(table, repertoires, INPUT)):
-            yield learned.finding
+        for default in (INPUT, 0)[: 1 + erases]:
+            yield from learn(table, [repertoire], default)
+        if index and index in (2, len(scenes) - 1):
+            yield from learn(table, repertoires, INPUT)
 
 
-MIND = Mind(search, Trust(base=8.0, per_log_cost=2.8))
+MIND = Mind(search, (7.7, -2.7, 0.8, -1.5, -2.1, -2.7, -1.1, 0.4, -0.3), finishers=(search, plain_rules))

@@ -19,11 +19,14 @@ _KEYS = (
     *(call(selection.of_first, call(ops.symmetric, _WHOLE, axis)) for axis in AXES),
     *(call(selection.of_first, call(ops.measure, _WHOLE, name)) for name in ("holes", "gaps", "square")),
 )
-_CASE_COST = 4.0
+_CASE_COST = 6.0
+_MAX_CELLS = 36
 
 
 def lookups(problem: Problem) -> Iterator[Finding]:
     """A table says little unless demonstrations repeat its cases, so each repeat lowers the cost."""
+    if max(output.size for output in problem.outputs) > _MAX_CELLS:
+        return
     pictures = [_written(output) for output in problem.outputs]
     for key in _KEYS:
         keys = problem.batch.values(key) or ()

@@ -8,7 +8,7 @@ from agents.minds.problem import Problem
 from agents.minds.sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, DIAGONAL
-from dsl.ops import colours, geometry, painting, symmetry
+from dsl.ops import colours, geometry, lines, logic, painting, symmetry
 
 
 def repairs(problem: Problem) -> Iterator[Expression]:
@@ -27,6 +27,7 @@ def continuations(problem: Problem) -> Iterator[Expression]:
     known = [call(symmetry.beyond_the_drawing, INPUT)]
     if problem.keeps_size:
         yield call(symmetry.mend, known[0], "shifts")
+        yield from (call(symmetry.repeated_to_fill, INPUT, axis) for axis in AXES)
     elif all(output.size > grid.size for grid, output in zip(problem.inputs, problem.outputs, strict=False)):
         for size in predicted_sizes(problem)[:2]:
             for layer in (INPUT, *known):
@@ -45,6 +46,7 @@ def images(problem: Problem) -> Iterator[Expression]:
     yield from (*mirrors, *turns)
     yield from (call(geometry.flip, INPUT, axis) for axis in AXES)
     yield from (call(geometry.rotate, INPUT, quarters) for quarters in (1, 2, 3))
+    yield from (call(logic.stack, call(lines.continued, INPUT, axis), INPUT) for axis in AXES)
     for kind in symmetry.SYMMETRIES:
         yield call(symmetry.symmetrized, INPUT, kind)
 

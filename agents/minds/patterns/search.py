@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from agents.minds.cell_rules import Style
-from agents.minds.mind import Mind, Trust
+from agents.minds.cells.search import plain_rules
+from agents.minds.mind import Mind
 from agents.minds.object_facts import fact
 from agents.minds.patterns.lookup import lookups
 from agents.minds.patterns.mending import continuations, images, repairs
-from agents.minds.patterns.tilings import panel_grids, parts, tilings
+from agents.minds.patterns.tilings import assemblies, panel_grids, parts, tilings
 from agents.minds.predicates import Kind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
@@ -19,13 +20,14 @@ _STYLES = (Style(max_cost=60), Style(penalty=0.5, max_cost=60))
 def search(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     yield from bench.offer(INPUT)
-    for candidates in (parts, tilings, panel_grids, repairs, continuations, images):
+    for candidates in (parts, tilings, panel_grids, repairs, continuations, images, assemblies):
         for expression in candidates(problem):
             yield from bench.offer(expression)
     yield from lookups(problem)
+    yield from (Finding(layer.expression, layer.expression.cost) for layer in bench.nearest(2))
     yield from bench.combine(
         _STYLES, [fact(part, Kind.COLOUR, reference=True) for part in list(parts(problem))[:9]]
     )
 
 
-MIND = Mind(search, Trust(base=8.0, per_log_cost=2.8))
+MIND = Mind(search, (4.5, -2.3, -0.1, -1.4, -1.4, -2.3, -1.2, 0.6, 0.5), finishers=(plain_rules,))
