@@ -100,7 +100,7 @@ async def _take_part(
         finally:
             bus.stop_polling()
             with suppress(TimeoutError):
-                leave = Leave(cpu_seconds(), usage.peak_memory_bytes())
+                leave = Leave(cpu_seconds(), usage.peak_memory_bytes(), sum(solver.grids for solver in solvers))
                 await asyncio.wait_for(bus.request(leave), _LEAVE_SECONDS)
 
     with closing(BusClient(connection, key)) as bus:

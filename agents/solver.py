@@ -40,9 +40,10 @@ class Solution:
 
 
 class Solver:
-    """Used from one thread at a time."""
+    """Used from one thread at a time. `grids` counts the operations that it has applied to a grid."""
 
     parameters = 0
+    grids = 0
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError

@@ -22,6 +22,7 @@ class _Agent:
     startup_cpu_seconds: dict[int, float] = field(default_factory=dict)
     cpu_seconds: dict[int, float] = field(default_factory=dict)
     peak_memory_bytes: int = 0
+    grids: int = 0
 
 
 class Chronicle:
@@ -104,6 +105,7 @@ class Chronicle:
             errors=tally.errors,
             cpu_seconds=sum(agent.cpu_seconds.values(), 0.0),
             peak_memory_mb=round(agent.peak_memory_bytes / 1e6, 1) or None,
+            grids=agent.grids,
             earned=tally.earned,
             reputation=None if agent.join.shadow else agent.reputation,
         )
@@ -119,6 +121,7 @@ class Chronicle:
             agent.cpu_seconds[pid] = max(agent.cpu_seconds.get(pid, 0.0), message.cpu_seconds)
             if isinstance(message, Leave):
                 agent.peak_memory_bytes = max(agent.peak_memory_bytes, message.peak_memory_bytes)
+                agent.grids += message.grids
 
     def _count(self, record: RoundRecord) -> None:
         self.tally.add(record)

@@ -37,6 +37,11 @@ class LotRecord:
         """Judged as the submission will be, in which the filler stands in for no attempt."""
         return self.answer in (attempts or [PackedGrid.from_rows(FILLER)])
 
+    def lone_solvers(self) -> set[str]:
+        """Those who were right when no other agent with a seat was."""
+        right = self.right_bidders()
+        return {agent for agent in right if right & self.seats.keys() <= {agent}}
+
     def right_bidders(self) -> set[str]:
         bids = {agent: opening.call.bid for agent, opening in self.openings.items()}
         return {agent for agent, bid in bids.items() if any(guess.grid == self.answer for guess in bid.guesses)}

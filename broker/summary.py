@@ -20,6 +20,7 @@ class AgentSummary:
     errors: int
     cpu_seconds: float
     peak_memory_mb: float | None
+    grids: int
     earned: int
     reputation: int | None
 

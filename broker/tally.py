@@ -50,11 +50,11 @@ class Tally:
 
     def _score(self, lot: LotRecord, share: Fraction) -> None:
         right = lot.right_bidders()
-        ranked_right = right & lot.seats.keys()
         self.solved += share * lot.solved
-        self.solved_by_any += share * bool(ranked_right)
+        self.solved_by_any += share * bool(right & lot.seats.keys())
         for agent in lot.openings.keys() - right:
             self.agents[agent].wrong += 1
         for agent in right:
             self.agents[agent].solved += share
-            self.agents[agent].solved_alone += ranked_right <= {agent}
+        for agent in lot.lone_solvers():
+            self.agents[agent].solved_alone += 1

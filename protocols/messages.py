@@ -52,6 +52,7 @@ class Poll(Variant, frozen=True):
 class Leave(Variant, frozen=True):
     cpu_seconds: Seconds = 0.0
     peak_memory_bytes: Count = 0
+    grids: Count = 0
 
 
 Request = Join | Commit | Reveal | Poll | Leave

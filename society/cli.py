@@ -9,6 +9,7 @@ import typer
 from broker.journal import BadEventError
 from dsl.inputs import InputError
 from society.commands.attach import attach
+from society.commands.bench import arc
 from society.commands.replay import replay
 from society.commands.run import run
 from society.commands.score import score
@@ -23,6 +24,9 @@ app = typer.Typer(
 )
 for command in (run, attach, replay, score):
     app.command()(command)
+bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
+bench.command()(arc)
+app.add_typer(bench, name="bench")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 
 from broker.events import Settings
@@ -35,7 +34,7 @@ class Plan:
     def claim_folder(self) -> RunFolder:
         """Creating the journal is the claim, so two runs cannot share a folder."""
         try:
-            folder = RunFolder(self.out or _new_folder())
+            folder = RunFolder(self.out or new_folder_name())
             folder.path.mkdir(parents=True, exist_ok=True)
             folder.journal.touch(exist_ok=False)
         except OSError as error:
@@ -99,14 +98,6 @@ def _budget_seconds(budget: str | float) -> float:
     return seconds
 
 
-def _new_folder() -> Path:
-    stem = datetime.now().strftime("%Y-%m-%d-%H%M%S")
-    folders = (Path("runs", stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    while True:
-        try:
-            (folder := next(folders)).mkdir(parents=True)
-        except FileExistsError:
-            if not folder.parent.is_dir():
-                raise
-        else:
-            return folder
+def new_folder_name(prefix: str = "") -> Path:
+    """To the microsecond, so that runs which start together do not meet."""
+    return Path("runs", f"{prefix}{datetime.now():%Y-%m-%d-%H%M%S-%f}")

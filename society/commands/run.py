@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from society.commands.options import Json, Limit, Seed, Unseal
 from society.launcher import Launcher
 from society.plan import DEFAULT_DEADLINE_SECONDS, make_plan
-from society.views.progress import LiveProgress, PlainProgress
+from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
 from society.views.totals import closing_table
 
@@ -57,8 +57,7 @@ def run(
     )
     for note in plan.tasks.notes:
         tell(note)
-    screen = console(stderr=True)
-    with closing(LiveProgress(unseal, screen) if screen.is_interactive else PlainProgress(unseal)) as progress:
+    with closing(progress_view(unseal)) as progress:
         ended = Launcher(plan, progress, began).run()
     tell("")
     if json:

@@ -18,7 +18,7 @@ from protocols.signing import read_frame
 from society.agent_process import Exited
 from society.launcher import Watcher
 from society.views.rounds import lot_pictures, round_line
-from society.views.text import counted, money, percent, plain, table, tell
+from society.views.text import console, counted, money, percent, plain, table, tell
 
 _HELD_OUT_LINE_EVERY = 25
 _MAX_PRINTED_LINES = 20
@@ -94,15 +94,15 @@ class PlainProgress(Watcher):
 class LiveProgress(PlainProgress):
     """Each round's line scrolls by above a panel with the standings and the latest grids."""
 
-    def __init__(self, unseal: bool, console: Console) -> None:
+    def __init__(self, unseal: bool, screen: Console) -> None:
         super().__init__(unseal)
-        self._console = console
+        self._console = screen
         self._starting: dict[str, reports.Progress] = {}
         self._shown = Tally()
         self._latest: RoundRecord | None = None
         self._panel: RenderableType = ""
         self._live = Live(
-            console=console,
+            console=screen,
             get_renderable=lambda: self._panel,
             refresh_per_second=4,
             transient=True,
@@ -164,3 +164,8 @@ def _bars(rows: list[tuple[str, int, int]]) -> Table:
     for label, done, total in rows:
         bars.add_row(ProgressBar(total, done, width=30), label)
     return bars
+
+
+def progress_view(unseal: bool) -> PlainProgress:
+    screen = console(stderr=True)
+    return LiveProgress(unseal, screen) if screen.is_interactive else PlainProgress(unseal)

@@ -1,0 +1,1 @@
+"""Benchmarks: scores and speeds, which tests do not time."""

@@ -1,0 +1,124 @@
+"""`society bench arc`: one blind run for each budget, with any outside solvers as shadows in the same run."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+
+from msgspec import structs
+
+from agents.spec import AgentSpec
+from broker.replay import Replay
+from broker.tally import Tally
+from dsl.inputs import InputError
+from dsl.named_sets import named_set
+from dsl.variants import VARIANTS
+from protocols.run_folder import RunFolder
+from society.plan import Plan, make_plan
+
+SOCIETY = "society"
+BEST_AGENT = "any mind"
+_SUBSETS = {"dev": ("arc1-train", "arc2-new", "dev-study", "dev-check"), "arc1-train": ("dev-check",)}
+# A benchmark is for measuring solvers, not for cutting slow ones off.
+_DEADLINE_SECONDS = 3600.0
+
+
+@dataclass(frozen=True)
+class Result:
+    """`pass_at_2` is by set. `alone` counts the lots that no mind but this solver got; `alone_ids` omits held-out ones."""
+
+    solver: str
+    budget_seconds: float
+    cpu_seconds_per_task: float
+    pass_at_2: dict[str, float | None]
+    alone: int | None = None
+    alone_ids: tuple[str, ...] = ()
+    grids_per_second: float | None = None
+
+
+def plan_run(
+    tasks: str,
+    budget: str,
+    peers: Sequence[AgentSpec],
+    variant: str | None,
+    limit: int | None,
+    seed: int,
+    out: Path,
+) -> Plan:
+    """Its folder is named after the budget, and may hold a run already."""
+    if variant not in (None, *VARIANTS):
+        raise InputError(f"no variant named {variant}; there are {', '.join(VARIANTS)}")
+    plan = make_plan(
+        tasks,
+        society="arc",
+        budget=budget,
+        rules="evidence",
+        limit=limit,
+        seed=seed,
+        out=None,
+        blind=True,
+        wait_for=0,
+        deadline=_DEADLINE_SECONDS,
+    )
+    names = [SOCIETY, *(agent.name for agent in (*plan.roster.agents, *peers))]
+    if len(set(names)) < len(names):
+        raise InputError(f"each solver needs a name of its own: {', '.join(names)}")
+    if variant:
+        rng = random.Random(seed)
+        changed = tuple(VARIANTS[variant](task, rng) for task in plan.tasks.tasks)
+        settings = structs.replace(plan.settings, source=f"{plan.settings.source}, {variant}")
+        plan = replace(plan, tasks=replace(plan.tasks, tasks=changed), settings=settings)
+    roster = replace(plan.roster, agents=(*plan.roster.agents, *peers))
+    return replace(plan, roster=roster, out=out / f"{plan.settings.budget_seconds:g}s")
+
+
+def is_done(plan: Plan) -> bool:
+    """Whether its folder holds this very run, complete. Anything else there is refused."""
+    assert plan.out
+    if not RunFolder(plan.out).journal.exists():
+        return False
+    summary, settings = Replay.of(plan.out).summary(), plan.settings
+    found = (summary.status, summary.source, summary.seed, summary.tasks, {agent.name for agent in summary.agents})
+    if found != (
+        "complete",
+        settings.source,
+        settings.seed,
+        len(plan.tasks.tasks),
+        {a.name for a in plan.roster.agents},
+    ):
+        raise InputError(f"{plan.out}: it holds an unfinished or different run; remove it, or choose another --out")
+    return True
+
+
+def results(folder: Path, tasks: str) -> list[Result]:
+    replay = Replay.of(folder)
+    summary = replay.summary()
+    subsets = {name: {task.id for task in named_set(name)} for name in _SUBSETS.get(tasks, ())}
+    tallies = {name: Tally() for name in (summary.source, *subsets)}
+    alone_ids: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for record in replay.rounds(unseal=True):
+        for name, tally in tallies.items():
+            if name not in subsets or record.task_id in subsets[name]:
+                tally.add(record)
+        for lot in () if record.held_out else record.lots:
+            for name in lot.lone_solvers():
+                alone_ids[name][record.task_id] = None
+
+    def rates(solved: dict[str, Fraction]) -> dict[str, float | None]:
+        return {name: tally.rate(solved[name]) for name, tally in tallies.items()}
+
+    budget, cost = summary.budget_seconds, summary.cpu_seconds_per_task or 0.0
+    rows = [
+        Result(SOCIETY, budget, cost, rates({name: tally.solved for name, tally in tallies.items()})),
+        Result(BEST_AGENT, budget, cost, rates({name: tally.solved_by_any for name, tally in tallies.items()})),
+    ]
+    for agent in summary.agents:
+        own = rates({name: tally.agents[agent.name].solved for name, tally in tallies.items()})
+        speed = agent.grids / agent.cpu_seconds if agent.grids else None
+        ids = tuple(alone_ids[agent.name])
+        rows.append(
+            Result(agent.name, budget, agent.cpu_seconds / summary.tasks, own, agent.solved_alone, ids, speed)
+        )
+    return rows

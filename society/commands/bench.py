@@ -1,0 +1,92 @@
+import json as json_module
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from rich.table import Table
+from typer import Argument, Exit, Option
+
+from agents.spec import AgentSpec
+from dsl.inputs import InputError
+from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
+from society.bench.plot import plot
+from society.commands.options import Json, Limit, Seed
+from society.launcher import Launcher, wall_and_cpu_seconds
+from society.plan import new_folder_name
+from society.views.progress import progress_view
+from society.views.text import console, percent, plain, print_json, table, tell
+
+
+def arc(
+    tasks: Annotated[str, Argument(metavar="[TASKS]", help="As for run; they need answers.")] = "dev",
+    budget: Annotated[
+        list[str] | None, Option(metavar="NAME|SECONDS", help="Repeat it for a curve. By default 0.2 and fast.")
+    ] = None,
+    exec: Annotated[
+        list[str] | None, Option(metavar="NAME=COMMAND", help="An outside solver to run beside ours. Repeatable.")
+    ] = None,
+    variant: Annotated[
+        str | None, Option(metavar="NAME", help="Change every task first: recoloured, transposed or reordered.")
+    ] = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Budgets already finished here are not run again.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """pass@2 against CPU time, for each mind, the society and any other solver."""
+    folder, peers = out or new_folder_name("bench-"), [_peer(text) for text in exec or ()]
+    plans = {
+        plan.out: plan
+        for choice in budget or ("0.2", "fast")
+        for plan in [plan_run(tasks, choice, peers, variant, limit, seed, folder)]
+    }
+    if all(answer is None for plan in plans.values() for task in plan.tasks.tasks for answer in task.answers):
+        raise InputError(f"{tasks}: it holds no test outputs to score against")
+    for plan in [plan for plan in plans.values() if not is_done(plan)]:
+        with closing(progress_view(unseal=False)) as progress:
+            ended = Launcher(plan, progress, wall_and_cpu_seconds()).run()
+        if ended.summary.status != "complete":
+            tell(f"society: the run in {ended.folder} was {ended.summary.status}. {ended.cause}")
+            raise Exit(1)
+    rows = [row for run_dir in plans if run_dir for row in results(run_dir, tasks)]
+    (folder / "results.json").write_text(json_module.dumps([asdict(row) for row in rows], indent=2) + "\n")
+    (folder / "plot.svg").write_text(_plot(rows), encoding="utf-8")
+    if json:
+        print_json([asdict(row) for row in rows])
+    else:
+        console().print(_table(rows))
+    tell(f"The plot is {folder / 'plot.svg'}; results.json beside it names the tasks that only one solver got")
+
+
+def _peer(text: str) -> AgentSpec:
+    name, _, command = text.partition("=")
+    if not command:
+        raise InputError(f"--exec {text}: give a name and a command, as in mine=./solve")
+    peer = AgentSpec(name, exec=command, shadow=True)
+    peer.check(Path.cwd())
+    return peer
+
+
+def _table(rows: list[Result]) -> Table:
+    shown = table(
+        "budget", "solver", ">CPU s", *(f">{plain(name)}" for name in rows[0].pass_at_2), ">alone", ">grids/s"
+    )
+    for row in rows:
+        counts = ("" if count is None else f"{count:,.0f}" for count in (row.alone, row.grids_per_second))
+        cost = f"{row.cpu_seconds_per_task:.3f}"
+        shown.add_row(f"{row.budget_seconds:g}", row.solver, cost, *map(percent, row.pass_at_2.values()), *counts)
+    return shown
+
+
+def _plot(rows: list[Result]) -> str:
+    whole = next(iter(rows[0].pass_at_2))
+    series: dict[str, list[tuple[float, float]]] = {}
+    for row in rows:
+        if row.solver != BEST_AGENT:
+            series.setdefault(row.solver, []).append(
+                (max(1e-4, row.cpu_seconds_per_task), row.pass_at_2[whole] or 0.0)
+            )
+    return plot(f"pass@2 on {plain(whole)}", series)
