@@ -51,6 +51,6 @@ PAPER_UPBRINGINGS = {
     "noisy": _paper("noisy", Curriculum(None, seed=5, rows=200, label_noise=0.25), 0.91, 3600),
 }
 MINDS = {
-    name: _mind(name, share) for name, share in {"cells": 8, "composer": 4, "objects": 7, "patterns": 2}.items()
+    name: _mind(name, share) for name, share in {"cells": 7, "composer": 2, "objects": 8, "patterns": 2}.items()
 }
 UPBRINGINGS = MINDS | PAPER_UPBRINGINGS

@@ -14,20 +14,20 @@ from agents.solver import Job, Solution, Solver
 from dsl.grid import Grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.expression import Expression
-from dsl.language.programs import is_grid
+from dsl.language.programs import is_grid, run_on_all
 from dsl.task import Puzzle
 
 _SURE = 0.9
 _ENOUGH_FITS = 4
-_MAIN_SHARE = 0.5
-_FURTHER_SHARE = 0.3
+_MAIN_SHARE = 0.65
+_FURTHER_SHARE = 0.2
 # A search needs this much work to get past its preparations.
 _LEAST_WORK = 90_000
-_SECOND_PASSES = 3
+_SECOND_PASSES = 12
 _CHECKING_WORK = 300
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mind(Solver):
     """`trust` weighs the evidence. `finishers` are searches for what a near miss leaves undone."""
 
@@ -36,7 +36,8 @@ class Mind(Solver):
     finishers: tuple[Search, ...] = ()
 
     def solve(self, job: Job) -> Solution:
-        gathered = self.gather(job.puzzle, Meter(job.work))
+        gathered = self.gather(job.puzzle, meter := Meter(job.work))
+        self.grids += meter.count.grids
         return Solution(tuple(vote(evidence, self.trust) for evidence in gathered))
 
     def gather(self, puzzle: Puzzle, meter: Meter) -> list[list[Evidence]]:
@@ -106,7 +107,7 @@ class _Inquiry:
         self._tried.add(reported.program)
         unlimited = Meter(count=self._meter.count)
         unlimited.spend(_CHECKING_WORK * (1 + len(self.gathered)))
-        grids = Batch(self._puzzle.inputs, unlimited).values(reported.program)
+        grids = run_on_all(reported.program, Batch(self._puzzle.inputs, unlimited))
         if grids is None:
             return
         errors = list(map(_differences, grids, outputs))

@@ -64,7 +64,7 @@ class Predicates:
 
     def fact(self, index: int) -> Expression:
         """What this test asks about."""
-        return self._facts[self._recipes[index, 0]].expression
+        return self._facts[int(self._recipes[index, 0])].expression
 
     def expression(self, index: int) -> Expression:
         row, test, value, negated = self._recipes[index].tolist()

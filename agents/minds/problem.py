@@ -1,5 +1,6 @@
 """A puzzle as a search sees it, perhaps through a view, and what a search finds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -57,10 +58,10 @@ class Problem:
         return grids is not None and all(map(same, grids, self.outputs))
 
     @contextmanager
-    def using(self, share: float) -> Iterator[None]:
+    def using(self, share: float, at_most: float = math.inf) -> Iterator[None]:
         """Gives the block this share of the work that is left, and ends it quietly when that is spent."""
         whole = self.meter
-        self.batch.meter = whole.part(share)
+        self.batch.meter = whole.part(min(share, at_most / max(1.0, whole.left)))
         try:
             with suppress(OutOfWorkError):
                 yield

@@ -24,7 +24,7 @@ def predicted_sizes(problem: Problem) -> list[tuple[Argument, Argument]]:
         wanted = [output.shape[axis] for output in problem.outputs]
         sides.append(sorted(formulas(problem, (*lengths, *TOTALS), wanted), key=cost_of)[:3])
     sizes: dict[object, tuple[Argument, Argument]] = {}
-    for size in sorted(product(*sides), key=lambda size: sum(map(cost_of, size))):
+    for size in sorted(product(sides[0], sides[1]), key=lambda size: sum(map(cost_of, size))):
         sizes.setdefault(tuple(map(problem.batch.values, size)), size)
     return list(sizes.values())[:3]
 

@@ -17,6 +17,7 @@ _PLAIN_BACKGROUND_SHARE = 0.3
 _CLEAR_BACKGROUND_SHARE = 0.4
 _MAX_TURNED_VIEWS = 3
 _MAX_PATCHES = 40
+_MAX_OMISSIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def main_views(problem: Problem) -> list[View]:
 
 
 def further_views(base: View) -> Iterator[View]:
-    for views in (_turns, _palettes, _patches):
+    for views in (_turns, _palettes, _patches, _omissions):
         yield from (view.within(base) for view in views(base.problem))
 
 
@@ -99,11 +100,11 @@ def _lattice(problem: Problem, shrink: Callable[..., Any], grow: Callable[..., A
 
 def _turns(problem: Problem) -> Iterator[View]:
     """Each example turned by itself, so that all face the same way."""
-    marked = [*problem.shared_colours[:3], call(colours.rarest, INPUT)]
+    marked: list[Argument] = [*problem.shared_colours[:3], call(colours.rarest, INPUT)]
     marks = [INPUT, *(call(colours.only, INPUT, colour) for colour in marked)]
     keys = [call(key, INPUT) for key in (normal_forms.with_grain, normal_forms.lying)]
     keys += [call(normal_forms.marked_side_up, mark, INPUT) for mark in marks]
-    distinct = {}
+    distinct: dict[tuple[int, ...], Expression] = {}
     for key in keys:
         turns = problem.batch.values(key) or ()
         if len(set(turns)) > 1:
@@ -162,3 +163,10 @@ def _patches(problem: Problem) -> Iterator[View]:
                 2.0,
             )
             return
+
+
+def _omissions(problem: Problem) -> Iterator[View]:
+    """Without one demonstration. It may hold a slip; and if it does not, it is a true test of what is found."""
+    for index in range(len(problem.outputs) if len(problem.outputs) > 2 else 0)[:_MAX_OMISSIONS]:
+        inputs, outputs = ((*grids[:index], *grids[index + 1 :]) for grids in (problem.inputs, problem.outputs))
+        yield View(Problem(inputs, outputs, problem.meter))

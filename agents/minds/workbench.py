@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.minds.cell_rules import CellTable, RuleLearner, Style
+from agents.minds.cell_rules import RuleLearner, Style
+from agents.minds.cell_table import CellTable
 from agents.minds.goals import Cells, Goal, Shapes, goals, joined
 from agents.minds.object_facts import fact
 from agents.minds.predicates import Fact, Kind
@@ -100,10 +101,9 @@ class Workbench:
             return
         cells, wanted = np.stack([layer.cells for layer in layers]), self._outputs.cells
         costs = np.array([layer.expression.cost for layer in layers])
-        right, row = cells == wanted, table.row(table.canvas)
-        assert row is not None
+        right = cells == wanted
         sources: dict[Expression, None] = {}
-        for needed in (row[: table.cells] != wanted, wanted != 0):
+        for needed in (table.unlike(table.canvas)[: table.cells], wanted != 0):
             for shown in (cells != 0, np.True_):
                 gains, errors = (right & needed & shown).sum(axis=1), (~right & shown).sum(axis=1)
                 merits = gains * (gains / (1 + gains + errors)) / (3 + costs)

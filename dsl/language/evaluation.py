@@ -59,8 +59,8 @@ class Batch:
             values = self._known[argument] = self.compute(argument)
             return values
 
-    def compute(self, expression: Expression) -> Values | None:
-        """Like `values`, but remembers only the expression's parts."""
+    def compute(self, expression: Expression, first: int | None = None) -> Values | None:
+        """Like `values`, but remembers only the expression's parts. It can be limited to the first few inputs."""
         operation = expression.operation
         if operation.family == "forms":
             result: Values | None = operation.function(self, *expression.arguments)
@@ -70,16 +70,16 @@ class Batch:
             column = self.values(part)
             if column is None:
                 return None
-            columns.append(column)
+            columns.append(column[:first])
         results = []
         for value in map(operation.function, *columns):
             if value is None:
                 break
             results.append(value)
-        calls, count = min(len(results) + 1, len(self.inputs)), len(self.inputs)
+        calls = min(len(results) + 1, len(columns[0]))
         self.meter.count.grids += calls
-        self.meter.spend(calls * (operation.overhead + self.cells / count * operation.effort / 1000))
-        return tuple(results) if len(results) == count else None
+        self.meter.spend(calls * (operation.overhead + self.cells / len(self.inputs) * operation.effort / 1000))
+        return tuple(results) if len(results) == len(columns[0]) else None
 
     def remember(self, expression: Expression, values: Values) -> None:
         self._known[expression] = values

@@ -29,7 +29,7 @@ class Operation:
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(cost: float, effort: int = 5, overhead: int = 4) -> Callable[[Function], Function]:
+def operation(cost: float, effort: int = 3, overhead: int = 4) -> Callable[[Function], Function]:
     """Declares a pure function of one example's values. It returns None where it does not apply."""
 
     def declare(function: Function) -> Function:

@@ -4,7 +4,7 @@ import ast
 
 from dsl.grid import COLOURS, MAX_SIDE, Grid
 from dsl.inputs import InputError, brief
-from dsl.language.evaluation import Batch
+from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import INPUT, Argument, Expression
 from dsl.language.values import DIRECTION_NAMES, Step
 from dsl.ops import all_operations
@@ -24,11 +24,16 @@ def parse_program(text: str) -> Expression:
 
 def run_program(program: Expression, grid: Grid) -> Grid | None:
     """None if the program does not apply to this grid, or gives something that is no ARC grid."""
-    try:
-        values = Batch([grid]).values(program)
-    except ValueError:  # Layers that were of one shape on the task's own grids may not be on this one.
-        return None
+    values = run_on_all(program, Batch([grid]))
     return values[0] if values and is_grid(values[0]) else None
+
+
+def run_on_all(program: Expression, batch: Batch) -> Values | None:
+    """For grids that the program was not made from, on which its layers may differ in shape."""
+    try:
+        return batch.values(program)
+    except ValueError:
+        return None
 
 
 def is_grid(grid: Grid) -> bool:

@@ -45,7 +45,11 @@ class Step(NamedTuple):
 
 
 # Steps that a search fills in differently: any of the eight, one of four, or one for each line or side.
-Direction = Straight = Diagonal = Axis = Side = Step
+Direction = Step
+Straight = Step
+Diagonal = Step
+Axis = Step
+Side = Step
 
 TURNS = range(8)
 STRAIGHT = UP, DOWN, LEFT, RIGHT = Step(-1, 0), Step(1, 0), Step(0, -1), Step(0, 1)

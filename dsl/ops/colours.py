@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.grid import COLOURS
+from dsl.kernels import kernel
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Colour, Count, Field, Grid, Mask, Numbers, Palettes
+from dsl.language.values import CLEAR, Colour, Count, Field, Grid, Layer, Mask, Numbers, Palettes
 from dsl.ops.geometry import bounding_box
 
 
@@ -21,19 +22,19 @@ def by_frequency(grid: Grid) -> list[Colour]:
     return sorted(present, key=lambda colour: (-cells.count(colour), cells.index(colour)))
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def commonest(grid: Grid) -> Colour | None:
     """The commonest colour apart from the background."""
     return next(iter(by_frequency(grid)), None)
 
 
-@operation(cost=2.0, effort=10)
+@operation(cost=2.0, overhead=7)
 def second_commonest(grid: Grid) -> Colour | None:
     """The next after that."""
     return next(iter(by_frequency(grid)[1:]), None)
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def rarest(grid: Grid) -> Colour | None:
     """The rarest colour apart from the background."""
     return next(reversed(by_frequency(grid)), None)
@@ -45,7 +46,7 @@ def dominant(grid: Grid) -> Colour:
     return int(histogram(grid).argmax())
 
 
-@operation(cost=1.5, effort=40)
+@operation(cost=1.5, effort=65, overhead=20)
 def patch_colour(grid: Grid) -> Colour | None:
     """The colour that best fills its own bounding box, as a patch laid over a pattern does."""
     counts = histogram(grid)
@@ -53,7 +54,7 @@ def patch_colour(grid: Grid) -> Colour | None:
     return max(areas, key=lambda colour: counts[colour] / (areas[colour] + 2), default=None)
 
 
-@operation(cost=2.0)
+@operation(cost=2.0, effort=13, overhead=14)
 def colour_rank(grid: Grid) -> Field:
     """For each coloured cell, how many colours are commoner than its own."""
     counts = histogram(grid)
@@ -68,7 +69,7 @@ def colour_count(grid: Grid) -> Field:
     return histogram(grid).take(grid, mode="clip")
 
 
-@operation(cost=2.0, effort=60)
+@operation(cost=2.0, effort=75, overhead=19)
 def spans(grid: Grid) -> Palettes:
     """For each cell, the colours whose bounding box it lies in."""
     result = np.zeros(grid.shape, np.int32)
@@ -93,14 +94,14 @@ def keep(grid: Grid, mask: Mask) -> Grid:
     return np.multiply(grid, mask, dtype=np.uint8)
 
 
-@operation(cost=1.5, effort=10)
+@operation(cost=1.5, effort=19, overhead=12)
 def negative(grid: Grid) -> Grid | None:
     """The background in the commonest colour, and the rest blank."""
     colour = commonest(grid)
     return None if colour is None else keep(np.full_like(grid, colour), grid == 0)
 
 
-@operation(cost=1.5, effort=10)
+@operation(cost=1.5, overhead=9)
 def exchanged(grid: Grid) -> Grid | None:
     """The two commonest colours exchanged."""
     colours = by_frequency(grid)
@@ -113,7 +114,7 @@ def tinted(grid: Grid, colour: Colour) -> Grid:
     return np.multiply(grid != 0, colour, dtype=np.uint8, casting="unsafe")
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, effort=9)
 def colour_total(grid: Grid) -> Count:
     """How many colours there are, apart from the background."""
     return len(by_frequency(grid))
@@ -133,9 +134,36 @@ def swap(grid: Grid, first: Colour, second: Colour) -> Grid:
     return table.take(grid)
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, overhead=8)
 def recolour(grid: Grid, *pairs: Colour) -> Grid:
     """The first colour of each pair replaced by the second."""
     table = np.arange(CLEAR + 1, dtype=np.uint8)
     table[list(pairs[::2])] = pairs[1::2]
     return table.take(grid)
+
+
+@operation(cost=1.5, effort=12)
+def class_colour(grid: Grid, classes: Field) -> Layer:
+    """The commonest colour among the cells that have the same number as this one, unless there is a tie."""
+    return _class_colour(grid, classes)
+
+
+@kernel
+def _class_colour(grid: Grid, classes: Field) -> Layer:
+    size = 2
+    for number in classes.flat:
+        size = max(size, int(number) + 2)
+    counts, best = np.zeros((size, CLEAR + 1), np.int32), np.zeros(size, np.int32)
+    commonest = np.full(size, CLEAR, np.uint8)
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            group, colour = classes[y, x], grid[y, x]
+            counts[group, colour] += 1
+            if colour and group >= 0 and counts[group, colour] >= best[group]:
+                commonest[group] = colour if counts[group, colour] > best[group] else CLEAR
+                best[group] = counts[group, colour]
+    result = np.empty(grid.shape, np.uint8)
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            result[y, x] = commonest[classes[y, x]]
+    return result

@@ -49,14 +49,14 @@ def rotate(grid: Grid, quarters: Quarters) -> Grid:
     return turn_grid(grid, (0, 5, 3, 6)[quarters % 4])
 
 
-@operation(cost=1.0, effort=3)
+@operation(cost=1.0)
 def crop(grid: Grid) -> Grid | None:
     """The bounding box of the coloured cells."""
     box = bounding_box(grid)
     return grid[box] if box else None
 
 
-@operation(cost=0.5, effort=3)
+@operation(cost=0.5, overhead=6)
 def in_place(grid: Grid, patch: Grid) -> Grid | None:
     """The patch, put where the grid's coloured cells are, on a blank grid."""
     box = bounding_box(grid)
@@ -67,27 +67,27 @@ def in_place(grid: Grid, patch: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.0, effort=3)
+@operation(cost=1.0)
 def crop_to(grid: Grid, marks: Grid) -> Grid | None:
     """The part of the grid in the bounding box of the marks."""
     box = bounding_box(marks)
     return grid[box] if box and grid.shape == marks.shape else None
 
 
-@operation(cost=1.2, effort=0)
+@operation(cost=1.2)
 def trim(grid: Grid) -> Grid | None:
     """Without the outermost cells."""
     return grid[1:-1, 1:-1] if min(grid.shape) > 2 else None
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0)
 def half(grid: Grid, step: Direction) -> Grid | None:
     """The half on this side or the quarter in this corner, without any middle line."""
     height, width = (side // 2 if toward else side for side, toward in zip(grid.shape, step, strict=True))
     return corner(grid, step, height, width)
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def corner(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | None:
     """The cells of this size in this corner."""
     if not (0 < height <= len(grid) and 0 < width <= grid.shape[1]):
@@ -97,20 +97,20 @@ def corner(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | N
     ]
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def middle(grid: Grid, height: Height, width: Width) -> Grid | None:
     """The cells of this size at the centre."""
     top, left = (len(grid) - height) // 2, (grid.shape[1] - width) // 2
     return grid[top : top + height, left : left + width] if min(top, left) >= 0 else None
 
 
-@operation(cost=1.5, effort=0)
+@operation(cost=1.5)
 def square_end(grid: Grid, step: Diagonal) -> Grid | None:
     """The largest square in this corner."""
     return corner(grid, step, min(grid.shape), min(grid.shape))
 
 
-@operation(cost=1.5)
+@operation(cost=1.5, overhead=6)
 def shift(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid is lost."""
     (height, width), (dy, dx) = grid.shape, step
@@ -120,20 +120,20 @@ def shift(grid: Grid, step: Straight) -> Grid:
     return result
 
 
-@operation(cost=2.0, effort=30)
+@operation(cost=2.0, effort=35, overhead=14)
 def roll(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid comes back on the other side."""
     return np.roll(grid, step, (0, 1))
 
 
-@operation(cost=1.2, effort=25)
+@operation(cost=1.2, effort=40, overhead=16)
 def fall(grid: Grid, step: Straight) -> Grid:
     """Every coloured cell slides this way as far as it can."""
     axis, order = int(not step.dy), (grid != 0) == (step.dy + step.dx > 0)
     return np.take_along_axis(grid, order.argsort(axis, kind="stable"), axis)
 
 
-@operation(cost=1.5, effort=0)
+@operation(cost=1.5)
 def side_length(grid: Grid, step: Side) -> Count:
     """The grid's height or width."""
     return grid.shape[not step.dy]

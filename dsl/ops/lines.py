@@ -141,40 +141,34 @@ def total(values: Field, other: Field) -> Field:
     return values + other
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=10)
 def balance(values: Field, other: Field) -> Field:
     """0 where the first number is less, 1 where they are equal, 2 where it is more."""
     return np.where((values < 0) | (other < 0), np.int32(-1), np.sign(values - other) + 1)
 
 
-@operation(cost=1.5, effort=15)
-def line_colour(grid: Grid, step: Step) -> Layer:
-    """The commonest colour on the whole line through the cell."""
-    return _line_colour(grid, *step)
+@operation(cost=0.0, overhead=6)
+def line_number(grid: Grid, step: Step) -> Field:
+    """A number for each line in this direction."""
+    rows, columns = (np.arange(side, dtype=np.int32) for side in grid.shape)
+    return rows[:, np.newaxis] * step.dx - columns * step.dy + sum(grid.shape)
 
 
-@kernel
-def _line_colour(grid: Grid, dy: int, dx: int) -> Layer:
-    height, width = grid.shape
-    offset = 2 * (height + width)
-    counts = np.zeros((2 * offset, CLEAR + 1), np.int32)
-    best = np.zeros(2 * offset, np.int32)
-    commonest = np.full(2 * offset, CLEAR, np.uint8)
-    for y in range(height):
-        for x in range(width):
-            line, colour = offset + y * dx - x * dy, grid[y, x]
-            counts[line, colour] += colour != 0
-            if colour and counts[line, colour] >= best[line]:
-                commonest[line] = colour if counts[line, colour] > best[line] else CLEAR
-                best[line] = counts[line, colour]
-    result = np.empty((height, width), np.uint8)
-    for y in range(height):
-        for x in range(width):
-            result[y, x] = commonest[offset + y * dx - x * dy]
-    return result
+@operation(cost=1.0, overhead=8)
+def ring_number(grid: Grid) -> Field:
+    """The steps to the nearest edge."""
+    rows, columns = (np.arange(side, dtype=np.int32) for side in grid.shape)
+    return np.minimum(np.minimum(rows, rows[::-1])[:, np.newaxis], np.minimum(columns, columns[::-1]))
 
 
-@operation(cost=1.5, effort=15)
+@operation(cost=1.0, overhead=12)
+def extremity(values: Field) -> Field:
+    """2 where the number is the grid's greatest, 0 where it is the least, and 1 between."""
+    least = values.min(initial=values.max(), where=values >= 0)
+    return np.where(values < 0, values, 1 + (values == values.max()).view(np.int8) - (values == least))
+
+
+@operation(cost=1.5, effort=11)
 def continued(grid: Grid, step: Axis) -> Layer:
     """On each line with several coloured cells, their sequence repeated both ways."""
     return _continued(grid, *step)

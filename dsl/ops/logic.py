@@ -58,13 +58,13 @@ def remainder(values: Field, divisor: int) -> Field:
     return np.where(values < 0, values, values % divisor)
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def linear(number: int, factor: int, offset: int) -> int:
     """The number times the factor, plus the offset."""
     return number * factor + offset
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def quotient(number: int, divisor: int) -> int:
     """The number divided, and rounded down."""
     return number // divisor
@@ -76,7 +76,7 @@ def where(mask: Mask, layer: Layer) -> Layer:
     return np.where(mask, layer, CLEAR).astype(np.uint8)
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=10)
 def stack(*layers: Layer) -> Layer | None:
     """Layers from the top down: each cell shows the first that is not clear there."""
     if any(layer.shape != layers[0].shape for layer in layers):

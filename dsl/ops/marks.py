@@ -48,7 +48,7 @@ class Marks(NamedTuple):
     table: Table
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=7)
 def draw(marks: Marks) -> Layer:
     """The marks on a clear layer."""
     layer = np.full(marks.grid.size, CLEAR, np.uint8)
@@ -56,13 +56,13 @@ def draw(marks: Marks) -> Layer:
     return layer.reshape(marks.grid.shape)
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=6)
 def chosen(marks: Marks, choice: Choice) -> Marks:
     """Only the marks of the chosen objects."""
     return Marks(marks.grid, marks.table[choice[marks.table[:, OWNER]]])
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=8)
 def inked(marks: Marks, colours: Colours) -> Marks:
     """In one colour, or in a colour for each object."""
     table = marks.table.copy()
@@ -70,7 +70,7 @@ def inked(marks: Marks, colours: Colours) -> Marks:
     return Marks(marks.grid, table[table[:, INK] != CLEAR])
 
 
-@operation(cost=0.3)
+@operation(cost=0.3, overhead=7)
 def behind(marks: Marks) -> Marks:
     """Only the marks that fall on the background."""
     return Marks(marks.grid, marks.table[marks.grid.ravel()[marks.table[:, CELL]] == 0])
@@ -102,7 +102,7 @@ def _is(labels: Field, y: int, x: int, label: int) -> bool:
     return 0 <= y < labels.shape[0] and 0 <= x < labels.shape[1] and labels[y, x] == label
 
 
-@operation(cost=0.5, effort=30)
+@operation(cost=0.5, effort=60)
 def shape(found: Objects, name: str) -> Marks:
     """A shape in or about each object, in its colour."""
     return Marks(found.grid, _shape(found.grid, found.labels, found.table, SHAPES.index(name)))
@@ -168,13 +168,13 @@ def mirrored(found: Objects, moves: Steps) -> Marks:
     return Marks(found.grid, _placed(found.grid, found.labels, found.table, moves, moves, 1))
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0, effort=11)
 def flipped(found: Objects, steps: Steps) -> Marks:
     """Each object flipped in its box along its step."""
     return Marks(found.grid, _placed(found.grid, found.labels, found.table, 0 * steps, steps, 1))
 
 
-@operation(cost=1.0, effort=20)
+@operation(cost=1.0, effort=110)
 def repeated(found: Objects, moves: Steps) -> Marks:
     """Each object after its move, again and again to the grid's edge."""
     return Marks(
@@ -196,7 +196,7 @@ def _placed(grid: Grid, labels: Field, table: Table, moves: Steps, flips: Steps,
     return _done(marks)
 
 
-@operation(cost=0.0, effort=15)
+@operation(cost=0.0, effort=25)
 def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Marks:
     """Rays from each object: one, both ways or four. `hit` and `alike` keep only those that reach something."""
     choices = ORIGINS.index(origin), ENDINGS.index(ending), FANS[fan]
@@ -263,7 +263,7 @@ def _ray(
             _mark(marks, grid, label, y, x, colour)
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def link(found: Objects, partners: Partners, route: str) -> Marks:
     """A path from each object's centre to its partner's: direct, with one bend, or the box that they span."""
     return Marks(found.grid, _link(found.grid, found.table, partners, ROUTES.index(route)))
@@ -290,7 +290,7 @@ def _link(grid: Grid, table: Table, partners: Partners, route: int) -> Table:
     return _done(marks)
 
 
-@operation(cost=1.0, effort=15)
+@operation(cost=1.0)
 def copy_of(found: Objects, partners: Partners, anchor: str) -> Marks:
     """Each object's partner, drawn on it: centre on centre, or corner on corner."""
     return Marks(found.grid, _copy_of(found.grid, found.labels, found.table, partners, anchor == "centre"))
@@ -301,8 +301,10 @@ def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centre
     marks = _blank()
     for label, other in enumerate(partners):
         apart = table[:4, label] - table[:4, other]
-        dy, dx = (apart[TOP] + apart[BOTTOM]) // 2, (apart[LEFT] + apart[RIGHT]) // 2
-        dy, dx = (dy, dx) if centred else (np.int64(apart[TOP]), np.int64(apart[LEFT]))
+        dy, dx = (
+            (apart[TOP] + apart[BOTTOM if centred else TOP]) // 2,
+            (apart[LEFT] + apart[RIGHT if centred else LEFT]) // 2,
+        )
         for y in range(table[TOP, other], table[BOTTOM, other] if other >= 0 else 0):
             for x in range(table[LEFT, other], table[RIGHT, other]):
                 if labels[y, x] == other and grid[y, x]:
@@ -310,7 +312,7 @@ def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centre
     return _done(marks)
 
 
-@operation(cost=1.5, effort=400)
+@operation(cost=1.5, effort=790)
 def completed(found: Objects, likeness: str) -> Marks:
     """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
     return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
@@ -384,7 +386,7 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
     return _done(marks)
 
 
-@operation(cost=1.0, effort=20)
+@operation(cost=1.0, overhead=55)
 def stamp(found: Objects, pattern: str) -> Marks:
     """The pattern, centred on each object. A digit is a colour, `x` the object's own, and a dot is nothing."""
     lines = pattern.split(";")

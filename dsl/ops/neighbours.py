@@ -27,7 +27,7 @@ def neighbour(grid: Grid, step: Step) -> Layer:
     return result
 
 
-@operation(cost=0.0, effort=50)
+@operation(cost=0.0, effort=45)
 def around(grid: Grid, neighbourhood: str) -> Surroundings:
     """Each cell's neighbours: its sides, its corners, the ring of both, or all within two cells."""
     return _around(grid, *NEIGHBOURHOODS[neighbourhood])
@@ -80,7 +80,7 @@ def majority(surroundings: Surroundings) -> Layer:
     return surroundings[3].astype(np.uint8)
 
 
-@operation(cost=0.0, effort=50)
+@operation(cost=0.0, effort=35)
 def nearest(grid: Grid, neighbourhood: str) -> Nearest:
     """The nearest coloured cell, by steps to a side or to anywhere in the ring."""
     return _nearest(grid, neighbourhood == "ring")
@@ -125,7 +125,7 @@ def its_colour(found: Nearest) -> Layer:
     return found[1].astype(np.uint8)
 
 
-@operation(cost=2.0, effort=40)
+@operation(cost=2.0, effort=17)
 def thickness(grid: Grid) -> Field:
     """The side of the largest square of one colour that the cell is in."""
     return _thickness(grid)
@@ -152,7 +152,7 @@ def how_far_along(found: Nearest, step: Step) -> Field:
     return np.abs(found[2 if step.dy else 3])
 
 
-@operation(cost=1.7)
+@operation(cost=1.7, overhead=6)
 def lies_toward(found: Nearest, step: Step) -> Field:
     """2 if it lies in this direction, 1 if level, 0 if the other way."""
     return np.sign(found[2] * step.dy + found[3] * step.dx) + 1

@@ -25,20 +25,20 @@ def turned_back(grid: Grid, turn: int) -> Grid:
     return turn_grid(grid, {5: 6, 6: 5}.get(turn, turn))
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def lying(grid: Grid) -> int:
     """The turn that leaves the grid no taller than wide."""
     return _TRANSPOSE * (len(grid) > grid.shape[1])
 
 
-@operation(cost=0.5, effort=10)
+@operation(cost=0.5, overhead=25)
 def with_grain(grid: Grid) -> int:
     """The turn after which colours run more across than down."""
     down, across = (np.count_nonzero((lines[1:] == lines[:-1]) & (lines[1:] != 0)) for lines in (grid, grid.T))
-    return _TRANSPOSE * (down > across)
+    return _TRANSPOSE * bool(down > across)
 
 
-@operation(cost=0.5, effort=20)
+@operation(cost=0.5, effort=20, overhead=40)
 def marked_side_up(marks: Grid, grid: Grid) -> int:
     """The turn that brings the marks above the rest of the grid's drawing, or of the grid, and to its left."""
     cells, rest = np.argwhere(marks), np.argwhere((grid != 0) & (marks == 0))
@@ -49,7 +49,7 @@ def marked_side_up(marks: Grid, grid: Grid) -> int:
     return int(_TRANSPOSE * (abs(dx) > abs(dy)) + 2 * (major > 0) + (minor > 0))
 
 
-@operation(cost=0.5, effort=10)
+@operation(cost=0.5, effort=12, overhead=13)
 def roles(grid: Grid, kept: str) -> Colours:
     """A renaming of the colours in order of frequency, which leaves the background and the kept digits alone."""
     free = [colour for colour in range(1, COLOURS) if str(colour) not in kept]

@@ -6,7 +6,7 @@ import numpy as np
 
 from dsl.kernels import kernel
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Colour, Colours, Field, Grid, Layer, Numbers, Step
+from dsl.language.values import CLEAR, LEFT, UP, Colour, Colours, Field, Grid, Layer, Numbers, Step
 from dsl.ops.geometry import mirror_turn
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects, Table
@@ -41,44 +41,44 @@ PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
 
 
 # This cancels the cost of the segmentation's name, which a program repeats many times but chooses once.
-@operation(cost=-0.5, effort=200)
+@operation(cost=-0.5, effort=50, overhead=12)
 def objects(grid: Grid, segmentation: Segmentation) -> Objects | None:
     """The grid's objects, by one of the segmentations."""
     labels = SEGMENTATIONS[segmentation](grid)
     return None if labels is None else Objects(grid, labels)
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def measure(found: Objects, name: str) -> Numbers:
     """A size or a count of each object."""
     return found.row(MEASURES[name])
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def identity(found: Objects, name: str) -> Numbers:
     """A code for each object's shape, its form (the shape however turned), or its pattern of colours."""
     return found.row(IDENTITIES[name])
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def colour_of(found: Objects, role: str) -> Colours:
     """Each object's main or minor colour, or the one it touches most, holds in its box or has at its centre."""
     return found.row(COLOUR_ROLES[role])
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def palette_of(found: Objects, role: str) -> Numbers:
     """The set of colours that each object has, or touches."""
     return found.row(PALETTE_ROLES[role])
 
 
-@operation(cost=0.7, effort=0)
+@operation(cost=0.7)
 def extent(found: Objects, step: Step) -> Numbers:
     """Each object's height or width."""
     return found.row(rows.BOTTOM) - found.row(rows.TOP) if step.dy else found.row(rows.RIGHT) - found.row(rows.LEFT)
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0)
 def margin(found: Objects, step: Step) -> Numbers:
     """The cells between each object and the grid's edge on this side."""
     if step.dy:
@@ -86,25 +86,25 @@ def margin(found: Objects, step: Step) -> Numbers:
     return found.row(rows.LEFT) if step.dx < 0 else len(found.grid.T) - found.row(rows.RIGHT)
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0)
 def symmetric(found: Objects, step: Step) -> Numbers:
     """1 for each object that this flip leaves as it is."""
     return found.row(rows.SYMMETRIES) >> mirror_turn(step) & 1
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def rank_down(numbers: Numbers) -> Numbers:
     """How many different values are greater: 0 for the greatest."""
     return _compared(numbers, 1)
 
 
-@operation(cost=0.4, effort=0)
+@operation(cost=0.4)
 def rank_up(numbers: Numbers) -> Numbers:
     """How many different values are less: 0 for the least."""
     return _compared(numbers, -1)
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def frequency(numbers: Numbers) -> Numbers:
     """How many objects have the same value."""
     return _compared(numbers, 0)
@@ -127,13 +127,13 @@ def _compared(numbers: Numbers, sign: int) -> Numbers:
     return result
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def of_greatest(colours: Colours, numbers: Numbers) -> Colour | None:
     """The colour of the object with the greatest number."""
     return int(colours[numbers.argmax()]) if len(numbers) else None
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def of_least(colours: Colours, numbers: Numbers) -> Colour | None:
     """The colour of the object with the least number."""
     return int(colours[numbers.argmin()]) if len(numbers) else None
@@ -160,7 +160,7 @@ def _spread(labels: Field, numbers: Numbers, elsewhere: int) -> Field:
     return result
 
 
-@operation(cost=0.7, effort=10)
+@operation(cost=0.7, overhead=9)
 def boxes(found: Objects) -> Objects:
     """The same objects, each with all of its box. Where boxes overlap, the smaller has the cell."""
     result = Objects(found.grid, _box_labels(found.labels, found.table))
@@ -179,7 +179,7 @@ def _box_labels(labels: Field, table: Table) -> Field:
     return result
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0, effort=10, overhead=15)
 def inset(found: Objects, step: Step) -> Field:
     """For each cell of an object, the steps to this side of its box."""
     position = np.arange(len(found.grid))[:, np.newaxis] if step.dy else np.arange(len(found.grid.T))
@@ -189,13 +189,13 @@ def inset(found: Objects, step: Step) -> Field:
     return np.where(edge < 0, edge, np.abs(edge - position)).astype(np.int32)
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def flip_each(found: Objects, step: Step) -> Layer:
     """For each cell of an object, the colour at its mirror image in the object's box."""
     return _turn_each(found.grid, found.labels, found.table, mirror_turn(step))
 
 
-@operation(cost=1.2, effort=10)
+@operation(cost=1.2)
 def rotate_each(found: Objects, quarters: int) -> Layer:
     """For each cell of an object, the colour that turning the object's box would bring there."""
     return _turn_each(found.grid, found.labels, found.table, (0, 6, 3, 5)[quarters % 4])
@@ -218,24 +218,24 @@ def _turn_each(grid: Grid, labels: Field, table: Table, turn: int) -> Layer:
     return result
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def all_get(found: Objects, colour: Colour) -> Colours:
     """The same colour for every object."""
     return np.full(found.count, colour, np.int32)
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def count_of(found: Objects, colour: Colour) -> Numbers:
     """How many of each object's cells have this colour."""
     return found.row(rows.COUNTS + colour)
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0, overhead=30)
 def legend(found: Objects, step: Step) -> Colours | None:
     """For each colour, the one next to it in this direction in the solid objects that are two cells long."""
     keys = (extent(found, step) == 2) & (found.row(rows.GAPS) == 0) & (found.row(rows.COLOUR_COUNT) > 1)
     table = np.full(CLEAR + 1, CLEAR, np.int32)
-    for index in np.flatnonzero(keys):
+    for index in np.flatnonzero(keys).tolist():
         patch = found.grid[found.box(index)]
         before, after = (patch if step.dy else patch.T)[:: step.dy + step.dx]
         table[before] = after
@@ -246,3 +246,10 @@ def legend(found: Objects, step: Step) -> Colours | None:
 def looked_up(table: Colours, colours: Layer) -> Layer:
     """Each colour as the legend gives it."""
     return table.take(colours).astype(colours.dtype)
+
+
+@operation(cost=0.0, effort=10, overhead=30)
+def place(found: Objects) -> Field:
+    """For each cell of an object, a number for its place in the object's box."""
+    rows_in, columns_in = inset(found, UP), inset(found, LEFT)
+    return np.where(rows_in < 0, rows_in, rows_in * (columns_in.max() + 1) + columns_in)

@@ -21,7 +21,7 @@ LINES = {
 }
 
 
-@operation(cost=0.2)
+@operation(cost=0.2, overhead=6)
 def solid(grid: Grid) -> Layer:
     """With the background clear."""
     return np.where(grid == 0, np.uint8(CLEAR), grid)
@@ -45,13 +45,13 @@ def outside(grid: Grid, other: Grid) -> Grid | None:
     return keep(grid, other == 0) if grid.shape == other.shape else None
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def with_image(grid: Grid, step: Axis) -> Grid | None:
     """Over its own mirror image."""
     return over(grid, flip(grid, step))
 
 
-@operation(cost=1.3)
+@operation(cost=1.3, effort=10, overhead=8)
 def box_filled(grid: Grid) -> Grid | None:
     """The bounding box of the coloured cells, in the colour of one of them."""
     box, result = bounding_box(grid), np.zeros_like(grid)
@@ -60,7 +60,7 @@ def box_filled(grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.0, effort=40)
+@operation(cost=1.0, effort=40, overhead=14)
 def enclosed(grid: Grid) -> Grid:
     """The background that does not reach the edge, as colour 1."""
     blank = np.ones((len(grid) + 2, grid.shape[1] + 2), np.uint8)
@@ -68,19 +68,19 @@ def enclosed(grid: Grid) -> Grid:
     return (connected(blank, 1, False, False, False)[1:-1, 1:-1] > 0).view(np.uint8)
 
 
-@operation(cost=0.7, effort=60)
+@operation(cost=0.7, effort=45, overhead=10)
 def grow(grid: Grid, neighbourhood: Neighbourhood) -> Grid:
     """Blank cells take the colour of their neighbours."""
     return np.where(grid == 0, majority(around(grid, neighbourhood)) % np.uint8(CLEAR), grid)
 
 
-@operation(cost=1.3, effort=60)
+@operation(cost=1.3, effort=40, overhead=8)
 def erode(grid: Grid) -> Grid:
     """Only the cells whose whole ring of neighbours has their colour."""
     return keep(grid, alike_count(around(grid, "ring")) == 8)
 
 
-@operation(cost=1.3, effort=60)
+@operation(cost=1.3, effort=95, overhead=19)
 def despeckle(grid: Grid) -> Grid:
     """Cells with at most one neighbour of their colour at a side take the colour that most of their ring has."""
     ring = around(grid, "ring")
@@ -88,13 +88,13 @@ def despeckle(grid: Grid) -> Grid:
     return np.where((alike_count(around(grid, "sides")) <= 1) & (grid != 0), commonest, grid)
 
 
-@operation(cost=0.8, effort=8)
+@operation(cost=0.8)
 def smear(grid: Grid, step: Direction) -> Grid:
     """Each colour runs on over the background in this direction."""
     return _trace(grid, grid.copy(), *step, False)
 
 
-@operation(cost=0.8, effort=25)
+@operation(cost=0.8, effort=15)
 def rays(grid: Grid, lines: Lines) -> Grid:
     """Each colour runs both ways along these lines, over the background."""
     result = grid.copy()
@@ -103,7 +103,7 @@ def rays(grid: Grid, lines: Lines) -> Grid:
     return result
 
 
-@operation(cost=0.8, effort=15)
+@operation(cost=0.8, effort=10)
 def connect(grid: Grid, lines: Lines) -> Grid:
     """The background between cells of one colour on these lines takes that colour."""
     result = grid.copy()

@@ -47,13 +47,13 @@ SLIDES = ("until_blocked", "to_edge", "together", "past")
 POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner")
 
 
-@operation(cost=0.7, effort=10)
+@operation(cost=0.7, effort=20)
 def partner(found: Objects, relation: str) -> Partners:
     """For each object, the nearest other that stands in this relation to it."""
     return _partners(found.table, RELATIONS.index(relation), np.ones(found.count, np.bool_))
 
 
-@operation(cost=0.5, effort=10)
+@operation(cost=0.5, effort=25)
 def nearest_of(found: Objects, choice: Choice) -> Partners:
     """For each object, the nearest of the chosen."""
     return _partners(found.table, 0, choice)
@@ -110,50 +110,50 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
     return result
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0, overhead=6)
 def their_colour(partners: Partners, colours: Colours) -> Colours:
     """The colour of each object's partner."""
     return np.append(colours, np.int32(CLEAR)).take(partners)
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def their_number(partners: Partners, numbers: Numbers) -> Numbers:
     """The number of each object's partner."""
     return np.append(numbers, np.int32(-1)).take(partners)
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def gap_to(found: Objects, partners: Partners) -> Numbers:
     """The cells between each object's box and its partner's."""
     return _towards(found.table, partners)[:, 6]
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def all_go(found: Objects, step: Step) -> Steps:
     """The same step for every object."""
     return np.full((found.count, 2), step, np.int32)
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def toward(found: Objects, partners: Partners) -> Steps:
     """The direction of each object's partner: straight if they are in line, else diagonal."""
     return _towards(found.table, partners)[:, :2]
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5, overhead=7)
 def onto(found: Objects, partners: Partners) -> Steps:
     """The move that centres each object on its partner."""
     return _towards(found.table, partners)[:, 2:4] // 2
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0, overhead=7)
 def across(found: Objects, partners: Partners) -> Steps:
     """The move that takes each object as far beyond its partner as it now is before it."""
     table = _towards(found.table, partners)
     return table[:, 2:4] * np.abs(table[:, :2])
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def up_to(found: Objects, partners: Partners) -> Steps:
     """The move that brings each object's box against its partner's."""
     return _towards(found.table, partners)[:, 4:6]
@@ -178,31 +178,31 @@ def _towards(table: Table, partners: Partners) -> Table:
     return result
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def backwards(steps: Steps) -> Steps:
     """Each step reversed."""
     return -steps
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def along(steps: Steps, step: Step) -> Steps:
     """Only the part of each step that is along this side."""
     return steps * np.abs(np.array(step, np.int32))
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def times(steps: Steps, numbers: Numbers) -> Steps:
     """Each object's step, so many times."""
     return steps * numbers[:, np.newaxis]
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3, overhead=6)
 def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
     """Each object's step, as far as its own box and this gap."""
     return steps * ((found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap))
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def pointing(found: Objects, pointer: str) -> Steps:
     """Where each object points: to its odd cells, away from its weight, to the edge or corner, or lengthwise."""
     return _pointing(found.grid, found.labels, found.table, POINTERS.index(pointer))
@@ -233,7 +233,7 @@ def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
     return pulls
 
 
-@operation(cost=0.5, effort=40)
+@operation(cost=0.5)
 def slide(found: Objects, steps: Steps, how: str) -> Steps:
     """Each object's step, repeated until it is blocked, to the edge, with all moving together, or past a block."""
     return _slide(found.grid, found.labels, found.table, steps, SLIDES.index(how))
@@ -290,7 +290,7 @@ def _slide(grid: Grid, labels: Field, table: Table, steps: Steps, how: int) -> S
     return moves
 
 
-@operation(cost=2.0, effort=200)
+@operation(cost=2.0, overhead=7)
 def snug(found: Objects) -> Steps:
     """The move to the free place where each object would touch most other cells."""
     return _snug(found.grid, found.labels, found.table)
@@ -318,7 +318,7 @@ def _snug(grid: Grid, labels: Field, table: Table) -> Steps:
     return moves
 
 
-@operation(cost=0.3, effort=0)
+@operation(cost=0.3)
 def opposite(found: Objects, partners: Partners) -> Steps:
     """The move to each object's image in its partner's centre."""
     return _towards(found.table, partners)[:, 2:4]

@@ -15,13 +15,13 @@ def _fits(height: int, width: int) -> bool:
     return 0 < height <= MAX_SIDE and 0 < width <= MAX_SIDE
 
 
-@operation(cost=0.5, effort=10)
+@operation(cost=0.5)
 def scale(grid: Grid, factor: Count) -> Grid | None:
     """Each cell as a square of this side."""
     return stretch(grid, factor, factor)
 
 
-@operation(cost=1.5, effort=10)
+@operation(cost=1.5)
 def stretch(grid: Grid, down: int, across: int) -> Grid | None:
     """Each cell as a block of this height and width."""
     return grid.repeat(down, 0).repeat(across, 1) if _fits(len(grid) * down, grid.shape[1] * across) else None
@@ -34,13 +34,13 @@ def stretch_to(grid: Grid, height: Height, width: Width) -> Grid | None:
     return None if spare_rows or spare_columns else stretch(grid, down, across)
 
 
-@operation(cost=1.0, effort=15)
+@operation(cost=1.0)
 def tile(grid: Grid, down: int, across: int) -> Grid | None:
     """This many copies down and across."""
     return tile_to(grid, len(grid) * down, grid.shape[1] * across)
 
 
-@operation(cost=0.5, effort=15)
+@operation(cost=0.5)
 def tile_to(grid: Grid, height: Height, width: Width) -> Grid | None:
     """Repeated from the top left corner to this size."""
     if not _fits(height, width):
@@ -48,7 +48,7 @@ def tile_to(grid: Grid, height: Height, width: Width) -> Grid | None:
     return grid.take(np.arange(height), 0, mode="wrap").take(np.arange(width), 1, mode="wrap")
 
 
-@operation(cost=1.0, effort=30)
+@operation(cost=1.0, overhead=9)
 def mosaic(grid: Grid, layout: str) -> Grid | None:
     """Copies in rows, each turned by its digit or blank for a dot: `01;23` mirrors both ways."""
     rows = [[0 * grid if turn == "." else turn_grid(grid, int(turn)) for turn in row] for row in layout.split(";")]
@@ -60,8 +60,8 @@ def mosaic(grid: Grid, layout: str) -> Grid | None:
 @operation(cost=0.7)
 def unfold(grid: Grid, step: Straight) -> Grid | None:
     """With its mirror image on this side."""
-    pair = (grid, flip(grid, step))
-    return join(*pair[:: step.dy + step.dx], step)
+    first, second = (grid, flip(grid, step))[:: step.dy + step.dx]
+    return join(first, second, step)
 
 
 @operation(cost=1.5)
@@ -80,7 +80,7 @@ def join(grid: Grid, other: Grid, step: Side) -> Grid | None:
     return np.concatenate((grid, other), axis)
 
 
-@operation(cost=1.0, effort=30)
+@operation(cost=1.0)
 def fractal(grid: Grid, motif: Grid) -> Grid | None:
     """A copy of the motif for each coloured cell."""
     height, width = len(grid) * len(motif), grid.shape[1] * motif.shape[1]
@@ -99,7 +99,7 @@ def pad(grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, effort=90)
 def pad_to(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | None:
     """In this corner of a blank grid of this size."""
     if height < len(grid) or width < grid.shape[1] or not _fits(height, width):
@@ -109,13 +109,13 @@ def pad_to(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | N
     return result
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def squeeze(grid: Grid) -> Grid:
     """Without any row or column that repeats the one before it."""
     return _distinct_rows(_distinct_rows(grid, 1).T, 1).T
 
 
-@operation(cost=2.0, effort=15)
+@operation(cost=2.0, effort=13)
 def distinct(grid: Grid) -> Grid:
     """Without any row or column that repeats an earlier one."""
     return _distinct_rows(_distinct_rows(grid, MAX_SIDE).T, MAX_SIDE).T
@@ -137,14 +137,14 @@ def _distinct_rows(grid: Grid, memory: int) -> Grid:
     return result[:count]
 
 
-@operation(cost=1.3, effort=30)
+@operation(cost=1.3, overhead=11)
 def compact(grid: Grid) -> Grid | None:
     """Without its blank rows and columns."""
     result = grid[grid.any(1)][:, grid.any(0)]
     return result if result.size else None
 
 
-@operation(cost=1.5, effort=30)
+@operation(cost=1.5, effort=20)
 def motif(grid: Grid) -> Grid:
     """The smallest corner that gives the grid when it is repeated."""
     return grid[: _period(grid), : _period(grid.T)]
@@ -156,19 +156,19 @@ def _period(grid: Grid) -> int:
     return next((rows for rows in periods if cells[rows * width :] == cells[: -rows * width]), len(grid))
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def pool(grid: Grid, height: Height, width: Width) -> Grid | None:
     """Cut into this many blocks, each as its commonest colour; as the background only if it is blank."""
     return _pool(grid, height, width, 0) if height <= len(grid) and width <= grid.shape[1] else None
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def vote(grid: Grid, height: Height, width: Width) -> Grid | None:
     """Cut into this many blocks, each as its commonest colour, the background included."""
     return _pool(grid, height, width, 1) if height <= len(grid) and width <= grid.shape[1] else None
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def shrink(grid: Grid, factor: Count) -> Grid | None:
     """Each square of this side as its commonest colour; as the background only if it is blank."""
     if factor < 2 or len(grid) % factor or grid.shape[1] % factor:
@@ -192,7 +192,7 @@ def _pool(grid: Grid, height: int, width: int, background_weight: int) -> Layer:
     return result
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0, overhead=20)
 def fitted(grid: Grid, frame: Grid, margin: int) -> Grid | None:
     """Enlarged or reduced to the frame's size, less a blank margin."""
     height, width = len(frame) - 2 * margin, frame.shape[1] - 2 * margin
@@ -215,7 +215,7 @@ def centred(grid: Grid, frame: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.2, effort=15)
+@operation(cost=1.2)
 def tiled(grid: Grid, frame: Grid) -> Grid | None:
     """Repeated to the frame's size."""
     return tile_to(grid, *frame.shape)

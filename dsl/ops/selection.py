@@ -63,58 +63,58 @@ def _meeting(found: Objects, criterion: Criterion) -> Choice | None:
     return numbers == numbers.max()
 
 
-@operation(cost=0.7)
+@operation(cost=0.7, overhead=13)
 def picked(found: Objects, criterion: Criterion) -> Grid | None:
     """Only the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(choice, False).take(found.labels))
 
 
-@operation(cost=1.2)
+@operation(cost=1.2, overhead=14)
 def unpicked(found: Objects, criterion: Criterion) -> Grid | None:
     """All but the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(~choice, True).take(found.labels))
 
 
-@operation(cost=0.7, effort=0)
+@operation(cost=0.7, overhead=9)
 def picked_box(found: Objects, criterion: Criterion) -> Grid | None:
     """What is in the box of the first object that best meets the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else box_of(found, choice)
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def box_of(found: Objects, choice: Choice) -> Grid | None:
     """What is in the box of the first chosen object."""
     return found.grid[found.box(int(choice.argmax()))] if choice.any() else None
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5, overhead=9)
 def cut_out(found: Objects, choice: Choice) -> Grid | None:
     """The first chosen object, alone in its box."""
     return found.cut_out(int(choice.argmax())) if choice.any() else None
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def first_colour(colours: Colours, choice: Choice) -> Colour | None:
     """The colour of the first chosen object."""
     return int(colours[choice.argmax()]) if choice.any() else None
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def object_total(found: Objects) -> Count:
     """How many objects there are."""
     return found.count
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def how_many(choice: Choice) -> int:
     """How many objects are chosen."""
     return int(choice.sum())
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def block(height: int, width: int, colour: Colour) -> Grid | None:
     """A grid of one colour."""
     return (
@@ -124,20 +124,20 @@ def block(height: int, width: int, colour: Colour) -> Grid | None:
     )
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0)
 def diagonal(side: int, colour: Colour) -> Grid | None:
     """A square with its main diagonal in this colour."""
     return np.eye(side, dtype=np.uint8) * np.uint8(colour) if 0 < side <= MAX_SIDE else None
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5, effort=90, overhead=10)
 def tally(count: int, colour: Colour, order: str) -> Grid:
     """So many cells in this colour. `order` is a grid of letters: `a` is coloured first, and a dot never."""
     places = np.array([[ord(letter) - ord("a") for letter in row] for row in order.split(";")])
     return np.where((places >= 0) & (places < count), colour, 0).astype(np.uint8)
 
 
-@operation(cost=1.0, effort=0)
+@operation(cost=1.0, effort=14)
 def listed(colours: Colours, numbers: Numbers, step: Side) -> Grid | None:
     """A line with a cell for each object, the one with the greatest number first."""
     if not 0 < len(colours) <= MAX_SIDE:
@@ -146,7 +146,7 @@ def listed(colours: Colours, numbers: Numbers, step: Side) -> Grid | None:
     return line[:, np.newaxis] if step.dy else line[np.newaxis]
 
 
-@operation(cost=1.5, effort=0)
+@operation(cost=1.5, overhead=19)
 def bar_chart(colours: Colours, numbers: Numbers) -> Grid | None:
     """A column for each object, as long as its number, the longest first."""
     if not 0 < len(colours) <= MAX_SIDE or not 0 < numbers.max() <= MAX_SIDE:
@@ -155,7 +155,7 @@ def bar_chart(colours: Colours, numbers: Numbers) -> Grid | None:
     return ((np.arange(numbers.max())[:, np.newaxis] < numbers[order]) * colours[order]).astype(np.uint8)
 
 
-@operation(cost=1.5, effort=40)
+@operation(cost=1.5, effort=270, overhead=40)
 def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     """The objects side by side, the one with the greatest number first."""
     if found.count < 2 or extent(found, step).sum() > MAX_SIDE:
@@ -169,7 +169,7 @@ def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     return result if step.dy else result.T
 
 
-@operation(cost=1.5, effort=40)
+@operation(cost=1.5, effort=11, overhead=70)
 def piled(found: Objects, anchor: Anchor) -> Grid | None:
     """The objects over each other, the smallest on top, lined up by their centres, a corner or a shared colour."""
     if not 1 < found.count <= _MAX_PILED:
@@ -196,7 +196,7 @@ def _anchor(patch: Grid, anchor: Anchor, colour: Colour) -> tuple[int, int]:
     return (len(patch) // 2, patch.shape[1] // 2) if anchor == "centre" else (0, 0)
 
 
-@operation(cost=1.5, effort=40)
+@operation(cost=1.5, effort=45, overhead=55)
 def arranged(found: Objects) -> Grid | None:
     """The objects pushed together, each keeping its row and column among them."""
     if not 1 < found.count <= MAX_SIDE:
@@ -221,25 +221,25 @@ def _bands(starts: Numbers, ends: Numbers) -> list[int]:
     return bands
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def picture(rows_of_digits: str) -> Grid:
     """A grid written out: `12;30`."""
     return np.array([list(map(int, row)) for row in rows_of_digits.split(";")], np.uint8)
 
 
-@operation(cost=0.5, effort=0)
+@operation(cost=0.5)
 def cases(key: int, *keys_and_grids: Grid) -> Grid | None:
     """The grid that follows this key among the pairs."""
     return dict(zip(keys_and_grids[::2], keys_and_grids[1::2], strict=True)).get(key)  # type: ignore[call-overload]
 
 
-@operation(cost=0.0, effort=0)
+@operation(cost=0.0)
 def of_first(numbers: Numbers) -> int | None:
     """The first object's number."""
     return int(numbers[0]) if len(numbers) else None
 
 
-@operation(cost=1.5, effort=10)
+@operation(cost=1.5, effort=30, overhead=30)
 def as_cells(found: Objects, values: Numbers) -> Grid | None:
     """A cell for each object, in its row and column among them, showing its colour or its number up to 9."""
     if not 1 < found.count <= 4 * MAX_SIDE:
@@ -250,7 +250,7 @@ def as_cells(found: Objects, values: Numbers) -> Grid | None:
     return result
 
 
-@operation(cost=1.5, effort=30)
+@operation(cost=1.5, effort=70, overhead=18)
 def richest_window(grid: Grid, height: Height, width: Width) -> Grid | None:
     """The cells of this size that hold most colour."""
     if height > len(grid) or width > grid.shape[1]:

@@ -19,13 +19,13 @@ SYMMETRIES = {"both_mirrors": (1, 2), "quarter_turns": (5, 3), "all": (1, 2, 4)}
 _MAX_MOTIONS = 400
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, overhead=7)
 def unknown(grid: Grid, colour: Colour) -> Layer:
     """With this colour clear."""
     return np.where(grid == colour, np.uint8(CLEAR), grid)
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, effort=60)
 def widened(layer: Layer, step: Step, height: Height, width: Width) -> Layer | None:
     """In this corner of a clear layer of this size."""
     if not (len(layer) <= height <= MAX_SIDE and layer.shape[1] <= width <= MAX_SIDE):
@@ -35,7 +35,7 @@ def widened(layer: Layer, step: Step, height: Height, width: Width) -> Layer | N
     return result
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, effort=14, overhead=6)
 def beyond_the_drawing(grid: Grid) -> Layer:
     """With the blank rows and columns at the edges clear."""
     result = np.full(grid.shape, CLEAR, np.uint8)
@@ -44,7 +44,7 @@ def beyond_the_drawing(grid: Grid) -> Layer:
     return result
 
 
-@operation(cost=1.0, effort=900)
+@operation(cost=1.0, effort=1310, overhead=25)
 def mend(layer: Layer, motions: Motions) -> Grid:
     """Clear cells take the colour that the best-attested motions bring there, or else the background."""
     found = _motions(layer, MOTIONS[motions])
@@ -115,13 +115,13 @@ def _fill(layer: Layer, motions: Table) -> Grid:
     return result
 
 
-@operation(cost=1.5, effort=150)
+@operation(cost=1.5, effort=110)
 def best_mirror(grid: Grid, step: Axis) -> Grid:
     """The mirror image, about whichever line makes most of it fall on its own colours."""
     return _best_image(grid, mirror_turn(step))
 
 
-@operation(cost=1.8, effort=150)
+@operation(cost=1.8, effort=100)
 def best_rotation(grid: Grid, quarters: Quarters) -> Grid:
     """The grid turned, about whichever point makes most of it fall on its own colours."""
     return _best_image(grid, (0, 5, 3, 6)[quarters % 4])
@@ -158,7 +158,7 @@ def _best_image(grid: Grid, turn: int) -> Grid:
     return result
 
 
-@operation(cost=2.5, effort=300)
+@operation(cost=2.5, effort=160, overhead=30)
 def regular(grid: Grid) -> Grid:
     """Each cell as the commonest colour at its place in the grid's periods, which noise may have blurred."""
     return _vote_by_period(grid, _noisy_period(grid), _noisy_period(grid.T))
@@ -188,7 +188,7 @@ def _vote_by_period(grid: Grid, down: int, across: int) -> Grid:
     return result
 
 
-@operation(cost=1.5, effort=600)
+@operation(cost=1.5, effort=320)
 def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     """With the blanks filled that keep it from the symmetry which it comes nearest to."""
     for turn in SYMMETRIES[symmetry]:
@@ -196,7 +196,7 @@ def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     return grid
 
 
-@operation(cost=1.5, effort=30)
+@operation(cost=1.5, effort=50, overhead=35)
 def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     """The band of lines across this direction that holds the drawing, repeated over the whole grid."""
     rows, columns = np.indices(grid.shape)
@@ -204,7 +204,7 @@ def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     if not grid.any():
         return None
     lowest, period = levels[grid != 0].min(), np.ptp(levels[grid != 0]) + 1
-    phases = (levels - lowest) % period
+    phases = np.asarray((levels - lowest) % period)
     if not (step.dy and step.dx):
         return grid[phases + lowest, columns] if step.dy else grid[rows, phases + lowest]
     stripes = np.zeros(period, np.uint8)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from agents.minds.cell_rules import CellTable, RuleLearner, Style
+from agents.minds.cell_rules import RuleLearner, Style
+from agents.minds.cell_table import CellTable
+from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.enumeration import enumerate_programs
 from agents.minds.framings import framings
@@ -16,7 +18,8 @@ from dsl.language.expression import INPUT
 # The symmetric learner's bitsets are eight times as long; this bounds their memory.
 _MAX_SYMMETRIC_CELLS = 4_600
 _CANVAS_SHARE = 0.25
-_CANVASES = 3
+_LAYER_WORK = 150_000
+_CANVASES = 4
 _BASIC_COST = 1.6
 _RETRIES = 2
 _STYLES = (Style(penalty=2.0, width=12), Style(penalty=0.5, width=12))
@@ -27,7 +30,7 @@ def search(problem: Problem) -> Iterator[Finding]:
         yield from _learn(problem)
         return
     bench = Workbench(problem)
-    with problem.using(_CANVAS_SHARE):
+    with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
         for expression in (*parts(problem), *tilings(problem), *framings(problem)):
             yield from bench.offer(expression)
         yield from enumerate_programs(bench)
@@ -55,9 +58,15 @@ def _learn(problem: Problem) -> Iterator[Finding]:
         facts = [known for known in facts if known.cost < _BASIC_COST or known.expression not in learner.used]
         learner = RuleLearner(table, facts)
         yield from learner.learn(INPUT, Style(max_cost=40))
+    for symmetric in (False, True):
+        yield from growth(problem, symmetric)
     yield from learners[-1].learn(0, Style())
     for style, learner in product(_STYLES, learners):
         yield from learner.learn(INPUT, style)
+    bench = Workbench(problem)
+    with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
+        yield from enumerate_programs(bench)
+    yield from bench.combine([Style()], vocabulary(problem.batch))
 
 
-MIND = Mind(search, (5.6, -2.7, -0.5, -1.1, -2.1, -2.6, -1.4, 0.7, 0.3), finishers=(search,))
+MIND = Mind(search, (6.7, -2.9, 0.1, -1.1, -2.1, -3.0, -1.1, 0.6, 0.1), finishers=(search,))

@@ -26,6 +26,20 @@ def vocabulary(batch: Batch) -> list[Fact]:
 
 
 @cache
+def local_facts() -> tuple[Fact, ...]:
+    """Only what lies within two cells."""
+    rings = [call(neighbours.around, INPUT, name) for name in ("sides", "corners", "ring")]
+    steps = (*DIRECTIONS, *(step for step in _FAR_STEPS if max(map(abs, step)) == 2 and not sum(step) % 2))
+    return (
+        *_grid_facts()[:1],
+        *(fact(call(neighbours.neighbour, INPUT, step), Kind.COLOUR) for step in steps),
+        *(fact(call(neighbours.majority, ring), Kind.COLOUR) for ring in rings),
+        *(fact(call(neighbours.palette, ring), Kind.PALETTE) for ring in rings),
+        *(fact(call(neighbours.coloured_count, ring), Kind.NUMBER) for ring in rings),
+    )
+
+
+@cache
 def _grid_facts() -> tuple[Fact, ...]:
     roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
     return (
@@ -46,7 +60,7 @@ def _colours() -> Iterator[Expression]:
     for step in AXES:
         yield call(lines.agreed, call(lines.first, _SIGHTS[step]), call(lines.first, _SIGHTS[-step]))
         yield call(lines.agreed, *(call(neighbours.neighbour, INPUT, side) for side in (step, -step)))
-        yield call(lines.line_colour, INPUT, step)
+        yield call(colours.class_colour, INPUT, call(lines.line_number, INPUT, step))
         yield call(lines.continued, INPUT, step)
         yield call(geometry.flip, INPUT, step)
         yield call(geometry.in_place, INPUT, call(geometry.flip, call(geometry.crop, INPUT), step))
@@ -61,6 +75,7 @@ def _colours() -> Iterator[Expression]:
         yield call(neighbours.majority, call(neighbours.around, INPUT, name))
     for name in ("sides", "ring"):
         yield call(neighbours.its_colour, call(neighbours.nearest, INPUT, name))
+    yield call(colours.class_colour, INPUT, call(lines.ring_number, INPUT))
     yield call(logic.filled, INPUT, call(colours.second_commonest, INPUT))
     pieces = call(object_ops.objects, INPUT, "pieces")
     main, size = call(object_ops.colour_of, pieces, "main"), call(object_ops.measure, pieces, "size")
@@ -73,6 +88,7 @@ def _numbers() -> Iterator[Expression]:
         for count in (neighbours.coloured_count, neighbours.alike_count):
             yield call(count, call(neighbours.around, INPUT, name))
     periodic = [call(neighbours.how_far, call(neighbours.nearest, INPUT, name)) for name in ("sides", "ring")]
+    periodic.append(call(lines.ring_number, INPUT))
     for step in STRAIGHT:
         periodic += [call(read, _SIGHTS[step]) for read in (lines.room, lines.distance)]
         yield call(lines.run, _SIGHTS[step])
@@ -92,7 +108,8 @@ def _numbers() -> Iterator[Expression]:
         for read in (lines.room, lines.distance, lines.run):
             yield call(lines.balance, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step]))
         for read in (lines.run, lines.coloured_ahead):
-            yield call(lines.total, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step]))
+            yield (both_ways := call(lines.total, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step])))
+            yield call(lines.extremity, both_ways)
     yield from (call(count, INPUT) for count in (neighbours.thickness, colours.colour_rank, colours.colour_count))
 
 
@@ -123,6 +140,7 @@ def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
             *(call(object_ops.flip_each, owner, step) for step in AXES),
             call(object_ops.rotate_each, owner, 2),
         ]
+        images += [call(colours.class_colour, INPUT, call(object_ops.place, owner))] * (owner is owners[-1])
         facts += [Fact(expression, Kind.NUMBER, expression.cost + 0.5) for expression in numbers]
         facts += [Fact(expression, Kind.COLOUR, expression.cost + 0.5) for expression in images]
     return tuple(facts)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agents.minds.cell_rules import Style
+from agents.minds.cells.search import plain_rules
 from agents.minds.enumeration import enumerate_programs
 from agents.minds.mind import Mind
 from agents.minds.problem import Finding, Problem
@@ -20,4 +21,4 @@ def search(problem: Problem) -> Iterator[Finding]:
     yield from bench.combine(_STYLES)
 
 
-MIND = Mind(search, (4.8, -2.3, 0.3, -1.4, -2.2, -2.6, -1.2, 0.6, 0.6), finishers=(search,))
+MIND = Mind(search, (4.4, -2.0, 0.0, -1.3, -2.1, -3.5, -0.7, 0.6, 0.2), finishers=(search, plain_rules))

@@ -59,7 +59,7 @@ def _inks(problem: Problem) -> list[Argument]:
 
 def _numbers(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Expression]:
     yield from TOTALS
-    shared: list[Argument] = sorted(set.union(*(set(grid.tobytes()) for grid in problem.inputs)) - {0})
+    shared = sorted(set.union(*(set(grid.tobytes()) for grid in problem.inputs)) - {0})
     yield from (call(colours.cell_total, call(colours.only, INPUT, colour)) for colour in (*shared, *_ROLES))
     yield from (call(side_length, call(panel_colours, INPUT), side) for side in (DOWN, RIGHT))
     for scene in scenes:
@@ -80,7 +80,7 @@ def _numbers(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Expression]:
 
 def _orders(problem: Problem) -> Iterator[str]:
     """Reading order; and the order in which the demonstrations fill the cells, then the rest as they are read."""
-    uses = sum((output != 0).astype(int) for output in problem.outputs)
+    uses = np.count_nonzero(problem.outputs, axis=0)
     for order in dict.fromkeys(
         (tuple(range(uses.size)), tuple(np.argsort(-uses, axis=None, kind="stable").argsort()))
     ):

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.minds.cell_rules import CellTable, RuleList
+from agents.minds.cell_table import CellTable
 from agents.minds.objects.scene import Scene
+from agents.minds.predicates import Costs
 from agents.minds.problem import Finding
+from agents.minds.rule_list import Rule, RuleList
 from dsl.grid import COLOURS
 from dsl.kernels import kernel
 from dsl.language.expression import Argument, Expression, call, cost_of
@@ -26,7 +28,7 @@ _SHORTLIST = 8
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _Proposal:
     layer: Expression
     cost: float
     gain: int
@@ -52,13 +54,13 @@ class Repertoire:
         self._canvas = table.flatten(scene.problem.inputs)
 
     def add(self, action: Expression) -> None:
-        values = self._scene.problem.batch.compute(action)
+        values = self._scene.problem.batch.compute(action, len(self._starts))
         if values is None:
             return
-        tables = [each.table for each in values[: len(self._starts)]]
+        tables = [each.table for each in values]
         rows = np.concatenate(tables) + self._starts.repeat([len(each) for each in tables], axis=0)
         self._scene.problem.meter.spend(32 + len(rows) / 40)
-        key = hash((rows.tobytes(), values[-1].table.tobytes()))
+        key = hash(rows.tobytes())
         if len(rows) and key not in self._seen:
             self._seen.add(key)
             self._actions.append(action)
@@ -78,7 +80,7 @@ class Repertoire:
         action_costs = np.array([_action_cost(action) for action in self._actions]).reshape(-1, 1, 1)
         self._costs = _RULE_COST + action_costs + [[0.0], [0.3]] + np.array([*(cost for _, cost, _ in inks), 0.0])
 
-    def best_rule(self, state: Numbers, to_beat: float) -> _Rule | None:
+    def best_rule(self, state: Numbers, to_beat: float) -> _Proposal | None:
         gains, promises, _ = _judge(
             self._all_marks, self._ends, self._ink_rows, self._table.wanted, self._canvas, state
         )
@@ -94,7 +96,7 @@ class Repertoire:
                     best, to_beat = rule, rule.merit
         return best
 
-    def _rule(self, state: Numbers, action: int, behind: int, ink: int) -> _Rule | None:
+    def _rule(self, state: Numbers, action: int, behind: int, ink: int) -> _Proposal | None:
         rows, cost = self._marks[action], float(self._costs[action, behind, ink])
         ends = np.array([len(rows)], np.int32)
         gains = _judge(rows, ends, self._ink_rows, self._table.wanted, self._canvas, state)[2][behind, ink]
@@ -105,7 +107,7 @@ class Repertoire:
         drawn = self._actions[action] if test is None else call(marks.chosen, self._actions[action], test)
         drawn = call(marks.inked, drawn, self._inks[ink]) if ink < len(self._inks) else drawn
         layer = call(marks.draw, call(marks.behind, drawn) if behind else drawn)
-        return _Rule(layer, cost + test_cost, min(int(gains[holds].sum()), int((state == _TO_FIX).sum())))
+        return _Proposal(layer, cost + test_cost, min(int(gains[holds].sum()), int((state == _TO_FIX).sum())))
 
 
 def _action_cost(action: Expression) -> float:
@@ -119,7 +121,7 @@ def _action_cost(action: Expression) -> float:
 @kernel
 def _judge(
     all_marks: Table, ends: Numbers, inks: Table, wanted: Numbers, canvas: Numbers, state: Numbers
-) -> tuple[Table, Table, Table]:
+) -> tuple[Table, Costs, Table]:
     """For each action, drawn over or behind, in each ink and last in its own: the cells that faultless objects fix,
     and that again, less for the share of objects at fault. Then, for the last action, each object's gain or -1.
     """
@@ -164,17 +166,16 @@ def _judge(
 
 def learn(table: CellTable, repertoires: Sequence[Repertoire], default: Argument) -> Iterator[Finding]:
     """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
-    wanted, owners = table.wanted, np.repeat(np.arange(len(table.sizes)), table.sizes)
-    state = np.where(wanted < 0, _DECIDED, np.where(wanted == table.row(default), _RIGHT, _TO_FIX)).astype(np.int32)
-    rules = RuleList(table.bottom(default), int((state == _TO_FIX).sum()))
-    while (left := int((state == _TO_FIX).sum())) and rules.cost < _MAX_COST:
+    state = np.where(table.unlike(default), _TO_FIX, _RIGHT).astype(np.int32)
+    state[table.cells :] = _DECIDED
+    rules = RuleList(table, default)
+    while rules.left and rules.cost < _MAX_COST:
         best = None
         for repertoire in repertoires:
-            best = repertoire.best_rule(state, best.merit if best else left / _HOPELESS_COST) or best
+            best = repertoire.best_rule(state, best.merit if best else rules.left / _HOPELESS_COST) or best
         row = best and table.row(best.layer)
         if best is None or row is None:
             break
-        shown_by = len(set(owners[((row != CLEAR) & (state == _TO_FIX))[: table.cells]].tolist()))
+        rules.add(Rule(best.layer, best.cost, (row == table.wanted) & (state == _TO_FIX)))
         state[row != CLEAR] = _DECIDED
-        rules.add(best.layer, best.cost, shown_by, int((state == _TO_FIX).sum()))
     return rules.findings()

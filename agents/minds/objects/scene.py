@@ -139,6 +139,11 @@ class Scene:
             *(known for known in object_facts(self.found, counted) if known.kind is not Kind.COLOUR),
         ]
         facts += [fact(call(relations.gap_to, self.found, partners), Kind.NUMBER) for partners in self.partners]
+        measures = [call(ops.measure, self.found, name) for name in ("size", "holes")]
+        theirs = [
+            call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
+        ]
+        facts += [fact(number, Kind.NUMBER) for number in theirs]
         table, layout = (
             np.array([self.row(known.expression) for known in facts]),
             np.arange(len(facts), dtype=np.int32),

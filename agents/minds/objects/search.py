@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from agents.minds.cell_rules import CellTable, Style
+from agents.minds.cell_rules import Style
+from agents.minds.cell_table import CellTable
 from agents.minds.cells.search import plain_rules
 from agents.minds.mind import Mind
 from agents.minds.object_facts import segmentations
@@ -78,4 +79,4 @@ def _act(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
             yield from learn(table, repertoires, INPUT)
 
 
-MIND = Mind(search, (7.7, -2.7, 0.8, -1.5, -2.1, -2.7, -1.1, 0.4, -0.3), finishers=(search, plain_rules))
+MIND = Mind(search, (8.5, -2.8, 0.7, -1.6, -1.9, -3.6, -0.8, 0.3, -0.3), finishers=(search, plain_rules))

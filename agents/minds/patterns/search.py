@@ -30,4 +30,4 @@ def search(problem: Problem) -> Iterator[Finding]:
     )
 
 
-MIND = Mind(search, (4.5, -2.3, -0.1, -1.4, -1.4, -2.3, -1.2, 0.6, 0.5), finishers=(plain_rules,))
+MIND = Mind(search, (3.9, -2.4, 0.1, -1.3, -1.6, -2.1, -1.1, 0.6, 0.8), finishers=(plain_rules,))
