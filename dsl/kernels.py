@@ -1,5 +1,6 @@
 """Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk."""
 
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -34,12 +35,13 @@ KERNELS: list[Any] = []
 
 def kernel(function: Function) -> Function:
     """For a loop that Python calls. Its module needs `from __future__ import annotations`."""
+    function.__qualname__ += f"_{_digest_of_imports(function):08x}"
     KERNELS.append(numba.njit(cache=True, nogil=True)(function))
     return cast(Function, KERNELS[-1])
 
 
 def helper(function: Function) -> Function:
-    """For a function that only kernels call. Keep it in their file: Numba's cache watches no other."""
+    """For a function that only kernels call."""
     return cast(Function, numba.njit(nogil=True)(function))
 
 
@@ -49,3 +51,13 @@ def prepare(compiled: Any) -> None:
         names = [name for key, name in compiled.py_func.__annotations__.items() if key != "return"]
         compiled.compile(tuple(_TYPES[name] for name in names))
         compiled.disable_compile()
+
+
+def _digest_of_imports(function: Callable[..., Any]) -> int:
+    """Numba's cache watches only a kernel's own file, yet bakes in other files' constants and helpers."""
+    shared = [
+        (value.py_func.__code__.co_code, value.py_func.__code__.co_consts) if hasattr(value, "py_func") else value
+        for value in function.__globals__.values()
+        if isinstance(value, int) or hasattr(value, "py_func")
+    ]
+    return zlib.crc32(repr(shared).encode())

@@ -4,6 +4,8 @@ import subprocess
 import pytest
 from hypothesis import settings
 
+from agents.upbringings import MINDS
+from dsl.ops import all_operations
 from tests.support import PATIENCE_SECONDS, SOCIETY, wait_until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -47,3 +49,10 @@ def start(tmp_path):
     for command in commands:
         command.process.kill()
         command.process.wait()
+
+
+@pytest.fixture(scope="session")
+def kernels():
+    all_operations()
+    for name in MINDS:
+        MINDS[name].raise_mind(lambda *_: None)

@@ -16,8 +16,8 @@ _LEAST_CONFIDENCE = 0.002
 class Evidence:
     """One program's answer to one test input.
 
-    `misfit` is the share of the demonstrations that it gets wrong, and `wrong_cells` the cells. `changes` is how many
-    cells the demonstrations gave it to explain.
+    `misfit` is the share of the demonstrations that it gets wrong, and `wrong_cells` the cells. `changes` is how
+    many cells the demonstrations gave it to explain.
     """
 
     grid: Grid

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from agents.minds.problem import Problem
+from dsl.grid import MAX_SIDE
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT
 from dsl.ops.colours import cell_total, colour_total
@@ -25,7 +26,9 @@ def predicted_sizes(problem: Problem) -> list[tuple[Argument, Argument]]:
         sides.append(sorted(formulas(problem, (*lengths, *TOTALS), wanted), key=cost_of)[:3])
     sizes: dict[object, tuple[Argument, Argument]] = {}
     for size in sorted(product(sides[0], sides[1]), key=lambda size: sum(map(cost_of, size))):
-        sizes.setdefault(tuple(map(problem.batch.values, size)), size)
+        heights, widths = (problem.batch.values(side) or () for side in size)
+        if all(0 < side <= MAX_SIDE for side in (*heights, *widths)):
+            sizes.setdefault((heights, widths), size)
     return list(sizes.values())[:3]
 
 

@@ -41,9 +41,9 @@ class View:
 
 
 def main_views(problem: Problem) -> list[View]:
-    """The likeliest first. A lattice goes before its plain view, because it is so much smaller."""
-    first, *others = _backgrounds(problem)
-    return [*(view.within(first) for view in _lattices(first.problem)), first, *others]
+    """The likeliest first. A lattice goes before the plain views, because it is so much smaller."""
+    lattices = [_backgrounds(lattice.problem)[0].within(lattice) for lattice in _lattices(problem)]
+    return [*lattices, *_backgrounds(problem)]
 
 
 def further_views(base: View) -> Iterator[View]:

@@ -1,6 +1,7 @@
 """Compiling the kernels before the first round. Agents that start together share the work."""
 
 import fcntl
+import gc
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -15,6 +16,8 @@ def warm_up(show_progress: ShowProgress) -> None:
         for compiled in KERNELS:
             if not compiled.signatures and _prepare_alone(compiled, wait) and compiled.stats.cache_misses:
                 show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
+    # Numba leaves so many objects that each full collection of garbage would stall on them.
+    gc.freeze()
 
 
 def _prepare_alone(compiled: Any, wait: bool) -> bool:

@@ -1,4 +1,4 @@
-"""How objects stand to each other, and where each would go."""
+"""How objects stand to each other."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from dsl.kernels import helper, kernel
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Numbers, Partners, Step, Steps
+from dsl.language.values import CLEAR, Choice, Colours, Numbers, Partners, Steps
 from dsl.perception.objects import (
     AREA,
     BOTTOM,
@@ -14,7 +14,6 @@ from dsl.perception.objects import (
     FORM,
     LEFT,
     MAIN,
-    MINOR,
     ODD_CELLS,
     PALETTE,
     RIGHT,
@@ -43,8 +42,7 @@ RELATIONS = (
     "richer_sharing_colour",
     "smallest",
 )
-SLIDES = ("until_blocked", "to_edge", "together", "past")
-POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner")
+_LARGEST, _SMALLEST, _CONTAINER, _RICHEST = map(RELATIONS.index, ("largest", "smallest", "container", "richest"))
 
 
 @operation(cost=0.7, effort=20)
@@ -82,6 +80,7 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
             rows, columns = _gaps(one, other)
             alike, larger, in_line = one[MAIN] == other[MAIN], other[SIZE] > one[SIZE], min(rows, columns) < 0
             richer = other[COLOUR_COUNT] > one[COLOUR_COUNT] or other[ODD_CELLS] > one[ODD_CELLS]
+            # In the order of RELATIONS.
             stands = (
                 True,
                 not alike,
@@ -101,10 +100,10 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
                 other[SIZE] < one[SIZE],
             )
             remoteness = max(0, rows + 1) + max(0, columns + 1)
-            if relation == 4 or relation == 15:
-                remoteness += 100 * other[SIZE] * (1 if relation == 15 else -1)
-            elif relation == 11 or relation == 13:
-                remoteness += 100 * (other[AREA] if relation == 11 else -other[ODD_CELLS])
+            if relation in (_LARGEST, _SMALLEST):
+                remoteness += 100 * (other[SIZE] if relation == _SMALLEST else -other[SIZE])
+            elif relation in (_CONTAINER, _RICHEST):
+                remoteness += 100 * (other[AREA] if relation == _CONTAINER else -other[ODD_CELLS])
             if candidate != index and allowed[candidate] and stands[relation] and remoteness < best:
                 result[index], best = candidate, remoteness
     return result
@@ -126,12 +125,6 @@ def their_number(partners: Partners, numbers: Numbers) -> Numbers:
 def gap_to(found: Objects, partners: Partners) -> Numbers:
     """The cells between each object's box and its partner's."""
     return _towards(found.table, partners)[:, 6]
-
-
-@operation(cost=0.0)
-def all_go(found: Objects, step: Step) -> Steps:
-    """The same step for every object."""
-    return np.full((found.count, 2), step, np.int32)
 
 
 @operation(cost=0.3)
@@ -176,146 +169,6 @@ def _towards(table: Table, partners: Partners) -> Table:
             result[index, 4 + axis] = sign * max(0, gaps[axis])
         result[index, 6] = max(0, max(gaps))
     return result
-
-
-@operation(cost=0.3)
-def backwards(steps: Steps) -> Steps:
-    """Each step reversed."""
-    return -steps
-
-
-@operation(cost=0.3)
-def along(steps: Steps, step: Step) -> Steps:
-    """Only the part of each step that is along this side."""
-    return steps * np.abs(np.array(step, np.int32))
-
-
-@operation(cost=0.5)
-def times(steps: Steps, numbers: Numbers) -> Steps:
-    """Each object's step, so many times."""
-    return steps * numbers[:, np.newaxis]
-
-
-@operation(cost=0.3, overhead=6)
-def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
-    """Each object's step, as far as its own box and this gap."""
-    return steps * ((found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap))
-
-
-@operation(cost=1.0)
-def pointing(found: Objects, pointer: str) -> Steps:
-    """Where each object points: to its odd cells, away from its weight, to the edge or corner, or lengthwise."""
-    return _pointing(found.grid, found.labels, found.table, POINTERS.index(pointer))
-
-
-@kernel
-def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
-    pulls = np.zeros((table.shape[1], 2), np.int32)
-    for y in range(len(grid)):
-        for x in range(grid.shape[1]):
-            label = labels[y, x]
-            if label >= 0 and (pointer == 1 or (pointer == 0 and grid[y, x] == table[MINOR, label])):
-                pulls[label, 0] += (1 - 2 * pointer) * (2 * y + 1 - table[TOP, label] - table[BOTTOM, label])
-                pulls[label, 1] += (1 - 2 * pointer) * (2 * x + 1 - table[LEFT, label] - table[RIGHT, label])
-    for label in range(len(pulls)):
-        top, left, bottom, right = table[:4, label]
-        dy, dx = pulls[label]
-        if pointer == 2 or pointer == 4:
-            dy, dx = top - (len(grid) - bottom), left - (grid.shape[1] - right)
-            down, across = min(top, len(grid) - bottom), min(left, grid.shape[1] - right)
-            dy, dx = np.sign(dy) * (pointer == 4 or down <= across), np.sign(dx) * (pointer == 4 or across <= down)
-        elif pointer == 3:
-            dy, dx = bottom - top > right - left, right - left > bottom - top
-        pulls[label, 0], pulls[label, 1] = (
-            np.sign(dy) * (2 * abs(dy) > abs(dx)),
-            np.sign(dx) * (2 * abs(dx) > abs(dy)),
-        )
-    return pulls
-
-
-@operation(cost=0.5)
-def slide(found: Objects, steps: Steps, how: str) -> Steps:
-    """Each object's step, repeated until it is blocked, to the edge, with all moving together, or past a block."""
-    return _slide(found.grid, found.labels, found.table, steps, SLIDES.index(how))
-
-
-@helper
-def _obstacle(occupied: Field, labels: Field, box: Numbers, label: int, dy: int, dx: int) -> int:
-    """What the object would meet after this move: 0 for nothing, 1 for a cell, 2 for the edge."""
-    if (
-        min(box[TOP] + dy, box[LEFT] + dx) < 0
-        or box[BOTTOM] + dy > len(labels)
-        or box[RIGHT] + dx > labels.shape[1]
-    ):
-        return 2
-    for y in range(box[TOP], box[BOTTOM]):
-        for x in range(box[LEFT], box[RIGHT]):
-            if labels[y, x] == label and occupied[y + dy, x + dx] != -1 and occupied[y + dy, x + dx] != label:
-                return 1
-    return 0
-
-
-@helper
-def _occupancy(grid: Grid, labels: Field, moves: Steps) -> Field:
-    occupied = np.full(grid.shape, -1, np.int32)
-    for y in range(len(grid)):
-        for x in range(grid.shape[1]):
-            label = labels[y, x]
-            if grid[y, x] and label >= 0:
-                occupied[y + moves[label, 0], x + moves[label, 1]] = label
-            elif grid[y, x]:
-                occupied[y, x] = -2
-    return occupied
-
-
-@kernel
-def _slide(grid: Grid, labels: Field, table: Table, steps: Steps, how: int) -> Steps:
-    moves, moved = np.zeros((len(steps), 2), np.int32), True
-    while moved:
-        occupied, moved = _occupancy(grid, labels, moves), False
-        for label in range(len(steps)):
-            (dy, dx), met = steps[label], False
-            while dy or dx:
-                meets = _obstacle(
-                    occupied, labels, table[:, label], label, moves[label, 0] + dy, moves[label, 1] + dx
-                )
-                if meets == 2 or (meets and how % 2 == 0):
-                    break
-                moves[label, 0], moves[label, 1], moved = moves[label, 0] + dy, moves[label, 1] + dx, how == 2
-                if how == 3 and met and not meets:
-                    break
-                met |= meets == 1
-            if moved:
-                break
-    return moves
-
-
-@operation(cost=2.0, overhead=7)
-def snug(found: Objects) -> Steps:
-    """The move to the free place where each object would touch most other cells."""
-    return _snug(found.grid, found.labels, found.table)
-
-
-@kernel
-def _snug(grid: Grid, labels: Field, table: Table) -> Steps:
-    height, width = grid.shape
-    moves = np.zeros((table.shape[1], 2), np.int32)
-    occupied = _occupancy(grid, labels, moves)
-    for label in range(len(moves)):
-        box, best = table[:, label], 0
-        for dy in range(-box[TOP], height - box[BOTTOM] + 1 if box[AREA] <= 64 else -box[TOP]):
-            for dx in range(-box[LEFT], width - box[RIGHT] + 1):
-                if _obstacle(occupied, labels, box, label, dy, dx):
-                    continue
-                contacts = 0
-                for y in range(box[TOP] + dy, box[BOTTOM] + dy):
-                    for x in range(box[LEFT] + dx, box[RIGHT] + dx):
-                        for ny, nx in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
-                            inside = labels[y - dy, x - dx] == label and 0 <= ny < height and 0 <= nx < width
-                            contacts += inside and occupied[ny, nx] != -1 and occupied[ny, nx] != label
-                if contacts > best:
-                    best, moves[label, 0], moves[label, 1] = contacts, dy, dx
-    return moves
 
 
 @operation(cost=0.3)

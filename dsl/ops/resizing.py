@@ -159,13 +159,13 @@ def _period(grid: Grid) -> int:
 @operation(cost=1.0)
 def pool(grid: Grid, height: Height, width: Width) -> Grid | None:
     """Cut into this many blocks, each as its commonest colour; as the background only if it is blank."""
-    return _pool(grid, height, width, 0) if height <= len(grid) and width <= grid.shape[1] else None
+    return _pool(grid, height, width, 0) if 0 < height <= len(grid) and 0 < width <= grid.shape[1] else None
 
 
 @operation(cost=1.0)
 def vote(grid: Grid, height: Height, width: Width) -> Grid | None:
     """Cut into this many blocks, each as its commonest colour, the background included."""
-    return _pool(grid, height, width, 1) if height <= len(grid) and width <= grid.shape[1] else None
+    return _pool(grid, height, width, 1) if 0 < height <= len(grid) and 0 < width <= grid.shape[1] else None
 
 
 @operation(cost=1.0)

@@ -253,7 +253,7 @@ def as_cells(found: Objects, values: Numbers) -> Grid | None:
 @operation(cost=1.5, effort=70, overhead=18)
 def richest_window(grid: Grid, height: Height, width: Width) -> Grid | None:
     """The cells of this size that hold most colour."""
-    if height > len(grid) or width > grid.shape[1]:
+    if not (0 < height <= len(grid) and 0 < width <= grid.shape[1]):
         return None
     sums = np.zeros((len(grid) + 1, grid.shape[1] + 1), np.int32)
     sums[1:, 1:] = (grid != 0).cumsum(0).cumsum(1)

@@ -17,6 +17,7 @@ MOTIONS = {"shifts": 0b1, "mirrors": 0b11111110, "any": 0b11111111}
 Symmetry = str
 SYMMETRIES = {"both_mirrors": (1, 2), "quarter_turns": (5, 3), "all": (1, 2, 4)}
 _MAX_MOTIONS = 400
+_MAX_NOISE = 0.3
 
 
 @operation(cost=0.5, overhead=7)
@@ -165,12 +166,11 @@ def regular(grid: Grid) -> Grid:
 
 
 def _noisy_period(grid: Grid) -> int:
-    errors = [
-        np.count_nonzero(grid[rows:] != grid[:-rows]) / grid[rows:].size
-        for rows in range(1, len(grid) // 2 + 2)[: len(grid) - 1]
-    ]
-    least = min(errors, default=1.0)
-    return next(rows for rows, error in enumerate(errors, 1) if error <= 1.25 * least) if least < 0.3 else len(grid)
+    """The shortest that is about as good as the best. A long one can miss the noise by luck."""
+    periods = range(1, min(len(grid), len(grid) // 2 + 2))
+    errors = [np.count_nonzero(grid[rows:] != grid[:-rows]) / grid[rows:].size for rows in periods]
+    allowed = min(_MAX_NOISE, 1.25 * min(errors, default=0.0) + 3 / grid.size)
+    return next((rows for rows, error in zip(periods, errors, strict=True) if error <= allowed), len(grid))
 
 
 @kernel
@@ -199,12 +199,12 @@ def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
 @operation(cost=1.5, effort=50, overhead=35)
 def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     """The band of lines across this direction that holds the drawing, repeated over the whole grid."""
-    rows, columns = np.indices(grid.shape)
+    rows, columns = np.mgrid[: len(grid), : grid.shape[1]]
     levels = rows * step.dy + columns * step.dx
     if not grid.any():
         return None
-    lowest, period = levels[grid != 0].min(), np.ptp(levels[grid != 0]) + 1
-    phases = np.asarray((levels - lowest) % period)
+    lowest, period = int(levels[grid != 0].min()), int(np.ptp(levels[grid != 0])) + 1
+    phases = (levels - lowest) % period
     if not (step.dy and step.dx):
         return grid[phases + lowest, columns] if step.dy else grid[rows, phases + lowest]
     stripes = np.zeros(period, np.uint8)

@@ -39,6 +39,10 @@ class Objects:
         top, left, bottom, right = self.table[:4, index].tolist()
         return slice(top, bottom), slice(left, right)
 
+    def centres(self) -> Table:
+        """A row of rows and a row of columns, rounded towards the top left."""
+        return (self.table[: LEFT + 1] + self.table[BOTTOM : RIGHT + 1] - 1) // 2
+
     def patches(self, grid: Grid) -> list[Grid]:
         """Views of this grid, one for each object's box."""
         return [grid[self.box(index)] for index in range(self.count)]

@@ -27,7 +27,7 @@ _DEADLINE_SECONDS = 3600.0
 
 @dataclass(frozen=True)
 class Result:
-    """`pass_at_2` is by set. `alone` counts the lots that no mind but this solver got; `alone_ids` omits held-out ones."""
+    """`pass_at_2` is by set. `alone` counts lots that no other mind got; `alone_ids` omits held-out tasks."""
 
     solver: str
     budget_seconds: float

@@ -19,7 +19,7 @@ _STYLE = Style(penalty=1.5, width=4)
 def growth(problem: Problem, symmetric: bool) -> Iterator[Finding]:
     """A rule must make progress on the grids grown so far, and leave the finished outputs alone.
 
-    A rule that goes wrong once it is repeated is dropped, and the last sound state that it reached joins the lessons.
+    One that goes wrong when repeated is dropped, and the last sound state that it reached joins the lessons.
     """
     outputs, rules, cost, setbacks = problem.outputs, list[Expression](), 2.0, 0
     grown, lessons = problem.inputs[: len(outputs)], [(output, output) for output in outputs]

@@ -11,7 +11,7 @@ from agents.minds.objects.stamps import learned_stamps
 from agents.minds.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
-from dsl.ops import marks, relations
+from dsl.ops import beams, copies, marks, motions, relations, shapes
 from dsl.ops import objects as ops
 
 _LEAST_COVER = 0.05
@@ -21,52 +21,52 @@ _MAX_COMPLETED_OBJECTS = 40
 
 def actions(scene: Scene) -> Iterator[Expression]:
     found = scene.found
-    yield from (call(marks.shape, found, name) for name in marks.SHAPES)
+    yield from (call(shapes.shape, found, name) for name in shapes.SHAPES)
     for step in (Step(0, 0), *common_moves(scene.problem)):
-        yield call(marks.moved, found, call(relations.all_go, found, step))
+        yield call(copies.moved, found, call(motions.all_go, found, step))
     for step in (DOWN, RIGHT, DOWN_RIGHT):
-        yield call(marks.flipped, found, call(relations.all_go, found, step))
+        yield call(copies.flipped, found, call(motions.all_go, found, step))
     yield from learned_stamps(scene)
     if max(each.count for each in scene.objects) <= _MAX_COMPLETED_OBJECTS:
-        yield from (call(marks.completed, found, likeness) for likeness in marks.LIKENESSES)
+        yield from (call(copies.completed, found, likeness) for likeness in copies.LIKENESSES)
     for partners in scene.partners:
         yield from _with_partner(found, partners)
     for steps, fan in _promising_directions(scene):
         yield from _along(found, steps, fan)
-    yield call(marks.moved, found, call(relations.snug, found))
+    yield call(copies.moved, found, call(motions.snug, found))
 
 
 def _with_partner(found: Expression, partners: Expression) -> Iterator[Expression]:
     centred = call(relations.onto, found, partners)
-    yield from (call(marks.copy_of, found, partners, anchor) for anchor in ("centre", "corner"))
-    yield from (call(marks.link, found, partners, route) for route in marks.ROUTES)
-    yield from (call(marks.moved, found, moves) for moves in (centred, call(relations.up_to, found, partners)))
-    yield from (call(marks.moved, found, call(relations.along, centred, side)) for side in (DOWN, RIGHT))
+    yield from (call(copies.copy_of, found, partners, anchor) for anchor in ("centre", "corner"))
+    yield from (call(beams.link, found, partners, route) for route in beams.ROUTES)
+    yield from (call(copies.moved, found, moves) for moves in (centred, call(relations.up_to, found, partners)))
+    yield from (call(copies.moved, found, call(motions.along, centred, side)) for side in (DOWN, RIGHT))
     image = call(relations.opposite, found, partners)
     yield from (
-        call(marks.mirrored, found, call(relations.along, image, side)) for side in (DOWN, RIGHT, DOWN_RIGHT)
+        call(copies.mirrored, found, call(motions.along, image, side)) for side in (DOWN, RIGHT, DOWN_RIGHT)
     )
-    yield call(marks.repeated, found, centred)
-    yield call(marks.mirrored, found, call(relations.across, found, partners))
+    yield call(copies.repeated, found, centred)
+    yield call(copies.mirrored, found, call(relations.across, found, partners))
 
 
 def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
     """Those in which the objects face enough of the cells that change."""
     found, problem = scene.found, scene.problem
-    own = [call(relations.pointing, found, pointer) for pointer in relations.POINTERS]
+    own = [call(motions.pointing, found, pointer) for pointer in motions.POINTERS]
     own += [call(relations.toward, found, partners) for partners in scene.partners]
-    fixed = {step: call(relations.all_go, found, step) for step in DIRECTIONS}
-    every = scene.distinct([*fixed.values(), *own, *(call(relations.backwards, steps) for steps in own)])
+    fixed = {step: call(motions.all_go, found, step) for step in DIRECTIONS}
+    every = scene.distinct([*fixed.values(), *own, *(call(motions.backwards, steps) for steps in own)])
     options = [(steps, "one") for steps in every]
     options += [(fixed[step], "both") for step in (DOWN, RIGHT)] + [(own[3], "both")]
     options += [(fixed[step], "four") for step in (DOWN, DOWN_RIGHT)]
     changed = [(before != after).ravel() for before, after in zip(problem.inputs, problem.outputs, strict=False)]
     covers = {}
     for steps, fan in options:
-        beams = problem.batch.values(call(marks.beam, found, steps, "body", "edge", fan)) or ()
+        drawn = problem.batch.values(call(beams.beam, found, steps, "body", "edge", fan)) or ()
         hits = [
             np.count_nonzero(cells[beam.table[:, marks.CELL]]) / (1 + cells.sum())
-            for beam, cells in zip(beams, changed, strict=False)
+            for beam, cells in zip(drawn, changed, strict=False)
         ]
         covers[steps, fan] = sum(min(1.0, hit) for hit in hits) / len(changed)
     problem.meter.spend(20 * len(options))
@@ -75,16 +75,16 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
 
 
 def _along(found: Expression, steps: Expression, fan: str) -> Iterator[Expression]:
-    for origin, ending in product(marks.ORIGINS, marks.ENDINGS):
+    for origin, ending in product(beams.ORIGINS, beams.ENDINGS):
         if origin in ("body", "centre") or ending in ("edge", "blocked"):
-            yield call(marks.beam, found, steps, origin, ending, fan)
+            yield call(beams.beam, found, steps, origin, ending, fan)
     if fan != "one":
         return
-    yield from (call(marks.moved, found, call(relations.slide, found, steps, how)) for how in relations.SLIDES)
-    yield from (call(draw, found, steps) for draw in (marks.moved, marks.flipped))
-    yield call(marks.moved, found, call(relations.times, steps, call(ops.measure, found, "size")))
-    for gap, draw in product((0, 1, -1), (marks.moved, marks.mirrored, marks.repeated)):
-        yield call(draw, found, call(relations.own_length, found, steps, gap))
+    yield from (call(copies.moved, found, call(motions.slide, found, steps, how)) for how in motions.SLIDES)
+    yield from (call(draw, found, steps) for draw in (copies.moved, copies.flipped))
+    yield call(copies.moved, found, call(motions.times, steps, call(ops.measure, found, "size")))
+    for gap, draw in product((0, 1, -1), (copies.moved, copies.mirrored, copies.repeated)):
+        yield call(draw, found, call(motions.own_length, found, steps, gap))
 
 
 def common_moves(problem: Problem) -> list[Step]:

@@ -39,11 +39,11 @@ def counts(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Finding]:
     if len({output.shape for output in outputs}) == 1 and outputs[0].size <= _MAX_PLACES:
         shown = simplest([int(np.count_nonzero(output)) for output in outputs])
         programs += [call(selection.tally, *parts) for parts in product(shown, inks, _orders(problem))]
-    yield from (
-        Finding(program, program.cost + 4)
-        for program in programs
-        if problem.is_solved_by(problem.batch.values(program))
-    )
+    # A number that is the same in every demonstration may be any of many.
+    doubt = 4 if len({(output.shape, np.count_nonzero(output)) for output in outputs}) > 1 else 12
+    for program in programs:
+        if problem.is_solved_by(problem.batch.values(program)):
+            yield Finding(program, program.cost + doubt)
 
 
 def _inks(problem: Problem) -> list[Argument]:
@@ -59,12 +59,13 @@ def _inks(problem: Problem) -> list[Argument]:
 
 def _numbers(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Expression]:
     yield from TOTALS
-    shared = sorted(set.union(*(set(grid.tobytes()) for grid in problem.inputs)) - {0})
-    yield from (call(colours.cell_total, call(colours.only, INPUT, colour)) for colour in (*shared, *_ROLES))
+    present = set.union(*(set(grid.tobytes()) for grid in problem.inputs)) - {0}
+    inks: list[Argument] = [*sorted(present), *_ROLES]
+    yield from (call(colours.cell_total, call(colours.only, INPUT, colour)) for colour in inks)
     yield from (call(side_length, call(panel_colours, INPUT), side) for side in (DOWN, RIGHT))
     for scene in scenes:
         size = call(ops.measure, scene.found, "size")
-        by_colour = [call(logic.equal, scene.main, colour) for colour in (*shared, *_ROLES[:2])]
+        by_colour = [call(logic.equal, scene.main, colour) for colour in inks]
         by_size = [
             call(logic.at_least, size, 2),
             call(logic.equal, size, 1),

@@ -108,7 +108,7 @@ class Scene:
         return None if action < 0 else self._selection([test for test in tests.tolist() if test >= 0])
 
     def single_out(self, good: Choice, most: int) -> list[Selection]:
-        """The simplest tests that hold for some object of every input, and in a demonstration only for good ones."""
+        """The simplest tests that pick an object in every input, and in a demonstration only good ones."""
         bits = self._predicates.bits
         sound = ~(bits & self._pack(~good).T).any(axis=0)
         for index in range(len(self.objects)):

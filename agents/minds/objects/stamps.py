@@ -6,9 +6,9 @@ import numpy as np
 
 from agents.minds.objects.scene import Scene
 from dsl.language.expression import Expression, call
-from dsl.language.values import CLEAR
-from dsl.ops import marks
-from dsl.perception.objects import AREA, MAIN, SHAPE
+from dsl.language.values import CLEAR, Colours, Grid
+from dsl.ops.shapes import stamp
+from dsl.perception.objects import AREA, MAIN, SHAPE, Objects
 from dsl.perception.segments import connected
 
 _REACH = 4
@@ -24,9 +24,7 @@ def learned_stamps(scene: Scene) -> Iterator[Expression]:
         return
     problem.meter.spend(400 + 8 * scene.total)
     before, after = (
-        np.concatenate(
-            [_windows(grid, each.table) for grid, each in zip(grids, scene.objects[:count], strict=False)]
-        )
+        np.concatenate([_windows(grid, each) for grid, each in zip(grids, scene.objects[:count], strict=False)])
         for grids in (problem.inputs, problem.outputs)
     )
     groups = [
@@ -40,18 +38,18 @@ def learned_stamps(scene: Scene) -> Iterator[Expression]:
     patterns = (
         _pattern(before[group], after[group], table[MAIN, group]) for group in groups[:12] if group.sum() > 1
     )
-    yield from (call(marks.stamp, scene.found, pattern) for pattern in dict.fromkeys(filter(None, patterns)))
+    yield from (call(stamp, scene.found, pattern) for pattern in dict.fromkeys(filter(None, patterns)))
 
 
-def _windows(grid: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _windows(grid: Grid, found: Objects) -> Grid:
     padded = np.full(np.add(grid.shape, 2 * _REACH), CLEAR, np.uint8)
     padded[_REACH:-_REACH, _REACH:-_REACH] = grid
-    y, x = (table[:2] + table[2:4] - 1) // 2
+    y, x = found.centres()
     span = np.arange(2 * _REACH + 1)
     return padded[y[:, None, None] + span[:, None], x[:, None, None] + span]
 
 
-def _pattern(before: np.ndarray, after: np.ndarray, own: np.ndarray) -> str:
+def _pattern(before: Grid, after: Grid, own: Colours) -> str:
     """The cells near the centre that always end in one colour, or the object's, and mostly change to it."""
     outside, highest = after == CLEAR, np.where(after == CLEAR, 0, after).max(axis=0)
     changes = (before != after).sum(axis=0) >= np.maximum(2, (~outside).sum(axis=0) / 2)

@@ -1,0 +1,106 @@
+"""Lines that an object draws: rays, and paths to another object."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dsl.kernels import helper, kernel
+from dsl.language.expression import operation
+from dsl.language.values import Field, Grid, Partners, Steps
+from dsl.ops.marks import Marks, belongs, mark, marks_on, new_sheet
+from dsl.ops.shapes import is_midway
+from dsl.perception.objects import MAIN, Objects, Table
+
+ORIGINS = ("body", "tip", "centre", "odd_cells", "corner")
+ENDINGS = ("edge", "blocked", "hit", "bouncing", "alike")
+_EDGE, _BLOCKED, _HIT, _BOUNCING, _ALIKE = range(len(ENDINGS))
+# The quarter turns from one ray to the next.
+FANS = {"one": 4, "both": 2, "four": 1}
+ROUTES = ("direct", "across_first", "upright_first", "box")
+_DIRECT, _ACROSS_FIRST, _UPRIGHT_FIRST, _BOX = range(len(ROUTES))
+
+
+@operation(cost=0.0, effort=25)
+def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Marks:
+    """Rays from each object: one, both ways or four. `hit` and `alike` keep only those that reach something."""
+    choices = ORIGINS.index(origin), ENDINGS.index(ending), FANS[fan]
+    return Marks(found.grid, _beam(found.grid, found.labels, found.table, steps, *choices))
+
+
+@kernel
+def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, ending: int, fan: int) -> Table:
+    sheet = new_sheet()
+    for label in range(len(steps)):
+        top, left, bottom, right = table[:4, label]
+        dy, dx = steps[label]
+        for _ in range(4 // fan if dy or dx else 0):
+            farthest = -grid.size
+            for y in range(top, bottom):
+                for x in range(left, right):
+                    farthest = max(farthest, y * dy + x * dx) if labels[y, x] == label else farthest
+            for y in range(top, bottom):
+                for x in range(left, right):
+                    member = labels[y, x] == label
+                    end_row = (y == top and dy <= 0) or (y == bottom - 1 and dy >= 0)
+                    end_column = (x == left and dx <= 0) or (x == right - 1 and dx >= 0)
+                    starts = (
+                        member and not belongs(labels, y + dy, x + dx, label),
+                        member and y * dy + x * dx == farthest,
+                        is_midway(table[:, label], y, x) == (True, True),
+                        member and grid[y, x] != table[MAIN, label],
+                        end_row and end_column,
+                    )
+                    if starts[origin]:
+                        colour = grid[y, x] if member else table[MAIN, label]
+                        _ray(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
+            dy, dx = (dx, -dy) if fan == 1 else (-dy, -dx)
+    return marks_on(sheet)
+
+
+@helper
+def _ray(
+    sheet: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
+) -> None:
+    (height, width), (y, x, dy, dx), marks_before = grid.shape, start, sheet[0, 0]
+    for _ in range(2 * max(height, width)):
+        if ending == _BOUNCING and dy and dx:
+            # It turns at what blocks it, and at the grid's longer edges.
+            turn_y = _blocks(grid, labels, label, y + dy, x) if 0 <= y + dy < height else width > height
+            turn_x = _blocks(grid, labels, label, y, x + dx) if 0 <= x + dx < width else height > width
+            dy, dx = -dy if turn_y else dy, -dx if turn_x else dx
+        y, x = y + dy, x + dx
+        if not (0 <= y < height and 0 <= x < width):
+            if ending in (_HIT, _ALIKE):
+                sheet[0, 0] = marks_before
+            return
+        if ending != _EDGE and _blocks(grid, labels, label, y, x) and (ending != _ALIKE or grid[y, x] == colour):
+            return
+        if labels[y, x] != label:
+            mark(sheet, grid, label, y, x, colour)
+
+
+@helper
+def _blocks(grid: Grid, labels: Field, label: int, y: int, x: int) -> bool:
+    return grid[y, x] != 0 and labels[y, x] != label
+
+
+@operation(cost=1.0, overhead=7)
+def link(found: Objects, partners: Partners, route: str) -> Marks:
+    """A path from each object's centre to its partner's: direct, with one bend, or the box that they span."""
+    return Marks(found.grid, _link(found.grid, found.table, found.centres(), partners, ROUTES.index(route)))
+
+
+@kernel
+def _link(grid: Grid, table: Table, centres: Table, partners: Partners, route: int) -> Table:
+    sheet = new_sheet()
+    for label, other in enumerate(partners):
+        (y, x), (end_y, end_x) = centres[:, label], centres[:, other]
+        if other >= 0 and route == _BOX:
+            for inner_y in range(min(y, end_y), max(y, end_y) + 1):
+                for inner_x in range(min(x, end_x), max(x, end_x) + 1):
+                    mark(sheet, grid, label, inner_y, inner_x, table[MAIN, label])
+        while other >= 0 and route != _BOX and (y != end_y or x != end_x):
+            dy, dx = np.sign(end_y - y), np.sign(end_x - x)
+            y, x = y + dy * (route != _ACROSS_FIRST or not dx), x + dx * (route != _UPRIGHT_FIRST or not dy)
+            mark(sheet, grid, label, y, x, table[MAIN, label])
+    return marks_on(sheet)

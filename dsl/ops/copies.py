@@ -1,0 +1,157 @@
+"""Copies that an object draws: of itself elsewhere, or of another object on itself."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dsl.kernels import helper, kernel
+from dsl.language.expression import operation
+from dsl.language.values import Field, Grid, Numbers, Partners, Steps
+from dsl.ops.marks import Marks, mark, marks_on, new_sheet
+from dsl.perception.objects import BOTTOM, LEFT, PALETTE, PATTERN, RIGHT, SIZE, TOP, Objects, Table
+
+LIKENESSES = ("same", "turned", "scaled", "outline")
+_SAME, _TURNED, _SCALED, _OUTLINE = range(len(LIKENESSES))
+_MAX_MODEL_CELLS = 100
+_MAX_SCALE = 4
+
+
+@operation(cost=0.5, effort=10)
+def moved(found: Objects, moves: Steps) -> Marks:
+    """Each object after its move."""
+    return Marks(found.grid, _placed(found.grid, found.labels, found.table, moves, 0 * moves, 1))
+
+
+@operation(cost=1.0, effort=10)
+def mirrored(found: Objects, moves: Steps) -> Marks:
+    """Each object after its move, flipped along the way that it went."""
+    return Marks(found.grid, _placed(found.grid, found.labels, found.table, moves, moves, 1))
+
+
+@operation(cost=1.0, effort=11)
+def flipped(found: Objects, steps: Steps) -> Marks:
+    """Each object flipped in its box along its step."""
+    return Marks(found.grid, _placed(found.grid, found.labels, found.table, 0 * steps, steps, 1))
+
+
+@operation(cost=1.0, effort=110)
+def repeated(found: Objects, moves: Steps) -> Marks:
+    """Each object after its move, again and again to the grid's edge."""
+    return Marks(
+        found.grid, _placed(found.grid, found.labels, found.table, moves, 0 * moves, max(found.grid.shape))
+    )
+
+
+@kernel
+def _placed(grid: Grid, labels: Field, table: Table, moves: Steps, flips: Steps, copies: int) -> Table:
+    sheet = new_sheet()
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            label = labels[y, x]
+            if label >= 0:
+                ny = table[TOP, label] + table[BOTTOM, label] - 1 - y if flips[label, 0] else y
+                nx = table[LEFT, label] + table[RIGHT, label] - 1 - x if flips[label, 1] else x
+                for copy in range(1, 1 + (copies if moves[label, 0] or moves[label, 1] else 1)):
+                    mark(sheet, grid, label, ny + copy * moves[label, 0], nx + copy * moves[label, 1], grid[y, x])
+    return marks_on(sheet)
+
+
+@operation(cost=1.0)
+def copy_of(found: Objects, partners: Partners, anchor: str) -> Marks:
+    """Each object's partner, drawn on it: centre on centre, or corner on corner."""
+    return Marks(found.grid, _copy_of(found.grid, found.labels, found.table, partners, anchor == "centre"))
+
+
+@kernel
+def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centred: bool) -> Table:
+    sheet = new_sheet()
+    for label, other in enumerate(partners):
+        apart = table[:4, label] - table[:4, other]
+        dy, dx = (
+            (apart[TOP] + apart[BOTTOM if centred else TOP]) // 2,
+            (apart[LEFT] + apart[RIGHT if centred else LEFT]) // 2,
+        )
+        for y in range(table[TOP, other], table[BOTTOM, other] if other >= 0 else 0):
+            for x in range(table[LEFT, other], table[RIGHT, other]):
+                if labels[y, x] == other and grid[y, x]:
+                    mark(sheet, grid, label, y + dy, x + dx, grid[y, x])
+    return marks_on(sheet)
+
+
+@operation(cost=1.5, effort=790)
+def completed(found: Objects, likeness: str) -> Marks:
+    """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
+    return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
+
+
+@helper
+def _cells_of(grid: Grid, labels: Field, box: Numbers, label: int) -> Table:
+    cells, count = np.empty((box[SIZE], 3), np.int32), 0
+    for y in range(box[TOP], box[BOTTOM]):
+        for x in range(box[LEFT], box[RIGHT]):
+            if labels[y, x] == label and grid[y, x]:
+                cells[count, 0], cells[count, 1], cells[count, 2] = y, x, grid[y, x]
+                count += 1
+    return cells[:count]
+
+
+@helper
+def _overlay(
+    sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, size: int, blind: bool
+) -> int:
+    """How well the model lies in this pose; 0 if it clashes or misses the object. With no `size`, it is drawn."""
+    anchor, turn, scale, origin_y, origin_x = pose
+    score = covered = added = 0
+    for cell in model:
+        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
+        dy, dx = (dx, dy) if turn & 4 else (dy, dx)
+        top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
+        for y in range(top, top + scale):
+            for x in range(left, left + scale):
+                if not size:
+                    mark(sheet, grid, label, y, x, cell[2])
+                elif not (0 <= y < len(grid) and 0 <= x < grid.shape[1]):
+                    score -= 1
+                elif grid[y, x] == cell[2] or (blind and labels[y, x] == label):
+                    score, covered = score + 16, covered + (labels[y, x] == label)
+                elif grid[y, x]:
+                    return 0
+                else:
+                    added += 1
+    return max(1, score) if covered == size and (added or blind) else 0
+
+
+@helper
+def _may_model(table: Table, label: int, other: int, blind: bool) -> bool:
+    """Only the first of each pattern, and only one with the object's colours and something that it lacks."""
+    for earlier in range(other):
+        if table[PATTERN, earlier] == table[PATTERN, other]:
+            return False
+    own, theirs = table[PALETTE, label], table[PALETTE, other]
+    has_more = theirs & ~own != 0 or table[SIZE, other] > table[SIZE, label]
+    return table[PATTERN, other] != table[PATTERN, label] and (blind or (own & ~theirs == 0 and has_more))
+
+
+@kernel
+def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
+    sheet, count = new_sheet(), table.shape[1]
+    pose, best_pose, blind = np.zeros(5, np.int32), np.zeros(5, np.int32), likeness == _OUTLINE
+    turns, scales = 1 if likeness == _SAME else 8, _MAX_SCALE if likeness == _SCALED else 1
+    models = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
+    for label, own in enumerate(models):
+        best, best_other = 0, -1
+        for other, model in enumerate(models):
+            if not (len(own) and 1 < len(model) <= _MAX_MODEL_CELLS and _may_model(table, label, other, blind)):
+                continue
+            for scale in range(1, scales + 1):
+                spare = len(model) * scale * scale - len(own)
+                for anchor in range(len(model) if (spare == 0 if blind else spare > 0) else 0):
+                    for turn in range(turns if blind or model[anchor, 2] == own[0, 2] else 0):
+                        pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
+                        # Of equally good poses, the unturned one.
+                        score = 2 * _overlay(sheet, grid, labels, model, pose, label, len(own), blind) - (turn > 0)
+                        if score > best:
+                            best, best_other, best_pose, pose = score, other, pose, best_pose
+        if best:
+            _overlay(sheet, grid, labels, models[best_other], best_pose, label, 0, blind)
+    return marks_on(sheet)

@@ -1,0 +1,180 @@
+"""Where each object would go."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dsl.kernels import helper, kernel
+from dsl.language.expression import operation
+from dsl.language.values import Field, Grid, Numbers, Step, Steps
+from dsl.perception.objects import (
+    AREA,
+    BOTTOM,
+    LEFT,
+    MINOR,
+    RIGHT,
+    TOP,
+    Objects,
+    Table,
+)
+
+SLIDES = ("until_blocked", "to_edge", "together", "past")
+_UNTIL_BLOCKED, _TO_EDGE, _TOGETHER, _PAST = range(len(SLIDES))
+POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner")
+_ODD_CELLS, _LIGHT_SIDE, _NEAREST_EDGE, _LONG_SIDE, _NEAREST_CORNER = range(len(POINTERS))
+_NOTHING, _CELL, _EDGE = range(3)
+# What stands on a cell, when it is not an object.
+_FREE, _LOOSE_CELL = -1, -2
+_MAX_SNUG_AREA = 64
+
+
+@operation(cost=0.0)
+def all_go(found: Objects, step: Step) -> Steps:
+    """The same step for every object."""
+    return np.full((found.count, 2), step, np.int32)
+
+
+@operation(cost=0.3)
+def backwards(steps: Steps) -> Steps:
+    """Each step reversed."""
+    return -steps
+
+
+@operation(cost=0.3)
+def along(steps: Steps, step: Step) -> Steps:
+    """Only the part of each step that is along this side."""
+    return steps * np.abs(np.array(step, np.int32))
+
+
+@operation(cost=0.5)
+def times(steps: Steps, numbers: Numbers) -> Steps:
+    """Each object's step, so many times."""
+    return steps * numbers[:, np.newaxis]
+
+
+@operation(cost=0.3, overhead=6)
+def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
+    """Each object's step, as far as its own box and this gap."""
+    return steps * ((found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap))
+
+
+@operation(cost=1.0)
+def pointing(found: Objects, pointer: str) -> Steps:
+    """Where each object points: to its odd cells, away from its weight, to the edge or corner, or lengthwise."""
+    return _pointing(found.grid, found.labels, found.table, POINTERS.index(pointer))
+
+
+@kernel
+def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
+    pulls = np.zeros((table.shape[1], 2), np.int32)
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            label = labels[y, x]
+            if label >= 0:
+                weight = -1 if pointer == _LIGHT_SIDE else int(grid[y, x] == table[MINOR, label])
+                pulls[label, 0] += weight * (2 * y + 1 - table[TOP, label] - table[BOTTOM, label])
+                pulls[label, 1] += weight * (2 * x + 1 - table[LEFT, label] - table[RIGHT, label])
+    for label in range(len(pulls)):
+        (top, left, bottom, right), (dy, dx) = table[:4, label], pulls[label]
+        below, beside = len(grid) - bottom, grid.shape[1] - right
+        if pointer in (_NEAREST_EDGE, _NEAREST_CORNER):
+            dy, dx = np.sign(top - below), np.sign(left - beside)
+        if pointer == _NEAREST_EDGE:
+            down, across = min(top, below), min(left, beside)
+            dy, dx = dy * (down <= across), dx * (across <= down)
+        if pointer == _LONG_SIDE:
+            dy, dx = bottom - top > right - left, right - left > bottom - top
+        pulls[label, 0] = np.sign(dy) * (2 * abs(dy) > abs(dx))
+        pulls[label, 1] = np.sign(dx) * (2 * abs(dx) > abs(dy))
+    return pulls
+
+
+@operation(cost=0.5)
+def slide(found: Objects, steps: Steps, how: str) -> Steps:
+    """Each object's step, repeated until it is blocked, to the edge, with all moving together, or past a block."""
+    return _slide(found.grid, found.labels, found.table, steps, SLIDES.index(how))
+
+
+@helper
+def _obstacle(occupied: Field, labels: Field, box: Numbers, label: int, dy: int, dx: int) -> int:
+    """What the object would meet after this move."""
+    if (
+        min(box[TOP] + dy, box[LEFT] + dx) < 0
+        or box[BOTTOM] + dy > len(labels)
+        or box[RIGHT] + dx > labels.shape[1]
+    ):
+        return _EDGE
+    for y in range(box[TOP], box[BOTTOM]):
+        for x in range(box[LEFT], box[RIGHT]):
+            if labels[y, x] == label and occupied[y + dy, x + dx] != _FREE and occupied[y + dy, x + dx] != label:
+                return _CELL
+    return _NOTHING
+
+
+@helper
+def _occupancy(grid: Grid, labels: Field, moves: Steps) -> Field:
+    occupied = np.full(grid.shape, _FREE, np.int32)
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            label = labels[y, x]
+            if grid[y, x] and label >= 0:
+                occupied[y + moves[label, 0], x + moves[label, 1]] = label
+            elif grid[y, x]:
+                occupied[y, x] = _LOOSE_CELL
+    return occupied
+
+
+@kernel
+def _slide(grid: Grid, labels: Field, table: Table, steps: Steps, how: int) -> Steps:
+    moves, moved = np.zeros((len(steps), 2), np.int32), True
+    while moved:
+        occupied, moved = _occupancy(grid, labels, moves), False
+        for label in range(len(steps)):
+            (dy, dx), met = steps[label], False
+            while dy or dx:
+                meets = _obstacle(
+                    occupied, labels, table[:, label], label, moves[label, 0] + dy, moves[label, 1] + dx
+                )
+                if meets == _EDGE or (meets == _CELL and how in (_UNTIL_BLOCKED, _TOGETHER)):
+                    break
+                moves[label, 0], moves[label, 1], moved = (
+                    moves[label, 0] + dy,
+                    moves[label, 1] + dx,
+                    how == _TOGETHER,
+                )
+                if how == _PAST and met and meets == _NOTHING:
+                    break
+                met |= meets == _CELL
+            if moved:
+                break
+    return moves
+
+
+@operation(cost=2.0, overhead=7)
+def snug(found: Objects) -> Steps:
+    """The move to the free place where each object would touch most other cells."""
+    return _snug(found.grid, found.labels, found.table)
+
+
+@kernel
+def _snug(grid: Grid, labels: Field, table: Table) -> Steps:
+    height, width = grid.shape
+    moves = np.zeros((table.shape[1], 2), np.int32)
+    occupied = _occupancy(grid, labels, moves)
+    for label in range(len(moves)):
+        box, best = table[:, label], 0
+        if box[AREA] > _MAX_SNUG_AREA:
+            continue
+        for dy in range(-box[TOP], height - box[BOTTOM] + 1):
+            for dx in range(-box[LEFT], width - box[RIGHT] + 1):
+                if _obstacle(occupied, labels, box, label, dy, dx):
+                    continue
+                contacts = 0
+                for y in range(box[TOP] + dy, box[BOTTOM] + dy):
+                    for x in range(box[LEFT] + dx, box[RIGHT] + dx):
+                        for ny, nx in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+                            inside = labels[y - dy, x - dx] == label and 0 <= ny < height and 0 <= nx < width
+                            contacts += inside and occupied[ny, nx] != _FREE and occupied[ny, nx] != label
+                if contacts > best:
+                    best, moves[label, 0], moves[label, 1] = contacts, dy, dx
+    return moves
