@@ -13,11 +13,12 @@ from dsl.ops.logic import remainder
 _RANKED = ("size", "area", "length", "holes", "colours", "odd_cells", "inner_cells", "hole_cells")
 
 
-def segmentations(batch: Batch, names: Iterable[str], grid: Expression = INPUT) -> Iterator[Expression]:
-    """Those that apply to every input, less any that cuts them all as an earlier one does."""
+def segmentations(batch: Batch, choices: Iterable[str | Expression]) -> Iterator[Expression]:
+    """Those that apply to every input, less any that cuts them as an earlier one does. A name cuts `input`."""
     seen = set()
-    for name in names:
-        found = batch.values(expression := call(ops.objects, grid, name))
+    for choice in choices:
+        expression = call(ops.objects, INPUT, choice) if isinstance(choice, str) else choice
+        found = batch.values(expression)
         if found and any(each.count for each in found):
             labels = tuple(each.labels.tobytes() for each in found)
             if labels not in seen:

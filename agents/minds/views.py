@@ -11,7 +11,7 @@ from agents.minds.object_facts import segmentations
 from agents.minds.problem import Finding, Problem, sequence
 from dsl.grid import COLOURS, Grid, same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.ops import colours, forms, normal_forms, panels, resizing
+from dsl.ops import colours, forms, normal_forms, painting, panels, resizing
 
 _PLAIN_BACKGROUND_SHARE = 0.3
 _CLEAR_BACKGROUND_SHARE = 0.4
@@ -47,7 +47,7 @@ def main_views(problem: Problem) -> list[View]:
 
 
 def further_views(base: View) -> Iterator[View]:
-    for views in (_turns, _palettes, _patches, _omissions):
+    for views in (_turns, _palettes, _patches, _backdrops, _omissions):
         yield from (view.within(base) for view in views(base.problem))
 
 
@@ -163,6 +163,31 @@ def _patches(problem: Problem) -> Iterator[View]:
                 2.0,
             )
             return
+
+
+def _backdrops(problem: Problem) -> Iterator[View]:
+    """Without a colour that is only noise or scenery: it never moves, and is at most drawn over or wiped away."""
+    options: list[Argument] = [*problem.shared_colours[:-3:-1], call(colours.commonest, INPUT)]
+    seen = set()
+    for colour in options:
+        values, inputs = (
+            problem.batch.values(colour),
+            problem.batch.values(cleared := call(colours.without, INPUT, colour)),
+        )
+        if not values or not inputs or values in seen or not all(grid.any() for grid in inputs):
+            continue
+        seen.add(values)
+        outputs = list(map(colours.without, problem.outputs, values))
+        backdrop = map(colours.only, problem.inputs, values)
+        if all(map(same, outputs, problem.outputs)):
+            yield View(Problem(inputs, outputs, problem.meter), partial(sequence, cleared), cleared.cost)
+        elif all(map(same, map(painting.over, outputs, backdrop), problem.outputs)):
+            yield View(Problem(inputs, outputs, problem.meter), partial(_over_backdrop, colour), cleared.cost)
+
+
+def _over_backdrop(colour: Argument, program: Expression) -> Expression:
+    drawn = sequence(call(colours.without, INPUT, colour), program)
+    return call(painting.over, drawn, call(colours.only, INPUT, colour))
 
 
 def _omissions(problem: Problem) -> Iterator[View]:

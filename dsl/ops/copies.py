@@ -6,12 +6,16 @@ import numpy as np
 
 from dsl.kernels import helper, kernel
 from dsl.language.expression import operation
-from dsl.language.values import Field, Grid, Numbers, Partners, Steps
+from dsl.language.values import CLEAR, Field, Grid, Numbers, Partners, Steps
 from dsl.ops.marks import Marks, mark, marks_on, new_sheet
-from dsl.perception.objects import BOTTOM, LEFT, PALETTE, PATTERN, RIGHT, SIZE, TOP, Objects, Table
+from dsl.perception.objects import AREA, BOTTOM, LEFT, MAIN, PALETTE, PATTERN, RIGHT, SIZE, TOP, Objects, Table
 
 LIKENESSES = ("same", "turned", "scaled", "outline")
 _SAME, _TURNED, _SCALED, _OUTLINE = range(len(LIKENESSES))
+CLUES = ("odd_cells", "main_cells", "holes", "room")
+_HOLES, _ROOM = CLUES.index("holes"), CLUES.index("room")
+# A turn, then the top and the left.
+Pose = tuple[int, int, int]
 _MAX_MODEL_CELLS = 100
 _MAX_SCALE = 4
 
@@ -154,4 +158,48 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
                             best, best_other, best_pose, pose = score, other, pose, best_pose
         if best:
             _overlay(sheet, grid, labels, models[best_other], best_pose, label, 0, blind)
+    return marks_on(sheet)
+
+
+@operation(cost=1.5, effort=300)
+def recurring(found: Objects, clue: str, turns: int) -> Marks:
+    """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
+    return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))
+
+
+@helper
+def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
+    """Whether the object could lie in this pose. With no clue, it is drawn there."""
+    (turn, top, left), clues = pose, 0
+    height, width = box[BOTTOM] - box[TOP], box[RIGHT] - box[LEFT]
+    for row in range(height):
+        for column in range(width):
+            dy, dx = height - 1 - row if turn & 2 else row, width - 1 - column if turn & 1 else column
+            y, x = (top + dx, left + dy) if turn & 4 else (top + dy, left + dx)
+            colour = grid[box[TOP] + row, box[LEFT] + column]
+            member = labels[box[TOP] + row, box[LEFT] + column] == label
+            if clue < 0 and member:
+                mark(sheet, grid, label, y, x, colour)
+            elif clue >= 0:
+                is_clue = (member and colour != box[MAIN], member and colour == box[MAIN], not member, member)[clue]
+                there = grid[y, x] if 0 <= y < len(grid) and 0 <= x < grid.shape[1] else CLEAR
+                if is_clue and there != (0 if clue == _ROOM else colour):
+                    return False
+                if member and not is_clue and clue != _HOLES and there != 0 and there != CLEAR:
+                    return False
+                clues += is_clue
+    return clues > 0
+
+
+@kernel
+def _recurring(grid: Grid, labels: Field, table: Table, clue: int, turns: int) -> Table:
+    sheet = new_sheet()
+    for label in range(table.shape[1]):
+        box = table[:, label]
+        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_MODEL_CELLS else 0):
+            for top in range(-1, len(grid)):
+                for left in range(-1, grid.shape[1]):
+                    is_home = top == box[TOP] and left == box[LEFT]
+                    if not is_home and _recurs(sheet, grid, labels, box, label, (turn, top, left), clue):
+                        _recurs(sheet, grid, labels, box, label, (turn, top, left), -1)
     return marks_on(sheet)

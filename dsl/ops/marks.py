@@ -45,9 +45,9 @@ def inked(marks: Marks, colours: Colours) -> Marks:
 
 
 @operation(cost=0.3, overhead=9)
-def behind(marks: Marks) -> Marks:
-    """Only the marks that fall on the background."""
-    return Marks(marks.grid, marks.table[marks.grid.ravel()[marks.table[:, CELL]] == 0])
+def behind(marks: Marks, grid: Grid) -> Marks:
+    """Only the marks that fall on this grid's background."""
+    return Marks(marks.grid, marks.table[grid.ravel()[marks.table[:, CELL]] == 0])
 
 
 @helper

@@ -94,3 +94,22 @@ def stamp(found: Objects, pattern: str) -> Marks:
     inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
     table = np.stack([inside.nonzero()[0], (y * width + x)[inside], inks[inside]], axis=1)
     return Marks(found.grid, table.astype(np.int32))
+
+
+@operation(cost=1.0, effort=15)
+def grown(found: Objects, margins: Numbers, corners: str) -> Marks:
+    """The cells within each object's margin of its box, `with` or `without` the corners."""
+    return Marks(found.grid, _grown(found.grid, found.table, margins, corners == "with"))
+
+
+@kernel
+def _grown(grid: Grid, table: Table, margins: Numbers, corners: bool) -> Table:
+    sheet = new_sheet()
+    for label, margin in enumerate(margins):
+        top, left, bottom, right = table[:4, label]
+        for y in range(max(0, top - margin), min(len(grid), bottom + margin)):
+            for x in range(max(0, left - margin), min(grid.shape[1], right + margin)):
+                level, plumb = top <= y < bottom, left <= x < right
+                if level != plumb or (corners and not level):
+                    mark(sheet, grid, label, y, x, table[MAIN, label])
+    return marks_on(sheet)

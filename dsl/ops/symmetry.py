@@ -9,6 +9,7 @@ from dsl.kernels import helper, kernel
 from dsl.language.expression import operation
 from dsl.language.values import CLEAR, Axis, Colour, Grid, Height, Layer, Step, Width
 from dsl.ops.geometry import Quarters, bounding_box, mirror_turn
+from dsl.ops.neighbours import thickness
 from dsl.perception.objects import Table
 
 Motions = str
@@ -18,6 +19,7 @@ Symmetry = str
 SYMMETRIES = {"both_mirrors": (1, 2), "quarter_turns": (5, 3), "all": (1, 2, 4)}
 _MAX_MOTIONS = 400
 _MAX_NOISE = 0.3
+_LEAST_AGREEMENT = 0.5
 
 
 @operation(cost=0.5, overhead=7)
@@ -210,3 +212,31 @@ def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     stripes = np.zeros(period, np.uint8)
     stripes[phases[grid != 0]] = grid[grid != 0]
     return stripes[phases]
+
+
+@operation(cost=1.5, effort=30, overhead=12)
+def unknown_blocks(grid: Grid, colour: Colour) -> Layer:
+    """With this colour clear where it lies thickest, for it may be part of the pattern too."""
+    sides = thickness(grid) * (grid == colour)
+    return np.where(sides >= min(3, max(2, sides.max())), np.uint8(CLEAR), grid)
+
+
+@operation(cost=2.0, effort=600, overhead=60)
+def unknown_intruders(grid: Grid) -> Layer:
+    """With the colours clear that mostly break every symmetry and period which the grid nearly has."""
+    lifted = np.minimum(grid + 1, CLEAR, dtype=np.uint8)
+    images = [_best_image(lifted, turn) for turn in (1, 2, 4, 3)]
+    images += [image for image in [regular(lifted)] if (image != lifted).any()]
+    fits = np.zeros(CLEAR + 1)
+    for image in images:
+        paired = image != 0
+        if np.count_nonzero(image == lifted) > _LEAST_AGREEMENT * grid.size:
+            kept, seen = (np.bincount(grid[cells], minlength=CLEAR + 1) for cells in (image == lifted, paired))
+            fits = np.maximum(fits, (kept + 1) / (seen + 1))
+    return np.where((fits < _LEAST_AGREEMENT).take(grid), np.uint8(CLEAR), grid)
+
+
+@operation(cost=0.0)
+def gaps_in(layer: Layer) -> Grid:
+    """The clear cells, as colour 1."""
+    return (layer == CLEAR).view(np.uint8)

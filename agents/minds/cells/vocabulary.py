@@ -12,6 +12,7 @@ from dsl.ops import colours, geometry, lines, logic, neighbours
 from dsl.ops import objects as object_ops
 
 _SEGMENTATIONS = ("pieces", "figures", "regions", "panels", "colours", "strokes")
+_RARE_CLUSTERS = call(object_ops.objects, call(colours.only, INPUT, call(colours.rarest, INPUT)), "clusters")
 _FAR_STEPS = tuple(
     dict.fromkeys(Step(*far).turned(turn) for far in ((0, 2), (2, 2), (1, 2), (0, 3)) for turn in TURNS)
 )
@@ -104,6 +105,11 @@ def _numbers() -> Iterator[Expression]:
         periodic += [call(neighbours.how_far, call(neighbours.nearest, marks, "ring"))] * (marks is not INPUT)
     for numbers in periodic:
         yield from (numbers, call(logic.remainder, numbers, 2), call(logic.remainder, numbers, 3))
+    yield call(
+        object_ops.spread,
+        call(object_ops.boxes, _RARE_CLUSTERS),
+        call(object_ops.measure, _RARE_CLUSTERS, "square"),
+    )
     for step in (DOWN, RIGHT):
         for read in (lines.room, lines.distance, lines.run):
             yield call(lines.balance, call(read, _SIGHTS[step]), call(read, _SIGHTS[-step]))

@@ -11,7 +11,7 @@ from agents.minds.objects.stamps import learned_stamps
 from agents.minds.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
-from dsl.ops import beams, copies, marks, motions, relations, shapes
+from dsl.ops import beams, copies, logic, marks, motions, relations, shapes
 from dsl.ops import objects as ops
 
 _LEAST_COVER = 0.05
@@ -29,11 +29,21 @@ def actions(scene: Scene) -> Iterator[Expression]:
     yield from learned_stamps(scene)
     if max(each.count for each in scene.objects) <= _MAX_COMPLETED_OBJECTS:
         yield from (call(copies.completed, found, likeness) for likeness in copies.LIKENESSES)
+        yield from (call(copies.recurring, found, *how) for how in product(copies.CLUES, (1, 8)))
     for partners in scene.partners:
         yield from _with_partner(found, partners)
     for steps, fan in _promising_directions(scene):
         yield from _along(found, steps, fan)
     yield call(copies.moved, found, call(motions.snug, found))
+    breadth, size = (call(ops.measure, found, name) for name in ("breadth", "size"))
+    margins: tuple[Expression, ...] = (
+        breadth,
+        call(logic.quotient, breadth, 2),
+        call(logic.linear, breadth, 1, -2),
+        size,
+    )
+    margins += (call(ops.measure, found, "odd_cells"), call(ops.all_get, found, 2))
+    yield from (call(shapes.grown, found, *how) for how in product(margins, ("with", "without")))
 
 
 def _with_partner(found: Expression, partners: Expression) -> Iterator[Expression]:

@@ -14,7 +14,7 @@ from agents.minds.problem import Finding
 from agents.minds.rule_list import Rule, RuleList
 from dsl.grid import COLOURS
 from dsl.kernels import kernel
-from dsl.language.expression import Argument, Expression, call, cost_of
+from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, Numbers
 from dsl.ops import marks
 from dsl.ops.marks import CELL, INK, OWNER
@@ -106,7 +106,7 @@ class Repertoire:
         test, test_cost, holds = found.test, found.cost, found.holds
         drawn = self._actions[action] if test is None else call(marks.chosen, self._actions[action], test)
         drawn = call(marks.inked, drawn, self._inks[ink]) if ink < len(self._inks) else drawn
-        layer = call(marks.draw, call(marks.behind, drawn) if behind else drawn)
+        layer = call(marks.draw, call(marks.behind, drawn, INPUT) if behind else drawn)
         return _Proposal(layer, cost + test_cost, min(int(gains[holds].sum()), int((state == _TO_FIX).sum())))
 
 

@@ -14,7 +14,9 @@ from agents.minds.objects.rules import Repertoire, learn
 from agents.minds.objects.scene import Scene
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
-from dsl.language.expression import INPUT
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.ops import colours
+from dsl.ops.objects import objects
 
 _SEGMENTATIONS = (
     "figures",
@@ -30,13 +32,14 @@ _SEGMENTATIONS = (
     "blocks",
     "cells",
 )
+_COMMON = 5
 _MAX_OBJECTS = 80
 _SMALL_OUTPUT_CELLS = 25
 _SCENES_AT_ONCE = 3
 
 
 def search(problem: Problem) -> Iterator[Finding]:
-    scenes = [Scene(problem, found) for found in segmentations(problem.batch, _SEGMENTATIONS)]
+    scenes = [Scene(problem, found) for found in segmentations(problem.batch, _scene_choices(problem))]
     scenes = [
         scene for scene in scenes if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS
     ]
@@ -44,6 +47,18 @@ def search(problem: Problem) -> Iterator[Finding]:
         yield from _extract(problem, scenes)
     if problem.keeps_size:
         yield from _act(problem, scenes)
+
+
+def _scene_choices(problem: Problem) -> Iterator[Expression]:
+    """The whole input cut in each way; then with some colours left out, since they may be noise or walls."""
+    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[:_COMMON])
+    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "figures")
+    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[_COMMON:])
+    marked: list[Argument] = [call(colours.rarest, INPUT), *problem.shared_colours[:2]]
+    for colour in marked:
+        yield from (call(objects, call(colours.only, INPUT, colour), name) for name in ("clusters", "strokes"))
+    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "colours")
+    yield call(objects, call(colours.negative, INPUT), "rectangles")
 
 
 def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:

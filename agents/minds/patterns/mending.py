@@ -12,14 +12,24 @@ from dsl.ops import colours, geometry, lines, logic, painting, symmetry
 
 
 def repairs(problem: Problem) -> Iterator[Expression]:
-    """One colour hides part of a pattern. The output is the mended grid, or the mended part."""
-    for colour in _hiding_colours(problem):
-        hidden = call(colours.only, INPUT, colour) if colour else call(colours.negative, INPUT)
-        if problem.keeps_size or _is_output_sized(problem, call(geometry.crop, hidden)):
-            for motions in symmetry.MOTIONS:
-                mended = call(symmetry.mend, call(symmetry.unknown, INPUT, colour), motions)
-                yield mended
-                yield call(geometry.crop_to, mended, hidden)
+    """Something hides part of a pattern. The output is the mended grid, or the mended part."""
+    hiding = list(_hiding_colours(problem))
+    layers = [
+        call(hide, INPUT, colour) for hide in (symmetry.unknown, symmetry.unknown_blocks) for colour in hiding
+    ]
+    seen = set()
+    for layer in (*layers, call(symmetry.unknown_intruders, INPUT)):
+        gaps = call(symmetry.gaps_in, layer)
+        key = b"".join(grid.tobytes() for grid in problem.batch.values(gaps) or ())
+        if (
+            key not in seen
+            and 1 in key
+            and (problem.keeps_size or _is_output_sized(problem, call(geometry.crop, gaps)))
+        ):
+            seen.add(key)
+            for motions in reversed(symmetry.MOTIONS):
+                yield (mended := call(symmetry.mend, layer, motions))
+                yield call(geometry.crop_to, mended, gaps)
 
 
 def continuations(problem: Problem) -> Iterator[Expression]:
