@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from agents.minds.object_facts import segmentations
 from agents.minds.problem import Finding, Problem, sequence
 from dsl.grid import COLOURS, Grid, same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.ops import colours, forms, normal_forms, painting, panels, resizing
+from dsl.ops import colours, forms, geometry, normal_forms, painting, panels, resizing, selection
+from dsl.ops.objects import objects
 
 _PLAIN_BACKGROUND_SHARE = 0.3
 _CLEAR_BACKGROUND_SHARE = 0.4
@@ -47,7 +49,7 @@ def main_views(problem: Problem) -> list[View]:
 
 
 def further_views(base: View) -> Iterator[View]:
-    for views in (_turns, _palettes, _patches, _backdrops, _omissions):
+    for views in (_windows, _turns, _palettes, _patches, _backdrops, _omissions):
         yield from (view.within(base) for view in views(base.problem))
 
 
@@ -96,6 +98,28 @@ def _lattices(problem: Problem) -> Iterator[View]:
 
 def _lattice(problem: Problem, shrink: Callable[..., Any], grow: Callable[..., Any]) -> View:
     return View(problem, lambda program: call(grow, sequence(call(shrink, INPUT), program), INPUT), 1.0)
+
+
+def _windows(problem: Problem) -> Iterator[View]:
+    """Where the output is as large as some box in the input, it is drawn there, in sight of all the rest."""
+    marked: list[Argument] = [*problem.shared_colours, call(colours.rarest, INPUT)]
+    marks = [call(colours.only, INPUT, colour) for colour in marked]
+    marks += [call(selection.picked, call(objects, INPUT, name), "widest") for name in ("figures", "pieces")]
+    for mark, trimmed in product(() if problem.keeps_size else marks, (False, True)):
+        wholes = [grid.copy() for grid in problem.inputs]
+        boxes = list(map(geometry.crop_to, wholes, problem.batch.values(mark) or ()))
+        windows = [geometry.trim(box) if trimmed and box is not None else box for box in boxes]
+        if windows and all(each is not None for each in windows) and problem.has_output_shapes(tuple(windows)):
+            for window, output in zip(windows, problem.outputs, strict=False):
+                np.copyto(np.asarray(window), output)
+            drawn = Problem(problem.inputs, wholes[: len(problem.outputs)], problem.meter)
+            yield View(drawn, partial(_cut_window, mark, trimmed), mark.cost + 1)
+            return
+
+
+def _cut_window(mark: Expression, trimmed: bool, program: Expression) -> Expression:
+    box = call(geometry.crop_to, program, mark)
+    return call(geometry.trim, box) if trimmed else box
 
 
 def _turns(problem: Problem) -> Iterator[View]:

@@ -75,6 +75,10 @@ class Workbench:
             :count
         ]
 
+    def near_misses(self) -> Iterator[Finding]:
+        """For a second pass to go on from."""
+        return (Finding(layer.expression, layer.expression.cost) for layer in self.nearest(2))
+
     def combine(self, styles: Sequence[Style], facts: Sequence[Fact] = ()) -> Iterator[Finding]:
         """Paints the layers over each other, and through each other's outlines."""
         if not self.layers:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
+from agents.minds.canvases import canvases
 from agents.minds.cell_rules import RuleLearner, Style
 from agents.minds.cell_table import CellTable
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.enumeration import enumerate_programs
-from agents.minds.framings import framings
 from agents.minds.mind import Mind
-from agents.minds.patterns.tilings import parts, tilings
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
 from dsl.language.expression import INPUT
@@ -31,7 +30,7 @@ def search(problem: Problem) -> Iterator[Finding]:
         return
     bench = Workbench(problem)
     with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
-        for expression in (*parts(problem), *tilings(problem), *framings(problem)):
+        for expression in canvases(problem):
             yield from bench.offer(expression)
         yield from enumerate_programs(bench)
     for canvas in bench.nearest(_CANVASES):
@@ -69,4 +68,4 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     yield from bench.combine([Style()], vocabulary(problem.batch))
 
 
-MIND = Mind(search, (6.7, -2.9, 0.1, -1.1, -2.1, -3.0, -1.1, 0.6, 0.1), finishers=(search,))
+MIND = Mind(search, (6.5, -2.9, 0.0, -1.1, -2.1, -3.0, -1.0, 0.7, 0.1), finishers=(search,))

@@ -17,8 +17,8 @@ def search(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     with problem.using(_ENUMERATION_SHARE):
         yield from enumerate_programs(bench)
-    yield from (Finding(layer.expression, layer.expression.cost) for layer in bench.nearest(2))
+    yield from bench.near_misses()
     yield from bench.combine(_STYLES)
 
 
-MIND = Mind(search, (4.4, -2.0, 0.0, -1.3, -2.1, -3.5, -0.7, 0.6, 0.2), finishers=(search, plain_rules))
+MIND = Mind(search, (4.3, -2.0, -0.1, -1.3, -2.1, -3.5, -0.7, 0.6, 0.2), finishers=(search, plain_rules))

@@ -86,7 +86,8 @@ def layouts(scene: Scene) -> Iterator[Expression]:
     yield from (call(selection.piled, found, anchor) for anchor in selection.ANCHORS)
     summaries = [*(call(ops.colour_of, found, role) for role in ("main", "minor", "inner", "centre")), *sizes[2:]]
     summaries += [call(ops.rank_down, size) for size in sizes[::2]]
-    yield from (call(selection.as_cells, found, summary) for summary in summaries)
+    if _has_cell_for_each(scene):
+        yield from (call(selection.as_cells, found, summary) for summary in summaries)
     yield call(selection.bar_chart, scene.main, sizes[0])
     shape = scene.problem.outputs[0].shape
     for order, side in product(orders, (DOWN, RIGHT)):
@@ -94,3 +95,8 @@ def layouts(scene: Scene) -> Iterator[Expression]:
             yield call(selection.listed, scene.main, order, side)
         if ops.extent(scene.objects[0], side).sum() in shape:
             yield call(selection.lined_up, found, order, side)
+
+
+def _has_cell_for_each(scene: Scene) -> bool:
+    cells = scene.problem.batch.values(call(selection.as_cells, scene.found, scene.main)) or ()
+    return any(output.size % grid.size == 0 for grid, output in zip(cells, scene.problem.outputs[:1], strict=False))

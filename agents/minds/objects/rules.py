@@ -80,6 +80,15 @@ class Repertoire:
         action_costs = np.array([_action_cost(action) for action in self._actions]).reshape(-1, 1, 1)
         self._costs = _RULE_COST + action_costs + [[0.0], [0.3]] + np.array([*(cost for _, cost, _ in inks), 0.0])
 
+    def likeliest(self, count: int) -> list[Expression]:
+        """As layers, the actions that best cover the cells that change, in whatever colour."""
+        changed = self._table.unlike(INPUT)
+        hits = np.array([np.count_nonzero(changed[rows[:, CELL]]) for rows in self._marks])
+        sizes = np.array([len(rows) for rows in self._marks])
+        merits = np.minimum(hits, changed.sum()) * np.sqrt(hits / sizes) / (2 + self._costs[:, 0, -1])
+        self._scene.problem.meter.spend(4 * len(hits))
+        return [call(marks.draw, self._actions[index]) for index in np.argsort(-merits, kind="stable")[:count]]
+
     def best_rule(self, state: Numbers, to_beat: float) -> _Proposal | None:
         gains, promises, _ = _judge(
             self._all_marks, self._ends, self._ink_rows, self._table.wanted, self._canvas, state

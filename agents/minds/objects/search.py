@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
-from agents.minds.cell_rules import Style
+from agents.minds.canvases import canvases
+from agents.minds.cell_rules import RuleLearner, Style
 from agents.minds.cell_table import CellTable
 from agents.minds.cells.search import plain_rules
+from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.mind import Mind
-from agents.minds.object_facts import segmentations
+from agents.minds.object_facts import fact, segmentations
 from agents.minds.objects.actions import actions
 from agents.minds.objects.counting import counts
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
 from agents.minds.objects.rules import Repertoire, learn
 from agents.minds.objects.scene import Scene
+from agents.minds.predicates import Kind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
 from dsl.language.expression import INPUT, Argument, Expression, call
@@ -35,18 +38,24 @@ _SEGMENTATIONS = (
 _COMMON = 5
 _MAX_OBJECTS = 80
 _SMALL_OUTPUT_CELLS = 25
-_SCENES_AT_ONCE = 3
+_SCENE_SHARE = 0.25
+_SCENES_TOGETHER = 3
+_DRAWINGS = 30
 
 
 def search(problem: Problem) -> Iterator[Finding]:
-    scenes = [Scene(problem, found) for found in segmentations(problem.batch, _scene_choices(problem))]
-    scenes = [
-        scene for scene in scenes if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS
-    ]
     if not problem.keeps_size or max(output.size for output in problem.outputs) <= _SMALL_OUTPUT_CELLS:
-        yield from _extract(problem, scenes)
+        with problem.using(0.3 if problem.keeps_size else 1.0):
+            yield from _extract(problem, list(_scenes(problem)))
     if problem.keeps_size:
-        yield from _act(problem, scenes)
+        yield from _act(problem)
+
+
+def _scenes(problem: Problem) -> Iterator[Scene]:
+    for found in segmentations(problem.batch, _scene_choices(problem)):
+        scene = Scene(problem, found)
+        if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS:
+            yield scene
 
 
 def _scene_choices(problem: Problem) -> Iterator[Expression]:
@@ -74,24 +83,36 @@ def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
         for program in layouts(scene):
             yield from bench.offer(program)
     if not problem.keeps_size:
+        for canvas in canvases(problem):
+            yield from bench.offer(canvas)
+        yield from bench.near_misses()
         yield from bench.combine([Style(max_cost=50)])
 
 
-def _act(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
-    table, repertoires = CellTable(problem), []
-    erases = any(
-        ((before != 0) & (after == 0)).any() for before, after in zip(problem.inputs, problem.outputs, strict=False)
-    )
-    for index, scene in enumerate(scenes):
+def _act(problem: Problem) -> Iterator[Finding]:
+    """Scene by scene; and, now and then, with all the scenes so far together."""
+    table, repertoires = CellTable(problem), list[Repertoire]()
+    erases = ((table.wanted == 0) & table.unlike(INPUT)).any()
+    for scene in _scenes(problem):
         repertoires.append(repertoire := Repertoire(scene, table))
-        with problem.using(1 / (1 + min(_SCENES_AT_ONCE, len(scenes) - index))):
+        with problem.using(_SCENE_SHARE):
             for action in actions(scene):
                 repertoire.add(action)
         repertoire.seal()
-        for default in (INPUT, 0)[: 1 + erases]:
+        for default in (INPUT, 0) if erases else (INPUT,):
             yield from learn(table, [repertoire], default)
-        if index and index in (2, len(scenes) - 1):
-            yield from learn(table, repertoires, INPUT)
+        if len(repertoires) % _SCENES_TOGETHER == 0:
+            yield from _together(table, repertoires)
+    if len(repertoires) % _SCENES_TOGETHER:
+        yield from _together(table, repertoires)
 
 
-MIND = Mind(search, (8.5, -2.8, 0.7, -1.6, -1.9, -3.6, -0.8, 0.3, -0.3), finishers=(search, plain_rules))
+def _together(table: CellTable, repertoires: list[Repertoire]) -> Iterator[Finding]:
+    """Rules from any scene; then cell rules, to which the likeliest drawings are facts like any other."""
+    yield from learn(table, repertoires, INPUT) if len(repertoires) > 1 else ()
+    drawings = [drawing for each in repertoires[-_SCENES_TOGETHER:] for drawing in each.likeliest(_DRAWINGS)]
+    facts = [*vocabulary(table.problem.batch), *(fact(drawing, Kind.COLOUR) for drawing in drawings)]
+    yield from RuleLearner(table, facts).learn(INPUT, Style(max_cost=50))
+
+
+MIND = Mind(search, (7.8, -2.4, -0.4, -1.6, -2.1, -3.6, -1.2, 0.1, 0.3), finishers=(search, plain_rules))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from agents.minds.canvases import parts, tilings
 from agents.minds.cell_rules import Style
 from agents.minds.cells.search import plain_rules
 from agents.minds.mind import Mind
 from agents.minds.object_facts import fact
+from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
 from agents.minds.patterns.mending import continuations, images, repairs
-from agents.minds.patterns.tilings import assemblies, panel_grids, parts, tilings
 from agents.minds.predicates import Kind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
@@ -24,10 +25,10 @@ def search(problem: Problem) -> Iterator[Finding]:
         for expression in candidates(problem):
             yield from bench.offer(expression)
     yield from lookups(problem)
-    yield from (Finding(layer.expression, layer.expression.cost) for layer in bench.nearest(2))
+    yield from bench.near_misses()
     yield from bench.combine(
         _STYLES, [fact(part, Kind.COLOUR, reference=True) for part in list(parts(problem))[:9]]
     )
 
 
-MIND = Mind(search, (3.9, -2.4, 0.1, -1.3, -1.6, -2.1, -1.1, 0.6, 0.8), finishers=(plain_rules,))
+MIND = Mind(search, (4.1, -2.3, 0.1, -1.3, -1.6, -2.3, -1.0, 0.6, 0.6), finishers=(plain_rules,))

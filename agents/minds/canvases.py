@@ -1,21 +1,27 @@
-"""Candidates made of parts: equal parts or panels of the input, and copies of it."""
+"""Cheap first steps for outputs of another size: a part of the input, copies of it, or room around it."""
 
 from collections.abc import Iterator
 from itertools import product
 
-from agents.minds.framings import framings
 from agents.minds.goals import best_layout
 from agents.minds.problem import Problem
 from agents.minds.sizes import TOTALS, formulas, predicted_sizes
-from dsl.grid import fingerprint
-from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL
 from dsl.ops import colours, geometry, panels, resizing, selection
+from dsl.ops.objects import objects
 
 _MAX_PARTS = 5
-_MAX_PIECES = 20
 _CROPPED = call(geometry.crop, INPUT)
+_CRITERIA = ("largest", "smallest", "most_colours", "widest")
+
+
+def canvases(problem: Problem) -> Iterator[Expression]:
+    for kind in (parts, tilings, framings):
+        yield from kind(problem)
+    for size in predicted_sizes(problem)[:1]:
+        yield from (call(resizing.pad_to, INPUT, step, *size) for step in DIAGONAL)
+        yield call(resizing.centred, INPUT, call(selection.block, *size, 0))
 
 
 def parts(problem: Problem) -> Iterator[Expression]:
@@ -47,38 +53,22 @@ def tilings(problem: Problem) -> Iterator[Expression]:
         yield from (call(resizing.fractal, mask, motif) for mask in _masks(problem, source) for motif in motifs)
 
 
-def panel_grids(problem: Problem) -> Iterator[Expression]:
-    if problem.batch.values(call(panels.panel, INPUT, 0)) is None:
-        return
-    merged, cells = call(panels.merged_panels, INPUT), call(panels.panel_colours, INPUT)
-    singles = [merged, *(call(panels.panel, INPUT, index) for index in (0, 1, -1))]
-    yield from (*singles, cells, call(geometry.crop, cells), call(panels.without_lines, INPUT))
-    yield from (call(panels.in_every_panel, single, INPUT) for single in singles)
-    yield from (call(panels.paint_panels, single, INPUT) for single in (cells, *singles))
-
-
-def assemblies(problem: Problem) -> Iterator[Expression]:
-    """One part of the input gives the output its size, and other parts are brought to that size."""
-    if problem.keeps_size:
-        return
-    pieces: dict[bytes, tuple[Expression, Values]] = {}
-    for piece in sorted((INPUT, *framings(problem)), key=lambda piece: piece.cost):
-        if grids := problem.batch.values(piece):
-            pieces.setdefault(b"".join(map(fingerprint, grids)), (piece, grids))
-    frames = [piece for piece, grids in pieces.values() if problem.has_output_shapes(grids)]
-    yield from frames
-    frames += [call(selection.block, *size, 0) for size in predicted_sizes(problem)[:1]]
-    simplest = [piece for piece, _ in pieces.values()][:_MAX_PIECES]
-    for frame, piece in product(frames[:1], simplest):
-        yield from (call(resizing.fitted, piece, frame, margin) for margin in (0, 1))
-        yield from (call(place, piece, frame) for place in (resizing.centred, resizing.tiled))
-    if problem.outputs[0].size >= 16:
-        for mask, motif in product(simplest, repeat=2):
-            shapes = zip(
-                problem.batch.values(mask) or (), problem.batch.values(motif) or (), problem.outputs, strict=False
-            )
-            if all(a.size * b.size == output.size for a, b, output in shapes):
-                yield call(resizing.fractal, mask, motif)
+def framings(problem: Problem) -> Iterator[Expression]:
+    marked: list[Argument] = [
+        *problem.shared_colours,
+        *(call(role, INPUT) for role in (colours.commonest, colours.rarest)),
+    ]
+    boxes = [call(geometry.crop, INPUT)]
+    for colour in marked:
+        only, rest = call(colours.only, INPUT, colour), call(colours.without, INPUT, colour)
+        boxes += [call(geometry.crop_to, INPUT, only), call(geometry.crop, only), call(geometry.crop, rest)]
+        yield call(resizing.compact, rest)
+    for name in ("figures", "pieces", "panels"):
+        boxes += [call(selection.picked_box, call(objects, INPUT, name), criterion) for criterion in _CRITERIA]
+    yield from boxes
+    yield from (call(geometry.trim, box) for box in (INPUT, *boxes))
+    yield from (call(resizing.squeeze, box) for box in (INPUT, *boxes))
+    yield from (call(whole, INPUT) for whole in (resizing.compact, panels.without_lines, panels.panel_colours))
 
 
 def _masks(problem: Problem, source: Expression) -> Iterator[Expression]:
