@@ -85,6 +85,7 @@ class _Inquiry:
         except OutOfWorkError:
             pass
         view.problem.batch.meter = self._meter
+        view.problem.batch.forget()
 
     def is_sure(self) -> bool:
         votes = (vote(evidence, self._trust) for evidence in self.gathered)

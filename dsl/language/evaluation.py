@@ -83,3 +83,6 @@ class Batch:
 
     def remember(self, expression: Expression, values: Values) -> None:
         self._known[expression] = values
+
+    def forget(self) -> None:
+        self._known = {INPUT: self.inputs}

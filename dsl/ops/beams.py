@@ -20,7 +20,7 @@ ROUTES = ("direct", "across_first", "upright_first", "box")
 _DIRECT, _ACROSS_FIRST, _UPRIGHT_FIRST, _BOX = range(len(ROUTES))
 
 
-@operation(cost=0.0, effort=25)
+@operation(cost=0.0, effort=20)
 def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Marks:
     """Rays from each object: one, both ways or four. `hit` and `alike` keep only those that reach something."""
     choices = ORIGINS.index(origin), ENDINGS.index(ending), FANS[fan]
@@ -84,7 +84,7 @@ def _blocks(grid: Grid, labels: Field, label: int, y: int, x: int) -> bool:
     return grid[y, x] != 0 and labels[y, x] != label
 
 
-@operation(cost=1.0, overhead=7)
+@operation(cost=1.0, overhead=10)
 def link(found: Objects, partners: Partners, route: str) -> Marks:
     """A path from each object's centre to its partner's: direct, with one bend, or the box that they span."""
     return Marks(found.grid, _link(found.grid, found.table, found.centres(), partners, ROUTES.index(route)))

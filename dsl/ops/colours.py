@@ -46,7 +46,7 @@ def dominant(grid: Grid) -> Colour:
     return int(histogram(grid).argmax())
 
 
-@operation(cost=1.5, effort=65, overhead=20)
+@operation(cost=1.5, effort=55, overhead=25)
 def patch_colour(grid: Grid) -> Colour | None:
     """The colour that best fills its own bounding box, as a patch laid over a pattern does."""
     counts = histogram(grid)
@@ -54,7 +54,7 @@ def patch_colour(grid: Grid) -> Colour | None:
     return max(areas, key=lambda colour: counts[colour] / (areas[colour] + 2), default=None)
 
 
-@operation(cost=2.0, effort=13, overhead=14)
+@operation(cost=2.0, effort=14, overhead=15)
 def colour_rank(grid: Grid) -> Field:
     """For each coloured cell, how many colours are commoner than its own."""
     counts = histogram(grid)
@@ -69,7 +69,7 @@ def colour_count(grid: Grid) -> Field:
     return histogram(grid).take(grid, mode="clip")
 
 
-@operation(cost=2.0, effort=75, overhead=19)
+@operation(cost=2.0, effort=80, overhead=25)
 def spans(grid: Grid) -> Palettes:
     """For each cell, the colours whose bounding box it lies in."""
     result = np.zeros(grid.shape, np.int32)
@@ -78,13 +78,13 @@ def spans(grid: Grid) -> Palettes:
     return result
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def only(grid: Grid, colour: Colour) -> Grid:
     """Just the cells of this colour."""
     return keep(grid, grid == colour)
 
 
-@operation(cost=1.2)
+@operation(cost=1.2, overhead=6)
 def without(grid: Grid, colour: Colour) -> Grid:
     """All but the cells of this colour."""
     return keep(grid, grid != colour)
@@ -94,21 +94,21 @@ def keep(grid: Grid, mask: Mask) -> Grid:
     return np.multiply(grid, mask, dtype=np.uint8)
 
 
-@operation(cost=1.5, effort=19, overhead=12)
+@operation(cost=1.5, effort=13, overhead=15)
 def negative(grid: Grid) -> Grid | None:
     """The background in the commonest colour, and the rest blank."""
     colour = commonest(grid)
     return None if colour is None else keep(np.full_like(grid, colour), grid == 0)
 
 
-@operation(cost=1.5, overhead=9)
+@operation(cost=1.5, overhead=10)
 def exchanged(grid: Grid) -> Grid | None:
     """The two commonest colours exchanged."""
     colours = by_frequency(grid)
     return swap(grid, *colours[:2]) if len(colours) > 1 else None
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def tinted(grid: Grid, colour: Colour) -> Grid:
     """Every coloured cell in this colour."""
     return np.multiply(grid != 0, colour, dtype=np.uint8, casting="unsafe")
@@ -142,7 +142,7 @@ def recolour(grid: Grid, *pairs: Colour) -> Grid:
     return table.take(grid)
 
 
-@operation(cost=1.5, effort=12)
+@operation(cost=1.5, effort=9)
 def class_colour(grid: Grid, classes: Field) -> Layer:
     """The commonest colour among the cells that have the same number as this one, unless there is a tie."""
     return _class_colour(grid, classes)

@@ -18,27 +18,29 @@ _HOLES, _ROOM = CLUES.index("holes"), CLUES.index("room")
 Pose = tuple[int, int, int]
 _MAX_MODEL_CELLS = 100
 _MAX_SCALE = 4
+# Among specks of one colour nothing ever clashes, so every pose would be tried in full.
+_MAX_CELLS_TRIED = 300_000
 
 
-@operation(cost=0.5, effort=10)
+@operation(cost=0.5, effort=9, overhead=7)
 def moved(found: Objects, moves: Steps) -> Marks:
     """Each object after its move."""
     return Marks(found.grid, _placed(found.grid, found.labels, found.table, moves, 0 * moves, 1))
 
 
-@operation(cost=1.0, effort=10)
+@operation(cost=1.0)
 def mirrored(found: Objects, moves: Steps) -> Marks:
     """Each object after its move, flipped along the way that it went."""
     return Marks(found.grid, _placed(found.grid, found.labels, found.table, moves, moves, 1))
 
 
-@operation(cost=1.0, effort=11)
+@operation(cost=1.0, effort=9, overhead=6)
 def flipped(found: Objects, steps: Steps) -> Marks:
     """Each object flipped in its box along its step."""
     return Marks(found.grid, _placed(found.grid, found.labels, found.table, 0 * steps, steps, 1))
 
 
-@operation(cost=1.0, effort=110)
+@operation(cost=1.0, effort=40, overhead=6)
 def repeated(found: Objects, moves: Steps) -> Marks:
     """Each object after its move, again and again to the grid's edge."""
     return Marks(
@@ -60,7 +62,7 @@ def _placed(grid: Grid, labels: Field, table: Table, moves: Steps, flips: Steps,
     return marks_on(sheet)
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def copy_of(found: Objects, partners: Partners, anchor: str) -> Marks:
     """Each object's partner, drawn on it: centre on centre, or corner on corner."""
     return Marks(found.grid, _copy_of(found.grid, found.labels, found.table, partners, anchor == "centre"))
@@ -82,7 +84,7 @@ def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centre
     return marks_on(sheet)
 
 
-@operation(cost=1.5, effort=790)
+@operation(cost=1.5, effort=340)
 def completed(found: Objects, likeness: str) -> Marks:
     """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
     return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
@@ -143,14 +145,15 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
     turns, scales = 1 if likeness == _SAME else 8, _MAX_SCALE if likeness == _SCALED else 1
     models = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
     for label, own in enumerate(models):
-        best, best_other = 0, -1
+        best, best_other, cells_left = 0, -1, _MAX_CELLS_TRIED // count
         for other, model in enumerate(models):
             if not (len(own) and 1 < len(model) <= _MAX_MODEL_CELLS and _may_model(table, label, other, blind)):
                 continue
             for scale in range(1, scales + 1):
                 spare = len(model) * scale * scale - len(own)
                 for anchor in range(len(model) if (spare == 0 if blind else spare > 0) else 0):
-                    for turn in range(turns if blind or model[anchor, 2] == own[0, 2] else 0):
+                    for turn in range(turns if cells_left > 0 and (blind or model[anchor, 2] == own[0, 2]) else 0):
+                        cells_left -= len(model) * scale * scale
                         pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
                         # Of equally good poses, the unturned one.
                         score = 2 * _overlay(sheet, grid, labels, model, pose, label, len(own), blind) - (turn > 0)
@@ -161,7 +164,7 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
     return marks_on(sheet)
 
 
-@operation(cost=1.5, effort=300)
+@operation(cost=1.5, effort=860)
 def recurring(found: Objects, clue: str, turns: int) -> Marks:
     """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
     return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))

@@ -56,7 +56,7 @@ def crop(grid: Grid) -> Grid | None:
     return grid[box] if box else None
 
 
-@operation(cost=0.5, overhead=6)
+@operation(cost=0.5, overhead=7)
 def in_place(grid: Grid, patch: Grid) -> Grid | None:
     """The patch, put where the grid's coloured cells are, on a blank grid."""
     box = bounding_box(grid)
@@ -110,7 +110,7 @@ def square_end(grid: Grid, step: Diagonal) -> Grid | None:
     return corner(grid, step, min(grid.shape), min(grid.shape))
 
 
-@operation(cost=1.5, overhead=6)
+@operation(cost=1.5, overhead=7)
 def shift(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid is lost."""
     (height, width), (dy, dx) = grid.shape, step
@@ -120,13 +120,13 @@ def shift(grid: Grid, step: Straight) -> Grid:
     return result
 
 
-@operation(cost=2.0, effort=35, overhead=14)
+@operation(cost=2.0, effort=14, overhead=17)
 def roll(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid comes back on the other side."""
     return np.roll(grid, step, (0, 1))
 
 
-@operation(cost=1.2, effort=40, overhead=16)
+@operation(cost=1.2, effort=30, overhead=18)
 def fall(grid: Grid, step: Straight) -> Grid:
     """Every coloured cell slides this way as far as it can."""
     axis, order = int(not step.dy), (grid != 0) == (step.dy + step.dx > 0)

@@ -117,7 +117,7 @@ def room(sight: Sight) -> Field:
     return sight[_ROOM]
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=6)
 def agreed(layer: Layer, other: Layer) -> Layer:
     """The colour that both have."""
     return np.where(layer == other, layer, np.uint8(CLEAR))
@@ -141,34 +141,34 @@ def total(values: Field, other: Field) -> Field:
     return values + other
 
 
-@operation(cost=0.0, overhead=10)
+@operation(cost=0.0, overhead=11)
 def balance(values: Field, other: Field) -> Field:
     """0 where the first number is less, 1 where they are equal, 2 where it is more."""
     return np.where((values < 0) | (other < 0), np.int32(-1), np.sign(values - other) + 1)
 
 
-@operation(cost=0.0, overhead=6)
+@operation(cost=0.0, effort=10, overhead=11)
 def line_number(grid: Grid, step: Step) -> Field:
     """A number for each line in this direction."""
     rows, columns = (np.arange(side, dtype=np.int32) for side in grid.shape)
     return rows[:, np.newaxis] * step.dx - columns * step.dy + sum(grid.shape)
 
 
-@operation(cost=1.0, overhead=8)
+@operation(cost=1.0, effort=9, overhead=9)
 def ring_number(grid: Grid) -> Field:
     """The steps to the nearest edge."""
     rows, columns = (np.arange(side, dtype=np.int32) for side in grid.shape)
     return np.minimum(np.minimum(rows, rows[::-1])[:, np.newaxis], np.minimum(columns, columns[::-1]))
 
 
-@operation(cost=1.0, overhead=12)
+@operation(cost=1.0, effort=11, overhead=20)
 def extremity(values: Field) -> Field:
     """2 where the number is the grid's greatest, 0 where it is the least, and 1 between."""
     least = values.min(initial=values.max(), where=values >= 0)
     return np.where(values < 0, values, 1 + (values == values.max()).view(np.int8) - (values == least))
 
 
-@operation(cost=1.5, effort=11)
+@operation(cost=1.5, effort=12)
 def continued(grid: Grid, step: Axis) -> Layer:
     """On each line with several coloured cells, their sequence repeated both ways."""
     return _continued(grid, *step)

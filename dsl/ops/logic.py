@@ -28,7 +28,7 @@ def at_most(values: Field, limit: int) -> Mask:
     return (values >= 0) & (values <= limit)
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, overhead=6)
 def has(palettes: Palettes, colour: Colour) -> Mask:
     """Where a set of colours holds this one."""
     return (palettes >> colour) & 1 == 1
@@ -76,7 +76,7 @@ def where(mask: Mask, layer: Layer) -> Layer:
     return np.where(mask, layer, CLEAR).astype(np.uint8)
 
 
-@operation(cost=0.0, overhead=10)
+@operation(cost=0.0, overhead=12)
 def stack(*layers: Layer) -> Layer | None:
     """Layers from the top down: each cell shows the first that is not clear there."""
     if any(layer.shape != layers[0].shape for layer in layers):

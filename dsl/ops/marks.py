@@ -30,13 +30,13 @@ def draw(marks: Marks) -> Layer:
     return layer.reshape(marks.grid.shape)
 
 
-@operation(cost=0.0, overhead=8)
+@operation(cost=0.0, overhead=7)
 def chosen(marks: Marks, choice: Choice) -> Marks:
     """Only the marks of the chosen objects."""
     return Marks(marks.grid, marks.table[choice[marks.table[:, OWNER]]])
 
 
-@operation(cost=0.0, overhead=10)
+@operation(cost=0.0, overhead=8)
 def inked(marks: Marks, colours: Colours) -> Marks:
     """In one colour, or in a colour for each object."""
     table = marks.table.copy()
@@ -44,7 +44,7 @@ def inked(marks: Marks, colours: Colours) -> Marks:
     return Marks(marks.grid, table[table[:, INK] != CLEAR])
 
 
-@operation(cost=0.3, overhead=9)
+@operation(cost=0.3, overhead=8)
 def behind(marks: Marks, grid: Grid) -> Marks:
     """Only the marks that fall on this grid's background."""
     return Marks(marks.grid, marks.table[grid.ravel()[marks.table[:, CELL]] == 0])

@@ -40,7 +40,7 @@ def backwards(steps: Steps) -> Steps:
     return -steps
 
 
-@operation(cost=0.3)
+@operation(cost=0.3, overhead=6)
 def along(steps: Steps, step: Step) -> Steps:
     """Only the part of each step that is along this side."""
     return steps * np.abs(np.array(step, np.int32))
@@ -52,7 +52,7 @@ def times(steps: Steps, numbers: Numbers) -> Steps:
     return steps * numbers[:, np.newaxis]
 
 
-@operation(cost=0.3, overhead=6)
+@operation(cost=0.3, overhead=7)
 def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
     """Each object's step, as far as its own box and this gap."""
     return steps * ((found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap))

@@ -16,7 +16,7 @@ Neighbourhood = str
 NEIGHBOURHOODS = {"sides": (1, 1, 1), "corners": (1, 2, 2), "ring": (1, 1, 2), "wide": (2, 1, 4)}
 
 
-@operation(cost=0.7)
+@operation(cost=0.7, overhead=6)
 def neighbour(grid: Grid, step: Step) -> Layer:
     """The colour this step away."""
     height, width = grid.shape
@@ -27,7 +27,7 @@ def neighbour(grid: Grid, step: Step) -> Layer:
     return result
 
 
-@operation(cost=0.0, effort=45)
+@operation(cost=0.0, effort=50)
 def around(grid: Grid, neighbourhood: str) -> Surroundings:
     """Each cell's neighbours: its sides, its corners, the ring of both, or all within two cells."""
     return _around(grid, *NEIGHBOURHOODS[neighbourhood])
@@ -80,7 +80,7 @@ def majority(surroundings: Surroundings) -> Layer:
     return surroundings[3].astype(np.uint8)
 
 
-@operation(cost=0.0, effort=35)
+@operation(cost=0.0, effort=40)
 def nearest(grid: Grid, neighbourhood: str) -> Nearest:
     """The nearest coloured cell, by steps to a side or to anywhere in the ring."""
     return _nearest(grid, neighbourhood == "ring")
@@ -125,7 +125,7 @@ def its_colour(found: Nearest) -> Layer:
     return found[1].astype(np.uint8)
 
 
-@operation(cost=2.0, effort=17)
+@operation(cost=2.0, effort=19)
 def thickness(grid: Grid) -> Field:
     """The side of the largest square of one colour that the cell is in."""
     return _thickness(grid)

@@ -31,14 +31,14 @@ def lying(grid: Grid) -> int:
     return _TRANSPOSE * (len(grid) > grid.shape[1])
 
 
-@operation(cost=0.5, overhead=25)
+@operation(cost=0.5, overhead=35)
 def with_grain(grid: Grid) -> int:
     """The turn after which colours run more across than down."""
     down, across = (np.count_nonzero((lines[1:] == lines[:-1]) & (lines[1:] != 0)) for lines in (grid, grid.T))
     return _TRANSPOSE * bool(down > across)
 
 
-@operation(cost=0.5, effort=20, overhead=40)
+@operation(cost=0.5, effort=12, overhead=45)
 def marked_side_up(marks: Grid, grid: Grid) -> int:
     """The turn that brings the marks above the rest of the grid's drawing, or of the grid, and to its left."""
     cells, rest = np.argwhere(marks), np.argwhere((grid != 0) & (marks == 0))
@@ -49,7 +49,7 @@ def marked_side_up(marks: Grid, grid: Grid) -> int:
     return int(_TRANSPOSE * (abs(dx) > abs(dy)) + 2 * (major > 0) + (minor > 0))
 
 
-@operation(cost=0.5, effort=12, overhead=13)
+@operation(cost=0.5, effort=10, overhead=15)
 def roles(grid: Grid, kept: str) -> Colours:
     """A renaming of the colours in order of frequency, which leaves the background and the kept digits alone."""
     free = [colour for colour in range(1, COLOURS) if str(colour) not in kept]
@@ -65,7 +65,7 @@ def renamed(grid: Grid, table: Colours) -> Grid:
     return table.astype(np.uint8).take(grid)
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=6)
 def renamed_back(grid: Grid, table: Colours) -> Grid:
     """Undoes `renamed`."""
     return renamed(grid, table.argsort().astype(np.int32))

@@ -41,7 +41,7 @@ PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
 
 
 # This cancels the cost of the segmentation's name, which a program repeats many times but chooses once.
-@operation(cost=-0.5, effort=50, overhead=12)
+@operation(cost=-0.5, effort=45, overhead=15)
 def objects(grid: Grid, segmentation: Segmentation) -> Objects | None:
     """The grid's objects, by one of the segmentations."""
     labels = SEGMENTATIONS[segmentation](grid)
@@ -160,7 +160,7 @@ def _spread(labels: Field, numbers: Numbers, elsewhere: int) -> Field:
     return result
 
 
-@operation(cost=0.7, overhead=9)
+@operation(cost=0.7, overhead=8)
 def boxes(found: Objects) -> Objects:
     """The same objects, each with all of its box. Where boxes overlap, the smaller has the cell."""
     result = Objects(found.grid, _box_labels(found.labels, found.table))
@@ -179,7 +179,7 @@ def _box_labels(labels: Field, table: Table) -> Field:
     return result
 
 
-@operation(cost=1.0, effort=10, overhead=15)
+@operation(cost=1.0, effort=10, overhead=17)
 def inset(found: Objects, step: Step) -> Field:
     """For each cell of an object, the steps to this side of its box."""
     position = np.arange(len(found.grid))[:, np.newaxis] if step.dy else np.arange(len(found.grid.T))
@@ -248,7 +248,7 @@ def looked_up(table: Colours, colours: Layer) -> Layer:
     return table.take(colours).astype(colours.dtype)
 
 
-@operation(cost=0.0, effort=10, overhead=30)
+@operation(cost=0.0, effort=20, overhead=40)
 def place(found: Objects) -> Field:
     """For each cell of an object, a number for its place in the object's box."""
     rows_in, columns_in = inset(found, UP), inset(found, LEFT)

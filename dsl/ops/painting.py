@@ -21,19 +21,19 @@ LINES = {
 }
 
 
-@operation(cost=0.2, overhead=6)
+@operation(cost=0.2, overhead=7)
 def solid(grid: Grid) -> Layer:
     """With the background clear."""
     return np.where(grid == 0, np.uint8(CLEAR), grid)
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def over(grid: Grid, other: Grid) -> Grid | None:
     """The other grid shows where this one is blank."""
     return np.where(grid == 0, other, grid) if grid.shape == other.shape else None
 
 
-@operation(cost=1.3)
+@operation(cost=1.3, overhead=6)
 def within(grid: Grid, other: Grid) -> Grid | None:
     """Only where the other grid is coloured."""
     return keep(grid, other != 0) if grid.shape == other.shape else None
@@ -45,13 +45,13 @@ def outside(grid: Grid, other: Grid) -> Grid | None:
     return keep(grid, other == 0) if grid.shape == other.shape else None
 
 
-@operation(cost=1.0, overhead=6)
+@operation(cost=1.0, overhead=8)
 def with_image(grid: Grid, step: Axis) -> Grid | None:
     """Over its own mirror image."""
     return over(grid, flip(grid, step))
 
 
-@operation(cost=1.3, effort=10, overhead=8)
+@operation(cost=1.3, effort=11, overhead=9)
 def box_filled(grid: Grid) -> Grid | None:
     """The bounding box of the coloured cells, in the colour of one of them."""
     box, result = bounding_box(grid), np.zeros_like(grid)
@@ -60,7 +60,7 @@ def box_filled(grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.0, effort=40, overhead=14)
+@operation(cost=1.0, effort=35, overhead=16)
 def enclosed(grid: Grid) -> Grid:
     """The background that does not reach the edge, as colour 1."""
     blank = np.ones((len(grid) + 2, grid.shape[1] + 2), np.uint8)
@@ -68,19 +68,19 @@ def enclosed(grid: Grid) -> Grid:
     return (connected(blank, 1, False, False, False)[1:-1, 1:-1] > 0).view(np.uint8)
 
 
-@operation(cost=0.7, effort=45, overhead=10)
+@operation(cost=0.7, effort=40, overhead=12)
 def grow(grid: Grid, neighbourhood: Neighbourhood) -> Grid:
     """Blank cells take the colour of their neighbours."""
     return np.where(grid == 0, majority(around(grid, neighbourhood)) % np.uint8(CLEAR), grid)
 
 
-@operation(cost=1.3, effort=40, overhead=8)
+@operation(cost=1.3, effort=40, overhead=9)
 def erode(grid: Grid) -> Grid:
     """Only the cells whose whole ring of neighbours has their colour."""
     return keep(grid, alike_count(around(grid, "ring")) == 8)
 
 
-@operation(cost=1.3, effort=95, overhead=19)
+@operation(cost=1.3, effort=100, overhead=20)
 def despeckle(grid: Grid) -> Grid:
     """Cells with at most one neighbour of their colour at a side take the colour that most of their ring has."""
     ring = around(grid, "ring")
@@ -94,7 +94,7 @@ def smear(grid: Grid, step: Direction) -> Grid:
     return _trace(grid, grid.copy(), *step, False)
 
 
-@operation(cost=0.8, effort=15)
+@operation(cost=0.8, effort=15, overhead=6)
 def rays(grid: Grid, lines: Lines) -> Grid:
     """Each colour runs both ways along these lines, over the background."""
     result = grid.copy()
@@ -103,7 +103,7 @@ def rays(grid: Grid, lines: Lines) -> Grid:
     return result
 
 
-@operation(cost=0.8, effort=10)
+@operation(cost=0.8, effort=11)
 def connect(grid: Grid, lines: Lines) -> Grid:
     """The background between cells of one colour on these lines takes that colour."""
     result = grid.copy()

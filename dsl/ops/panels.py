@@ -10,7 +10,7 @@ from dsl.ops.colours import dominant, without
 from dsl.perception.panels import find_panels
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, effort=20)
 def part(grid: Grid, down: int, across: int, index: int) -> Grid | None:
     """One of so many equal parts down and across, in reading order. Lines may lie between them."""
     rows, columns = _band(len(grid), down, index // across), _band(grid.shape[1], across, index % across)
@@ -25,7 +25,7 @@ def _band(length: int, parts: int, index: int) -> slice | None:
     return None
 
 
-@operation(cost=0.0, effort=25, overhead=25)
+@operation(cost=0.0, effort=30, overhead=30)
 def panel(grid: Grid, index: int) -> Grid | None:
     """One of the panels between lines, in reading order. -1 is the last."""
     panels = find_panels(grid)
@@ -33,7 +33,7 @@ def panel(grid: Grid, index: int) -> Grid | None:
     return grid[boxes[index]] if -len(boxes) <= index < len(boxes) else None
 
 
-@operation(cost=1.0, effort=140, overhead=35)
+@operation(cost=1.0, effort=190, overhead=40)
 def panel_colours(grid: Grid) -> Grid | None:
     """A cell for each panel, in the panel's commonest colour."""
     panels = find_panels(grid)
@@ -42,7 +42,7 @@ def panel_colours(grid: Grid) -> Grid | None:
     return np.array([dominant(grid[box]) for box in panels.boxes()], np.uint8).reshape(len(panels.rows), -1)
 
 
-@operation(cost=0.5, effort=50, overhead=25)
+@operation(cost=0.5, effort=80, overhead=25)
 def paint_panels(colours: Grid, grid: Grid) -> Grid | None:
     """The grid with each panel filled from its own cell of the colours."""
     panels = find_panels(grid)
@@ -54,14 +54,14 @@ def paint_panels(colours: Grid, grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.3, effort=45, overhead=45)
+@operation(cost=1.3, effort=50, overhead=55)
 def without_lines(grid: Grid) -> Grid | None:
     """The panels pushed together."""
     panels = find_panels(grid)
     return None if panels is None else grid[np.r_[panels.rows]][:, np.r_[panels.columns]]
 
 
-@operation(cost=0.5, effort=65, overhead=30)
+@operation(cost=0.5, effort=70, overhead=30)
 def with_lines(inner: Grid, grid: Grid) -> Grid | None:
     """The grid's lines, around panels that are cut from the inner grid."""
     panels = find_panels(grid)
@@ -72,14 +72,14 @@ def with_lines(inner: Grid, grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=1.3, effort=25, overhead=30)
+@operation(cost=1.3, effort=35, overhead=35)
 def lines_erased(grid: Grid) -> Grid | None:
     """Without the colour of the lines."""
     panels = find_panels(grid)
     return None if panels is None else without(grid, panels.line_colour)
 
 
-@operation(cost=1.5, effort=75, overhead=60)
+@operation(cost=1.5, effort=60, overhead=75)
 def merged_panels(grid: Grid) -> Grid | None:
     """All the panels over each other, the first on top."""
     panels = find_panels(grid)
@@ -89,7 +89,7 @@ def merged_panels(grid: Grid) -> Grid | None:
     return np.take_along_axis(stacked, (stacked != 0).argmax(0)[np.newaxis], 0)[0]
 
 
-@operation(cost=0.5, effort=55, overhead=30)
+@operation(cost=0.5, effort=60, overhead=40)
 def in_every_panel(patch: Grid, grid: Grid) -> Grid | None:
     """The patch at the place of each of the grid's panels."""
     panels = find_panels(grid)
@@ -101,7 +101,7 @@ def in_every_panel(patch: Grid, grid: Grid) -> Grid | None:
     return np.where(result == CLEAR, grid, result)
 
 
-@operation(cost=0.5, overhead=50)
+@operation(cost=0.5, effort=20, overhead=60)
 def unsqueeze(cells: Grid, grid: Grid) -> Grid | None:
     """Undoes `squeeze(grid)`: each of the cells as large as its block in the grid."""
     rows, columns = (np.r_[0, (lines[1:] != lines[:-1]).any(1).cumsum()] for lines in (grid, grid.T))

@@ -109,13 +109,13 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
     return result
 
 
-@operation(cost=0.0, overhead=6)
+@operation(cost=0.0, overhead=7)
 def their_colour(partners: Partners, colours: Colours) -> Colours:
     """The colour of each object's partner."""
     return np.append(colours, np.int32(CLEAR)).take(partners)
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, overhead=7)
 def their_number(partners: Partners, numbers: Numbers) -> Numbers:
     """The number of each object's partner."""
     return np.append(numbers, np.int32(-1)).take(partners)
@@ -139,7 +139,7 @@ def onto(found: Objects, partners: Partners) -> Steps:
     return _towards(found.table, partners)[:, 2:4] // 2
 
 
-@operation(cost=1.0, overhead=7)
+@operation(cost=1.0, overhead=8)
 def across(found: Objects, partners: Partners) -> Steps:
     """The move that takes each object as far beyond its partner as it now is before it."""
     table = _towards(found.table, partners)

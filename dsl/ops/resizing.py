@@ -48,7 +48,7 @@ def tile_to(grid: Grid, height: Height, width: Width) -> Grid | None:
     return grid.take(np.arange(height), 0, mode="wrap").take(np.arange(width), 1, mode="wrap")
 
 
-@operation(cost=1.0, overhead=9)
+@operation(cost=1.0, overhead=12)
 def mosaic(grid: Grid, layout: str) -> Grid | None:
     """Copies in rows, each turned by its digit or blank for a dot: `01;23` mirrors both ways."""
     rows = [[0 * grid if turn == "." else turn_grid(grid, int(turn)) for turn in row] for row in layout.split(";")]
@@ -64,7 +64,7 @@ def unfold(grid: Grid, step: Straight) -> Grid | None:
     return join(first, second, step)
 
 
-@operation(cost=1.5)
+@operation(cost=1.5, overhead=6)
 def unfold_on_edge(grid: Grid, step: Straight) -> Grid | None:
     """With its mirror image on this side, the two sharing that edge."""
     first, second = (grid, flip(grid, step))[:: step.dy + step.dx]
@@ -80,7 +80,7 @@ def join(grid: Grid, other: Grid, step: Side) -> Grid | None:
     return np.concatenate((grid, other), axis)
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, overhead=6)
 def fractal(grid: Grid, motif: Grid) -> Grid | None:
     """A copy of the motif for each coloured cell."""
     height, width = len(grid) * len(motif), grid.shape[1] * motif.shape[1]
@@ -99,7 +99,7 @@ def pad(grid: Grid) -> Grid | None:
     return result
 
 
-@operation(cost=0.5, effort=90)
+@operation(cost=0.5)
 def pad_to(grid: Grid, step: Diagonal, height: Height, width: Width) -> Grid | None:
     """In this corner of a blank grid of this size."""
     if height < len(grid) or width < grid.shape[1] or not _fits(height, width):
@@ -115,7 +115,7 @@ def squeeze(grid: Grid) -> Grid:
     return _distinct_rows(_distinct_rows(grid, 1).T, 1).T
 
 
-@operation(cost=2.0, effort=13)
+@operation(cost=2.0, effort=10)
 def distinct(grid: Grid) -> Grid:
     """Without any row or column that repeats an earlier one."""
     return _distinct_rows(_distinct_rows(grid, MAX_SIDE).T, MAX_SIDE).T
@@ -137,14 +137,14 @@ def _distinct_rows(grid: Grid, memory: int) -> Grid:
     return result[:count]
 
 
-@operation(cost=1.3, overhead=11)
+@operation(cost=1.3, overhead=13)
 def compact(grid: Grid) -> Grid | None:
     """Without its blank rows and columns."""
     result = grid[grid.any(1)][:, grid.any(0)]
     return result if result.size else None
 
 
-@operation(cost=1.5, effort=20)
+@operation(cost=1.5, effort=19, overhead=7)
 def motif(grid: Grid) -> Grid:
     """The smallest corner that gives the grid when it is repeated."""
     return grid[: _period(grid), : _period(grid.T)]
@@ -192,7 +192,7 @@ def _pool(grid: Grid, height: int, width: int, background_weight: int) -> Layer:
     return result
 
 
-@operation(cost=1.0, overhead=20)
+@operation(cost=1.0, overhead=25)
 def fitted(grid: Grid, frame: Grid, margin: int) -> Grid | None:
     """Enlarged or reduced to the frame's size, less a blank margin."""
     height, width = len(frame) - 2 * margin, frame.shape[1] - 2 * margin

@@ -63,34 +63,34 @@ def _meeting(found: Objects, criterion: Criterion) -> Choice | None:
     return numbers == numbers.max()
 
 
-@operation(cost=0.7, overhead=13)
+@operation(cost=0.7, overhead=16)
 def picked(found: Objects, criterion: Criterion) -> Grid | None:
     """Only the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(choice, False).take(found.labels))
 
 
-@operation(cost=1.2, overhead=14)
+@operation(cost=1.2, overhead=16)
 def unpicked(found: Objects, criterion: Criterion) -> Grid | None:
     """All but the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(~choice, True).take(found.labels))
 
 
-@operation(cost=0.7, overhead=9)
+@operation(cost=0.7, overhead=11)
 def picked_box(found: Objects, criterion: Criterion) -> Grid | None:
     """What is in the box of the first object that best meets the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else box_of(found, choice)
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, overhead=6)
 def box_of(found: Objects, choice: Choice) -> Grid | None:
     """What is in the box of the first chosen object."""
     return found.grid[found.box(int(choice.argmax()))] if choice.any() else None
 
 
-@operation(cost=0.5, overhead=9)
+@operation(cost=0.5, overhead=11)
 def cut_out(found: Objects, choice: Choice) -> Grid | None:
     """The first chosen object, alone in its box."""
     return found.cut_out(int(choice.argmax())) if choice.any() else None
@@ -137,7 +137,7 @@ def tally(count: int, colour: Colour, order: str) -> Grid:
     return np.where((places >= 0) & (places < count), colour, 0).astype(np.uint8)
 
 
-@operation(cost=1.0, effort=14)
+@operation(cost=1.0)
 def listed(colours: Colours, numbers: Numbers, step: Side) -> Grid | None:
     """A line with a cell for each object, the one with the greatest number first."""
     if not 0 < len(colours) <= MAX_SIDE:
@@ -146,7 +146,7 @@ def listed(colours: Colours, numbers: Numbers, step: Side) -> Grid | None:
     return line[:, np.newaxis] if step.dy else line[np.newaxis]
 
 
-@operation(cost=1.5, overhead=19)
+@operation(cost=1.5, overhead=20)
 def bar_chart(colours: Colours, numbers: Numbers) -> Grid | None:
     """A column for each object, as long as its number, the longest first."""
     if not 0 < len(colours) <= MAX_SIDE or not 0 < numbers.max() <= MAX_SIDE:
@@ -155,7 +155,7 @@ def bar_chart(colours: Colours, numbers: Numbers) -> Grid | None:
     return ((np.arange(numbers.max())[:, np.newaxis] < numbers[order]) * colours[order]).astype(np.uint8)
 
 
-@operation(cost=1.5, effort=270, overhead=40)
+@operation(cost=1.5, effort=14, overhead=55)
 def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     """The objects side by side, the one with the greatest number first."""
     if found.count < 2 or extent(found, step).sum() > MAX_SIDE:
@@ -169,7 +169,7 @@ def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     return result if step.dy else result.T
 
 
-@operation(cost=1.5, effort=11, overhead=70)
+@operation(cost=1.5, overhead=80)
 def piled(found: Objects, anchor: Anchor) -> Grid | None:
     """The objects over each other, the smallest on top, lined up by their centres, a corner or a shared colour."""
     if not 1 < found.count <= _MAX_PILED:
@@ -196,7 +196,7 @@ def _anchor(patch: Grid, anchor: Anchor, colour: Colour) -> tuple[int, int]:
     return (len(patch) // 2, patch.shape[1] // 2) if anchor == "centre" else (0, 0)
 
 
-@operation(cost=1.5, effort=45, overhead=55)
+@operation(cost=1.5, effort=30, overhead=65)
 def arranged(found: Objects) -> Grid | None:
     """The objects pushed together, each keeping its row and column among them."""
     if not 1 < found.count <= MAX_SIDE:
@@ -239,7 +239,7 @@ def of_first(numbers: Numbers) -> int | None:
     return int(numbers[0]) if len(numbers) else None
 
 
-@operation(cost=1.5, effort=30, overhead=30)
+@operation(cost=1.5, effort=15, overhead=35)
 def as_cells(found: Objects, values: Numbers) -> Grid | None:
     """A cell for each object, in its row and column among them, showing its colour or its number up to 9."""
     if not 1 < found.count <= 4 * MAX_SIDE:
@@ -250,7 +250,7 @@ def as_cells(found: Objects, values: Numbers) -> Grid | None:
     return result
 
 
-@operation(cost=1.5, effort=70, overhead=18)
+@operation(cost=1.5, effort=9, overhead=20)
 def richest_window(grid: Grid, height: Height, width: Width) -> Grid | None:
     """The cells of this size that hold most colour."""
     if not (0 < height <= len(grid) and 0 < width <= grid.shape[1]):

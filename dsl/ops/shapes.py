@@ -18,7 +18,7 @@ _ORDER = (*_BY_WALLS, *_BY_NEIGHBOURS, *_BY_BOX, "body", "odd_cells", "main_cell
 SHAPES = ("body", *(name for name in _ORDER if name != "body"))
 
 
-@operation(cost=0.5, effort=40)
+@operation(cost=0.5, effort=45, overhead=6)
 def shape(found: Objects, name: str) -> Marks:
     """A shape in or about each object, in its colour."""
     reach = max(found.grid.shape) if name in _BY_WALLS else int(name in _BY_NEIGHBOURS)
@@ -81,7 +81,7 @@ def _shape(grid: Grid, labels: Field, table: Table, kind: int, reach: int) -> Ta
     return marks_on(sheet)
 
 
-@operation(cost=1.0, effort=20, overhead=50)
+@operation(cost=1.0, effort=20, overhead=65)
 def stamp(found: Objects, pattern: str) -> Marks:
     """The pattern, centred on each object. A digit is a colour, `x` the object's own, and a dot is nothing."""
     lines = pattern.split(";")
@@ -96,7 +96,7 @@ def stamp(found: Objects, pattern: str) -> Marks:
     return Marks(found.grid, table.astype(np.int32))
 
 
-@operation(cost=1.0, effort=15)
+@operation(cost=1.0)
 def grown(found: Objects, margins: Numbers, corners: str) -> Marks:
     """The cells within each object's margin of its box, `with` or `without` the corners."""
     return Marks(found.grid, _grown(found.grid, found.table, margins, corners == "with"))

@@ -8,6 +8,7 @@ from dsl.grid import MAX_SIDE
 from dsl.kernels import helper, kernel
 from dsl.language.expression import operation
 from dsl.language.values import CLEAR, Axis, Colour, Grid, Height, Layer, Step, Width
+from dsl.ops.colours import histogram
 from dsl.ops.geometry import Quarters, bounding_box, mirror_turn
 from dsl.ops.neighbours import thickness
 from dsl.perception.objects import Table
@@ -22,13 +23,13 @@ _MAX_NOISE = 0.3
 _LEAST_AGREEMENT = 0.5
 
 
-@operation(cost=0.5, overhead=7)
+@operation(cost=0.5, overhead=8)
 def unknown(grid: Grid, colour: Colour) -> Layer:
     """With this colour clear."""
     return np.where(grid == colour, np.uint8(CLEAR), grid)
 
 
-@operation(cost=0.5, effort=60)
+@operation(cost=0.5, effort=110)
 def widened(layer: Layer, step: Step, height: Height, width: Width) -> Layer | None:
     """In this corner of a clear layer of this size."""
     if not (len(layer) <= height <= MAX_SIDE and layer.shape[1] <= width <= MAX_SIDE):
@@ -47,7 +48,7 @@ def beyond_the_drawing(grid: Grid) -> Layer:
     return result
 
 
-@operation(cost=1.0, effort=1310, overhead=25)
+@operation(cost=1.0, effort=970, overhead=6)
 def mend(layer: Layer, motions: Motions) -> Grid:
     """Clear cells take the colour that the best-attested motions bring there, or else the background."""
     found = _motions(layer, MOTIONS[motions])
@@ -65,6 +66,7 @@ def _motions(layer: Layer, turns: int) -> Table:
     """Each turn and shift that moves no colour onto another, with the count of coloured cells that it matches."""
     height, width = layer.shape
     found, count = np.empty((32 * (height + width) ** 2 // 4 + 64, 4), np.int32), 0
+    cells = _coloured_cells(layer)
     for turn in range(8):
         rows, columns = (width, height) if turn & 4 else (height, width)
         for top in range(1 - rows, height if turns >> turn & 1 else 1 - rows):
@@ -72,11 +74,37 @@ def _motions(layer: Layer, turns: int) -> Table:
                 dy, dx = top + (rows - 1) * (turn >> 1 & 1), left + (columns - 1) * (turn & 1)
                 if (turn == 1 and top) or (turn == 2 and left):
                     continue
+                # Most motions of a sparse grid match blank to blank for long; its few cells refute them sooner.
+                if 4 * len(cells) < layer.size and not _may_match(layer, cells, turn, dy, dx):
+                    continue
                 matches = _matches(layer, turn, top, left, rows, columns)
                 if matches > (turn > 0) * 2 and (turn or top or left):
                     found[count, 0], found[count, 1], found[count, 2], found[count, 3] = turn, dy, dx, matches
                     count += 1
     return found[:count]
+
+
+@helper
+def _coloured_cells(layer: Layer) -> Table:
+    """A row for each: its row, its column and its colour."""
+    cells, count = np.empty((layer.size, 3), np.int32), 0
+    for y in range(len(layer)):
+        for x in range(layer.shape[1]):
+            cells[count, 0], cells[count, 1], cells[count, 2] = y, x, layer[y, x]
+            count += layer[y, x] != 0 and layer[y, x] != CLEAR
+    return cells[:count]
+
+
+@helper
+def _may_match(layer: Layer, cells: Table, turn: int, dy: int, dx: int) -> bool:
+    matched = False
+    for index in range(len(cells)):
+        y, x = _image(cells[index, 0], cells[index, 1], turn, dy, dx)
+        if 0 <= y < len(layer) and 0 <= x < layer.shape[1] and layer[y, x] != CLEAR:
+            if layer[y, x] != cells[index, 2]:
+                return False
+            matched = True
+    return matched
 
 
 @helper
@@ -118,13 +146,13 @@ def _fill(layer: Layer, motions: Table) -> Grid:
     return result
 
 
-@operation(cost=1.5, effort=110)
+@operation(cost=1.5, effort=120)
 def best_mirror(grid: Grid, step: Axis) -> Grid:
     """The mirror image, about whichever line makes most of it fall on its own colours."""
     return _best_image(grid, mirror_turn(step))
 
 
-@operation(cost=1.8, effort=100)
+@operation(cost=1.8, effort=120)
 def best_rotation(grid: Grid, quarters: Quarters) -> Grid:
     """The grid turned, about whichever point makes most of it fall on its own colours."""
     return _best_image(grid, (0, 5, 3, 6)[quarters % 4])
@@ -134,11 +162,8 @@ def best_rotation(grid: Grid, quarters: Quarters) -> Grid:
 def _best_image(grid: Grid, turn: int) -> Grid:
     height, width = grid.shape
     reach = 2 * max(height, width)
-    cells, count = np.empty((grid.size, 3), np.int64), 0
-    for y in range(height):
-        for x in range(width):
-            cells[count, 0], cells[count, 1], cells[count, 2] = y, x, grid[y, x]
-            count += grid[y, x] != 0
+    cells = _coloured_cells(grid)
+    count = len(cells)
     votes, best, best_dy, best_dx = np.zeros((2 * reach, 2 * reach), np.int32), 0, 0, 0
     for source in range(0, count, 1 + count // 200):
         y, x = _image(cells[source, 0], cells[source, 1], turn, 0, 0)
@@ -161,7 +186,7 @@ def _best_image(grid: Grid, turn: int) -> Grid:
     return result
 
 
-@operation(cost=2.5, effort=160, overhead=30)
+@operation(cost=2.5, effort=170, overhead=35)
 def regular(grid: Grid) -> Grid:
     """Each cell as the commonest colour at its place in the grid's periods, which noise may have blurred."""
     return _vote_by_period(grid, _noisy_period(grid), _noisy_period(grid.T))
@@ -190,7 +215,7 @@ def _vote_by_period(grid: Grid, down: int, across: int) -> Grid:
     return result
 
 
-@operation(cost=1.5, effort=320)
+@operation(cost=1.5, effort=300, overhead=9)
 def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     """With the blanks filled that keep it from the symmetry which it comes nearest to."""
     for turn in SYMMETRIES[symmetry]:
@@ -198,7 +223,7 @@ def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     return grid
 
 
-@operation(cost=1.5, effort=50, overhead=35)
+@operation(cost=1.5, effort=35, overhead=65)
 def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     """The band of lines across this direction that holds the drawing, repeated over the whole grid."""
     rows, columns = np.mgrid[: len(grid), : grid.shape[1]]
@@ -214,17 +239,18 @@ def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     return stripes[phases]
 
 
-@operation(cost=1.5, effort=30, overhead=12)
+@operation(cost=1.5, effort=10, overhead=20)
 def unknown_blocks(grid: Grid, colour: Colour) -> Layer:
     """With this colour clear where it lies thickest, for it may be part of the pattern too."""
     sides = thickness(grid) * (grid == colour)
     return np.where(sides >= min(3, max(2, sides.max())), np.uint8(CLEAR), grid)
 
 
-@operation(cost=2.0, effort=600, overhead=60)
+@operation(cost=2.0, effort=1730, overhead=140)
 def unknown_intruders(grid: Grid) -> Layer:
     """With the colours clear that mostly break every symmetry and period which the grid nearly has."""
-    lifted = np.minimum(grid + 1, CLEAR, dtype=np.uint8)
+    # Here the background counts as a colour like any other, and 0 stands for no image.
+    lifted = np.where(grid == 0, np.uint8(histogram(grid)[1:].argmin() + 1), grid)
     images = [_best_image(lifted, turn) for turn in (1, 2, 4, 3)]
     images += [image for image in [regular(lifted)] if (image != lifted).any()]
     fits = np.zeros(CLEAR + 1)

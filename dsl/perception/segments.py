@@ -10,6 +10,8 @@ from dsl.kernels import kernel
 from dsl.language.values import CLEAR, Field, Grid
 from dsl.perception.panels import find_panels
 
+_MAX_RECTANGLES = 40
+
 
 @kernel
 def connected(grid: Grid, reach: int, diagonals: bool, mixed: bool, background: bool) -> Field:
@@ -41,7 +43,7 @@ def _rectangles(grid: Grid) -> Field:
     height, width = grid.shape
     labels = np.full((height, width), -1, np.int32)
     above = np.zeros((height, width), np.int32)
-    for count in range(grid.size):
+    for count in range(_MAX_RECTANGLES):
         best = (0, 0, 0, 0, 0)
         for y in range(height):
             for x in range(width):

@@ -42,7 +42,7 @@ def cut_outs(scene: Scene, goal: Goal) -> Iterator[tuple[Expression, float]]:
                 )
                 for found, grid, each in zip(scene.objects, goal.grids, sized, strict=False)
             ]
-            scene.problem.meter.spend(30 * sum(int(each.sum()) for each in sized))
+            scene.problem.meter.spend(40 * len(sized) + 30 * sum(int(each.sum()) for each in sized))
             for test, cost in _tests(scene, matching if all(each.any() for each in matching) else sized):
                 program = call(cut, scene.found, test)
                 yield (call(geometry.trim, program), cost + 3) if margin else (program, cost + 2)

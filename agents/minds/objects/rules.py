@@ -94,7 +94,7 @@ class Repertoire:
             self._all_marks, self._ends, self._ink_rows, self._table.wanted, self._canvas, state
         )
         self._scene.problem.meter.spend(
-            120 + len(self._all_marks) / 90 + gains.size * (8 + self._scene.total) / 700
+            120 + len(self._all_marks) / 70 + gains.size * (8 + self._scene.total) / 700
         )
         best = None
         for flat in np.argsort(-promises.ravel() / self._costs.ravel(), kind="stable")[:_SHORTLIST]:
