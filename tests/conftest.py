@@ -5,7 +5,6 @@ import pytest
 from hypothesis import settings
 
 from agents.upbringings import MINDS
-from dsl.ops import all_operations
 from tests.support import PATIENCE_SECONDS, SOCIETY, wait_until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -53,6 +52,5 @@ def start(tmp_path):
 
 @pytest.fixture(scope="session")
 def kernels():
-    all_operations()
     for name in MINDS:
         MINDS[name].raise_mind(lambda *_: None)

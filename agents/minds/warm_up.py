@@ -8,10 +8,12 @@ from typing import Any
 from agents.cache import cache_folder
 from agents.solver import ShowProgress
 from dsl.kernels import KERNELS, prepare
+from dsl.ops import all_operations
 
 
 def warm_up(show_progress: ShowProgress) -> None:
     """Each takes the kernels that nobody else is compiling, then finds the rest in Numba's cache."""
+    all_operations()
     for wait in (False, True):
         for compiled in KERNELS:
             if not compiled.signatures and _prepare_alone(compiled, wait) and compiled.stats.cache_misses:
