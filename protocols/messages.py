@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from protocols.calls import PlaceBid, RevealBid, Subcontract
+from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
@@ -36,6 +36,9 @@ class Opening(Record, frozen=True):
 
     call: RevealBid
     programs: Annotated[tuple[Text, ...], Meta(max_length=2)] = ()
+
+    def guesses_with_programs(self) -> list[tuple[Guess, str]]:
+        return list(zip(self.call.bid.guesses, (*self.programs, "", ""), strict=False))
 
 
 class Reveal(Variant, frozen=True):

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 UNIT_BPS = 10_000
-MAX_TEXT_CHARS = 4_000
+MAX_TEXT_CHARS = 16_000
 NAME_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,31}\Z"
 BROKER_NAME = "broker"
 

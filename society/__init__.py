@@ -6,7 +6,7 @@ from broker.replay import Replay
 from broker.summary import AgentSummary, Summary
 from broker.verify import Verification
 from dsl.inputs import InputError
-from society.api import RunAbortedError, compare, replay, run, score
+from society.api import RunAbortedError, compare, replay, run, run_program, score
 from society.launcher import Run
 from society.scoring import Comparison, Score
 
@@ -25,5 +25,6 @@ __all__ = [
     "compare",
     "replay",
     "run",
+    "run_program",
     "score",
 ]

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from broker.replay import Replay
+from dsl.grid import parse_grid
 from dsl.inputs import InputError
 from dsl.sources import load_answers
 from dsl.submission import read_submission
@@ -67,6 +68,15 @@ def compare(
     """`society score` with two submissions."""
     submissions = read_submission(Path(submission)), read_submission(Path(other))
     return compare_submissions(*submissions, _truth(truth, limit, seed))
+
+
+def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
+    """Runs a mind's printed program on a grid. None if it does not apply there."""
+    # The language brings in Numba, which nothing else in this process needs.
+    from dsl.language import programs
+
+    result = programs.run_program(programs.parse_program(program), parse_grid(grid))
+    return None if result is None else list(result.tolist())
 
 
 def _truth(source: str | Path, limit: int | None, seed: int) -> dict[str, Answers]:

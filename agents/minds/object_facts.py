@@ -1,7 +1,7 @@
 """What can be said of each object, for minds that choose among objects or colour cells by them."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 
 from agents.minds.predicates import Fact, Kind
 from dsl.language.evaluation import Batch
@@ -30,7 +30,7 @@ def fact(expression: Expression, kind: Kind, reference: bool = False) -> Fact:
     return Fact(expression, kind, expression.cost, reference)
 
 
-@cache
+@lru_cache(maxsize=256)
 def object_facts(found: Expression, counted: tuple[int, ...] = ()) -> tuple[Fact, ...]:
     """`counted` are the colours whose cells are counted in each object."""
     measures = {name: call(ops.measure, found, name) for name in ops.MEASURES}

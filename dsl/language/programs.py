@@ -1,11 +1,12 @@
 """Programs in their printed form, which is a small part of Python's syntax and is never given to Python to run."""
 
 import ast
+import inspect
 
 from dsl.grid import COLOURS, MAX_SIDE, Grid
 from dsl.inputs import InputError, brief
 from dsl.language.evaluation import Batch, Values
-from dsl.language.expression import INPUT, Argument, Expression
+from dsl.language.expression import INPUT, Argument, Expression, Operation
 from dsl.language.values import DIRECTION_NAMES, Step
 from dsl.ops import all_operations
 
@@ -45,7 +46,7 @@ def _argument(node: ast.expr) -> Argument:
         case ast.Name(name) if name in _NAMES:
             return _NAMES[name]
         case ast.Call(ast.Name(name), arguments, []) if name in all_operations():
-            return Expression(all_operations()[name], tuple(map(_argument, arguments)))
+            return _call(all_operations()[name], tuple(map(_argument, arguments)))
         case ast.Tuple([down, right]):
             dy, dx = _argument(down), _argument(right)
             if isinstance(dy, int) and isinstance(dx, int):
@@ -55,3 +56,11 @@ def _argument(node: ast.expr) -> Argument:
         case ast.UnaryOp(ast.USub(), ast.Constant(int() as number)):
             return -number
     raise InputError(f"not part of the grid language: {brief(ast.unparse(node))}")
+
+
+def _call(operation: Operation, arguments: tuple[Argument, ...]) -> Expression:
+    wanted = len(operation.takes) - (operation.family == "forms")
+    is_variadic = operation.function.__code__.co_flags & inspect.CO_VARARGS
+    if not arguments or (len(arguments) != wanted and not is_variadic):
+        raise InputError(f"{operation.name} takes {wanted} arguments, not {len(arguments)}")
+    return Expression(operation, arguments)

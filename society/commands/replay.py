@@ -9,7 +9,8 @@ from broker.counterfactual import ASSUMPTIONS
 from broker.journal import BadEventError
 from broker.replay import Replay
 from society.commands.options import Json, Unseal
-from society.views.rounds import round_json, round_line, round_story
+from society.views.round_json import round_json
+from society.views.rounds import round_line, round_story
 from society.views.text import console, print_json
 from society.views.totals import closing_table, counterfactual_table, verification_lines
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -12,6 +11,7 @@ from broker.records import LotRecord, RoundRecord
 from protocols.calls import Guess
 from protocols.grids import PackedGrid
 from society.views.grids import pictures
+from society.views.programs import laid_out
 from society.views.text import money, plain, table
 
 _REASONS = {
@@ -39,11 +39,11 @@ def round_line(record: RoundRecord, planned: int) -> str:
         for agent in sorted(bids.keys() | earned.keys())
     ]
     parts += [f"{agent} late" for agent in record.late]
-    head = f"{record.number:>{len(str(planned))}}/{planned}  {plain(record.task_id)}  {verdict(record):<6}"
+    head = f"{record.number:>{len(str(planned))}}/{planned}  {plain(record.task_id)}  {_verdict(record):<6}"
     return f"{head}  {'; '.join(parts) or 'no bids'}"
 
 
-def verdict(record: RoundRecord) -> str:
+def _verdict(record: RoundRecord) -> str:
     solved = sum(lot.solved for lot in record.scored_lots)
     if not record.scored_lots:
         return "unscored"
@@ -52,13 +52,14 @@ def verdict(record: RoundRecord) -> str:
 
 def round_story(record: RoundRecord) -> RenderableType:
     parts: list[RenderableType] = [
-        Text(f"Round {record.number}: task {plain(record.task_id)}, {verdict(record)}", "bold")
+        Text(f"Round {record.number}: task {plain(record.task_id)}, {_verdict(record)}", "bold")
     ]
     for number, (before, after) in enumerate(record.puzzle.demonstrations, 1):
         parts += ["", pictures([(f"demonstration {number}", before), ("becomes", after)])]
     for number, lot in enumerate(record.lots, 1):
         parts += ["", Text(f"Test {number}: lot {lot.number}, stake {lot.stake:,}", "bold")]
-        parts += [lot_pictures(lot), "", bids_table(record, lot), *map(Text, _payment_lines(lot))]
+        parts += [lot_pictures(lot), "", _bids_table(record, lot), *map(Text, _payment_lines(lot))]
+        parts += map(Text, _program_lines(lot))
     return Group(*parts)
 
 
@@ -68,9 +69,9 @@ def lot_pictures(lot: LotRecord, attempts_only: bool = False) -> RenderableType:
     return pictures([("input", lot.test_input), *labels, *answer])
 
 
-def bids_table(record: RoundRecord, lot: LotRecord) -> Table:
+def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
     priced = any(opening.call.bid.price for opening in lot.openings.values())
-    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, "", "program")
+    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, "")
     labels = _labels(lot)
     for agent in (*record.seats, *record.shadows):
         who = (agent, str(lot.seats.get(agent, "shadow")))
@@ -79,52 +80,11 @@ def bids_table(record: RoundRecord, lot: LotRecord) -> Table:
             continue
         opening = lot.openings[agent]
         price = [f"{opening.call.bid.price:,}"] * priced
-        for guess, program in zip(opening.call.bid.guesses, (*opening.programs, "", ""), strict=False):
+        for guess in opening.call.bid.guesses:
             mark = Text(_mark(lot, guess), "green" if guess.grid == lot.answer else "red")
-            bids.add_row(*who, labels[guess.grid], _confidence(guess), *price, mark, plain(program))
+            bids.add_row(*who, labels[guess.grid], _confidence(guess), *price, mark)
             who = ("", "")
     return bids
-
-
-def round_json(record: RoundRecord) -> dict[str, Any]:
-    return {
-        "round": record.number,
-        "task": record.task_id,
-        "held_out": record.held_out,
-        "train": [{"input": a.rows(), "output": b.rows()} for a, b in record.puzzle.demonstrations],
-        "late": record.late,
-        "errors": sorted(record.troubled),
-        "lots": [_lot_json(lot) for lot in record.lots],
-    }
-
-
-def _lot_json(lot: LotRecord) -> dict[str, Any]:
-    bids = [
-        {
-            "agent": agent,
-            "shadow": agent not in lot.seats,
-            "grid": guess.grid.rows(),
-            "confidence_bps": guess.confidence_bps,
-            "price": opening.call.bid.price,
-            "program": program,
-        }
-        for agent, opening in sorted(lot.openings.items())
-        for guess, program in zip(opening.call.bid.guesses, (*opening.programs, "", ""), strict=False)
-    ]
-    payments = lot.ended.payments if lot.ended else ()
-    return {
-        "lot": lot.number,
-        "stake": lot.stake,
-        "seats": lot.seats,
-        "input": lot.test_input.rows(),
-        "answer": lot.answer and lot.answer.rows(),
-        "attempts": [grid.rows() for grid in lot.attempts],
-        "solved": lot.answer and lot.solved,
-        "bids": bids,
-        "unrevealed": sorted(lot.sealed - lot.openings.keys()),
-        "hires": [{"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())],
-        "payments": [{"agent": paid.agent, "reason": paid.reason, "amount": paid.amount} for paid in payments],
-    }
 
 
 def _labels(lot: LotRecord) -> dict[PackedGrid, str]:
@@ -144,6 +104,13 @@ def _payment_lines(lot: LotRecord) -> Iterator[str]:
         yield f"{payment.agent}: {money(payment.amount)} {_REASONS[payment.reason]}."
     if not payments:
         yield "Nobody was paid or slashed."
+
+
+def _program_lines(lot: LotRecord) -> Iterator[str]:
+    labels = _labels(lot)
+    for agent, opening in sorted(lot.openings.items()):
+        for guess, program in opening.guesses_with_programs():
+            yield from ("", f"{agent}, {labels[guess.grid]}:", *laid_out(program)) if program else ()
 
 
 def _silence(record: RoundRecord, lot: LotRecord, agent: str) -> str:

@@ -4,13 +4,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import society
 from dsl.inputs import InputError
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.programs import parse_program, run_program
+from dsl.language.reference import reference
 from dsl.language.values import CLEAR
 from dsl.ops import all_operations
 from dsl.perception.objects import Objects
-from tests.support import grid
+from tests.support import ROOT, grid
 
 LINES = Path(__file__).with_name("operation_examples.txt").read_text().splitlines()
 EXAMPLES = [line.split(" | ") for line in LINES if line and not line.startswith("#")]
@@ -63,3 +65,14 @@ def test_work_is_counted_once_for_each_part_and_stops_at_the_limit():
     with pytest.raises(OutOfWorkError):
         batch.meter.part(0.5).spend(600)
     assert 0 < batch.meter.left < 400
+
+
+def test_the_documented_table_is_current():
+    assert (ROOT / "docs" / "operations.md").read_text(encoding="utf-8") == reference()
+
+
+def test_a_bid_program_runs_through_the_api():
+    assert society.run_program("flip(input, right)", [[1, 2]]) == [[2, 1]]
+    assert society.run_program("crop(input)", [[0]]) is None
+    with pytest.raises(InputError, match="flip takes 2 arguments"):
+        society.run_program("flip(input)", [[1]])

@@ -56,6 +56,9 @@ def test_the_papers_market_from_run_to_replay_and_score(tmp_path):
     assert society("replay", alone, "--verify").stdout.startswith("Verified")
     story = society("replay", alone, "--round", 1).stdout
     assert all(words in story for words in ("Round 1: task geometry-1", "(input)", "as its price"))
+    [lot] = json.loads(society("replay", alone, "--round", 1, "--json").stdout)["lots"]
+    assert lot["solved"] is True
+    assert lot["answer"] in [bid["grid"] for bid in lot["bids"]]
     assert "half the bounty" in society("replay", alone, "--rules", "evidence").stdout
 
 
