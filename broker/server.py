@@ -81,6 +81,7 @@ class Broker:
                 await self._follow_instructions()
                 self._flush()
                 self._connection().save(self._folder.connection)
+                self._log.info("listening", requests=self._bus.requests_address)
                 while not self._status and not self._core.finished:
                     await self._take_requests()
                     await self._watch_clocks()
@@ -89,6 +90,7 @@ class Broker:
                 self._folder.connection.unlink(missing_ok=True)
             unfinished = None if self._core.finished else self._status
             await self._record(events.RunStopped(unfinished or "complete"))
+            self._log.info("stopped", rounds_offered=self._core.rounds_offered)
             await self._see_agents_off()
             self._append(closing_event())
             self._flush()

@@ -26,6 +26,11 @@ def named_set(name: str) -> list[Task]:
     return tasks
 
 
+def learnable_tasks() -> list[Task]:
+    """`dev-study`, less the one task that shares a pair with a sealed task."""
+    return [task for task in named_set("dev-study") if task.id != "40853293"]
+
+
 def _in_dev_check(task_id: str) -> bool:
     return hashlib.sha256(task_id.encode()).digest()[0] % 4 == 0
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
 
 from broker.events import Settings
@@ -16,6 +15,7 @@ from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
 from protocols.values import Amount
 from society.roster import Roster, load_roster
+from society.version import VERSION
 
 BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
 DEFAULT_DEADLINE_SECONDS = 120.0
@@ -67,7 +67,7 @@ def make_plan(
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
     task_set = load_tasks(tasks, limit, seed)
     settings = Settings(
-        product_version=version("arc-society"),
+        product_version=VERSION,
         language_version=LANGUAGE_VERSION,
         source=task_set.name,
         society=roster.name,

@@ -37,6 +37,8 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
     "Segmentation": ("pieces", "figures", "colours", "panels", "strokes", "rectangles"),
     "Count": (2, 3, *TOTALS),
 }
+# Goals, views and other minds apply these where they help.
+_LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
 _STEP_COST = 1.0
 _PATIENCE = 6
 _PARTNERS = 40
@@ -123,8 +125,10 @@ def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
 
 def _moves(problem: Problem) -> dict[str, list[_Move]]:
     roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
-    height, width = zip(*predicted_sizes(problem)[:1], strict=True) if predicted_sizes(problem) else ((), ())
-    choices = {**_FIXED_CHOICES, "Colour": (*problem.shared_colours, *roles), "Height": height, "Width": width}
+    sizes = predicted_sizes(problem)[:1]
+    choices = dict(_FIXED_CHOICES)
+    choices["Colour"] = (*problem.shared_colours, *roles)
+    choices |= {"Height": [height for height, _ in sizes], "Width": [width for _, width in sizes]}
     moves: dict[str, list[_Move]] = {"Grid": [], "Objects": []}
     for operation in all_operations().values():
         if operation.family in _FAMILY_COSTS and operation.gives in moves and operation.takes[0] in moves:
@@ -144,7 +148,7 @@ def _argument_lists(
     grids: list[tuple[Argument | None, ...]] = [(None,)]
     if rest[:1] == ["Grid"]:
         grids, rest = [(None, INPUT), (INPUT, None), *[(None, None)] * (operation.family == "resizing")], rest[1:]
-    if operation.name not in ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled"):
+    if operation.name not in _LEFT_TO_OTHERS:
         yield from (
             (*first, *others) for first in grids for others in product(*(choices.get(kind, ()) for kind in rest))
         )

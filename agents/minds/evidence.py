@@ -4,12 +4,27 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from agents.minds.problem import Finding
 from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
 
 _LEAST_CONFIDENCE = 0.002
+
+
+class Features(NamedTuple):
+    """What counts as evidence; or a mind's trust, a weight for each. The weighted sum is the log-odds."""
+
+    base: float
+    log_cost: float
+    cost: float
+    surprises: float
+    strangeness: float
+    misfit: float
+    log_wrong_cells: float
+    log_changes: float
+    log_demonstrations: float
 
 
 @dataclass(frozen=True)
@@ -29,25 +44,27 @@ class Evidence:
     changes: int
     demonstrations: int
 
-    def features(self) -> tuple[float, ...]:
-        """What a mind's `trust` has one weight for each of. Their weighted sum is the log-odds of being right."""
-        return (
-            1.0,
-            math.log(2 + self.finding.cost),
-            self.finding.cost / 50,
-            min(self.surprises, 3),
-            self.strangeness,
-            self.misfit,
-            math.log1p(self.wrong_cells),
-            math.log1p(self.changes),
-            math.log(self.demonstrations),
+    def features(self) -> Features:
+        return Features(
+            base=1.0,
+            log_cost=math.log(2 + self.finding.cost),
+            cost=self.finding.cost / 50,
+            surprises=min(self.surprises, 3),
+            strangeness=self.strangeness,
+            misfit=self.misfit,
+            log_wrong_cells=math.log1p(self.wrong_cells),
+            log_changes=math.log1p(self.changes),
+            log_demonstrations=math.log(self.demonstrations),
         )
 
+    def odds(self, trust: Features) -> float:
+        return math.exp(sum(weight * value for weight, value in zip(trust, self.features(), strict=True)))
 
-def vote(gathered: Sequence[Evidence], trust: Sequence[float]) -> tuple[Candidate, ...]:
+
+def vote(gathered: Sequence[Evidence], trust: Features) -> tuple[Candidate, ...]:
     """Programs that agree are far from independent, so each further one adds less."""
     backers: defaultdict[bytes, list[tuple[float, Evidence]]] = defaultdict(list)
-    weighed = [(math.exp(sum(map(float.__mul__, trust, map(float, one.features())))), one) for one in gathered]
+    weighed = [(evidence.odds(trust), evidence) for evidence in gathered]
     for odds, evidence in sorted(weighed, key=lambda pair: -pair[0]):
         backers[fingerprint(evidence.grid)].append((odds, evidence))
     totals = [

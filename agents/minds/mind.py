@@ -1,12 +1,12 @@
 """What every mind does around its search: look through views, go on from near misses, and check what is found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from agents.minds.evidence import Evidence, vote
+from agents.minds.evidence import Evidence, Features, vote
 from agents.minds.expectations import Expectations
 from agents.minds.problem import Finding, Problem, Search
 from agents.minds.views import View, further_views, main_views
@@ -32,8 +32,11 @@ class Mind(Solver):
     """`trust` weighs the evidence. `finishers` are searches for what a near miss leaves undone."""
 
     search: Search
-    trust: tuple[float, ...]
+    trust: Features
     finishers: tuple[Search, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.parameters = len(self.trust)
 
     def solve(self, job: Job) -> Solution:
         gathered = self.gather(job.puzzle, meter := Meter(job.work))
@@ -64,7 +67,7 @@ class Mind(Solver):
 class _Inquiry:
     """One puzzle's findings so far."""
 
-    def __init__(self, puzzle: Puzzle, trust: Sequence[float], meter: Meter) -> None:
+    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
         self._puzzle = puzzle
         self._trust = trust

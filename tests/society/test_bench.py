@@ -6,8 +6,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from agents.minds.evidence import Evidence, vote
+from agents.minds.problem import Finding
+from dsl.language.expression import INPUT
 from dsl.variants import VARIANTS
-from tests.support import EXAMPLES, flip_task, society, task_json
+from society.bench.trust import fit_trust
+from tests.support import EXAMPLES, flip_task, grid, society, task_json
 
 
 def test_a_benchmark_with_a_peer_is_not_run_twice(tmp_path):
@@ -34,3 +38,17 @@ def test_a_variant_changes_a_task_and_keeps_its_rule(name):
     assert task_json(task) != task_json(flip_task(0))
     for before, after in zip(task.puzzle.inputs, (*task.puzzle.outputs, *task.answers), strict=True):
         assert (after == (before[::-1] if name == "transposed" else before[:, ::-1])).all()
+
+
+def test_fitted_trust_gives_short_and_long_programs_their_true_chances():
+    right, wrong = grid("1"), grid("2")
+
+    def evidence(cost):
+        return Evidence(right, Finding(INPUT, cost), 0, 0.0, 0.0, 0, 10, 3)
+
+    chances = {4: 0.7, 60: 0.2}
+    trust = fit_trust(
+        ([evidence(c)], right if index < 500 * p else wrong) for c, p in chances.items() for index in range(500)
+    )
+    for cost, chance in chances.items():
+        assert vote([evidence(cost)], trust)[0].confidence == pytest.approx(chance, abs=0.02)

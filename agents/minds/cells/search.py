@@ -9,6 +9,7 @@ from agents.minds.cell_table import CellTable
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.enumeration import enumerate_programs
+from agents.minds.evidence import Features
 from agents.minds.mind import Mind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
@@ -68,4 +69,15 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     yield from bench.combine([Style()], vocabulary(problem.batch))
 
 
-MIND = Mind(search, (6.5, -2.9, 0.0, -1.1, -2.1, -3.0, -1.0, 0.7, 0.1), finishers=(search,))
+_TRUST = Features(
+    base=6.5,
+    log_cost=-2.9,
+    cost=0.0,
+    surprises=-1.1,
+    strangeness=-2.1,
+    misfit=-3.0,
+    log_wrong_cells=-1.0,
+    log_changes=0.7,
+    log_demonstrations=0.1,
+)
+MIND = Mind(search, _TRUST, finishers=(search,))

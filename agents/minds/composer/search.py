@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agents.minds.cell_rules import Style
 from agents.minds.cells.search import plain_rules
 from agents.minds.enumeration import enumerate_programs
+from agents.minds.evidence import Features
 from agents.minds.mind import Mind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
@@ -21,4 +22,15 @@ def search(problem: Problem) -> Iterator[Finding]:
     yield from bench.combine(_STYLES)
 
 
-MIND = Mind(search, (4.3, -2.0, -0.1, -1.3, -2.1, -3.5, -0.7, 0.6, 0.2), finishers=(search, plain_rules))
+_TRUST = Features(
+    base=4.3,
+    log_cost=-2.0,
+    cost=-0.1,
+    surprises=-1.3,
+    strangeness=-2.1,
+    misfit=-3.5,
+    log_wrong_cells=-0.7,
+    log_changes=0.6,
+    log_demonstrations=0.2,
+)
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

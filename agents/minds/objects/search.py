@@ -7,6 +7,7 @@ from agents.minds.cell_rules import RuleLearner, Style
 from agents.minds.cell_table import CellTable
 from agents.minds.cells.search import plain_rules
 from agents.minds.cells.vocabulary import vocabulary
+from agents.minds.evidence import Features
 from agents.minds.mind import Mind
 from agents.minds.object_facts import fact, segmentations
 from agents.minds.objects.actions import actions
@@ -115,4 +116,15 @@ def _together(table: CellTable, repertoires: list[Repertoire]) -> Iterator[Findi
     yield from RuleLearner(table, facts).learn(INPUT, Style(max_cost=50))
 
 
-MIND = Mind(search, (7.8, -2.4, -0.4, -1.6, -2.1, -3.6, -1.2, 0.1, 0.3), finishers=(search, plain_rules))
+_TRUST = Features(
+    base=7.8,
+    log_cost=-2.4,
+    cost=-0.4,
+    surprises=-1.6,
+    strangeness=-2.1,
+    misfit=-3.6,
+    log_wrong_cells=-1.2,
+    log_changes=0.1,
+    log_demonstrations=0.3,
+)
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

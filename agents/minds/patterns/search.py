@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from agents.minds.canvases import parts, tilings
 from agents.minds.cell_rules import Style
 from agents.minds.cells.search import plain_rules
+from agents.minds.evidence import Features
 from agents.minds.mind import Mind
 from agents.minds.object_facts import fact
 from agents.minds.patterns.assembling import assemblies, panel_grids
@@ -31,4 +32,15 @@ def search(problem: Problem) -> Iterator[Finding]:
     )
 
 
-MIND = Mind(search, (4.1, -2.3, 0.1, -1.3, -1.6, -2.3, -1.0, 0.6, 0.6), finishers=(plain_rules,))
+_TRUST = Features(
+    base=4.1,
+    log_cost=-2.3,
+    cost=0.1,
+    surprises=-1.3,
+    strangeness=-1.6,
+    misfit=-2.3,
+    log_wrong_cells=-1.0,
+    log_changes=0.6,
+    log_demonstrations=0.6,
+)
+MIND = Mind(search, _TRUST, finishers=(plain_rules,))
