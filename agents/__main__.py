@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from agents.bus_client import BrokerGoneError
-from agents.process import live
+from agents.process import StartAgain, live
 from agents.reports import Failed, Report
 from agents.spec import Launch
 from dsl.inputs import InputError
@@ -51,11 +51,15 @@ def _stop_when_input_closes() -> None:
 
 def main() -> int:
     launch, reporter = from_json(sys.argv[1], Launch), _Reporter()
+    home = Path.cwd()
     os.chdir(launch.folder)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_stop_when_input_closes, daemon=True).start()
     try:
         live(launch, reporter.report, reporter.start_log)
+    except StartAgain:
+        os.chdir(home)
+        os.execv(sys.executable, [*sys.orig_argv[:-1], to_json(msgspec.structs.replace(launch, restarted=True))])
     except KeyboardInterrupt:
         pass
     except InputError as error:

@@ -35,10 +35,16 @@ _LOOK_AGAIN_SECONDS = 0.05
 Reporter = Callable[[reports.Report], None]
 
 
+class StartAgain(BaseException):
+    """The compiler keeps about 100 MB for good. A new process loads the kernels from the cache without that."""
+
+
 def live(launch: Launch, report: Reporter, start_log: Callable[[Path], None]) -> None:
     spec, folder = launch.spec, RunFolder(Path(launch.run_dir))
     with ExitStack() as stack:
         solvers = [stack.enter_context(closing(_solver(spec, report))) for _ in range(spec.jobs)]
+        if solvers[0].has_just_compiled and not launch.restarted:
+            raise StartAgain
         connection = _await_connection(folder, report)
         process = agent_process(spec.name, launch.member)
         state_dir = folder.state(process)

@@ -44,6 +44,7 @@ class Solver:
 
     parameters = 0
     grids = 0
+    has_just_compiled = False
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError

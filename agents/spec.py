@@ -86,3 +86,4 @@ class Launch(Record, frozen=True):
     run_dir: str
     member: bool = False
     budget_bps: int = 10_000
+    restarted: bool = False

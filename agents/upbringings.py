@@ -37,7 +37,7 @@ def _mind(name: str, share: int) -> Upbringing:
         from agents.minds.warm_up import warm_up
 
         mind: Solver = import_module(f"agents.minds.{name}.search").MIND
-        warm_up(show_progress)
+        mind.has_just_compiled = warm_up(show_progress)
         return mind
 
     return Upbringing(raise_mind, share)

@@ -19,7 +19,8 @@ from society.version import VERSION
 
 BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
 DEFAULT_DEADLINE_SECONDS = 120.0
-WORK_PER_SECOND = 1_000_000
+# A unit is about a microsecond. The rest of the second is for the bus, the broker and a busy machine.
+WORK_PER_SECOND = 850_000
 _MAX_BUDGET_SECONDS = 86_400
 _BOUNTY = Amount(1_000_000)
 

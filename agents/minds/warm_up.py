@@ -11,8 +11,11 @@ from dsl.kernels import KERNELS, prepare
 from dsl.ops import all_operations
 
 
-def warm_up(show_progress: ShowProgress) -> None:
-    """Each takes the kernels that nobody else is compiling, then finds the rest in Numba's cache."""
+def warm_up(show_progress: ShowProgress) -> bool:
+    """Each takes the kernels that nobody else is compiling, then finds the rest in Numba's cache.
+
+    Returns whether this process compiled any.
+    """
     all_operations()
     for wait in (False, True):
         for compiled in KERNELS:
@@ -20,6 +23,7 @@ def warm_up(show_progress: ShowProgress) -> None:
                 show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
     # Numba leaves so many objects that each full collection of garbage would stall on them.
     gc.freeze()
+    return any(compiled.stats.cache_misses for compiled in KERNELS)
 
 
 def _prepare_alone(compiled: Any, wait: bool) -> bool:
