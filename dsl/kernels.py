@@ -1,5 +1,6 @@
 """Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk."""
 
+import inspect
 import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -56,8 +57,8 @@ def prepare(compiled: Any) -> None:
 def _digest_of_imports(function: Callable[..., Any]) -> int:
     """Numba's cache watches only a kernel's own file, yet bakes in other files' constants and helpers."""
     shared = [
-        (value.py_func.__code__.co_code, value.py_func.__code__.co_consts) if hasattr(value, "py_func") else value
+        inspect.getsource(value.py_func) if hasattr(value, "py_func") else value
         for value in function.__globals__.values()
-        if isinstance(value, int) or hasattr(value, "py_func")
+        if isinstance(value, int) or (hasattr(value, "py_func") and value.__module__ != function.__module__)
     ]
     return zlib.crc32(repr(shared).encode())

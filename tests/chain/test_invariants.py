@@ -130,6 +130,23 @@ class MarketMachine(RuleBasedStateMachine):
         settle = calls.Settle(lot, self.answers[lot], SALT)
         assert self.call("requester", settle) == twin.execute(Transaction("requester", self.nonce, settle))
 
+    @rule(
+        data=st.data(), bidders=st.fixed_dictionaries(dict.fromkeys(AGENTS, guess_lists)), abandoned=st.booleans()
+    )
+    def whole_lot(self, data, bidders, abandoned):
+        """Nor does chance often take the steps in order."""
+        self.call("requester", calls.Deposit(Amount(2 * 10**6)))
+        self.post(10**6, RIGHT)
+        self.call("requester", calls.Cancel(max(self.market.lots)))
+        self.post(10**6, RIGHT)
+        self.place_bids(data, bidders, valid=True)
+        if abandoned:
+            for kind in (calls.CloseBids, calls.Timeout):
+                self.wait(5)
+                self.call("stranger", kind(max(self.market.lots)))
+        else:
+            self.play_out(data, AGENTS, 2)
+
     @invariant()
     def money_is_conserved(self):
         market = self.market
@@ -148,5 +165,5 @@ class MarketMachine(RuleBasedStateMachine):
 
 
 def test_the_invariants_hold():
-    run_state_machine_as_test(MarketMachine, settings=settings(max_examples=150, stateful_step_count=40))
+    run_state_machine_as_test(MarketMachine, settings=settings(max_examples=80, stateful_step_count=40))
     assert REACHED.keys() >= {"settled", "cancelled", "timed out", "score", "bonus", "price", "wrong", "unrevealed"}

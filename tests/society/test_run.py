@@ -66,7 +66,9 @@ def test_the_papers_market_from_run_to_replay_and_score(tmp_path):
 def test_one_core_and_all_cores_give_the_same_results(tmp_path):
     def outcome(name, cores):
         arguments = ("run", "--limit", 12, "--seed", 3, "--budget", "fast", "--out", tmp_path / name)
-        assert society(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, cores)).returncode == 0
+        ran = society(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, cores))
+        assert ran.returncode == 0
+        assert name == "all" or "compiling" not in ran.stderr, "a second run finds every kernel in the cache"
         balances = {name: (a["earned"], a["reputation"]) for name, a in agents_by_name(tmp_path / name).items()}
         return (tmp_path / name / "submission.json").read_bytes(), balances
 

@@ -16,7 +16,7 @@ from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
 from dsl.language.expression import INPUT
 
-_STYLES = (Style(max_cost=60), Style(penalty=0.5, max_cost=60))
+_STYLES = (Style(max_cost=60), Style(penalty=2.0, max_cost=60))
 
 
 def search(problem: Problem) -> Iterator[Finding]:
