@@ -1,5 +1,6 @@
 """`python -m agents LAUNCH_JSON` is one agent. It reports on standard output, and stops when input closes."""
 
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,7 @@ from protocols.logs import Log, json_log
 from protocols.values import clip
 
 _GRACE_SECONDS = 3.0
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Reporter:
@@ -51,6 +53,8 @@ def _stop_when_input_closes() -> None:
 
 def main() -> int:
     launch, reporter = from_json(sys.argv[1], Launch), _Reporter()
+    # Loading Numba makes so many lasting objects that frequent collections would slow every start.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     home = Path.cwd()
     os.chdir(launch.folder)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -3,6 +3,7 @@
 import inspect
 import zlib
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,6 +33,7 @@ _TYPES = {
 }
 
 KERNELS: list[Any] = []
+_source = cache(inspect.getsource)
 
 
 def kernel(function: Function) -> Function:
@@ -57,7 +59,7 @@ def prepare(compiled: Any) -> None:
 def _digest_of_imports(function: Callable[..., Any]) -> int:
     """Numba's cache watches only a kernel's own file, yet bakes in other files' constants and helpers."""
     shared = [
-        inspect.getsource(value.py_func) if hasattr(value, "py_func") else value
+        _source(value.py_func) if hasattr(value, "py_func") else value
         for value in function.__globals__.values()
         if isinstance(value, int) or (hasattr(value, "py_func") and value.__module__ != function.__module__)
     ]

@@ -1,6 +1,7 @@
 """ARC-AGI's public tasks, as arckit ships them, split for development and for sealed scoring."""
 
 import hashlib
+import random
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,14 @@ def named_set(name: str) -> list[Task]:
     if name in ("dev-study", "dev-check"):
         return [task for task in tasks if task.held_out == (name == "dev-check")]
     return tasks
+
+
+def study_sample(count: int, seed: int) -> list[Task]:
+    """Of the ARC-AGI-1 tasks in `dev-study`. Only those drawn are parsed, since a first round waits for this."""
+    tasks = _release("arcagi")["train"]
+    ids = [task_id for task_id in sorted(tasks) if not _in_dev_check(task_id)]
+    random.Random(seed).shuffle(ids)
+    return [parse_task(task_id, tasks[task_id]) for task_id in ids[:count]]
 
 
 def learnable_tasks() -> list[Task]:

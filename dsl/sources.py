@@ -1,11 +1,10 @@
 """What `TASKS` may name: a set, a file or a folder."""
 
-import random
 from dataclasses import replace
 from pathlib import Path
 
 from dsl.inputs import InputError
-from dsl.named_sets import NAMED_SETS, named_set
+from dsl.named_sets import NAMED_SETS, named_set, study_sample
 from dsl.paper.synthetic import synthetic_tasks
 from dsl.task import Answers, TaskSet
 from dsl.task_files import is_solutions_file, read_solutions, read_tasks
@@ -21,9 +20,7 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0) -> TaskS
     """With no source, a sample of ARC-AGI-1 tasks. Only that and `synthetic` depend on the seed."""
     _check_choice(limit, seed)
     if source is None:
-        pool = [task for task in named_set("arc1-train") if not task.held_out]
-        random.Random(seed).shuffle(pool)
-        return TaskSet("a sample of ARC-AGI-1", tuple(pool[: limit or SAMPLE_TASKS]))
+        return TaskSet("a sample of ARC-AGI-1", tuple(study_sample(limit or SAMPLE_TASKS, seed)))
     if source == "synthetic":
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
             raise InputError(f"synthetic: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
