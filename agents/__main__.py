@@ -57,7 +57,10 @@ def main() -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     home = Path.cwd()
     os.chdir(launch.folder)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # An outside solver's process must be ended first. A mind has none, and the compiler swallows exceptions.
+    signal.signal(
+        signal.SIGTERM, (lambda *_: os._exit(0)) if launch.spec.upbringing else signal.default_int_handler
+    )
     threading.Thread(target=_stop_when_input_closes, daemon=True).start()
     try:
         live(launch, reporter.report, reporter.start_log)
