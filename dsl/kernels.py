@@ -1,6 +1,7 @@
 """Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk."""
 
 import inspect
+import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -58,9 +59,15 @@ def prepare(compiled: Any) -> None:
 
 def _digest_of_imports(function: Callable[..., Any]) -> int:
     """Numba's cache watches only a kernel's own file, yet bakes in other files' constants and helpers."""
-    shared = [
-        _source(value.py_func) if hasattr(value, "py_func") else value
-        for value in function.__globals__.values()
-        if isinstance(value, int) or (hasattr(value, "py_func") and value.__module__ != function.__module__)
-    ]
-    return zlib.crc32(repr(shared).encode())
+    return zlib.crc32(repr(_baked_in(function)).encode())
+
+
+def _baked_in(function: Callable[..., Any]) -> list[object]:
+    """The constants that its file names; and for each helper from another file, that file and what it bakes in."""
+    parts: list[object] = []
+    for value in function.__globals__.values():
+        if isinstance(value, int):
+            parts.append(value)
+        elif hasattr(value, "py_func") and value.__module__ != function.__module__:
+            parts += [_source(sys.modules[value.__module__]), _baked_in(value.py_func)]
+    return parts
