@@ -7,7 +7,7 @@ from agents.minds.goals import best_layout
 from agents.minds.problem import Problem
 from agents.minds.sizes import TOTALS, formulas, predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import DIAGONAL
+from dsl.language.values import DIAGONAL, DOWN, DOWN_RIGHT, RIGHT
 from dsl.ops import colours, geometry, panels, resizing, selection
 from dsl.ops.objects import objects
 
@@ -40,17 +40,31 @@ def parts(problem: Problem) -> Iterator[Expression]:
 def tilings(problem: Problem) -> Iterator[Expression]:
     """Copies of the input or of its drawing: turned, scaled, or one for each cell of some colour."""
     for source in (INPUT, _CROPPED, call(resizing.squeeze, _CROPPED)):
-        grids = problem.batch.values(source) or ()
-        pairs = list(zip(grids, problem.outputs, strict=False))
-        if not pairs or any(len(b) % len(a) or b.shape[1] % a.shape[1] for a, b in pairs):
+        grids, (downs, acrosses) = problem.batch.values(source) or (), _factors(problem, source)
+        if not downs:
             continue
-        downs, acrosses = ([b.shape[axis] // a.shape[axis] for a, b in pairs] for axis in (0, 1))
         if len(set(downs)) == len(set(acrosses)) == 1:
             yield call(resizing.mosaic, source, best_layout(grids, problem.outputs, downs[0], acrosses[0])[0])
-        for counts in product(formulas(problem, TOTALS, downs), formulas(problem, TOTALS, acrosses)):
-            yield from (call(repeat, source, *counts) for repeat in (resizing.tile, resizing.stretch))
+        yield from enlargements(problem, source)
         motifs = (source, call(colours.negative, source), call(colours.exchanged, source))
         yield from (call(resizing.fractal, mask, motif) for mask in _masks(problem, source) for motif in motifs)
+
+
+def enlargements(problem: Problem, source: Expression = INPUT) -> Iterator[Expression]:
+    """The source tiled, and stretched, to the output's size."""
+    downs, acrosses = _factors(problem, source)
+    numbers = (*TOTALS, *(call(geometry.side_length, source, side) for side in (DOWN, RIGHT)))
+    if downs and max(*downs, *acrosses) > 1:
+        for counts in product(*(list(formulas(problem, numbers, each))[:2] for each in (downs, acrosses))):
+            yield from (call(repeat, source, *counts) for repeat in (resizing.tile, resizing.stretch))
+
+
+def _factors(problem: Problem, source: Expression) -> tuple[list[int], list[int]]:
+    """How often the source goes into each output, down and across; nothing unless it always goes evenly."""
+    pairs = list(zip(problem.batch.values(source) or (), problem.outputs, strict=False))
+    if any(len(b) % len(a) or b.shape[1] % a.shape[1] for a, b in pairs):
+        return [], []
+    return [len(b) // len(a) for a, b in pairs], [b.shape[1] // a.shape[1] for a, b in pairs]
 
 
 def framings(problem: Problem) -> Iterator[Expression]:
@@ -62,7 +76,8 @@ def framings(problem: Problem) -> Iterator[Expression]:
     for colour in marked:
         only, rest = call(colours.only, INPUT, colour), call(colours.without, INPUT, colour)
         boxes += [call(geometry.crop_to, INPUT, only), call(geometry.crop, only), call(geometry.crop, rest)]
-        yield call(resizing.compact, rest)
+        yield from (call(resizing.compact, grid) for grid in (rest, only))
+        yield from (call(geometry.crop_around, INPUT, only, margins) for margins in (DOWN, RIGHT, DOWN_RIGHT))
     for name in ("figures", "pieces", "panels"):
         boxes += [call(selection.picked_box, call(objects, INPUT, name), criterion) for criterion in _CRITERIA]
     yield from boxes

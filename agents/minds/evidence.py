@@ -25,6 +25,8 @@ class Features(NamedTuple):
     log_wrong_cells: float
     log_changes: float
     log_demonstrations: float
+    log_work: float
+    foretold: float
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Evidence:
     """One program's answer to one test input.
 
     `misfit` is the share of the demonstrations that it gets wrong, and `wrong_cells` the cells. `changes` is how
-    many cells the demonstrations gave it to explain.
+    many cells the demonstrations gave it to explain, and `work` how long the search had run. It `foretold` a
+    demonstration if it was found without that one, and fits it.
     """
 
     grid: Grid
@@ -43,6 +46,8 @@ class Evidence:
     wrong_cells: int
     changes: int
     demonstrations: int
+    work: float
+    foretold: bool
 
     def features(self) -> Features:
         return Features(
@@ -55,6 +60,8 @@ class Evidence:
             log_wrong_cells=math.log1p(self.wrong_cells),
             log_changes=math.log1p(self.changes),
             log_demonstrations=math.log(self.demonstrations),
+            log_work=math.log1p(self.work / 100_000),
+            foretold=self.foretold,
         )
 
     def odds(self, trust: Features) -> float:

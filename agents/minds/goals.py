@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,10 @@ from agents.minds.sizes import TOTALS
 from dsl.grid import COLOURS, Grid, same
 from dsl.kernels import kernel
 from dsl.language.expression import Argument, Expression, call
-from dsl.language.values import AXES, CLEAR, TURNS
+from dsl.language.values import AXES, CLEAR, DOWN, RIGHT, TURNS, Step
 from dsl.ops.colours import recolour
-from dsl.ops.geometry import flip, rotate, turn_grid
-from dsl.ops.resizing import mosaic, scale
+from dsl.ops.geometry import flip, rotate, side_length, turn_grid
+from dsl.ops.resizing import mosaic, scale, stretch
 
 Cells = NDArray[np.uint8]
 Shapes = tuple[tuple[int, ...], ...]
@@ -84,6 +84,7 @@ def goals(problem: Problem) -> Iterator[Goal]:
         yield from _unscaled(problem, factor)
     for down, across in ((1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3)):
         yield from _untiled(problem, down, across)
+    yield from _unstriped(problem)
 
 
 def _before(function: Callable[..., Grid], problem: Problem, argument: Argument, inverse: Argument) -> Goal:
@@ -105,6 +106,24 @@ def _untiled(problem: Problem, down: int, across: int) -> Iterator[Goal]:
         layout, errors = best_layout(grids, problem.outputs, down, across)
         if not errors and layout.strip(".;") != "0":
             yield Goal(grids, lambda program: call(mosaic, program, layout))
+
+
+def _unstriped(problem: Problem) -> Iterator[Goal]:
+    """Outputs whose rows, or columns, are each of one colour: a line of cells, stretched."""
+    for axis, side in enumerate((DOWN, RIGHT)):
+        lines = tuple(output.take([0], 1 - axis) for output in problem.outputs)
+        widths = [output.shape[1 - axis] for output in problem.outputs]
+        if max(widths) > 1 and all((a == b).all() for a, b in zip(lines, problem.outputs, strict=True)):
+            if len(set(widths)) == 1:
+                yield Goal(lines, partial(_striped, side, widths[0]))
+            elif widths == [line.size for line in lines]:
+                yield Goal(lines, partial(_striped, side, None))
+
+
+def _striped(side: Step, width: int | None, line: Expression) -> Expression:
+    """With no width, as a square."""
+    across = width or call(side_length, line, side)
+    return call(stretch, line, *((1, across) if side == DOWN else (across, 1)))
 
 
 def best_layout(sources: tuple[Grid, ...], outputs: tuple[Grid, ...], down: int, across: int) -> tuple[str, int]:

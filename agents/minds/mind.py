@@ -23,7 +23,7 @@ _MAIN_SHARE = 0.65
 _FURTHER_SHARE = 0.2
 # A search needs this much work to get past its preparations.
 _LEAST_WORK = 90_000
-_SECOND_PASSES = 12
+_SECOND_PASSES = 30
 _CHECKING_WORK = 300
 
 
@@ -74,7 +74,7 @@ class _Inquiry:
         self._meter = meter
         self._expectations = Expectations(puzzle)
         self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
-        self._tried: set[Expression] = set()
+        self._tried: set[tuple[Expression, bool]] = set()
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
         self._fits = 0
 
@@ -106,24 +106,27 @@ class _Inquiry:
     def _check(self, view: View, finding: Finding) -> None:
         """Runs the program as it would be printed. A finding is never lost for want of the work to do so."""
         reported, outputs = view.report(finding), self._puzzle.outputs
-        if reported.program in self._tried:
+        if (reported.program, view.omits) in self._tried:
             return
-        self._tried.add(reported.program)
+        self._tried.add((reported.program, view.omits))
         unlimited = Meter(count=self._meter.count)
         unlimited.spend(_CHECKING_WORK * (1 + len(self.gathered)))
         grids = run_on_all(reported.program, Batch(self._puzzle.inputs, unlimited))
         if grids is None:
             return
         errors = list(map(_differences, grids, outputs))
-        misfit, wrong = np.count_nonzero(errors) / len(errors), sum(errors)
+        misfit, wrong = sum(map(bool, errors)) / len(errors), sum(errors)
         self._fits += not wrong
         for evidence, before, grid in zip(
             self.gathered, self._puzzle.test_inputs, grids[len(outputs) :], strict=True
         ):
             if is_grid(grid) and 4 * wrong <= self._changes:
                 doubts = (self._expectations.surprises(before, grid), self._expectations.strangeness(before, grid))
-                evidence.append(Evidence(grid, reported, *doubts, misfit, wrong, self._changes, len(outputs)))
-        if 0 < wrong < 0.9 * self._changes:
+                fit = (misfit, wrong, self._changes, len(outputs))
+                evidence.append(
+                    Evidence(grid, reported, *doubts, *fit, self._meter.count.work, view.omits and not wrong)
+                )
+        if 0 < wrong < 0.9 * self._changes and not view.omits:
             self._note_near_miss(view, finding, wrong / self._changes + reported.cost / 40, unlimited)
 
     def _note_near_miss(self, view: View, finding: Finding, badness: float, meter: Meter) -> None:

@@ -18,23 +18,27 @@ from dsl.ops.objects import objects
 _PLAIN_BACKGROUND_SHARE = 0.3
 _CLEAR_BACKGROUND_SHARE = 0.4
 _MAX_TURNED_VIEWS = 3
+_PATCHED = ("panels", "figures", "clusters", "whole")
 _MAX_PATCHES = 40
 _MAX_OMISSIONS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`restore` turns a program for `problem` into one for the puzzle."""
+    """`restore` turns a program for `problem` into one for the puzzle. One that `omits` lacks a demonstration."""
 
     problem: Problem
     restore: Callable[[Expression], Expression] = lambda program: program
     cost: float = 0.0
+    omits: bool = False
 
     def report(self, finding: Finding) -> Finding:
         return Finding(self.restore(finding.program), finding.cost + self.cost)
 
     def within(self, outer: "View") -> "View":
-        return View(self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost)
+        return View(
+            self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost, self.omits
+        )
 
     def from_result(self, first: Finding, grids: tuple[Grid, ...]) -> "View":
         """What is left to do after a first program."""
@@ -80,15 +84,15 @@ def _backgrounds(problem: Problem) -> list[View]:
 
 def _lattices(problem: Problem) -> Iterator[View]:
     """Grids drawn in blocks, or in panels between lines that never change."""
-    for shrink, grow in (
-        (panels.panel_colours, panels.paint_panels),
-        (resizing.squeeze, panels.unsqueeze),
+    for shrink, sample, grow in (
+        (panels.panel_colours, panels.first_in_panels, panels.paint_panels),
+        (resizing.squeeze, panels.first_in_blocks, panels.unsqueeze),
     ):
         inputs, outputs = problem.batch.values(call(shrink, INPUT)), []
         if not inputs or not problem.keeps_size or 2 * sum(grid.size for grid in inputs) > problem.batch.cells:
             continue
         for before, after in zip(problem.inputs, problem.outputs, strict=False):
-            cells = panels.sampled(after, before, shrink is resizing.squeeze)
+            cells = sample(after, before)
             if same(grow(cells, before), after):
                 outputs.append(cells)
         if len(outputs) == len(problem.outputs):
@@ -165,9 +169,7 @@ def _palettes(problem: Problem) -> Iterator[View]:
 
 def _patches(problem: Problem) -> Iterator[View]:
     """Where only what is in the objects' boxes changes, each box is an example of its own."""
-    for found in (
-        segmentations(problem.batch, ("panels", "figures", "clusters", "whole")) if problem.keeps_size else ()
-    ):
+    for found in segmentations(problem.batch, _PATCHED if problem.keeps_size else ()):
         scenes = problem.batch.values(found) or ()
         inputs = [patch for scene in scenes for patch in scene.patches(scene.grid)]
         outputs = [
@@ -181,11 +183,7 @@ def _patches(problem: Problem) -> Iterator[View]:
             and len(inputs) <= _MAX_PATCHES
             and sum(p.size for p in inputs) < problem.batch.cells
         ):
-            yield View(
-                Problem(inputs, outputs, problem.meter),
-                partial(call, forms.in_each_box, found),
-                2.0,
-            )
+            yield View(Problem(inputs, outputs, problem.meter), partial(call, forms.in_each_box, found), 2.0)
             return
 
 
@@ -194,10 +192,8 @@ def _backdrops(problem: Problem) -> Iterator[View]:
     options: list[Argument] = [*problem.shared_colours[:-3:-1], call(colours.commonest, INPUT)]
     seen = set()
     for colour in options:
-        values, inputs = (
-            problem.batch.values(colour),
-            problem.batch.values(cleared := call(colours.without, INPUT, colour)),
-        )
+        cleared = call(colours.without, INPUT, colour)
+        values, inputs = problem.batch.values(colour), problem.batch.values(cleared)
         if not values or not inputs or values in seen or not all(grid.any() for grid in inputs):
             continue
         seen.add(values)
@@ -218,4 +214,4 @@ def _omissions(problem: Problem) -> Iterator[View]:
     """Without one demonstration. It may hold a slip; and if it does not, it is a true test of what is found."""
     for index in range(len(problem.outputs) if len(problem.outputs) > 2 else 0)[:_MAX_OMISSIONS]:
         inputs, outputs = ((*grids[:index], *grids[index + 1 :]) for grids in (problem.inputs, problem.outputs))
-        yield View(Problem(inputs, outputs, problem.meter))
+        yield View(Problem(inputs, outputs, problem.meter), omits=True)

@@ -12,8 +12,8 @@ from dsl.ops.shapes import is_midway
 from dsl.perception.objects import MAIN, Objects, Table
 
 ORIGINS = ("body", "tip", "centre", "odd_cells", "corner")
-ENDINGS = ("edge", "blocked", "hit", "bouncing", "alike")
-_EDGE, _BLOCKED, _HIT, _BOUNCING, _ALIKE = range(len(ENDINGS))
+ENDINGS = ("edge", "blocked", "hit", "bouncing", "alike", "turning_left", "turning_right", "sidestepping")
+_EDGE, _BLOCKED, _HIT, _BOUNCING, _ALIKE, _TURNING_LEFT, _TURNING_RIGHT, _SIDESTEPPING = range(len(ENDINGS))
 # The quarter turns from one ray to the next.
 FANS = {"one": 4, "both": 2, "four": 1}
 ROUTES = ("direct", "across_first", "upright_first", "box")
@@ -52,7 +52,10 @@ def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, en
                     )
                     if starts[origin]:
                         colour = grid[y, x] if member else table[MAIN, label]
-                        _ray(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
+                        if ending < _TURNING_LEFT:
+                            _ray(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
+                        else:
+                            _wander(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
             dy, dx = (dx, -dy) if fan == 1 else (-dy, -dx)
     return marks_on(sheet)
 
@@ -74,6 +77,29 @@ def _ray(
                 sheet[0, 0] = marks_before
             return
         if ending != _EDGE and _blocks(grid, labels, label, y, x) and (ending != _ALIKE or grid[y, x] == colour):
+            return
+        if labels[y, x] != label:
+            mark(sheet, grid, label, y, x, colour)
+
+
+@helper
+def _wander(
+    sheet: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
+) -> None:
+    """A sidestep is to the right or downwards, where that is free."""
+    (height, width), (y, x, dy, dx) = grid.shape, start
+    for _ in range(3 * (height + width)):
+        if not (0 <= y + dy < height and 0 <= x + dx < width):
+            return
+        step_y, step_x = dy, dx
+        if _blocks(grid, labels, label, y + dy, x + dx):
+            step_y, step_x = (-dx, dy) if ending == _TURNING_LEFT else (dx, -dy)
+            if ending == _SIDESTEPPING:
+                step_y, step_x = abs(dx), abs(dy)
+            else:
+                dy, dx = step_y, step_x
+        y, x = y + step_y, x + step_x
+        if not (0 <= y < height and 0 <= x < width) or _blocks(grid, labels, label, y, x):
             return
         if labels[y, x] != label:
             mark(sheet, grid, label, y, x, colour)

@@ -150,6 +150,8 @@ def class_colour(grid: Grid, classes: Field) -> Layer:
 
 @kernel
 def _class_colour(grid: Grid, classes: Field) -> Layer:
+    if classes.shape != grid.shape:
+        raise ValueError("the classes are of another grid")
     size = 2
     for number in classes.flat:
         size = max(size, int(number) + 2)

@@ -4,22 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from dsl.kernels import helper, kernel
+from dsl.kernels import kernel
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Field, Grid, Numbers, Partners, Steps
-from dsl.ops.marks import Marks, mark, marks_on, new_sheet
-from dsl.perception.objects import AREA, BOTTOM, LEFT, MAIN, PALETTE, PATTERN, RIGHT, SIZE, TOP, Objects, Table
-
-LIKENESSES = ("same", "turned", "scaled", "outline")
-_SAME, _TURNED, _SCALED, _OUTLINE = range(len(LIKENESSES))
-CLUES = ("odd_cells", "main_cells", "holes", "room")
-_HOLES, _ROOM = CLUES.index("holes"), CLUES.index("room")
-# A turn, then the top and the left.
-Pose = tuple[int, int, int]
-_MAX_MODEL_CELLS = 100
-_MAX_SCALE = 4
-# Among specks of one colour nothing ever clashes, so every pose would be tried in full.
-_MAX_CELLS_TRIED = 300_000
+from dsl.language.values import Field, Grid, Partners, Steps
+from dsl.ops.marks import CELL, Marks, mark, marks_on, new_sheet
+from dsl.perception.objects import BOTTOM, LEFT, RIGHT, TOP, Objects, Table
 
 
 @operation(cost=0.5, effort=9, overhead=7)
@@ -84,125 +73,89 @@ def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centre
     return marks_on(sheet)
 
 
-@operation(cost=1.5, effort=340)
-def completed(found: Objects, likeness: str) -> Marks:
-    """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
-    return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
-
-
-@helper
-def _cells_of(grid: Grid, labels: Field, box: Numbers, label: int) -> Table:
-    cells, count = np.empty((box[SIZE], 3), np.int32), 0
-    for y in range(box[TOP], box[BOTTOM]):
-        for x in range(box[LEFT], box[RIGHT]):
-            if labels[y, x] == label and grid[y, x]:
-                cells[count, 0], cells[count, 1], cells[count, 2] = y, x, grid[y, x]
-                count += 1
-    return cells[:count]
-
-
-@helper
-def _overlay(
-    sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, size: int, blind: bool
-) -> int:
-    """How well the model lies in this pose; 0 if it clashes or misses the object. With no `size`, it is drawn."""
-    anchor, turn, scale, origin_y, origin_x = pose
-    score = covered = added = 0
-    for cell in model:
-        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
-        dy, dx = (dx, dy) if turn & 4 else (dy, dx)
-        top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
-        for y in range(top, top + scale):
-            for x in range(left, left + scale):
-                if not size:
-                    mark(sheet, grid, label, y, x, cell[2])
-                elif not (0 <= y < len(grid) and 0 <= x < grid.shape[1]):
-                    score -= 1
-                elif grid[y, x] == cell[2] or (blind and labels[y, x] == label):
-                    score, covered = score + 16, covered + (labels[y, x] == label)
-                elif grid[y, x]:
-                    return 0
-                else:
-                    added += 1
-    return max(1, score) if covered == size and (added or blind) else 0
-
-
-@helper
-def _may_model(table: Table, label: int, other: int, blind: bool) -> bool:
-    """Only the first of each pattern, and only one with the object's colours and something that it lacks."""
-    for earlier in range(other):
-        if table[PATTERN, earlier] == table[PATTERN, other]:
-            return False
-    own, theirs = table[PALETTE, label], table[PALETTE, other]
-    has_more = theirs & ~own != 0 or table[SIZE, other] > table[SIZE, label]
-    return table[PATTERN, other] != table[PATTERN, label] and (blind or (own & ~theirs == 0 and has_more))
+@operation(cost=0.3, effort=14, overhead=7)
+def relocated(found: Objects, moves: Steps) -> Marks:
+    """Each object that has a move, gone from its place and drawn after the move."""
+    return Marks(found.grid, _relocated(found.grid, found.labels, moves))
 
 
 @kernel
-def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
-    sheet, count = new_sheet(), table.shape[1]
-    pose, best_pose, blind = np.zeros(5, np.int32), np.zeros(5, np.int32), likeness == _OUTLINE
-    turns, scales = 1 if likeness == _SAME else 8, _MAX_SCALE if likeness == _SCALED else 1
-    models = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
-    for label, own in enumerate(models):
-        best, best_other, cells_left = 0, -1, _MAX_CELLS_TRIED // count
-        for other, model in enumerate(models):
-            if not (len(own) and 1 < len(model) <= _MAX_MODEL_CELLS and _may_model(table, label, other, blind)):
-                continue
-            for scale in range(1, scales + 1):
-                spare = len(model) * scale * scale - len(own)
-                for anchor in range(len(model) if (spare == 0 if blind else spare > 0) else 0):
-                    for turn in range(turns if cells_left > 0 and (blind or model[anchor, 2] == own[0, 2]) else 0):
-                        cells_left -= len(model) * scale * scale
-                        pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
-                        # Of equally good poses, the unturned one.
-                        score = 2 * _overlay(sheet, grid, labels, model, pose, label, len(own), blind) - (turn > 0)
-                        if score > best:
-                            best, best_other, best_pose, pose = score, other, pose, best_pose
-        if best:
-            _overlay(sheet, grid, labels, models[best_other], best_pose, label, 0, blind)
+def _relocated(grid: Grid, labels: Field, moves: Steps) -> Table:
+    sheet, taken = new_sheet(), np.zeros(grid.size, np.bool_)
+    for leaving in (False, True):
+        for y in range(len(grid)):
+            for x in range(grid.shape[1]):
+                label = labels[y, x]
+                if label < 0 or not (moves[label, 0] or moves[label, 1]):
+                    continue
+                if not leaving:
+                    mark(sheet, grid, label, y + moves[label, 0], x + moves[label, 1], grid[y, x])
+                elif not taken[y * grid.shape[1] + x]:
+                    mark(sheet, grid, label, y, x, 0)
+        for row in range(1, 1 + sheet[0, 0]):
+            taken[sheet[row, CELL]] = True
     return marks_on(sheet)
 
 
-@operation(cost=1.5, effort=860)
-def recurring(found: Objects, clue: str, turns: int) -> Marks:
-    """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
-    return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))
-
-
-@helper
-def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
-    """Whether the object could lie in this pose. With no clue, it is drawn there."""
-    (turn, top, left), clues = pose, 0
-    height, width = box[BOTTOM] - box[TOP], box[RIGHT] - box[LEFT]
-    for row in range(height):
-        for column in range(width):
-            dy, dx = height - 1 - row if turn & 2 else row, width - 1 - column if turn & 1 else column
-            y, x = (top + dx, left + dy) if turn & 4 else (top + dy, left + dx)
-            colour = grid[box[TOP] + row, box[LEFT] + column]
-            member = labels[box[TOP] + row, box[LEFT] + column] == label
-            if clue < 0 and member:
-                mark(sheet, grid, label, y, x, colour)
-            elif clue >= 0:
-                is_clue = (member and colour != box[MAIN], member and colour == box[MAIN], not member, member)[clue]
-                there = grid[y, x] if 0 <= y < len(grid) and 0 <= x < grid.shape[1] else CLEAR
-                if is_clue and there != (0 if clue == _ROOM else colour):
-                    return False
-                if member and not is_clue and clue != _HOLES and there != 0 and there != CLEAR:
-                    return False
-                clues += is_clue
-    return clues > 0
+@operation(cost=1.5, effort=10, overhead=6)
+def rotated(found: Objects, quarters: int) -> Marks:
+    """Each object turned a quarter about its centre: clockwise for 1, the other way for 3."""
+    return Marks(found.grid, _rotated(found.grid, found.labels, found.table, 2 - quarters))
 
 
 @kernel
-def _recurring(grid: Grid, labels: Field, table: Table, clue: int, turns: int) -> Table:
+def _rotated(grid: Grid, labels: Field, table: Table, way: int) -> Table:
     sheet = new_sheet()
-    for label in range(table.shape[1]):
-        box = table[:, label]
-        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_MODEL_CELLS else 0):
-            for top in range(-1, len(grid)):
-                for left in range(-1, grid.shape[1]):
-                    is_home = top == box[TOP] and left == box[LEFT]
-                    if not is_home and _recurs(sheet, grid, labels, box, label, (turn, top, left), clue):
-                        _recurs(sheet, grid, labels, box, label, (turn, top, left), -1)
+    for y in range(len(grid)):
+        for x in range(grid.shape[1]):
+            label = labels[y, x]
+            if label >= 0:
+                # Twice the centre's place, which may lie between cells.
+                down = table[TOP, label] + table[BOTTOM, label] - 1
+                across = table[LEFT, label] + table[RIGHT, label] - 1
+                ny, nx = down + way * (2 * x - across), across - way * (2 * y - down)
+                mark(sheet, grid, label, ny // 2, nx // 2, grid[y, x])
+    return marks_on(sheet)
+
+
+@operation(cost=1.5, effort=30, overhead=6)
+def echoed(found: Objects, partners: Partners) -> Marks:
+    """Each object's partner, repeated through the object and on to the grid's edge, as far apart as those two."""
+    return Marks(found.grid, _echoed(found.grid, found.labels, found.table, partners))
+
+
+@kernel
+def _echoed(grid: Grid, labels: Field, table: Table, partners: Partners) -> Table:
+    sheet, move = new_sheet(), np.zeros(2, np.int32)
+    for label, other in enumerate(partners):
+        for axis in range(2):
+            start = table[TOP + axis, label] - table[TOP + axis, other]
+            end = table[BOTTOM + axis, label] - table[BOTTOM + axis, other]
+            is_after = table[TOP + axis, label] >= table[BOTTOM + axis, other]
+            move[axis] = start if is_after else end * (table[BOTTOM + axis, label] <= table[TOP + axis, other])
+        for copy in range(1, max(grid.shape) // max(abs(move[0]), abs(move[1]), 1) + 1):
+            for y in range(table[TOP, other], table[BOTTOM, other] if other >= 0 and move.any() else 0):
+                for x in range(table[LEFT, other], table[RIGHT, other]):
+                    if labels[y, x] == other:
+                        mark(sheet, grid, label, y + copy * move[0], x + copy * move[1], grid[y, x])
+    return marks_on(sheet)
+
+
+@operation(cost=1.5, effort=15, overhead=6)
+def stretched_onto(found: Objects, partners: Partners, margin: int) -> Marks:
+    """Each object's partner, enlarged or reduced to the object's box less a margin."""
+    return Marks(found.grid, _stretched_onto(found.grid, found.table, partners, margin))
+
+
+@kernel
+def _stretched_onto(grid: Grid, table: Table, partners: Partners, margin: int) -> Table:
+    sheet = new_sheet()
+    for label, other in enumerate(partners):
+        (top, left, bottom, right), model = table[:4, label], table[:, other]
+        height, width = bottom - top - 2 * margin, right - left - 2 * margin
+        for row in range(height if other >= 0 else 0):
+            for column in range(width):
+                y = model[TOP] + (2 * row + 1) * (model[BOTTOM] - model[TOP]) // (2 * height)
+                x = model[LEFT] + (2 * column + 1) * (model[RIGHT] - model[LEFT]) // (2 * width)
+                mark(sheet, grid, label, top + margin + row, left + margin + column, grid[y, x])
     return marks_on(sheet)

@@ -137,3 +137,15 @@ def fall(grid: Grid, step: Straight) -> Grid:
 def side_length(grid: Grid, step: Side) -> Count:
     """The grid's height or width."""
     return grid.shape[not step.dy]
+
+
+@operation(cost=1.5, effort=8, overhead=16)
+def crop_around(grid: Grid, marks: Grid, margins: Step) -> Grid | None:
+    """The part of the grid in the bounding box of the marks, with so many more rows and columns on each side."""
+    if marks.shape != grid.shape or not marks.any():
+        return None
+    rows, columns = (
+        slice(max(0, places.min() - margin), places.max() + 1 + margin)
+        for places, margin in zip(marks.nonzero(), margins, strict=True)
+    )
+    return grid[rows, columns]

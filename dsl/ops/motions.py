@@ -17,6 +17,7 @@ from dsl.perception.objects import (
     Objects,
     Table,
 )
+from dsl.perception.segments import connected
 
 SLIDES = ("until_blocked", "to_edge", "together", "past")
 _UNTIL_BLOCKED, _TO_EDGE, _TOGETHER, _PAST = range(len(SLIDES))
@@ -177,4 +178,27 @@ def _snug(grid: Grid, labels: Field, table: Table) -> Steps:
                             contacts += inside and occupied[ny, nx] != _FREE and occupied[ny, nx] != label
                 if contacts > best:
                     best, moves[label, 0], moves[label, 1] = contacts, dy, dx
+    return moves
+
+
+@operation(cost=1.5, effort=60, overhead=20)
+def into_hole(found: Objects) -> Steps:
+    """The move into a closed piece of background that has the object's own shape, if there is one."""
+    holes = Objects(found.grid, connected((found.grid == 0).view(np.uint8), 1, False, False, False))
+    return _into_hole(found.labels, found.table, holes.labels, holes.table)
+
+
+@kernel
+def _into_hole(labels: Field, table: Table, hole_labels: Field, holes: Table) -> Steps:
+    moves, taken = np.zeros((table.shape[1], 2), np.int32), np.zeros(holes.shape[1], np.bool_)
+    for label in range(len(moves)):
+        top, left, bottom, right = table[:4, label]
+        for hole in range(len(taken)):
+            dy, dx = holes[TOP, hole] - top, holes[LEFT, hole] - left
+            if taken[hole] or holes[BOTTOM, hole] - bottom != dy or holes[RIGHT, hole] - right != dx:
+                continue
+            room = hole_labels[top + dy : bottom + dy, left + dx : right + dx] == hole
+            if (room == (labels[top:bottom, left:right] == label)).all():
+                moves[label, 0], moves[label, 1], taken[hole] = dy, dx, True
+                break
     return moves

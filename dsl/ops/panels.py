@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.language.expression import operation
-from dsl.language.values import CLEAR, Grid
+from dsl.language.values import CLEAR, Grid, Mask
 from dsl.ops.colours import dominant, without
 from dsl.perception.panels import find_panels
 
@@ -104,15 +104,21 @@ def in_every_panel(patch: Grid, grid: Grid) -> Grid | None:
 @operation(cost=0.5, effort=20, overhead=60)
 def unsqueeze(cells: Grid, grid: Grid) -> Grid | None:
     """Undoes `squeeze(grid)`: each of the cells as large as its block in the grid."""
-    rows, columns = (np.r_[0, (lines[1:] != lines[:-1]).any(1).cumsum()] for lines in (grid, grid.T))
+    rows, columns = (starts.cumsum() - 1 for starts in _block_starts(grid))
     return cells[rows][:, columns] if cells.shape == (rows[-1] + 1, columns[-1] + 1) else None
 
 
-def sampled(grid: Grid, lattice: Grid, by_blocks: bool) -> Grid:
-    """The grid's first cell in each of the lattice's blocks, or of its panels."""
-    if by_blocks:
-        rows, columns = (np.r_[True, (lines[1:] != lines[:-1]).any(1)] for lines in (lattice, lattice.T))
-        return grid[rows][:, columns]
+def _block_starts(grid: Grid) -> list[Mask]:
+    """The rows, and the columns, that differ from the one before."""
+    return [np.r_[True, (lines[1:] != lines[:-1]).any(1)] for lines in (grid, grid.T)]
+
+
+def first_in_blocks(grid: Grid, lattice: Grid) -> Grid:
+    rows, columns = _block_starts(lattice)
+    return grid[rows][:, columns]
+
+
+def first_in_panels(grid: Grid, lattice: Grid) -> Grid:
     found = find_panels(lattice)
     assert found
     return grid[[band.start for band in found.rows]][:, [band.start for band in found.columns]]

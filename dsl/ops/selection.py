@@ -46,6 +46,7 @@ CRITERIA: dict[str, Callable[[Objects], Numbers]] = {
     "widest": _most(rows.AREA),
     "most_colours": _most(rows.COLOUR_COUNT),
     "most_odd_cells": _most(rows.ODD_CELLS),
+    "fewest_odd_cells": _least(rows.ODD_CELLS),
     "most_holes": _most(rows.HOLES),
     "solid": _least(rows.GAPS),
     "inland": _least(rows.AT_EDGE),

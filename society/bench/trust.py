@@ -15,7 +15,7 @@ from society.plan import BUDGETS, WORK_PER_SECOND
 from society.roster import load_roster
 
 # The fit is drawn towards these, and only weakly for the base.
-_PRIOR = np.array(Features(6, -2.5, 0, -1.2, -0.5, -2, -0.5, 0, 0))
+_PRIOR = np.array(Features(6, -2.5, 0, -1.2, -0.5, -2, -0.5, 0, 0, 0, 0.5))
 _PULL = np.array([0.04, *[1.0] * (len(_PRIOR) - 1)])
 _STEPS = 1500
 _RATE = 0.03

@@ -79,5 +79,7 @@ _TRUST = Features(
     log_wrong_cells=-1.0,
     log_changes=0.7,
     log_demonstrations=0.1,
+    log_work=0.0,
+    foretold=0.5,
 )
 MIND = Mind(search, _TRUST, finishers=(search,))

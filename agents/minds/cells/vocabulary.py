@@ -8,7 +8,7 @@ from agents.minds.predicates import Fact, Kind
 from dsl.language.evaluation import Batch
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
-from dsl.ops import colours, geometry, lines, logic, neighbours
+from dsl.ops import colours, geometry, lines, logic, neighbours, paths
 from dsl.ops import objects as object_ops
 
 _SEGMENTATIONS = ("pieces", "figures", "regions", "panels", "colours", "strokes")
@@ -90,6 +90,7 @@ def _numbers() -> Iterator[Expression]:
             yield call(count, call(neighbours.around, INPUT, name))
     periodic = [call(neighbours.how_far, call(neighbours.nearest, INPUT, name)) for name in ("sides", "ring")]
     periodic.append(call(lines.ring_number, INPUT))
+    periodic.append(call(paths.walk_from, INPUT, call(colours.only, INPUT, call(colours.rarest, INPUT))))
     for step in STRAIGHT:
         periodic += [call(read, _SIGHTS[step]) for read in (lines.room, lines.distance)]
         yield call(lines.run, _SIGHTS[step])

@@ -32,5 +32,7 @@ _TRUST = Features(
     log_wrong_cells=-0.7,
     log_changes=0.6,
     log_demonstrations=0.2,
+    log_work=0.0,
+    foretold=0.5,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -11,25 +11,37 @@ from agents.minds.objects.stamps import learned_stamps
 from agents.minds.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
-from dsl.ops import beams, copies, logic, marks, motions, relations, shapes
+from dsl.ops import beams, copies, logic, marks, matches, motions, paths, relations, shapes
 from dsl.ops import objects as ops
 
 _LEAST_COVER = 0.05
 _COMMON_MOVES = 4
+_CHIEF_PARTNERS = 5
 _MAX_COMPLETED_OBJECTS = 40
 
 
-def actions(scene: Scene) -> Iterator[Expression]:
+def actions(scene: Scene, erases: bool) -> Iterator[Expression]:
+    """Where the outputs erase anything, a move may also leave its place blank."""
+    for action in _drawings(scene):
+        yield action
+        if erases and action.operation.function is copies.moved:
+            yield call(copies.relocated, *action.arguments)
+
+
+def _drawings(scene: Scene) -> Iterator[Expression]:
     found = scene.found
     yield from (call(shapes.shape, found, name) for name in shapes.SHAPES)
     for step in (Step(0, 0), *common_moves(scene.problem)):
         yield call(copies.moved, found, call(motions.all_go, found, step))
     for step in (DOWN, RIGHT, DOWN_RIGHT):
         yield call(copies.flipped, found, call(motions.all_go, found, step))
+    yield from (call(copies.rotated, found, quarters) for quarters in (1, 3))
     yield from learned_stamps(scene)
     if max(each.count for each in scene.objects) <= _MAX_COMPLETED_OBJECTS:
-        yield from (call(copies.completed, found, likeness) for likeness in copies.LIKENESSES)
-        yield from (call(copies.recurring, found, *how) for how in product(copies.CLUES, (1, 8)))
+        yield from (call(matches.completed, found, likeness) for likeness in matches.LIKENESSES)
+        yield from (call(matches.recurring, found, *how) for how in product(matches.CLUES, (1, 8)))
+        yield from (call(matches.likened, found, turns) for turns in (1, 8))
+        yield call(copies.moved, found, call(motions.into_hole, found))
     for partners in scene.partners:
         yield from _with_partner(found, partners)
     for steps, fan in _promising_directions(scene):
@@ -44,6 +56,9 @@ def actions(scene: Scene) -> Iterator[Expression]:
     )
     margins += (call(ops.measure, found, "odd_cells"), call(ops.all_get, found, 2))
     yield from (call(shapes.grown, found, *how) for how in product(margins, ("with", "without")))
+    for partners in scene.partners[:_CHIEF_PARTNERS]:
+        yield from (call(draw, found, partners) for draw in (copies.echoed, paths.detour))
+        yield from (call(copies.stretched_onto, found, partners, margin) for margin in (0, 1))
 
 
 def _with_partner(found: Expression, partners: Expression) -> Iterator[Expression]:
@@ -86,7 +101,8 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
 
 def _along(found: Expression, steps: Expression, fan: str) -> Iterator[Expression]:
     for origin, ending in product(beams.ORIGINS, beams.ENDINGS):
-        if origin in ("body", "centre") or ending in ("edge", "blocked"):
+        wanders = ending in beams.ENDINGS[-3:]
+        if origin == "tip" if wanders else origin in ("body", "centre") or ending in ("edge", "blocked"):
             yield call(beams.beam, found, steps, origin, ending, fan)
     if fan != "one":
         return

@@ -89,11 +89,12 @@ def layouts(scene: Scene) -> Iterator[Expression]:
     if _has_cell_for_each(scene):
         yield from (call(selection.as_cells, found, summary) for summary in summaries)
     yield call(selection.bar_chart, scene.main, sizes[0])
-    shape = scene.problem.outputs[0].shape
+    first = scene.problem.outputs[0]
+    is_striped = (first == first[:1]).all() or (first == first[:, :1]).all()
     for order, side in product(orders, (DOWN, RIGHT)):
-        if min(shape) == 1:
+        if is_striped:
             yield call(selection.listed, scene.main, order, side)
-        if ops.extent(scene.objects[0], side).sum() in shape:
+        if ops.extent(scene.objects[0], side).sum() in first.shape:
             yield call(selection.lined_up, found, order, side)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,8 @@ from agents.minds.object_facts import fact, object_facts
 from agents.minds.predicates import BitRows, Fact, Kind, Predicates, pack
 from agents.minds.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import STRAIGHT, Choice
-from dsl.ops import colours, logic, relations
+from dsl.language.values import LEFT, STRAIGHT, UP, Choice
+from dsl.ops import colours, logic, relations, sequences
 from dsl.ops import objects as ops
 
 _BEAM_WIDTH = 4
@@ -81,13 +82,16 @@ class Scene:
         ]
         keys = call(ops.objects, INPUT, "blocks")
         theirs += [call(ops.looked_up, call(ops.legend, keys, step), self.main) for step in STRAIGHT]
+        orders = [
+            call(ops.measure, self.found, "area"),
+            *(call(ops.margin, self.found, step) for step in (UP, LEFT)),
+        ]
+        theirs += [
+            call(relations.their_colour, call(sequences.in_order, *how), self.main)
+            for how in product(orders, sequences.PLACES)
+        ]
         return [
-            Fact(
-                colour,
-                Kind.COLOUR,
-                colour.cost,
-                colour in (self.main, *roles),
-            )
+            fact(colour, Kind.COLOUR, reference=colour in (self.main, *roles))
             for colour in self.distinct([*own, *roles, *theirs])
         ]
 

@@ -93,11 +93,11 @@ def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
 def _act(problem: Problem) -> Iterator[Finding]:
     """Scene by scene; and, now and then, with all the scenes so far together."""
     table, repertoires = CellTable(problem), list[Repertoire]()
-    erases = ((table.wanted == 0) & table.unlike(INPUT)).any()
+    erases = bool(((table.wanted == 0) & table.unlike(INPUT)).any())
     for scene in _scenes(problem):
         repertoires.append(repertoire := Repertoire(scene, table))
         with problem.using(_SCENE_SHARE):
-            for action in actions(scene):
+            for action in actions(scene, erases):
                 repertoire.add(action)
         repertoire.seal()
         for default in (INPUT, 0) if erases else (INPUT,):
@@ -126,5 +126,7 @@ _TRUST = Features(
     log_wrong_cells=-1.2,
     log_changes=0.1,
     log_demonstrations=0.3,
+    log_work=0.0,
+    foretold=0.5,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -10,8 +10,10 @@ from dsl.grid import fingerprint
 from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops import geometry, panels, resizing, selection
+from dsl.ops.objects import objects
 
 _MAX_PIECES = 20
+_PANEL_CRITERIA = ("most_odd_cells", "fewest_odd_cells", "rarest_pattern")
 
 
 def panel_grids(problem: Problem) -> Iterator[Expression]:
@@ -19,6 +21,7 @@ def panel_grids(problem: Problem) -> Iterator[Expression]:
         return
     merged, cells = call(panels.merged_panels, INPUT), call(panels.panel_colours, INPUT)
     singles = [merged, *(call(panels.panel, INPUT, index) for index in (0, 1, -1))]
+    singles += [call(selection.picked_box, call(objects, INPUT, "panels"), name) for name in _PANEL_CRITERIA]
     yield from (*singles, cells, call(geometry.crop, cells), call(panels.without_lines, INPUT))
     yield from (call(panels.in_every_panel, single, INPUT) for single in singles)
     yield from (call(panels.paint_panels, single, INPUT) for single in (cells, *singles))

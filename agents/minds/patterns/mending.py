@@ -7,8 +7,8 @@ import numpy as np
 from agents.minds.problem import Problem
 from agents.minds.sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import AXES, DIAGONAL
-from dsl.ops import colours, geometry, lines, logic, painting, symmetry
+from dsl.language.values import AXES, DIAGONAL, UP_LEFT
+from dsl.ops import colours, geometry, lines, logic, painting, resizing, sequences, symmetry
 
 
 def repairs(problem: Problem) -> Iterator[Expression]:
@@ -45,6 +45,19 @@ def continuations(problem: Problem) -> Iterator[Expression]:
                     yield call(symmetry.mend, call(symmetry.widened, layer, corner, *size), "shifts")
 
 
+def cycles(problem: Problem) -> Iterator[Expression]:
+    """Lines or rings of one colour each go on in turn, in the grid or in a larger one."""
+    larger = [call(resizing.pad_to, INPUT, UP_LEFT, *size) for size in predicted_sizes(problem)[:1]]
+    for grid in [INPUT] if problem.keeps_size else larger:
+        numberings = [call(lines.line_number, grid, axis) for axis in AXES]
+        numberings += [call(sequences.corner_ring, grid, corner) for corner in DIAGONAL]
+        for classes in (*numberings, call(lines.ring_number, grid), call(sequences.centre_ring, grid)):
+            yield from (
+                call(logic.stack, call(sequences.cycled, grid, classes, gaps), grid) for gaps in sequences.GAPS
+            )
+            yield call(sequences.in_reverse, grid, classes)
+
+
 def images(problem: Problem) -> Iterator[Expression]:
     """The grid with its noise voted away, and its images under the symmetries that it nearly has."""
     if not problem.keeps_size:
@@ -62,14 +75,14 @@ def images(problem: Problem) -> Iterator[Expression]:
 
 
 def _hiding_colours(problem: Problem) -> Iterator[Argument]:
-    shared = set.intersection(*(set(grid.tobytes()) for grid in problem.inputs))
+    shared = [0] * (not any(grid.all() for grid in problem.inputs)) + problem.shared_colours
     if problem.keeps_size:
         pairs = zip(problem.inputs, problem.outputs, strict=False)
         changed = [set(np.unique(before[before != after]).tolist()) for before, after in pairs]
-        shared &= set.intersection(*changed)
+        shared = [colour for colour in shared if all(colour in each for each in changed)]
         if max(map(len, changed)) > 1:
-            return iter(sorted(shared)[:3])
-    return iter([*sorted(shared), call(colours.patch_colour, INPUT)])
+            return iter(shared[:3])
+    return iter([*shared, call(colours.patch_colour, INPUT)])
 
 
 def _is_output_sized(problem: Problem, expression: Expression) -> bool:

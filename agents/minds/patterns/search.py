@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agents.minds.canvases import parts, tilings
+from agents.minds.canvases import enlargements, parts, tilings
 from agents.minds.cell_rules import Style
 from agents.minds.cells.search import plain_rules
 from agents.minds.evidence import Features
@@ -10,7 +10,7 @@ from agents.minds.mind import Mind
 from agents.minds.object_facts import fact
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
-from agents.minds.patterns.mending import continuations, images, repairs
+from agents.minds.patterns.mending import continuations, cycles, images, repairs
 from agents.minds.predicates import Kind
 from agents.minds.problem import Finding, Problem
 from agents.minds.workbench import Workbench
@@ -22,14 +22,13 @@ _STYLES = (Style(max_cost=60), Style(penalty=2.0, max_cost=60))
 def search(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     yield from bench.offer(INPUT)
-    for candidates in (parts, tilings, panel_grids, repairs, continuations, images, assemblies):
+    for candidates in (parts, tilings, panel_grids, repairs, continuations, cycles, images, assemblies):
         for expression in candidates(problem):
             yield from bench.offer(expression)
     yield from lookups(problem)
     yield from bench.near_misses()
-    yield from bench.combine(
-        _STYLES, [fact(part, Kind.COLOUR, reference=True) for part in list(parts(problem))[:9]]
-    )
+    references = [*list(parts(problem))[:9], *enlargements(problem)]
+    yield from bench.combine(_STYLES, [fact(grid, Kind.COLOUR, reference=True) for grid in references])
 
 
 _TRUST = Features(
@@ -42,5 +41,7 @@ _TRUST = Features(
     log_wrong_cells=-1.0,
     log_changes=0.6,
     log_demonstrations=0.6,
+    log_work=0.0,
+    foretold=0.5,
 )
 MIND = Mind(search, _TRUST, finishers=(plain_rules,))

@@ -1,0 +1,211 @@
+"""Objects recognised elsewhere, in part or in other colours, and drawn whole there."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dsl.kernels import helper, kernel
+from dsl.language.expression import operation
+from dsl.language.values import CLEAR, Field, Grid, Numbers
+from dsl.ops.marks import Marks, mark, marks_on, new_sheet
+from dsl.perception.objects import (
+    AREA,
+    BOTTOM,
+    COLOUR_COUNT,
+    LEFT,
+    MAIN,
+    PALETTE,
+    PATTERN,
+    RIGHT,
+    SIZE,
+    TOP,
+    Objects,
+    Table,
+)
+
+LIKENESSES = ("same", "turned", "scaled", "outline")
+_SAME, _TURNED, _SCALED, _OUTLINE = range(len(LIKENESSES))
+CLUES = ("odd_cells", "main_cells", "holes", "room")
+_HOLES, _ROOM = CLUES.index("holes"), CLUES.index("room")
+# A turn, then the top and the left.
+Pose = tuple[int, int, int]
+_MAX_MODEL_CELLS = 100
+_MAX_SCALE = 4
+# Among specks of one colour nothing ever clashes, so every pose would be tried in full.
+_MAX_CELLS_TRIED = 300_000
+
+
+@operation(cost=1.5, effort=340)
+def completed(found: Objects, likeness: str) -> Marks:
+    """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
+    return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
+
+
+@helper
+def _cells_of(grid: Grid, labels: Field, box: Numbers, label: int) -> Table:
+    cells, count = np.empty((box[SIZE], 3), np.int32), 0
+    for y in range(box[TOP], box[BOTTOM]):
+        for x in range(box[LEFT], box[RIGHT]):
+            if labels[y, x] == label and grid[y, x]:
+                cells[count, 0], cells[count, 1], cells[count, 2] = y, x, grid[y, x]
+                count += 1
+    return cells[:count]
+
+
+@helper
+def _overlay(
+    sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, size: int, blind: bool
+) -> int:
+    """How well the model lies in this pose; 0 if it clashes or misses the object. With no `size`, it is drawn."""
+    anchor, turn, scale, origin_y, origin_x = pose
+    score = covered = added = 0
+    for cell in model:
+        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
+        dy, dx = (dx, dy) if turn & 4 else (dy, dx)
+        top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
+        for y in range(top, top + scale):
+            for x in range(left, left + scale):
+                if not size:
+                    mark(sheet, grid, label, y, x, cell[2])
+                elif not (0 <= y < len(grid) and 0 <= x < grid.shape[1]):
+                    score -= 1
+                elif grid[y, x] == cell[2] or (blind and labels[y, x] == label):
+                    score, covered = score + 16, covered + (labels[y, x] == label)
+                elif grid[y, x]:
+                    return 0
+                else:
+                    added += 1
+    return max(1, score) if covered == size and (added or blind) else 0
+
+
+@helper
+def _may_model(table: Table, label: int, other: int, blind: bool) -> bool:
+    """Only the first of each pattern, and only one with the object's colours and something that it lacks."""
+    for earlier in range(other):
+        if table[PATTERN, earlier] == table[PATTERN, other]:
+            return False
+    own, theirs = table[PALETTE, label], table[PALETTE, other]
+    has_more = theirs & ~own != 0 or table[SIZE, other] > table[SIZE, label]
+    return table[PATTERN, other] != table[PATTERN, label] and (blind or (own & ~theirs == 0 and has_more))
+
+
+@kernel
+def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
+    sheet, count = new_sheet(), table.shape[1]
+    pose, best_pose, blind = np.zeros(5, np.int32), np.zeros(5, np.int32), likeness == _OUTLINE
+    turns, scales = 1 if likeness == _SAME else 8, _MAX_SCALE if likeness == _SCALED else 1
+    models = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
+    for label, own in enumerate(models):
+        best, best_other, cells_left = 0, -1, _MAX_CELLS_TRIED // count
+        for other, model in enumerate(models):
+            if not (len(own) and 1 < len(model) <= _MAX_MODEL_CELLS and _may_model(table, label, other, blind)):
+                continue
+            for scale in range(1, scales + 1):
+                spare = len(model) * scale * scale - len(own)
+                for anchor in range(len(model) if (spare == 0 if blind else spare > 0) else 0):
+                    for turn in range(turns if cells_left > 0 and (blind or model[anchor, 2] == own[0, 2]) else 0):
+                        cells_left -= len(model) * scale * scale
+                        pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
+                        # Of equally good poses, the unturned one.
+                        score = 2 * _overlay(sheet, grid, labels, model, pose, label, len(own), blind) - (turn > 0)
+                        if score > best:
+                            best, best_other, best_pose, pose = score, other, pose, best_pose
+        if best:
+            _overlay(sheet, grid, labels, models[best_other], best_pose, label, 0, blind)
+    return marks_on(sheet)
+
+
+@operation(cost=1.5, effort=860)
+def recurring(found: Objects, clue: str, turns: int) -> Marks:
+    """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
+    return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))
+
+
+@helper
+def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
+    """Whether the object could lie in this pose. With no clue, it is drawn there."""
+    (turn, top, left), clues = pose, 0
+    height, width = box[BOTTOM] - box[TOP], box[RIGHT] - box[LEFT]
+    for row in range(height):
+        for column in range(width):
+            dy, dx = height - 1 - row if turn & 2 else row, width - 1 - column if turn & 1 else column
+            y, x = (top + dx, left + dy) if turn & 4 else (top + dy, left + dx)
+            colour = grid[box[TOP] + row, box[LEFT] + column]
+            member = labels[box[TOP] + row, box[LEFT] + column] == label
+            if clue < 0 and member:
+                mark(sheet, grid, label, y, x, colour)
+            elif clue >= 0:
+                is_clue = (member and colour != box[MAIN], member and colour == box[MAIN], not member, member)[clue]
+                there = grid[y, x] if 0 <= y < len(grid) and 0 <= x < grid.shape[1] else CLEAR
+                if is_clue and there != (0 if clue == _ROOM else colour):
+                    return False
+                if member and not is_clue and clue != _HOLES and there != 0 and there != CLEAR:
+                    return False
+                clues += is_clue
+    return clues > 0
+
+
+@kernel
+def _recurring(grid: Grid, labels: Field, table: Table, clue: int, turns: int) -> Table:
+    sheet = new_sheet()
+    for label in range(table.shape[1]):
+        box = table[:, label]
+        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_MODEL_CELLS else 0):
+            for top in range(-1, len(grid)):
+                for left in range(-1, grid.shape[1]):
+                    is_home = top == box[TOP] and left == box[LEFT]
+                    if not is_home and _recurs(sheet, grid, labels, box, label, (turn, top, left), clue):
+                        _recurs(sheet, grid, labels, box, label, (turn, top, left), -1)
+    return marks_on(sheet)
+
+
+@operation(cost=2.0, effort=200)
+def likened(found: Objects, turns: int) -> Marks:
+    """Each object taken for a part of another in other colours and at any scale: the whole, in its colours."""
+    return Marks(found.grid, _likened(found.grid, found.labels, found.table, turns))
+
+
+@helper
+def _liken(sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, inks: Numbers) -> int:
+    """Draws the model in this pose and fills in `inks`. Returns the object's cells covered, or 0 for a clash."""
+    anchor, turn, scale, origin_y, origin_x = pose
+    covered, inks[:] = 0, 0
+    for cell in model:
+        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
+        dy, dx = (dx, dy) if turn & 4 else (dy, dx)
+        top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
+        for y in range(max(0, top), min(len(grid), top + scale)):
+            for x in range(max(0, left), min(grid.shape[1], left + scale)):
+                if grid[y, x] and (labels[y, x] != label or 0 < inks[cell[2]] != grid[y, x]):
+                    return 0
+                inks[cell[2]], covered = max(inks[cell[2]], grid[y, x]), covered + (grid[y, x] != 0)
+                mark(sheet, grid, label, y, x, cell[2])
+    return covered
+
+
+@kernel
+def _likened(grid: Grid, labels: Field, table: Table, turns: int) -> Table:
+    sheet, trial, best_trial = new_sheet(), new_sheet(), new_sheet()
+    pose, inks, best_inks = np.zeros(5, np.int32), np.zeros(CLEAR + 1, np.int32), np.zeros(CLEAR + 1, np.int32)
+    models = [_cells_of(grid, labels, table[:, label], label) for label in range(table.shape[1])]
+    for label, own in enumerate(models):
+        best, cells_left = 0, _MAX_CELLS_TRIED // len(models)
+        for other, model in enumerate(models):
+            if other == label or len(model) > _MAX_MODEL_CELLS or min(table[COLOUR_COUNT, other], len(own)) < 2:
+                continue
+            for scale in range(1, _MAX_SCALE + 1):
+                for anchor in range(len(model) if len(model) * scale**2 > len(own) >= 2 * scale**2 else 0):
+                    for turn in range(turns if cells_left > 0 else 0):
+                        cells_left, trial[0, 0] = cells_left - len(model) * scale**2, 0
+                        pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
+                        if _liken(trial, grid, labels, model, pose, label, inks) < len(own):
+                            continue
+                        # First the colours told apart and kept, then the scale, the cells in view, and no turn.
+                        score = 2 * trial[0, 0] // scale**2 + 300 * scale - (turn > 0)
+                        for colour in range(1, CLEAR):
+                            score += 2000 * ((inks[colour] > 0) + (inks[colour] == colour))
+                        if score > best and trial[0, 0] > len(own):
+                            best, best_trial, trial, best_inks, inks = score, trial, best_trial, inks, best_inks
+        for _, cell, colour in best_trial[1 : 1 + best_trial[0, 0] * (best > 0)]:
+            mark(sheet, grid, label, cell // grid.shape[1], cell % grid.shape[1], best_inks[colour] or colour)
+    return marks_on(sheet)
