@@ -1,5 +1,6 @@
 """The user's cache folder, and the weights that are trained on first use and kept there."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +11,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from agents.network import Weights
+from protocols.codec import to_json
 from protocols.storage import write_atomically
 
 WEIGHTS_VERSION = 1
@@ -21,9 +23,9 @@ def cache_folder(name: str) -> Path:
     return folder
 
 
-def cached_weights(name: str, train: Callable[[], Weights]) -> Weights:
-    """Training is seeded, so a damaged or unwritable cache costs only time."""
-    file = f"{name}-v{WEIGHTS_VERSION}.safetensors"
+def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:
+    """`recipe` is a record of all that the training depends on. A damaged or unwritable cache costs only time."""
+    file = f"{hashlib.sha256(to_json(recipe).encode()).hexdigest()[:24]}-v{WEIGHTS_VERSION}.safetensors"
     with suppress(OSError, SafetensorError):
         return load((cache_folder("weights") / file).read_bytes())
     weights = train()

@@ -16,9 +16,10 @@ from agents.bus_client import BusClient
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
 from agents.participant import Participant
+from agents.raising import solver_for
 from agents.solver import Solver
-from agents.spec import AgentSpec, Launch
-from agents.upbringings import DEFAULT_PRICE_BPS, UPBRINGINGS
+from agents.spec import Launch
+from agents.upbringing import DEFAULT_PRICE_BPS
 from agents.workshop import Workshop
 from chain.rules import RULES
 from dsl.inputs import InputError
@@ -42,7 +43,7 @@ class StartAgain(BaseException):
 def live(launch: Launch, report: Reporter, start_log: Callable[[Path], None]) -> None:
     spec, folder = launch.spec, RunFolder(Path(launch.run_dir))
     with ExitStack() as stack:
-        solvers = [stack.enter_context(closing(_solver(spec, report))) for _ in range(spec.jobs)]
+        solvers = [stack.enter_context(closing(_solver(launch, report))) for _ in range(spec.jobs)]
         if solvers[0].has_just_compiled and not launch.restarted:
             raise StartAgain
         connection = _await_connection(folder, report)
@@ -56,12 +57,13 @@ def live(launch: Launch, report: Reporter, start_log: Callable[[Path], None]) ->
         asyncio.run(_take_part(launch, connection, state_dir, solvers, report))
 
 
-def _solver(spec: AgentSpec, report: Reporter) -> Solver:
+def _solver(launch: Launch, report: Reporter) -> Solver:
     def show_line(line: str) -> None:
         report(reports.Printed(line))
 
-    if spec.upbringing:
-        return UPBRINGINGS[spec.upbringing].raise_mind(lambda *step: report(reports.Progress(*step)))
+    spec = launch.spec
+    if launch.upbringing:
+        return solver_for(launch.upbringing, lambda *step: report(reports.Progress(*step)))
     if spec.submission:
         return SubmissionSolver(Path(spec.submission), spec.tasks)
     if spec.solver:
@@ -88,7 +90,7 @@ async def _take_part(
     spec, key = launch.spec, Key.kept_in(state_dir)
     total_cpu_seconds = partial(usage.cpu_seconds, with_children=bool(spec.solver or spec.exec))
     startup = total_cpu_seconds()
-    price_bps = UPBRINGINGS[spec.upbringing].price_bps if spec.upbringing else DEFAULT_PRICE_BPS
+    price_bps = launch.upbringing.price_bps if launch.upbringing else DEFAULT_PRICE_BPS
     bidder = Bidder(spec.name, connection.market, RULES[connection.rules], price_bps)
     proof = admission(connection.token, key.public)
     join = Join(spec.name, proof, spec.shadow, clip(spec.description), solvers[0].parameters, os.getpid(), startup)

@@ -38,6 +38,10 @@ class Solution:
     candidates: tuple[tuple[Candidate, ...], ...]
     trouble: str = ""
 
+    @classmethod
+    def empty(cls, job: Job, trouble: str = "") -> "Solution":
+        return cls(((),) * len(job.puzzle.test_inputs), trouble)
+
 
 class Solver:
     """Used from one thread at a time. `grids` counts the operations that it has applied to a grid."""

@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from agents.upbringings import UPBRINGINGS
+from agents.upbringing import Upbringing, load_upbringing
 from dsl.inputs import InputError, brief
 from protocols.values import BROKER_NAME, NAME_PATTERN, Record
 
@@ -51,6 +51,9 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"solver {self.solver}: name a file and a function, as in my_solver.py:solve")
         return file, function
 
+    def load_upbringing(self, folder: Path) -> Upbringing | None:
+        return load_upbringing(self.upbringing, folder) if self.upbringing else None
+
     def check(self, folder: Path) -> None:
         """Raises `InputError` for what can be seen to be wrong without running anything in `folder`."""
         if not re.match(NAME_PATTERN, self.name) or self.name == BROKER_NAME:
@@ -68,8 +71,6 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"jobs is from 1 to {MAX_JOBS}, and goes only with solver or exec")
         if self.share is not None and (self.share < 1 or not self.upbringing):
             raise InputError("share is at least 1, and goes only with upbringing")
-        if self.upbringing and self.upbringing not in UPBRINGINGS:
-            raise InputError(f"no upbringing {brief(self.upbringing)}; there are {', '.join(UPBRINGINGS)}")
         for file in (self.solver and self.solver_parts[0], self.submission):
             if file and not (folder / file).is_file():
                 raise InputError(f"{file}: no such file")
@@ -84,6 +85,7 @@ class Launch(Record, frozen=True):
     spec: AgentSpec
     folder: str
     run_dir: str
+    upbringing: Upbringing | None
     member: bool = False
     budget_bps: int = 10_000
     restarted: bool = False

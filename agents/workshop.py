@@ -30,6 +30,6 @@ class Workshop:
         try:
             return solver.solve(job)
         except Exception:
-            return Solution(((),) * len(job.puzzle.test_inputs), traceback.format_exc())
+            return Solution.empty(job, traceback.format_exc())
         finally:
             self._idle.put(solver)

@@ -1,10 +1,16 @@
 """Reading what users bring, and the error that says what is wrong with it."""
 
 import json
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -49,6 +55,21 @@ def read_json(path: Path) -> object:
         raise
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or holds an enormous number") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(str(error)) from None
+
+
+def checked(value: object, kind: type[T]) -> T:
+    """Plain data as a record, with every type and bound checked."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error)) from None
 
 
 def brief(value: object) -> str:

@@ -30,12 +30,17 @@ class Puzzle:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`answers` has an entry for each test input. A held-out task is only ever reported in totals."""
+    """`answers` has an entry for each test input. A held-out task is only ever reported in totals.
+
+    A generated task has a `family`, and the `program` that made it.
+    """
 
     id: str
     puzzle: Puzzle
     answers: Answers
     held_out: bool = False
+    family: str = ""
+    program: str = ""
 
 
 @dataclass(frozen=True)

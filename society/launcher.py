@@ -130,7 +130,8 @@ class Launcher:
 
     def _start(self, agent: AgentSpec, run_dir: Path) -> AgentProcess:
         roster = self._plan.roster
-        launch = Launch(agent, str(roster.folder), str(run_dir.absolute()), True, roster.budget_bps(agent))
+        upbringing, budget_bps = roster.upbringings.get(agent.name), roster.budget_bps(agent)
+        launch = Launch(agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, budget_bps)
         return AgentProcess(launch, lambda report: self._inbox.put((agent.name, report)))
 
     def _observe(self, event: events.Event) -> None:

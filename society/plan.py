@@ -1,7 +1,7 @@
 """A run's choices, all checked before anything is started or written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -19,10 +19,24 @@ from society.version import VERSION
 
 BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
 DEFAULT_DEADLINE_SECONDS = 120.0
+# Benchmarks and protocols are for measuring solvers, not for cutting slow ones off.
+MEASURING_DEADLINE_SECONDS = 3600.0
 # A unit is about a microsecond. The rest of the second is for the bus, the broker and a busy machine.
-WORK_PER_SECOND = 850_000
+WORK_PER_SECOND = 800_000
 _MAX_BUDGET_SECONDS = 86_400
 _BOUNTY = Amount(1_000_000)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The settings that a user makes, once they are checked."""
+
+    budget_seconds: float
+    rules: str
+    seed: int
+    blind: bool
+    wait_for: int = 0
+    deadline_seconds: float = MEASURING_DEADLINE_SECONDS
 
 
 @dataclass(frozen=True)
@@ -56,39 +70,43 @@ def make_plan(
     wait_for: int,
     deadline: float,
 ) -> Plan:
+    """The quick checks come first, since tasks may take seconds to load."""
     folder = None if out is None else Path(out)
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: it already exists, and a run never overwrites; choose another --out")
-    if rules not in RULES:
-        raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
+    check_rules(rules)
     if not 0 < deadline < math.inf:
         raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
-    seconds, roster = _budget_seconds(budget), load_roster(society)
+    seconds, roster = budget_seconds(budget), load_roster(society)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
-    task_set = load_tasks(tasks, limit, seed)
+    choices = Choices(seconds, rules, seed, blind, wait_for, deadline)
+    return plan_for(load_tasks(tasks, limit, seed), roster, choices, folder)
+
+
+def plan_for(tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None) -> Plan:
     settings = Settings(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
-        source=task_set.name,
+        source=tasks.name,
         society=roster.name,
-        seed=seed,
-        budget_seconds=seconds,
-        work=round(seconds * WORK_PER_SECOND),
+        work=round(choices.budget_seconds * WORK_PER_SECOND),
         market="local",
-        rules=rules,
-        rules_version=RULES[rules].version,
+        rules_version=RULES[choices.rules].version,
         bounty=_BOUNTY,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
-        blind=blind,
-        wait_for=wait_for,
-        deadline_seconds=deadline,
+        **asdict(choices),
     )
-    return Plan(settings, task_set, roster, folder)
+    return Plan(settings, tasks, roster, out)
 
 
-def _budget_seconds(budget: str | float) -> float:
+def check_rules(rules: str) -> None:
+    if rules not in RULES:
+        raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
+
+
+def budget_seconds(budget: str | float) -> float:
     try:
         seconds = BUDGETS.get(str(budget)) or float(budget)
     except ValueError:

@@ -1,6 +1,5 @@
 """Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
 
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,15 +8,17 @@ from typing import Annotated, Literal
 import msgspec
 
 from agents.spec import AgentSpec
-from agents.upbringings import MINDS, PAPER_UPBRINGINGS, UPBRINGINGS
+from agents.upbringing import ARC_MINDS, BUILT_IN, PAPER_LEARNERS, Upbringing, load_upbringing
 from chain.market import DEFAULT_MAX_SEATS
-from dsl.inputs import InputError, inside, read_text
+from dsl.inputs import InputError, checked, inside, read_toml
 from protocols.values import UNIT_BPS
 
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
 
-_SOCIETIES = {"arc": tuple(MINDS), "paper": tuple(PAPER_UPBRINGINGS)}
+Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
+
+SOCIETIES = {"arc": ARC_MINDS, "paper": PAPER_LEARNERS}
 
 
 @dataclass(frozen=True)
@@ -26,58 +27,57 @@ class Roster:
 
     name: str
     agents: tuple[AgentSpec, ...]
+    upbringings: dict[str, Upbringing]
     folder: Path
     window: int = DEFAULT_WINDOW
 
+    @classmethod
+    def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
+        """An agent for each upbringing, under its name."""
+        return cls(
+            name, tuple(AgentSpec(each, upbringing=each) for each in upbringings), upbringings, Path.cwd(), window
+        )
+
     def budget_bps(self, agent: AgentSpec) -> int:
         """A shadow takes nothing from the others, and gets what its share would be beside them."""
-        total = sum(_share(other) for other in self.agents if not other.shadow or other is agent)
-        return UNIT_BPS * _share(agent) // max(1, total)
+        total = sum(self._share(other) for other in self.agents if not other.shadow or other is agent)
+        return UNIT_BPS * self._share(agent) // max(1, total)
+
+    def _share(self, agent: AgentSpec) -> int:
+        return agent.share or (self.upbringings[agent.name].share if agent.upbringing else 0)
 
 
 class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     agent: list[dict[str, object]] = []
     version: Literal[1] = 1
-    window: Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)] = DEFAULT_WINDOW
+    window: Window = DEFAULT_WINDOW
 
 
 def load_roster(society: str | Path) -> Roster:
-    if isinstance(society, str) and (society in _SOCIETIES or society in UPBRINGINGS):
-        agents = tuple(AgentSpec(name, upbringing=name) for name in _SOCIETIES.get(society, (society,)))
+    if isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
+        upbringings = {name: load_upbringing(name) for name in SOCIETIES.get(society, (society,))}
         # The paper settles each task before it posts the next.
-        return Roster(society, agents, Path.cwd(), window=1 if society == "paper" else DEFAULT_WINDOW)
+        return Roster.of(society, upbringings, window=1 if society == "paper" else DEFAULT_WINDOW)
     path = Path(society)
     if not path.is_file():
-        names = ", ".join((*_SOCIETIES, *UPBRINGINGS))
+        names = ", ".join((*SOCIETIES, *BUILT_IN))
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
         return _read_roster(path)
 
 
 def _read_roster(path: Path) -> Roster:
-    try:
-        content = msgspec.convert(tomllib.loads(read_text(path)), _RosterFile)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
-        raise InputError(str(error)) from None
+    content, folder = checked(read_toml(path), _RosterFile), path.absolute().parent
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
-    folder = path.absolute().parent
-    agents = tuple(_read_agent(number, table, folder) for number, table in enumerate(content.agent, 1))
+    agents, upbringings = [], {}
+    for number, table in enumerate(content.agent, 1):
+        with inside(f"agent {number}"):
+            agents.append(agent := checked(table, AgentSpec))
+            agent.check(folder)
+            if upbringing := agent.load_upbringing(folder):
+                upbringings[agent.name] = upbringing
     [(name, count)] = Counter(agent.name for agent in agents).most_common(1)
     if count > 1:
         raise InputError(f"{count} agents are named {name}")
-    return Roster(path.name, agents, folder, content.window)
-
-
-def _read_agent(number: int, table: dict[str, object], folder: Path) -> AgentSpec:
-    with inside(f"agent {number}"):
-        try:
-            agent = msgspec.convert(table, AgentSpec)
-        except msgspec.ValidationError as error:
-            raise InputError(str(error)) from None
-        agent.check(folder)
-        return agent
-
-
-def _share(agent: AgentSpec) -> int:
-    return agent.share or (UPBRINGINGS[agent.upbringing].share if agent.upbringing else 0)
+    return Roster(path.name, tuple(agents), upbringings, folder, content.window)

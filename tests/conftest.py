@@ -4,8 +4,8 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from agents.upbringings import MINDS
-from tests.support import PATIENCE_SECONDS, SOCIETY, wait_until
+from agents.upbringing import ARC_MINDS
+from tests.support import PATIENCE_SECONDS, SOCIETY, raised, wait_until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -52,5 +52,5 @@ def start(tmp_path):
 
 @pytest.fixture(scope="session")
 def kernels():
-    for name in MINDS:
-        MINDS[name].raise_mind(lambda *_: None)
+    for name in ARC_MINDS:
+        raised(name)

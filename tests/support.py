@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from agents.raising import solver_for
+from agents.upbringing import load_upbringing
 from dsl.task import Puzzle, Task
 
 ROOT = Path(__file__).parents[1]
@@ -19,6 +21,10 @@ PATIENCE_SECONDS = 300
 def grid(text):
     """`"12;30"` is `[[1, 2], [3, 0]]`."""
     return np.array([[int(digit) for digit in row] for row in text.split(";")], np.uint8)
+
+
+def raised(name):
+    return solver_for(load_upbringing(name))
 
 
 def flip_task(number, tests=1, held_out=False):

@@ -117,15 +117,15 @@ class _Inquiry:
         errors = list(map(_differences, grids, outputs))
         misfit, wrong = sum(map(bool, errors)) / len(errors), sum(errors)
         self._fits += not wrong
+        fit = (misfit, wrong, self._changes, len(outputs))
+        discovery = (self._meter.count.work, view.omits and not wrong)
         for evidence, before, grid in zip(
             self.gathered, self._puzzle.test_inputs, grids[len(outputs) :], strict=True
         ):
             if is_grid(grid) and 4 * wrong <= self._changes:
-                doubts = (self._expectations.surprises(before, grid), self._expectations.strangeness(before, grid))
-                fit = (misfit, wrong, self._changes, len(outputs))
-                evidence.append(
-                    Evidence(grid, reported, *doubts, *fit, self._meter.count.work, view.omits and not wrong)
-                )
+                surprises = self._expectations.surprises(before, grid)
+                strangeness = self._expectations.strangeness(before, grid)
+                evidence.append(Evidence(grid, reported, surprises, strangeness, *fit, *discovery))
         if 0 < wrong < 0.9 * self._changes and not view.omits:
             self._note_near_miss(view, finding, wrong / self._changes + reported.cost / 40, unlimited)
 

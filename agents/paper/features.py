@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dsl.grid import COLOURS, MAX_SIDE, Grid
+from dsl.paper.operations import OPERATIONS
 
 FEATURES = 64
 
 
-def features(before: Grid, after: Grid) -> NDArray[np.float32]:
-    """Features 0 to 32. The paper's upbringings see zeros for 33 to 48, its residuals, and for the rest."""
+def features(before: Grid, after: Grid, residuals: bool) -> NDArray[np.float32]:
+    """Features 0 to 32 describe the grids. The residuals, 33 to 48, say how near each operation comes alone."""
     histograms = [np.bincount(grid.ravel(), minlength=COLOURS) / grid.size for grid in (before, after)]
     centres = [_centre_of_mass(grid) for grid in (before, after)]
     described = np.concatenate(
@@ -20,9 +21,14 @@ def features(before: Grid, after: Grid) -> NDArray[np.float32]:
             *centres,
             centres[1] - centres[0],
             [np.log2(after.size / before.size)],
+            [_matched(operation.apply(before), after) for operation in OPERATIONS if residuals],
         ]
     )
     return np.pad(described, (0, FEATURES - described.size)).astype(np.float32)
+
+
+def _matched(result: Grid | None, after: Grid) -> float:
+    return float(np.mean(result == after)) if result is not None and result.shape == after.shape else 0.0
 
 
 def _centre_of_mass(grid: Grid) -> NDArray[np.float64]:

@@ -1,50 +1,38 @@
 """Training the prior, which says from one demonstration which operations a program is likely to hold."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.random import Generator
 
 from agents.network import Adam, Matrix, Weights, gradients, initial_weights
 from agents.paper.features import FEATURES, features
 from agents.solver import ShowProgress
-from dsl.paper.operations import OPERATIONS, Family, catalogue
+from agents.upbringing import PaperCurriculum
+from dsl.paper.operations import OPERATIONS, catalogue
 from dsl.paper.synthetic import draw_pair
 
 WIDTHS = (FEATURES, 384, 384, 384, len(OPERATIONS))
 INITIAL_SEED = 20261117
-_EPOCHS = 6
 _BATCH_ROWS = 64
 _LEARNING_RATE = 0.01
 _MAX_TRACE_SIDE = 16
 
 
-@dataclass(frozen=True)
-class Curriculum:
-    """`family` is None for all 16 operations. `label_noise` is the chance that a label names another."""
-
-    family: Family | None
-    seed: int
-    rows: int = 1600
-    label_noise: float = 0.0
-
-
-def train_prior(curriculum: Curriculum, show_progress: ShowProgress) -> Weights:
+def train_prior(curriculum: PaperCurriculum, show_progress: ShowProgress) -> Weights:
     rng = np.random.default_rng(curriculum.seed)
-    show_progress("training", 0, _EPOCHS)
+    show_progress("training", 0, curriculum.epochs)
     rows, targets = draw_traces(rng, curriculum)
     weights = initial_weights(WIDTHS, INITIAL_SEED)
     optimizer = Adam(weights, _LEARNING_RATE)
-    for epoch in range(_EPOCHS):
+    for epoch in range(curriculum.epochs):
         order = rng.permutation(len(rows))
         for start in range(0, len(rows), _BATCH_ROWS):
             batch = order[start : start + _BATCH_ROWS]
             optimizer.step(gradients(weights, rows[batch], targets[batch]))
-        show_progress("training", epoch + 1, _EPOCHS)
+        show_progress("training", epoch + 1, curriculum.epochs)
     return weights
 
 
-def draw_traces(rng: Generator, curriculum: Curriculum) -> tuple[Matrix, Matrix]:
+def draw_traces(rng: Generator, curriculum: PaperCurriculum) -> tuple[Matrix, Matrix]:
     operations = catalogue(curriculum.family)
     rows: list[Matrix] = []
     targets = np.zeros((curriculum.rows, len(OPERATIONS)), np.float32)
@@ -56,5 +44,5 @@ def draw_traces(rng: Generator, curriculum: Curriculum) -> tuple[Matrix, Matrix]
         for label in sorted({OPERATIONS.index(operation) for operation in program}):
             shift = rng.integers(1, len(OPERATIONS)) if rng.random() < curriculum.label_noise else 0
             targets[len(rows), (label + shift) % len(OPERATIONS)] = 1
-        rows.append(features(*pair))
-    return np.stack(rows), targets
+        rows.append(features(*pair, curriculum.residuals))
+    return np.stack(rows), np.roll(targets, int(curriculum.shuffled), axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dsl.grid import Grid, same
-from dsl.paper.operations import BY_NAME, OPERATIONS, Program, catalogue, run_program
+from dsl.paper.operations import BY_NAME, OPERATIONS, Program, catalogue, program_text, run_program
 from dsl.task import Puzzle, Task
 
 TASK_FAMILIES = ("geometry", "colour", "cross", "trap", "object")
@@ -17,14 +17,15 @@ _FILLED = 0.65
 Pair = tuple[Grid, Grid]
 
 
-def synthetic_tasks(count: int, seed: int) -> tuple[Task, ...]:
+def synthetic_tasks(count: int, seed: int, families: Sequence[str] = TASK_FAMILIES) -> tuple[Task, ...]:
     """The families take turns. A larger count begins with the same tasks."""
     rng = np.random.default_rng(seed)
     tasks = []
     for index in range(count):
-        family = TASK_FAMILIES[index % len(TASK_FAMILIES)]
-        *demonstrations, (test_input, answer) = draw_task(rng, family)[1]
-        tasks.append(Task(f"{family}-{index + 1}", Puzzle(tuple(demonstrations), (test_input,)), (answer,)))
+        family = families[index % len(families)]
+        program, (*demonstrations, (test_input, answer)) = draw_task(rng, family)
+        puzzle = Puzzle(tuple(demonstrations), (test_input,))
+        tasks.append(Task(f"{family}-{index + 1}", puzzle, (answer,), family=family, program=program_text(program)))
     return tuple(tasks)
 
 

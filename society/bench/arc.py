@@ -16,13 +16,11 @@ from dsl.inputs import InputError
 from dsl.named_sets import named_set
 from dsl.variants import VARIANTS
 from protocols.run_folder import RunFolder
-from society.plan import Plan, make_plan
+from society.plan import MEASURING_DEADLINE_SECONDS, Plan, make_plan
 
 SOCIETY = "society"
 BEST_AGENT = "any mind"
 _SUBSETS = {"dev": ("arc1-train", "arc2-new", "dev-study", "dev-check"), "arc1-train": ("dev-check",)}
-# A benchmark is for measuring solvers, not for cutting slow ones off.
-_DEADLINE_SECONDS = 3600.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def plan_run(
         out=None,
         blind=True,
         wait_for=0,
-        deadline=_DEADLINE_SECONDS,
+        deadline=MEASURING_DEADLINE_SECONDS,
     )
     names = [SOCIETY, *(agent.name for agent in (*plan.roster.agents, *peers))]
     if len(set(names)) < len(names):

@@ -2,21 +2,24 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
 from agents.minds.evidence import Evidence, Features
 from agents.minds.mind import Mind
-from agents.upbringings import MINDS
+from agents.raising import solver_for
+from agents.upbringing import load_upbringing
 from dsl.grid import Grid, fingerprint, same
 from dsl.language.evaluation import Meter
 from dsl.named_sets import learnable_tasks
-from society.plan import BUDGETS, WORK_PER_SECOND
+from society.plan import WORK_PER_SECOND
 from society.roster import load_roster
 
 # The fit is drawn towards these, and only weakly for the base.
 _PRIOR = np.array(Features(6, -2.5, 0, -1.2, -0.5, -2, -0.5, 0, 0, 0, 0.5))
 _PULL = np.array([0.04, *[1.0] * (len(_PRIOR) - 1)])
+_BUDGET_SECONDS = (0.5, 8.0)
 _STEPS = 1500
 _RATE = 0.03
 
@@ -51,11 +54,14 @@ def fit_trust(lots: Iterable[tuple[list[Evidence], Grid]]) -> Features:
 
 
 def main(name: str) -> None:
-    mind, roster = MINDS[name].raise_mind(lambda *_: None), load_roster("arc")
+    mind, roster = solver_for(load_upbringing(name)), load_roster("arc")
     assert isinstance(mind, Mind)
     [share_bps] = (roster.budget_bps(agent) for agent in roster.agents if agent.name == name)
-    work = BUDGETS["fast"] * WORK_PER_SECOND * share_bps / 10_000
-    found = (zip(mind.gather(task.puzzle, Meter(work)), task.answers, strict=True) for task in learnable_tasks())
+    works = [seconds * WORK_PER_SECOND * share_bps / 10_000 for seconds in _BUDGET_SECONDS]
+    found = (
+        zip(mind.gather(task.puzzle, Meter(work)), task.answers, strict=True)
+        for task, work in product(learnable_tasks(), works)
+    )
     print(fit_trust((gathered, answer) for lots in found for gathered, answer in lots if answer is not None))
 
 

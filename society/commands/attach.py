@@ -16,7 +16,7 @@ from society.views.text import counted, money, tell
 def attach(
     run_dir: Annotated[Path, Argument(metavar="RUN_DIR", help="The run's --out. It need not exist yet.")],
     name: Annotated[str, Option("--name", metavar="NAME", help="The agent's name in this run.")],
-    upbringing: Annotated[str, Option(metavar="NAME", help="A built-in agent, such as cells.")] = "",
+    upbringing: Annotated[str, Option(metavar="NAME|FILE.toml", help="One of our agents, such as cells.")] = "",
     solver: Annotated[str, Option(metavar="FILE.py:FUNC", help="A Python function from task to grids.")] = "",
     exec: Annotated[str, Option(metavar="COMMAND", help="A program: one JSON line in, one out.")] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
@@ -30,8 +30,9 @@ def attach(
     spec.check(Path.cwd())
     if run_dir.is_file():
         raise InputError(f"{run_dir}: give the run's folder, not a file")
+    launch = Launch(spec, str(Path.cwd()), str(run_dir.absolute()), spec.load_upbringing(Path.cwd()))
     inbox: SimpleQueue[reports.Report | Exited] = SimpleQueue()
-    process = AgentProcess(Launch(spec, str(Path.cwd()), str(run_dir.absolute())), inbox.put)
+    process = AgentProcess(launch, inbox.put)
     with on_interrupt(process.ask_to_stop):
         while not isinstance(report := inbox.get(), Exited):
             if isinstance(report, reports.Failed) and report.bad_input:

@@ -7,21 +7,17 @@ from agents.minds.conjunctions import best_rule
 from agents.minds.object_facts import fact
 from agents.minds.predicates import Kind, Predicates, pack
 from agents.solver import Job
-from agents.upbringings import MINDS
+from agents.upbringing import ARC_MINDS
 from dsl.grid import same
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import INPUT
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle
-from tests.support import grid
+from tests.support import grid, raised
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
 WORK = 2_000_000
-
-
-def mind(name):
-    return MINDS[name].raise_mind(lambda *_: None)
 
 
 def scattered(rng):
@@ -116,7 +112,7 @@ def puzzle_and_answer(make_pair):
 @pytest.mark.parametrize(("name", "make_pair"), RULES.values(), ids=RULES)
 def test_a_mind_finds_the_rule_and_its_printed_program_runs_again(name, make_pair):
     puzzle, answer = puzzle_and_answer(make_pair)
-    [candidates] = mind(name).solve(Job(puzzle, WORK)).candidates
+    [candidates] = raised(name).solve(Job(puzzle, WORK)).candidates
     assert same(candidates[0].grid, answer)
     assert sum(candidate.confidence for candidate in candidates) <= 1
     for candidate in candidates:
@@ -126,27 +122,27 @@ def test_a_mind_finds_the_rule_and_its_printed_program_runs_again(name, make_pai
 def test_a_rule_is_carried_to_a_direction_that_no_demonstration_shows():
     before, after = grid("000000;120000;000000;000000"), grid("000000;122222;000000;000000")
     pairs = ((before, after), (np.roll(before, 1, 0), np.roll(after, 1, 0)), (before[:, ::-1], after[:, ::-1]))
-    [candidates] = mind("cells").solve(Job(Puzzle(pairs, (before.T,)), WORK)).candidates
+    [candidates] = raised("cells").solve(Job(Puzzle(pairs, (before.T,)), WORK)).candidates
     assert same(candidates[0].grid, after.T)
 
 
 def test_a_slip_in_one_demonstration_still_leaves_a_candidate():
     puzzle, answer = puzzle_and_answer(pair_for("unfold(input, down)", noise))
     puzzle.outputs[0][0, 0] = 9
-    assert same(mind("composer").solve(Job(puzzle, WORK)).candidates[0][0].grid, answer)
+    assert same(raised("composer").solve(Job(puzzle, WORK)).candidates[0][0].grid, answer)
 
 
-@pytest.mark.parametrize("name", MINDS)
+@pytest.mark.parametrize("name", ARC_MINDS)
 @pytest.mark.parametrize("work", [0, 30_000, 400_000])
 def test_a_mind_stops_near_its_budget_and_is_not_sure_of_noise(name, work):
     puzzle, _ = puzzle_and_answer(lambda rng: (noise(rng, (12, 12)), noise(rng, (12, 12))))
     meter = Meter(work)
-    mind(name).gather(puzzle, meter)
+    raised(name).gather(puzzle, meter)
     assert meter.count.work < work + 50_000
-    assert all(candidate.confidence < 0.1 for candidate in mind(name).solve(Job(puzzle, work)).candidates[0])
+    assert all(candidate.confidence < 0.1 for candidate in raised(name).solve(Job(puzzle, work)).candidates[0])
 
 
-@pytest.mark.parametrize("name", MINDS)
+@pytest.mark.parametrize("name", ARC_MINDS)
 def test_no_shape_of_puzzle_makes_a_mind_fail(name):
     rng = np.random.default_rng(1)
     for _ in range(40):
@@ -155,7 +151,7 @@ def test_no_shape_of_puzzle_makes_a_mind_fail(name):
         grids = [noise(rng, shape, colours) * (rng.random(shape) < rng.choice([0.1, 1])) for shape in shapes]
         pairs = [(grids[i], noise(rng, shapes[i], colours) if same_size else grids[i + 2]) for i in range(2)]
         puzzle = Puzzle(tuple(pairs[: rng.integers(1, 3)]), (grids[4],))
-        for candidate in mind(name).solve(Job(puzzle, 200_000)).candidates[0]:
+        for candidate in raised(name).solve(Job(puzzle, 200_000)).candidates[0]:
             assert same(run_program(parse_program(candidate.program), grids[4]), candidate.grid)
 
 

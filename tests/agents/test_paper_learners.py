@@ -6,20 +6,17 @@ from agents.cache import cached_weights
 from agents.network import gradients, initial_weights, logits
 from agents.paper.features import features
 from agents.paper.learner import PaperLearner
-from agents.paper.prior import INITIAL_SEED, WIDTHS
+from agents.paper.prior import INITIAL_SEED, WIDTHS, draw_traces
+from agents.raising import solver_for
 from agents.solver import Job
-from agents.upbringings import PAPER_UPBRINGINGS
+from agents.upbringing import Catalogue, Mapfit, Paper, PaperCurriculum
 from chain.rules import RULES
 from dsl.grid import same
 from dsl.paper.synthetic import synthetic_tasks
 from dsl.task import Puzzle
-from tests.support import grid
+from tests.support import grid, raised
 
 TASKS = synthetic_tasks(100, seed=7)
-
-
-def raised(name):
-    return PAPER_UPBRINGINGS[name].raise_mind(lambda *_: None)
 
 
 def solved(learner, family):
@@ -30,7 +27,7 @@ def solved(learner, family):
 
 def test_the_prior_has_the_papers_size_and_sees_no_residuals():
     assert raised("noisy").parameters == 326_800
-    described = features(grid("120;000"), grid("1;3"))
+    described = features(grid("120;000"), grid("1;3"), residuals=False)
     assert described.shape == (64,)
     assert described[32] != 0
     assert not described[33:].any()
@@ -54,7 +51,7 @@ def test_gradients_match_finite_differences():
 
 def test_training_beats_the_initial_weights():
     assert solved(raised("mixed"), "cross") > 2 * solved(
-        PaperLearner(initial_weights(WIDTHS, INITIAL_SEED), 1), "cross"
+        PaperLearner(initial_weights(WIDTHS, INITIAL_SEED), Paper()), "cross"
     )
 
 
@@ -74,7 +71,7 @@ def test_mixed_hires_the_specialist_of_its_second_operation():
 
 def test_curiosity_favours_results_not_yet_seen_and_remembers_no_held_out_task():
     weights = {name: 0 * matrix for name, matrix in initial_weights(WIDTHS, 0).items()}
-    learner, flipped = PaperLearner(weights, 1, curiosity=1.5), grid("321;654")
+    learner, flipped = PaperLearner(weights, Paper(curiosity=1.5)), grid("321;654")
 
     def leaders(before, held_out=False):
         job = Job(Puzzle(((before, before),), ()), 0, held_out)
@@ -104,3 +101,28 @@ def test_weights_are_trained_once_and_again_if_their_file_is_damaged(tmp_path, m
     next(tmp_path.rglob("*.safetensors")).write_bytes(b"cut")
     cached_weights("x", train)
     assert len(trainings) == 2
+
+
+def test_a_residual_is_the_share_of_cells_that_one_operation_gets_right():
+    residuals = features(grid("12;34"), grid("21;43"), residuals=True)[33:49]
+    assert residuals[:6].tolist() == [0.5, 0, 0.5, 1, 0, 0]
+
+
+def test_shuffling_moves_each_label_to_the_next_operation():
+    plain, shuffled = (
+        draw_traces(np.random.default_rng(0), PaperCurriculum(rows=30, shuffled=flag)) for flag in (False, True)
+    )
+    assert (plain[0] == shuffled[0]).all()
+    assert (plain[1][:, :-1] == shuffled[1][:, 1:]).all()
+
+
+def test_a_catalogue_solves_only_its_own_family():
+    subject = solver_for(Catalogue(family="colour", confidence=0.95))
+    assert solved(subject, "colour") >= 18
+    assert solved(subject, "geometry") == 0
+
+
+def test_mapfit_bids_on_every_trap_and_is_wrong():
+    mapfit, traps = solver_for(Mapfit(confidence=0.91)), [task for task in TASKS if task.family == "trap"]
+    assert all(mapfit.solve(Job(task.puzzle, 0)).candidates[0] for task in traps)
+    assert solved(mapfit, "trap") == 0 < solved(mapfit, "colour")

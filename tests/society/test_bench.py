@@ -44,7 +44,7 @@ def test_fitted_trust_gives_short_and_long_programs_their_true_chances():
     right, wrong = grid("1"), grid("2")
 
     def evidence(cost):
-        return Evidence(right, Finding(INPUT, cost), 0, 0.0, 0.0, 0, 10, 3)
+        return Evidence(right, Finding(INPUT, cost), 0, 0.0, 0.0, 0, 10, 3, 0.0, False)
 
     chances = {4: 0.7, 60: 0.2}
     trust = fit_trust(

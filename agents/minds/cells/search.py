@@ -70,16 +70,16 @@ def _learn(problem: Problem) -> Iterator[Finding]:
 
 
 _TRUST = Features(
-    base=6.5,
-    log_cost=-2.9,
-    cost=0.0,
-    surprises=-1.1,
-    strangeness=-2.1,
-    misfit=-3.0,
+    base=7.1,
+    log_cost=-3.2,
+    cost=-0.2,
+    surprises=-1.3,
+    strangeness=-2.2,
+    misfit=-3.4,
     log_wrong_cells=-1.0,
     log_changes=0.7,
-    log_demonstrations=0.1,
-    log_work=0.0,
-    foretold=0.5,
+    log_demonstrations=0.6,
+    log_work=-0.4,
+    foretold=1.7,
 )
 MIND = Mind(search, _TRUST, finishers=(search,))

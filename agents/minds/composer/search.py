@@ -23,16 +23,16 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 
 _TRUST = Features(
-    base=4.3,
-    log_cost=-2.0,
-    cost=-0.1,
+    base=6.7,
+    log_cost=-2.6,
+    cost=0.4,
     surprises=-1.3,
-    strangeness=-2.1,
-    misfit=-3.5,
-    log_wrong_cells=-0.7,
-    log_changes=0.6,
+    strangeness=-2.7,
+    misfit=-3.3,
+    log_wrong_cells=-0.9,
+    log_changes=0.4,
     log_demonstrations=0.2,
     log_work=0.0,
-    foretold=0.5,
+    foretold=1.2,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -117,16 +117,16 @@ def _together(table: CellTable, repertoires: list[Repertoire]) -> Iterator[Findi
 
 
 _TRUST = Features(
-    base=7.8,
-    log_cost=-2.4,
-    cost=-0.4,
+    base=5.9,
+    log_cost=-2.2,
+    cost=-1.5,
     surprises=-1.6,
-    strangeness=-2.1,
-    misfit=-3.6,
-    log_wrong_cells=-1.2,
-    log_changes=0.1,
-    log_demonstrations=0.3,
-    log_work=0.0,
-    foretold=0.5,
+    strangeness=-2.3,
+    misfit=-3.8,
+    log_wrong_cells=-1.0,
+    log_changes=0.5,
+    log_demonstrations=0.6,
+    log_work=-0.4,
+    foretold=2.6,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -32,16 +32,16 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 
 _TRUST = Features(
-    base=4.1,
-    log_cost=-2.3,
-    cost=0.1,
-    surprises=-1.3,
-    strangeness=-1.6,
-    misfit=-2.3,
-    log_wrong_cells=-1.0,
-    log_changes=0.6,
-    log_demonstrations=0.6,
-    log_work=0.0,
-    foretold=0.5,
+    base=4.9,
+    log_cost=-2.6,
+    cost=-0.2,
+    surprises=-1.4,
+    strangeness=-1.8,
+    misfit=-2.9,
+    log_wrong_cells=-1.1,
+    log_changes=0.7,
+    log_demonstrations=0.5,
+    log_work=0.4,
+    foretold=0.3,
 )
 MIND = Mind(search, _TRUST, finishers=(plain_rules,))

@@ -1,0 +1,124 @@
+"""The upbringing file: which mind an agent has, what it was raised on, and what it charges."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast
+
+from msgspec import Meta, Struct, structs
+
+from dsl.inputs import InputError, brief, checked, inside, read_toml
+from dsl.paper.operations import OPERATIONS, Family
+
+BUILT_IN_FOLDER = Path(__file__).with_name("upbringings")
+ARC_MINDS = ("cells", "composer", "objects", "patterns")
+PAPER_LEARNERS = ("geo", "colour", "object", "mixed", "noisy")
+BUILT_IN = (*ARC_MINDS, *PAPER_LEARNERS)
+DEFAULT_PRICE_BPS = 5000
+
+Chance = Annotated[float, Meta(ge=0, le=1)]
+Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Programs = Annotated[int, Meta(ge=1, le=1000)]
+
+
+class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class _Upbringing(_Table, frozen=True, kw_only=True, tag_field="mind"):
+    """`share` is its default weight in a roster's split of the budget. Only `paper` rules have a price."""
+
+    version: Literal[1] = 1
+    share: Annotated[int, Meta(ge=0, le=1000)] = 0
+    price_bps: Annotated[int, Meta(ge=1, le=10_000)] = DEFAULT_PRICE_BPS
+
+
+class PaperCurriculum(_Table, frozen=True, kw_only=True):
+    """With no `family`, all 16 operations. `label_noise` is the chance that a label names another operation."""
+
+    family: Family | None = None
+    seed: Seed = 0
+    rows: Annotated[int, Meta(ge=1, le=1_000_000)] = 1600
+    epochs: Annotated[int, Meta(ge=0, le=1000)] = 6
+    label_noise: Chance = 0.0
+    shuffled: bool = False
+    residuals: bool = False
+
+
+class Paper(_Upbringing, frozen=True, kw_only=True, tag="paper"):
+    confidence: Chance = 0.74
+    beam: Annotated[int, Meta(ge=1, le=len(OPERATIONS))] = 6
+    programs: Programs = 48
+    curiosity: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    hires: bool = False
+    curriculum: PaperCurriculum = PaperCurriculum()
+
+
+class Catalogue(_Upbringing, frozen=True, kw_only=True, tag="catalogue"):
+    family: Family
+    confidence: Chance
+    programs: Programs = 48
+
+
+class Mapfit(_Upbringing, frozen=True, kw_only=True, tag="mapfit"):
+    confidence: Chance
+
+
+class Arc(_Upbringing, frozen=True, kw_only=True):
+    share: Annotated[int, Meta(ge=1, le=1000)] = 1
+
+    @property
+    def mind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Cells(Arc, frozen=True, tag="cells"):
+    pass
+
+
+class Composer(Arc, frozen=True, tag="composer"):
+    pass
+
+
+class Objects(Arc, frozen=True, tag="objects"):
+    pass
+
+
+class Patterns(Arc, frozen=True, tag="patterns"):
+    pass
+
+
+Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns
+
+
+def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
+    """A built-in one, or a file whose path starts from `folder`."""
+    path = _built_in(name) if name in BUILT_IN else folder / name
+    if not name or not path.is_file():
+        raise InputError(f"no upbringing {brief(name)}: give a TOML file, or one of {', '.join(BUILT_IN)}")
+    with inside(name):
+        return parse_upbringing(read_toml(path))
+
+
+def parse_upbringing(table: dict[str, Any]) -> Upbringing:
+    """`like` names a built-in upbringing, whose settings stand wherever the table gives none."""
+    settings = {key: value for key, value in table.items() if key != "like"}
+    if "like" in table:
+        if table["like"] not in BUILT_IN:
+            raise InputError(f"like is one of {', '.join(BUILT_IN)}; not {brief(table['like'])}")
+        settings = _merged(read_toml(_built_in(table["like"])), settings)
+    return checked(settings, cast(type[Upbringing], Upbringing))
+
+
+def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
+    """The same upbringing under another training seed, if it learns anything."""
+    if not isinstance(upbringing, Paper):
+        return upbringing
+    return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
+
+
+def _built_in(name: str) -> Path:
+    return BUILT_IN_FOLDER / f"{name}.toml"
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    tables = [key for key, value in changes.items() if isinstance(value, dict) and isinstance(base.get(key), dict)]
+    return base | changes | {key: base[key] | changes[key] for key in tables}
