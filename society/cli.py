@@ -8,6 +8,8 @@ import typer
 
 from broker.journal import BadEventError
 from dsl.inputs import InputError
+from society.api import RunAbortedError
+from society.commands import protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
 from society.commands.replay import replay
@@ -27,6 +29,7 @@ for command in (run, attach, replay, score):
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
 bench.command()(arc)
 app.add_typer(bench, name="bench")
+app.add_typer(protocol.app, name="protocol")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -36,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(str(error), 2)
     except BadEventError as error:
         _fail(f"bad journal: {error}", 1)
-    except OSError as error:
+    except (OSError, RunAbortedError) as error:
         _fail(str(error), 1)
 
 

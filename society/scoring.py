@@ -8,8 +8,7 @@ import numpy as np
 from dsl.grid import same
 from dsl.submission import Submission
 from dsl.task import Answers
-
-_RESAMPLES = 10_000
+from society.bootstrap import paired_interval
 
 
 @dataclass(frozen=True)
@@ -52,13 +51,9 @@ def score_submission(submission: Submission, truth: dict[str, Answers]) -> Score
 
 def compare_submissions(first: Submission, other: Submission, truth: dict[str, Answers]) -> Comparison:
     """A seeded bootstrap over tasks."""
-    pairs = zip(_marks(first, truth), _marks(other, truth), strict=True)
-    gaps = [_share(ours) - _share(theirs) for ours, theirs in pairs]
-    values, counts = np.unique(np.array(gaps, float), return_counts=True)
-    means = np.random.default_rng(0).multinomial(len(gaps), counts / len(gaps), _RESAMPLES) @ values / len(gaps)
-    low, high = np.quantile(means, [0.025, 0.975]).tolist()
+    ours, theirs = (np.array([[*map(_share, _marks(each, truth))]], float) for each in (first, other))
     scores = score_submission(first, truth), score_submission(other, truth)
-    return Comparison(*scores, float(sum(gaps) / len(gaps)), low, high)
+    return Comparison(*scores, *paired_interval(ours, [theirs]))
 
 
 def _marks(submission: Submission, truth: dict[str, Answers]) -> list[list[bool]]:

@@ -20,7 +20,7 @@ from society.launcher import Watcher
 from society.views.rounds import lot_pictures, round_line
 from society.views.text import console, counted, money, percent, plain, table, tell
 
-_HELD_OUT_LINE_EVERY = 25
+_COUNT_EVERY = 25
 _MAX_PRINTED_LINES = 20
 
 
@@ -41,8 +41,9 @@ def report_lines(report: reports.Report | Exited) -> list[str]:
 
 
 class PlainProgress(Watcher):
-    def __init__(self, unseal: bool) -> None:
+    def __init__(self, unseal: bool, by_round: bool) -> None:
         self._unseal = unseal
+        self._by_round = by_round
         self._printed = 0
         self._stopped = False
 
@@ -82,10 +83,11 @@ class PlainProgress(Watcher):
                 self.say(f"{event.agent} {'attached' if isinstance(message, Join) else 'left'}")
 
     def settled(self, record: RoundRecord) -> None:
-        if self._shows(record):
+        if self._shows(record) and self._by_round:
             self.say(round_line(record, self._planned))
-        elif record.number % _HELD_OUT_LINE_EVERY == 0 or record.number in (1, self._planned):
-            self.say(f"{record.number:>{len(str(self._planned))}}/{self._planned}  held out")
+        elif record.number % _COUNT_EVERY == 0 or record.number in (1, self._planned):
+            count = f"{record.number:>{len(str(self._planned))}}/{self._planned}"
+            self.say(count + "  held out" * (not self._shows(record)))
 
     def _shows(self, record: RoundRecord) -> bool:
         return self._unseal or not record.held_out
@@ -94,8 +96,8 @@ class PlainProgress(Watcher):
 class LiveProgress(PlainProgress):
     """Each round's line scrolls by above a panel with the standings and the latest grids."""
 
-    def __init__(self, unseal: bool, screen: Console) -> None:
-        super().__init__(unseal)
+    def __init__(self, unseal: bool, by_round: bool, screen: Console) -> None:
+        super().__init__(unseal, by_round)
         self._console = screen
         self._starting: dict[str, reports.Progress] = {}
         self._shown = Tally()
@@ -166,6 +168,7 @@ def _bars(rows: list[tuple[str, int, int]]) -> Table:
     return bars
 
 
-def progress_view(unseal: bool) -> PlainProgress:
+def progress_view(unseal: bool, by_round: bool = True) -> PlainProgress:
+    """Unless it is `by_round`, only a count of the rounds is printed."""
     screen = console(stderr=True)
-    return LiveProgress(unseal, screen) if screen.is_interactive else PlainProgress(unseal)
+    return LiveProgress(unseal, by_round, screen) if screen.is_interactive else PlainProgress(unseal, by_round)

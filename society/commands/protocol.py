@@ -1,0 +1,91 @@
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from typer import Argument, Option, Typer
+
+from dsl.inputs import inside, read_toml
+from society.commands.options import Json
+from society.experiments.files import Files, find_protocol, read_record, shipped_protocols
+from society.experiments.procedure import Procedure
+from society.experiments.result import Result
+from society.launcher import Launcher, Run, wall_and_cpu_seconds
+from society.plan import Plan
+from society.views.progress import progress_view
+from society.views.protocols import result_tables
+from society.views.text import console, plain, print_json, table, tell
+
+app = Typer(help="Experiments that are frozen before they are scored.", no_args_is_help=True, rich_markup_mode=None)
+
+Name = Annotated[str, Argument(metavar="NAME|FILE.toml", help="A shipped protocol, or your own.")]
+
+
+@app.command()
+def freeze(name: Name) -> None:
+    """Record hashes of a protocol, its tasks, its weights and the code."""
+    tell(f"Frozen in {_procedure(name).freeze()}")
+
+
+@app.command()
+def score(
+    name: Name,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Run it again into this folder, and say what differs.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Run a frozen protocol, once. If it is interrupted, the same command goes on."""
+    procedure = _procedure(name)
+    _print(procedure.rerun(out) if out else procedure.score(), json)
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="NAME|FILE.toml|DIR", help="A protocol, or the folder of a rerun.")],
+    json: Json = False,
+) -> None:
+    """Print a protocol's result."""
+    is_rerun = name not in shipped_protocols() and Files.of_rerun(Path(name)).frozen.exists()
+    files = Files.of_rerun(Path(name)) if is_rerun else Files.beside(find_protocol(name))
+    if files.status == "scored":
+        _print(read_record(files.result, Result), json)
+    elif json:
+        print_json({"status": files.status, **msgspec.to_builtins(Result(name=Path(name).stem, title=""))})
+    else:
+        print(plain(f"{name} is {'frozen' if files.status == 'frozen' else 'a draft'}, and has not been scored"))
+
+
+@app.command("list")
+def list_protocols(json: Json = False) -> None:
+    """List the shipped protocols."""
+    rows = []
+    for name, path in shipped_protocols().items():
+        with inside(path):
+            rows.append({"name": name, "status": Files.beside(path).status, "title": read_toml(path)["title"]})
+    listed = table("protocol", "status", "title")
+    for row in rows:
+        listed.add_row(*row.values())
+    if json:
+        print_json(rows)
+    else:
+        console().print(listed)
+
+
+def _procedure(name: str) -> Procedure:
+    def show_progress(doing: str, done: int, total: int) -> None:
+        tell(f"{doing} {done}/{total}")
+
+    return Procedure(find_protocol(name), _launch, show_progress, tell)
+
+
+def _launch(plan: Plan) -> Run:
+    with closing(progress_view(unseal=False, by_round=False)) as progress:
+        return Launcher(plan, progress, wall_and_cpu_seconds()).run()
+
+
+def _print(result: Result, json: bool) -> None:
+    if json:
+        print_json({"status": "scored", **msgspec.to_builtins(result)})
+    else:
+        console().print(result_tables(result))

@@ -1,0 +1,1 @@
+"""Protocols: experiments that are written down and frozen before they are scored."""

@@ -1,0 +1,115 @@
+"""Hashes of everything that a protocol's result depends on."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+import agents
+from agents.network import Weights
+from agents.raising import weights_of
+from agents.solver import ShowProgress
+from agents.spec import AgentSpec
+from dsl.task import TaskSet
+from protocols.codec import to_json
+from society.experiments.protocol import Protocol
+
+_ROOT = Path(agents.__file__).parents[1]
+_PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
+
+
+class Fingerprint(Struct, frozen=True):
+    """`rosters` covers the agents' settings and the files that they name. `code` is by folder."""
+
+    protocol: str
+    tasks: dict[str, str]
+    rosters: dict[str, str]
+    weights: dict[str, str]
+    code: dict[str, str]
+    version: Literal[1] = 1
+
+    def differences(self, other: "Fingerprint") -> list[str]:
+        found = ["the protocol"] * (self.protocol != other.protocol)
+        for what, ours, theirs in (
+            ("the tasks of", self.tasks, other.tasks),
+            ("the agents of", self.rosters, other.rosters),
+            ("the weights of", self.weights, other.weights),
+            ("the code in", self.code, other.code),
+        ):
+            if names := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
+                found.append(f"{what} {', '.join(names)}")
+        return found
+
+    def refreshed(self, protocol: Protocol) -> "Fingerprint":
+        """With what each run reads from the disk anew."""
+        return structs.replace(self, rosters=_rosters(protocol), code=_code())
+
+
+def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
+    """Raises any weights that are not yet there."""
+    agents_by_place = {
+        "/".join([trial.arm, agent, *map(str, {trial.seed} - {None})]): upbringing
+        for trial in protocol.trials
+        for agent, upbringing in trial.roster.upbringings.items()
+    }
+    raised = {each: _weights_digest(weights_of(each, show_progress)) for each in set(agents_by_place.values())}
+    weights = {place: raised[upbringing] for place, upbringing in agents_by_place.items() if raised[upbringing]}
+    text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
+    tasks = {name: _digest(_task_bytes(drawn)) for name, drawn in protocol.draws.items()}
+    return Fingerprint(_digest([text]), tasks, _rosters(protocol), weights, _code())
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    whole = hashlib.sha256()
+    for part in parts:
+        whole.update(len(part).to_bytes(8) + part)
+    return whole.hexdigest()
+
+
+def _weights_digest(weights: Weights) -> str:
+    matrices = (f"{name}{weights[name].shape}".encode() + weights[name].tobytes() for name in sorted(weights))
+    return _digest(matrices) if weights else ""
+
+
+def _task_bytes(tasks: TaskSet) -> Iterator[bytes]:
+    for task in tasks.tasks:
+        for grids in (task.puzzle.inputs, task.puzzle.outputs, task.answers):
+            yield json.dumps([task.id, *(None if grid is None else grid.tolist() for grid in grids)]).encode()
+
+
+def _rosters(protocol: Protocol) -> dict[str, str]:
+    rosters = {trial.arm: trial.roster for trial in protocol.trials}
+    return {
+        arm: _digest(
+            [
+                to_json((roster.agents, roster.upbringings, roster.window)).encode(),
+                *(data for agent in roster.agents for data in _own_files(agent, roster.folder)),
+            ]
+        )
+        for arm, roster in rosters.items()
+    }
+
+
+def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:
+    """An outside solver's file, or those that its command names. What they import or read is out of sight."""
+    names = [agent.submission, agent.solver and agent.solver_parts[0], *(agent.command if agent.exec else ())]
+    for name in filter(None, names):
+        with suppress(OSError):
+            if (folder / name).is_file():
+                yield (folder / name).read_bytes()
+
+
+def _code() -> dict[str, str]:
+    folders: defaultdict[str, list[bytes]] = defaultdict(list)
+    for package in _PACKAGES:
+        for path in sorted((_ROOT / package).rglob("*.py")):
+            folders[path.parent.relative_to(_ROOT).as_posix()] += [
+                path.name.encode(),
+                path.read_text("utf-8").encode(),
+            ]
+    return {folder: _digest(parts) for folder, parts in folders.items()}
