@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from agents.packing import packed_grid
 from agents.solver import Candidate, Solution
 from chain.rules.base import Rules
 from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
@@ -57,5 +58,5 @@ class Bidder:
 def _distinct(candidates: tuple[Candidate, ...]) -> dict[PackedGrid, Candidate]:
     offers: dict[PackedGrid, Candidate] = {}
     for candidate in candidates:
-        offers.setdefault(PackedGrid.from_rows(candidate.grid.tolist()), candidate)
+        offers.setdefault(packed_grid(candidate.grid), candidate)
     return offers

@@ -139,4 +139,7 @@ class BusClient:
         # The reply to a poll starts later than asked only when all before it is settled.
         for announcement in bulletin.announcements[max(0, self._expected - bulletin.start) :]:
             self.announcements.put_nowait(announcement)
-        self._expected = max(self._expected, bulletin.start + len(bulletin.announcements))
+        expected, self._expected = self._expected, max(self._expected, bulletin.start + len(bulletin.announcements))
+        if not published and self._expected > expected:
+            # A reply holds only so many.
+            await self._poll()

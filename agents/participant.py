@@ -1,23 +1,22 @@
-"""An agent's part in a run: think, commit and reveal, for each round in which it has a seat."""
+"""An agent's part in a run: think, hire, commit and reveal, and help whoever hires it."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
+from agents import hiring
 from agents.bidding import Bidder, Sealed
 from agents.bus_client import BusClient
+from agents.packing import unpacked_puzzle
 from agents.reports import Played, Report, Trouble
-from agents.solver import Job
+from agents.solver import Job, Solution
 from agents.workshop import Workshop
-from dsl.grid import Grid
-from dsl.task import Puzzle
 from protocols.codec import from_msgpack, to_msgpack
-from protocols.grids import PackedGrid, PackedPuzzle
-from protocols.messages import BidsClosed, RoundOpened, RoundSettled, RunOver
+from protocols.messages import BidsClosed, HelpGiven, HelpWanted, RoundOpened, RoundSettled, RunOver
+from protocols.signing import Key
 from protocols.storage import write_atomically
 
 
@@ -26,12 +25,20 @@ class _Round:
     opened: RoundOpened
     play: asyncio.Task[None] = field(init=False)
     closed: asyncio.Event = field(default_factory=asyncio.Event)
+    help_given: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
+    # Its work for others, by hirer.
+    errands: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     bids: int = 0
+
+    def cancel(self) -> None:
+        for task in (self.play, *self.errands.values()):
+            task.cancel()
 
 
 @dataclass
 class Participant:
     bidder: Bidder
+    key: Key
     bus: BusClient
     workshop: Workshop
     work: int
@@ -48,15 +55,22 @@ class Participant:
                 if isinstance(news, RoundOpened) and name in (*news.seats, *news.shadows):
                     round_ = self._rounds[news.round] = _Round(news)
                     round_.play = plays.create_task(self._play(round_))
-                elif isinstance(news, BidsClosed) and news.round in self._rounds:
+                elif news.round not in self._rounds:
+                    continue
+                elif isinstance(news, HelpWanted) and news.helper == name:
+                    round_ = self._rounds[news.round]
+                    round_.errands[news.hirer] = plays.create_task(self._help(round_.opened, news))
+                elif isinstance(news, HelpGiven):
+                    self._end_hire(self._rounds[news.round], news)
+                elif isinstance(news, BidsClosed):
                     self._close(self._rounds[news.round], late=name in news.late)
-                elif isinstance(news, RoundSettled) and news.round in self._rounds:
+                elif isinstance(news, RoundSettled):
                     self._forget(self._rounds.pop(news.round), news)
             for round_ in self._rounds.values():
-                round_.play.cancel()
+                round_.cancel()
 
     async def _play(self, round_: _Round) -> None:
-        sealed = await self._sealed(round_.opened)
+        sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
         refusal = await self.bus.request(replace(sealed.commit, cpu_seconds=self.cpu_seconds()))
         if round_.bids and not refusal:
@@ -65,19 +79,40 @@ class Participant:
         if refusal:
             self.report(Trouble(round_.opened.round, f"refused: {refusal}"))
 
-    async def _sealed(self, opened: RoundOpened) -> Sealed:
+    async def _sealed(self, round_: _Round) -> Sealed:
         """An agent that was started again finds its bids here, and can still reveal them."""
-        path = self._sealed_path(opened.round)
+        opened, path = round_.opened, self._sealed_path(round_.opened.round)
         if path.exists():
             return from_msgpack(path.read_bytes(), Sealed)
-        solution = await self.workshop.solve(Job(_unpacked(opened.puzzle), self.work, opened.held_out))
-        if solution.trouble:
-            cause = "the solver failed on a held-out task" if opened.held_out else solution.trouble
-            self.report(Trouble(opened.round, cause))
+        helpers = tuple(
+            name for name in opened.helpers if name != self.bidder.name and self.bidder.name in opened.seats
+        )
+        job = Job(unpacked_puzzle(opened.puzzle), self.work, opened.held_out, helpers)
+        solution = await self._solve(opened, job)
+        if solution.subtask and not await self.bus.request(hiring.posting(opened.round, solution.subtask)):
+            found = hiring.received(await round_.help_given, self.key, len(opened.lots))
+            solution = solution.subtask.finish(found) if found else solution
         sealed = self.bidder.seal(opened, solution)
         if sealed.commit.bids:
             write_atomically(path, to_msgpack(sealed), private=True)
         return sealed
+
+    async def _help(self, opened: RoundOpened, wanted: HelpWanted) -> None:
+        job = Job(unpacked_puzzle(wanted.puzzle), wanted.work, opened.held_out)
+        await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job)))
+
+    async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
+        solution = await self.workshop.solve(job)
+        if solution.trouble:
+            cause = "the solver failed on a held-out task" if opened.held_out else solution.trouble
+            self.report(Trouble(opened.round, cause))
+        return solution
+
+    def _end_hire(self, round_: _Round, given: HelpGiven) -> None:
+        if given.hirer == self.bidder.name and not round_.help_given.done():
+            round_.help_given.set_result(given.parcel)
+        elif given.hirer in round_.errands:
+            round_.errands.pop(given.hirer).cancel()
 
     def _close(self, round_: _Round, late: bool) -> None:
         round_.closed.set()
@@ -86,18 +121,10 @@ class Participant:
             self.report(Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends"))
 
     def _forget(self, round_: _Round, settled: RoundSettled) -> None:
-        round_.play.cancel()
+        round_.cancel()
         self._sealed_path(settled.round).unlink(missing_ok=True)
         if not round_.opened.held_out:
             self.report(Played(settled.round, round_.bids, int(settled.earnings.get(self.bidder.name, 0))))
 
     def _sealed_path(self, round_number: int) -> Path:
         return self.state_dir / f"round-{round_number}.sealed"
-
-
-def _unpacked(puzzle: PackedPuzzle) -> Puzzle:
-    def grid(packed: PackedGrid) -> Grid:
-        return np.frombuffer(packed.cells, np.uint8).reshape(packed.shape).copy()
-
-    pairs = tuple((grid(before), grid(after)) for before, after in puzzle.demonstrations)
-    return Puzzle(pairs, tuple(map(grid, puzzle.test_inputs)))

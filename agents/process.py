@@ -93,7 +93,8 @@ async def _take_part(
     price_bps = launch.upbringing.price_bps if launch.upbringing else DEFAULT_PRICE_BPS
     bidder = Bidder(spec.name, connection.market, RULES[connection.rules], price_bps)
     proof = admission(connection.token, key.public)
-    join = Join(spec.name, proof, spec.shadow, clip(spec.description), solvers[0].parameters, os.getpid(), startup)
+    about = (clip(spec.description), solvers[0].parameters, os.getpid(), startup, solvers[0].helps)
+    join = Join(spec.name, proof, spec.shadow, *about)
 
     def cpu_seconds() -> float:
         return max(0.0, total_cpu_seconds() - startup)
@@ -104,7 +105,7 @@ async def _take_part(
         report(reports.Joined())
         work = connection.work * launch.budget_bps // UNIT_BPS
         try:
-            await Participant(bidder, bus, Workshop(solvers), work, state_dir, cpu_seconds, report).take_part()
+            await Participant(bidder, key, bus, Workshop(solvers), work, state_dir, cpu_seconds, report).take_part()
         finally:
             bus.stop_polling()
             with suppress(TimeoutError):

@@ -1,15 +1,17 @@
 """From an upbringing to its weights, and to a solver that is ready for the first round."""
 
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
 from agents.cache import cached_weights
+from agents.ensemble import EnsembleSolver
 from agents.network import Weights
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import train_prior
 from agents.paper.subjects import CatalogueSubject, MapfitSubject
 from agents.solver import ShowProgress, Solver
-from agents.upbringing import Arc, Catalogue, Mapfit, Paper, Upbringing
+from agents.upbringing import Arc, Catalogue, Ensemble, Mapfit, Paper, Upbringing, load_upbringing
 
 
 def quietly(_doing: str, _done: int, _total: int) -> None:
@@ -31,6 +33,9 @@ def solver_for(upbringing: Upbringing, show_progress: ShowProgress = quietly) ->
             return CatalogueSubject(upbringing)
         case Mapfit():
             return MapfitSubject(upbringing)
+        case Ensemble():
+            members = map(load_upbringing, upbringing.members)
+            return EnsembleSolver([(solver_for(member, show_progress), member.share) for member in members])
         case _:
             return _arc_mind(upbringing, show_progress)
 
@@ -39,6 +44,7 @@ def _arc_mind(upbringing: Arc, show_progress: ShowProgress) -> Solver:
     # Numba costs a second and 100 MB, so only the agents that use it import it.
     from agents.minds.warm_up import warm_up
 
-    mind: Solver = import_module(f"agents.minds.{upbringing.mind}.search").MIND
+    design = import_module(f"agents.minds.{upbringing.mind}.search").MIND
+    mind: Solver = replace(design, helpers=upbringing.helpers, hire_share=upbringing.hire_share)
     mind.has_just_compiled = warm_up(show_progress)
     return mind

@@ -23,12 +23,26 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Job:
-    """Nothing may be learned from a held-out puzzle. `abandoned` is set once a bid would come too late."""
+    """Nothing may be learned from a held-out puzzle. `helpers` are the agents who can be hired for it.
+
+    `abandoned` is set once a bid would come too late.
+    """
 
     puzzle: Puzzle
     work: int
     held_out: bool = False
+    helpers: tuple[str, ...] = ()
     abandoned: Event = field(default_factory=Event)
+
+
+@dataclass(frozen=True)
+class SubTask:
+    """What is left for a helper, with the hirer's unspent work. `finish` makes the bid from the helper's answer."""
+
+    helper: str
+    puzzle: Puzzle
+    work: int
+    finish: Callable[["Solution"], "Solution"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,7 @@ class Solution:
 
     candidates: tuple[tuple[Candidate, ...], ...]
     trouble: str = ""
+    subtask: SubTask | None = None
 
     @classmethod
     def empty(cls, job: Job, trouble: str = "") -> "Solution":
@@ -44,10 +59,14 @@ class Solution:
 
 
 class Solver:
-    """Used from one thread at a time. `grids` counts the operations that it has applied to a grid."""
+    """Used from one thread at a time. `grids` counts the operations that it has applied to a grid.
+
+    Sub-tasks arrive in no fixed order, so a solver whose answers depend on its past must not be one that `helps`.
+    """
 
     parameters = 0
     grids = 0
+    helps = True
     has_just_compiled = False
 
     def solve(self, job: Job) -> Solution:

@@ -1,21 +1,24 @@
 """The upbringing file: which mind an agent has, what it was raised on, and what it charges."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import Meta, Struct, structs
 
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.paper.operations import OPERATIONS, Family
+from protocols.values import Name
 
 BUILT_IN_FOLDER = Path(__file__).with_name("upbringings")
-ARC_MINDS = ("cells", "composer", "objects", "patterns")
+ArcMind = Literal["cells", "composer", "objects", "patterns"]
+ARC_MINDS: tuple[ArcMind, ...] = get_args(ArcMind)
 PAPER_LEARNERS = ("geo", "colour", "object", "mixed", "noisy")
 BUILT_IN = (*ARC_MINDS, *PAPER_LEARNERS)
 DEFAULT_PRICE_BPS = 5000
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
 Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Share = Annotated[int, Meta(ge=1, le=1000)]
 Programs = Annotated[int, Meta(ge=1, le=1000)]
 
 
@@ -63,7 +66,11 @@ class Mapfit(_Upbringing, frozen=True, kw_only=True, tag="mapfit"):
 
 
 class Arc(_Upbringing, frozen=True, kw_only=True):
-    share: Annotated[int, Meta(ge=1, le=1000)] = 1
+    """`helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work."""
+
+    share: Share = 1
+    helpers: tuple[Name, ...] = ()
+    hire_share: Annotated[float, Meta(gt=0, lt=1)] = 0.5
 
     @property
     def mind(self) -> str:
@@ -86,7 +93,14 @@ class Patterns(Arc, frozen=True, tag="patterns"):
     pass
 
 
-Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns
+class Ensemble(_Upbringing, frozen=True, kw_only=True, tag="ensemble"):
+    """Built-in minds in one process, each with its share of the work."""
+
+    share: Share = 1
+    members: Annotated[tuple[ArcMind, ...], Meta(min_length=1, max_length=len(ARC_MINDS))] = ARC_MINDS
+
+
+Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns | Ensemble
 
 
 def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:

@@ -7,10 +7,12 @@ from contextlib import suppress
 import zmq
 import zmq.asyncio
 
-from protocols.messages import Ack, Announcement, Bulletin
-from protocols.signing import MAX_REQUEST_BYTES, Key
+from protocols.messages import MAX_PARCEL_BYTES, Ack, Announcement, Bulletin
+from protocols.signing import MAX_BULLETIN_BYTES, MAX_REQUEST_BYTES, Key
 
 _MAX_BATCH = 256
+# So many of the largest announcements still fit in a frame.
+_MAX_PER_BULLETIN = MAX_BULLETIN_BYTES // MAX_PARCEL_BYTES - 4
 _LINGER_MILLISECONDS = 200
 
 
@@ -43,15 +45,18 @@ class BusServer:
         return [(parts[0], parts[1]) for parts in _drain(self._router) if len(parts) == 2]
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
-        if announcements:
-            self._publisher.send(self._frame(Bulletin(self._announced, tuple(announcements))))
-            self._backlog.extend(announcements)
-            self._announced += len(announcements)
+        for start in range(0, len(announcements), _MAX_PER_BULLETIN):
+            batch = tuple(announcements[start : start + _MAX_PER_BULLETIN])
+            self._publisher.send(self._frame(Bulletin(self._announced, batch)))
+            self._backlog.extend(batch)
+            self._announced += len(batch)
 
     def catch_up(self, route: bytes, start: int) -> None:
         missed = min(self._announced - start, len(self._backlog))
         if missed > 0:
-            self.reply(route, Bulletin(self._announced - missed, tuple(self._backlog)[-missed:]))
+            self.reply(
+                route, Bulletin(self._announced - missed, tuple(self._backlog)[-missed:][:_MAX_PER_BULLETIN])
+            )
 
     def reply(self, route: bytes, message: Ack | Bulletin) -> None:
         """A ROUTER drops what it cannot deliver, and the agent retries."""

@@ -23,6 +23,10 @@ from protocols.messages import (
     Announcement,
     BidsClosed,
     Commit,
+    Deliver,
+    HelpGiven,
+    HelpWanted,
+    Hire,
     Join,
     Leave,
     Reveal,
@@ -63,7 +67,7 @@ class Core:
         oldest = next(iter(self._rounds.values()), None)
         if oldest is None or self.instructions:
             return None
-        return events.DeadlineMissed(oldest.offer.round, "bids" if oldest.stage is Stage.BIDDING else "reveals")
+        return events.DeadlineMissed(oldest.offer.round, oldest.phase)
 
     def check(self, letter: Letter) -> str | None:
         """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
@@ -75,6 +79,12 @@ class Core:
         agent = self.membership.name_of(letter.sender)
         if isinstance(message, Leave):
             return agent if self.membership.is_news(agent, letter.number) else None
+        if isinstance(message, Hire):
+            is_new = self._in_flight(message.round).check_hire(agent, message, self.settings)
+            require(not is_new or self.membership.helps(message.helper), "the helper has gone, or takes no hires")
+            return agent if is_new else None
+        if isinstance(message, Deliver):
+            return agent if self._in_flight(message.round).check_delivery(agent, message) else None
         if isinstance(message, Commit):
             return agent if self._in_flight(message.round).check_commit(agent, message) else None
         if isinstance(message, Reveal):
@@ -88,7 +98,9 @@ class Core:
             case events.Heard():
                 self._hear(event.agent, read_frame(event.frame, self._run))
             case events.Departed():
-                self.membership.leave(event.agent)
+                self._part_with(event.agent)
+            case events.DeadlineMissed(phase="hires"):
+                self._end_hires(self._rounds[event.round])
             case events.DeadlineMissed():
                 self._rounds[event.round].expired = True
             case events.TaskOffered():
@@ -119,13 +131,36 @@ class Core:
                     self._submit(0, agent, calls.Deposit(Amount(stake * self._lot_count)))
                 self.membership.join(letter.sender, letter.number, join)
             case Leave():
-                self.membership.leave(agent, letter.number)
+                self._part_with(agent, letter.number)
+            case Hire() as hire:
+                self._open_hire(agent, letter.sender, hire)
+            case Deliver() as delivery:
+                self._rounds[delivery.round].open_hires.remove(delivery.hirer)
+                self.announcements.append(HelpGiven(delivery.round, delivery.hirer, delivery.parcel))
             case Commit() as commit:
                 self._rounds[commit.round].commits[agent] = commit
                 self._forward(commit.round, agent, *commit.hires, *commit.bids)
             case Reveal() as reveal:
                 self._rounds[reveal.round].reveals[agent] = reveal
                 self._forward(reveal.round, agent, *(opening.call for opening in reveal.openings))
+
+    def _part_with(self, agent: str, number: int = 0) -> None:
+        self.membership.leave(agent, number)
+        for round_ in () if self.stopped else self._rounds.values():
+            self._end_hires(round_, agent)
+
+    def _open_hire(self, hirer: str, key: bytes, hire: Hire) -> None:
+        round_ = self._rounds[hire.round]
+        round_.hires[hirer] = hire
+        round_.open_hires.append(hirer)
+        self._forward(hire.round, hirer, *(hire.subcontract(lot) for lot in round_.lots))
+        self.announcements.append(HelpWanted(hire.round, hirer, key, hire.helper, hire.puzzle, hire.work))
+
+    def _end_hires(self, round_: Round, helper: str | None = None) -> None:
+        """Of one helper, or of all. Their hirers can then bid without them."""
+        for hirer in [name for name in round_.open_hires if helper in (None, round_.hires[name].helper)]:
+            round_.open_hires.remove(hirer)
+            self.announcements.append(HelpGiven(round_.offer.round, hirer))
 
     def _forward(self, number: int, agent: str, *agent_calls: calls.Call) -> None:
         if agent in self._rounds[number].offer.seats:
@@ -186,6 +221,7 @@ class Core:
             return False
         match round_.stage:
             case Stage.BIDDING:
+                self._end_hires(round_)
                 for lot in round_.lots:
                     self._submit(number, BROKER_NAME, calls.CloseBids(lot))
                 self.instructions.append(Reach(self._height + 1))
@@ -213,6 +249,7 @@ class Core:
                 round_.reputations,
                 offer.shadows,
                 offer.held_out,
+                tuple(filter(self.membership.helps, offer.seats)),
             )
         )
 

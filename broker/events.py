@@ -6,7 +6,7 @@ from chain.ledger import Receipt, Transaction
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
-Phase = Literal["bids", "reveals"]
+Phase = Literal["hires", "bids", "reveals"]
 Status = Literal["complete", "interrupted", "aborted"]
 
 

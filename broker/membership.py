@@ -10,6 +10,7 @@ from protocols.values import BROKER_NAME
 @dataclass
 class _Agent:
     shadow: bool
+    helps: bool
     last_number: int
     present: bool = True
 
@@ -32,6 +33,9 @@ class Membership:
 
     def is_present(self, name: str) -> bool:
         return name in self._agents and self._agents[name].present
+
+    def helps(self, name: str) -> bool:
+        return self.is_present(name) and self._agents[name].helps
 
     def is_news(self, name: str, number: int) -> bool:
         """False for a join or leave that was retried, replayed or overtaken."""
@@ -57,7 +61,7 @@ class Membership:
 
     def join(self, key: bytes, number: int, join: Join) -> None:
         self._names[key] = join.name
-        self._agents[join.name] = _Agent(join.shadow, number)
+        self._agents[join.name] = _Agent(join.shadow, join.helps, number)
 
     def leave(self, name: str, number: int = 0) -> None:
         agent = self._agents[name]

@@ -7,7 +7,7 @@ from chain.outcomes import LotEnded, LotPosted
 from dsl.submission import FILLER
 from protocols.calls import Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
-from protocols.messages import Commit, Opening, Reveal
+from protocols.messages import Commit, Hire, Opening, Reveal
 from protocols.signing import read_frame
 
 
@@ -56,6 +56,7 @@ class RoundRecord:
     seats: tuple[str, ...]
     shadows: tuple[str, ...]
     lots: list[LotRecord] = field(default_factory=list)
+    subtasks: dict[str, Hire] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
     troubled: set[str] = field(default_factory=set)
 
@@ -111,6 +112,11 @@ class Recorder:
                 record.lot(bid.lot).sealed.add(agent)
             for hire in message.hires:
                 record.lot(hire.lot).hires[agent] = hire
+        elif isinstance(message, Hire):
+            record = self.in_flight[message.round]
+            record.subtasks[agent] = message
+            for lot in record.lots:
+                lot.hires[agent] = message.subcontract(lot.number)
         elif isinstance(message, Reveal):
             for opening in message.openings:
                 self.in_flight[message.round].lot(opening.call.lot).openings[agent] = opening

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from broker.events import Settings, TaskOffered
+from broker.events import Phase, Settings, TaskOffered
 from chain.market import check_reveal
 from chain.outcomes import require
 from chain.rules import RULES
 from protocols.grids import PackedGrid
-from protocols.messages import Commit, Reveal
+from protocols.messages import Commit, Deliver, Hire, Reveal
 from protocols.values import UNIT_BPS
 
 
@@ -28,11 +28,18 @@ class Round:
     stage: Stage = Stage.POSTING
     expired: bool = False
     reputations: dict[str, int] = field(default_factory=dict)
+    hires: dict[str, Hire] = field(default_factory=dict)
+    # The hirers who still wait for their helpers.
+    open_hires: list[str] = field(default_factory=list)
     commits: dict[str, Commit] = field(default_factory=dict)
     reveals: dict[str, Reveal] = field(default_factory=dict)
     unrevealed_stakes: int = 0
     answers: tuple[PackedGrid | None, ...] = ()
     earnings: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def phase(self) -> Phase:
+        return "reveals" if self.stage is not Stage.BIDDING else "hires" if self.open_hires else "bids"
 
     def awaited(self) -> list[str]:
         """Those whose message for this stage has not come."""
@@ -50,10 +57,33 @@ class Round:
         for lots in ([bid.lot for bid in commit.bids], [hire.lot for hire in commit.hires]):
             require(len(lots) == len(set(lots) & set(self.lots)), "name only this round's lots, each once")
         for hire in commit.hires:
-            seated = agent in self.offer.seats and hire.helper in self.offer.seats
-            require(seated and hire.helper != agent, "a hire is between two agents with seats")
-            require(1 <= hire.share_bps <= UNIT_BPS // 2, "a helper's share is at most half, and not nothing")
+            self._check_terms(agent, hire.helper, hire.share_bps)
         return True
+
+    def check_hire(self, agent: str, hire: Hire, settings: Settings) -> bool:
+        """False for a repeat."""
+        if self.hires.get(agent) == hire:
+            return False
+        require(self.stage is Stage.BIDDING and agent not in self.commits, "a hire comes before the agent's bid")
+        self._check_terms(agent, hire.helper, hire.share_bps)
+        require(hire.work <= settings.work, "a hire's work is at most the run's budget")
+        demonstrations = 1 <= len(hire.puzzle.demonstrations) <= len(self.offer.puzzle.demonstrations)
+        require(demonstrations, "a sub-task has demonstrations, and no more than the task")
+        require(len(hire.puzzle.test_inputs) == len(self.lots), "a sub-task has a test input for each lot")
+        return True
+
+    def check_delivery(self, agent: str, delivery: Deliver) -> bool:
+        """False once the hire has ended, for a repeat and a latecomer alike."""
+        hire = self.hires.get(delivery.hirer)
+        require(hire and hire.helper == agent, "the agent was not hired for that")
+        return delivery.hirer in self.open_hires
+
+    def _check_terms(self, agent: str, helper: str, share_bps: int) -> None:
+        require(agent not in self.hires, "the agent has already named its helper")
+        require(
+            {agent, helper} <= set(self.offer.seats) and helper != agent, "a hire is between two agents with seats"
+        )
+        require(1 <= share_bps <= UNIT_BPS // 2, "a helper's share is at most half, and not nothing")
 
     def check_reveal(self, agent: str, reveal: Reveal, settings: Settings) -> bool:
         """False for a repeat. A shadow's bids never reach the ledger, so this is their only check."""

@@ -56,8 +56,8 @@ class Broker:
         self._log = log
         self._observe = observe
         self._journal = JournalWriter(folder.journal, key)
-        # Three announcements a round: this always reaches back to the opening of the oldest in flight.
-        self._bus = BusServer(key, backlog=3 * started.settings.window + 4)
+        # Three announcements a round and two a hire: this reaches back to the opening of the oldest in flight.
+        self._bus = BusServer(key, backlog=(3 + 4 * started.settings.max_seats) * started.settings.window + 4)
         self._token = secrets.token_bytes(32)
         self._clock = _Clock()
         self._last_heard: dict[str, float] = {}

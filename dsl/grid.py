@@ -32,6 +32,11 @@ def parse_grid(rows: object) -> Grid:
     return np.array(rows, dtype=np.uint8)
 
 
+def is_grid(grid: Grid) -> bool:
+    """Whether ARC allows this array."""
+    return grid.ndim == 2 and grid.size > 0 and max(grid.shape) <= MAX_SIDE and grid.max() < COLOURS
+
+
 def fingerprint(grid: Grid) -> bytes:
     """Equal for equal grids only, and hashable."""
     return bytes(grid.shape) + grid.tobytes()

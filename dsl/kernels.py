@@ -57,6 +57,11 @@ def prepare(compiled: Any) -> None:
         compiled.disable_compile()
 
 
+def prepare_all() -> None:
+    for compiled in KERNELS:
+        prepare(compiled)
+
+
 def _digest_of_imports(function: Callable[..., Any]) -> int:
     """Numba's cache watches only a kernel's own file, yet bakes in other files' constants and helpers."""
     return zlib.crc32(repr(_baked_in(function)).encode())

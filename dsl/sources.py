@@ -4,42 +4,45 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from dsl.generated import FAMILIES
 from dsl.inputs import InputError, brief
 from dsl.named_sets import NAMED_SETS, named_set, study_sample
 from dsl.paper.synthetic import TASK_FAMILIES, synthetic_tasks
-from dsl.task import Answers, TaskSet
+from dsl.task import Answers, Task, TaskSet
 from dsl.task_files import is_solutions_file, read_solutions, read_tasks
 
 SAMPLE_TASKS = 20
 SYNTHETIC_TASKS = 24
 MAX_SYNTHETIC_TASKS = 1_000_000
+_FAMILIES: dict[str, tuple[str, ...]] = {"synthetic": TASK_FAMILIES, "generated": FAMILIES}
 
 Source = str | Path | None
 
 
 def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families: Sequence[str] = ()) -> TaskSet:
-    """With no source, a sample of ARC-AGI-1 tasks. Only that and `synthetic` depend on the seed."""
+    """With no source, a sample of ARC-AGI-1 tasks. Only that, `synthetic` and `generated` depend on the seed."""
     _check_choice(limit, seed)
-    known = TASK_FAMILIES if source == "synthetic" else ()
+    known = _FAMILIES.get(source, ()) if isinstance(source, str) else ()
     for family in set(families) - set(known):
         raise InputError(f"no family {brief(family)}; these tasks have {', '.join(known) or 'none'}")
     if source is None:
         return TaskSet("a sample of ARC-AGI-1", tuple(study_sample(limit or SAMPLE_TASKS, seed)))
-    if source == "synthetic":
+    if known:
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
-            raise InputError(f"synthetic: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
-        return TaskSet("synthetic", synthetic_tasks(limit or SYNTHETIC_TASKS, seed, families or known))
+            raise InputError(f"{source}: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
+        draw = synthetic_tasks if source == "synthetic" else _generated_tasks
+        return TaskSet(str(source), draw(limit or SYNTHETIC_TASKS, seed, families or known))
     if isinstance(source, str) and source in NAMED_SETS:
         return TaskSet(source, tuple(named_set(source)[:limit]))
     if not source or not Path(source).exists():
-        names = ", ".join((*NAMED_SETS, "synthetic"))
+        names = ", ".join((*NAMED_SETS, *_FAMILIES))
         raise InputError(f"{source}: no such file or folder, and not a named set ({names})")
     found = read_tasks(Path(source))
     return replace(found, tasks=found.tasks[:limit])
 
 
 def is_named(source: str) -> bool:
-    return source in (*NAMED_SETS, "synthetic")
+    return source in (*NAMED_SETS, *_FAMILIES)
 
 
 def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dict[str, Answers]:
@@ -48,6 +51,13 @@ def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dic
         _check_choice(limit, seed)
         return dict(list(read_solutions(Path(source)).items())[:limit])
     return {task.id: task.answers for task in load_tasks(source, limit, seed).tasks}
+
+
+def _generated_tasks(count: int, seed: int, families: Sequence[str]) -> tuple[Task, ...]:
+    # The language brings in Numba, which no other source needs.
+    from dsl.generated.tasks import generated_tasks
+
+    return generated_tasks(count, seed, families)
 
 
 def _check_choice(limit: int | None, seed: int) -> None:

@@ -6,12 +6,17 @@ from msgspec import Meta
 
 from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
-from protocols.values import Amount, Bytes32, Count, Name, Record, Seconds, Text, Variant
+from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
 POLL_SECONDS = 1.0
+MAX_PARCEL_BYTES = 1 << 18
+
+SealedParcel = Annotated[bytes, Meta(max_length=MAX_PARCEL_BYTES)]
 
 
 class Join(Variant, frozen=True):
+    """An agent that `helps` promises to answer each `HelpWanted` that names it."""
+
     name: Name
     admission: Bytes32
     shadow: bool = False
@@ -19,6 +24,28 @@ class Join(Variant, frozen=True):
     parameters: Count = 0
     pid: Count = 0
     startup_cpu_seconds: Seconds = 0.0
+    helps: bool = False
+
+
+class Hire(Variant, frozen=True):
+    """Posts a sub-task with a test input for each lot, and subcontracts every lot. `work` is the hirer's own."""
+
+    round: Count
+    helper: Name
+    share_bps: Bps
+    puzzle: PackedPuzzle
+    work: Count
+
+    def subcontract(self, lot: int) -> Subcontract:
+        return Subcontract(lot, self.helper, self.share_bps)
+
+
+class Deliver(Variant, frozen=True):
+    """An empty parcel is a pass."""
+
+    round: Count
+    hirer: Name
+    parcel: SealedParcel = b""
 
 
 class Commit(Variant, frozen=True):
@@ -58,7 +85,7 @@ class Leave(Variant, frozen=True):
     grids: Count = 0
 
 
-Request = Join | Commit | Reveal | Poll | Leave
+Request = Join | Hire | Deliver | Commit | Reveal | Poll | Leave
 
 
 class RoundOpened(Variant, frozen=True):
@@ -71,6 +98,24 @@ class RoundOpened(Variant, frozen=True):
     seats: dict[Name, Count]
     shadows: tuple[Name, ...]
     held_out: bool
+    helpers: tuple[Name, ...] = ()
+
+
+class HelpWanted(Variant, frozen=True):
+    round: Count
+    hirer: Name
+    hirer_key: Bytes32
+    helper: Name
+    puzzle: PackedPuzzle
+    work: Count
+
+
+class HelpGiven(Variant, frozen=True):
+    """Every hire ends with one. The parcel is empty if the helper passed, left or was late."""
+
+    round: Count
+    hirer: Name
+    parcel: SealedParcel = b""
 
 
 class BidsClosed(Variant, frozen=True):
@@ -90,7 +135,7 @@ class RunOver(Variant, frozen=True):
     pass
 
 
-Announcement = RoundOpened | BidsClosed | RoundSettled | RunOver
+Announcement = RoundOpened | HelpWanted | HelpGiven | BidsClosed | RoundSettled | RunOver
 
 
 class Bulletin(Variant, frozen=True):

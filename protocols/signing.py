@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nacl.exceptions import BadSignatureError
+from nacl.public import SealedBox
 from nacl.signing import SigningKey, VerifyKey
 
 from protocols.codec import MalformedError, from_msgpack, to_msgpack
@@ -54,6 +55,9 @@ class Key:
 
     def sign(self, data: bytes) -> bytes:
         return self._signing_key.sign(data).signature
+
+    def unseal(self, data: bytes) -> bytes:
+        return SealedBox(self._signing_key.to_curve25519_private_key()).decrypt(data)
 
     def frame(self, run: bytes, number: int, message: Message) -> bytes:
         payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message))

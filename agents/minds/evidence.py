@@ -11,6 +11,7 @@ from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
 
 _LEAST_CONFIDENCE = 0.002
+_LEAST_DOUBT = 0.001
 
 
 class Features(NamedTuple):
@@ -74,13 +75,37 @@ def vote(gathered: Sequence[Evidence], trust: Features) -> tuple[Candidate, ...]
     weighed = [(evidence.odds(trust), evidence) for evidence in gathered]
     for odds, evidence in sorted(weighed, key=lambda pair: -pair[0]):
         backers[fingerprint(evidence.grid)].append((odds, evidence))
-    totals = [
-        (sum(odds / 2**rank for rank, (odds, _) in enumerate(group)), group[0][1]) for group in backers.values()
-    ]
-    whole = 1 + sum(total for total, _ in totals)
-    best = sorted(totals, key=lambda pair: -pair[0])[:2]
+    return _best_two(
+        [
+            (
+                sum(odds / 2**rank for rank, (odds, _) in enumerate(group)),
+                group[0][1].grid,
+                group[0][1].finding.program,
+            )
+            for group in backers.values()
+        ]
+    )
+
+
+def pooled(opinions: Sequence[tuple[Sequence[Candidate], Sequence[float]]]) -> tuple[Candidate, ...]:
+    """Adds up the odds of separate votes, each candidate's times its weight."""
+    totals: dict[bytes, tuple[float, Grid, str]] = {}
+    for candidates, weights in opinions:
+        doubt = max(_LEAST_DOUBT, 1 - sum(candidate.confidence for candidate in candidates))
+        for candidate, weight in zip(candidates, weights, strict=True):
+            odds, grid, program = totals.get(
+                key := fingerprint(candidate.grid), (0.0, candidate.grid, candidate.program)
+            )
+            totals[key] = (odds + weight * candidate.confidence / doubt, grid, program)
+    return _best_two(list(totals.values()))
+
+
+def _best_two(totals: Sequence[tuple[float, Grid, object]]) -> tuple[Candidate, ...]:
+    """From each grid's odds and program."""
+    whole = 1 + sum(odds for odds, _, _ in totals)
+    best = sorted(totals, key=lambda total: -total[0])[:2]
     return tuple(
-        Candidate(evidence.grid, total / whole, repr(evidence.finding.program))
-        for total, evidence in best
-        if total / whole >= _LEAST_CONFIDENCE
+        Candidate(grid, odds / whole, str(program))
+        for odds, grid, program in best
+        if odds / whole >= _LEAST_CONFIDENCE
     )

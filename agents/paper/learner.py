@@ -29,6 +29,7 @@ class PaperLearner(Solver):
 
     def __init__(self, weights: Weights, upbringing: Paper) -> None:
         self.parameters = count_parameters(weights)
+        self.helps = not upbringing.curiosity
         self._weights = weights
         self._upbringing = upbringing
         self._archive: set[bytes] = set()

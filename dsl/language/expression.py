@@ -14,7 +14,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, eq=False)
 class Operation:
-    """`cost` is its description length. Its work is about `overhead` microseconds and `effort` ns a cell."""
+    """`cost` is its description length, to which its first `counted` arguments add theirs, or all of them.
+
+    Its work is about `overhead` microseconds and `effort` ns a cell.
+    """
 
     name: str
     family: str
@@ -24,12 +27,15 @@ class Operation:
     cost: float
     effort: int
     overhead: int
+    counted: int | None = None
 
 
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(cost: float, effort: int = 3, overhead: int = 4) -> Callable[[Function], Function]:
+def operation(
+    cost: float, effort: int = 3, overhead: int = 4, counted: int | None = None
+) -> Callable[[Function], Function]:
     """Declares a pure function of one example's values. It returns None where it does not apply."""
 
     def declare(function: Function) -> Function:
@@ -37,7 +43,7 @@ def operation(cost: float, effort: int = 3, overhead: int = 4) -> Callable[[Func
         name, family = function.__name__, function.__module__.rpartition(".")[2]
         assert name not in OPERATIONS, name
         OPERATIONS[name] = Operation(
-            name, family, function, tuple(takes), gives.removesuffix(" | None"), cost, effort, overhead
+            name, family, function, tuple(takes), gives.removesuffix(" | None"), cost, effort, overhead, counted
         )
         return function
 
@@ -58,7 +64,7 @@ class Expression:
         if expression is None:
             expression = cls._all[key] = super().__new__(cls)
             expression.operation, expression.arguments = operation, arguments
-            expression.cost = operation.cost + sum(map(cost_of, arguments))
+            expression.cost = operation.cost + sum(map(cost_of, arguments[: operation.counted]))
         return expression
 
     def __repr__(self) -> str:

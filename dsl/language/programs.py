@@ -3,7 +3,7 @@
 import ast
 import inspect
 
-from dsl.grid import COLOURS, MAX_SIDE, Grid
+from dsl.grid import Grid, is_grid
 from dsl.inputs import InputError, brief
 from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation
@@ -35,10 +35,6 @@ def run_on_all(program: Expression, batch: Batch) -> Values | None:
         return batch.values(program)
     except ValueError:
         return None
-
-
-def is_grid(grid: Grid) -> bool:
-    return grid.ndim == 2 and grid.size > 0 and max(grid.shape) <= MAX_SIDE and grid.max() < COLOURS
 
 
 def _argument(node: ast.expr) -> Argument:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from dsl.grid import same
+from dsl.grid import is_grid, same
 from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import Expression, all_turned, call, operation
 from dsl.ops.logic import stack
@@ -17,6 +17,18 @@ def then(batch: Batch, first: Expression, second: Expression) -> Values | None:
     """The second, with the first as its `input`."""
     grids = batch.values(first)
     return grids and Batch(grids, batch.meter).values(second)
+
+
+@operation(cost=1.0, counted=2)
+def skill(batch: Batch, name: str, grid: Expression, steps: Expression) -> Values | None:
+    """A library's skill applied to the grid. Its steps are spelled out, but only its name counts as length."""
+    grids = batch.values(grid)
+    try:
+        results = grids and Batch(grids, batch.meter).values(steps)
+    except ValueError:
+        # The steps were made for other grids, and their layers may differ in shape on these.
+        return None
+    return results if results and all(map(is_grid, results)) else None
 
 
 @operation(cost=0.0)

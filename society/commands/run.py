@@ -15,8 +15,9 @@ from society.views.text import console, print_json, tell
 from society.views.totals import closing_table
 
 _TASKS_HELP = (
-    "A named set (arc1-train, arc2-new, dev, dev-study, dev-check, arc1-eval, arc2-eval, synthetic), an ARC "
-    "task file, a folder of them, or Kaggle's *_challenges.json. By default, 20 tasks of ARC-AGI-1."
+    "A named set (arc1-train, arc2-new, dev, dev-study, dev-check, arc1-eval, arc2-eval), synthetic or "
+    "generated, an ARC task file, a folder of them, or Kaggle's *_challenges.json. "
+    "By default, 20 tasks of ARC-AGI-1."
 )
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from broker.records import LotRecord, RoundRecord
+from protocols.grids import PackedPuzzle
 
 
 def round_json(record: RoundRecord) -> dict[str, Any]:
@@ -10,11 +11,19 @@ def round_json(record: RoundRecord) -> dict[str, Any]:
         "round": record.number,
         "task": record.task_id,
         "held_out": record.held_out,
-        "train": [{"input": a.rows(), "output": b.rows()} for a, b in record.puzzle.demonstrations],
+        "train": _pairs(record.puzzle),
+        "subtasks": [
+            {"agent": agent, "helper": hire.helper, "work": hire.work, "train": _pairs(hire.puzzle)}
+            for agent, hire in sorted(record.subtasks.items())
+        ],
         "late": record.late,
         "errors": sorted(record.troubled),
         "lots": [_lot_json(lot) for lot in record.lots],
     }
+
+
+def _pairs(puzzle: PackedPuzzle) -> list[dict[str, Any]]:
+    return [{"input": before.rows(), "output": after.rows()} for before, after in puzzle.demonstrations]
 
 
 def _lot_json(lot: LotRecord) -> dict[str, Any]:

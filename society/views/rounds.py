@@ -56,6 +56,10 @@ def round_story(record: RoundRecord) -> RenderableType:
     ]
     for number, (before, after) in enumerate(record.puzzle.demonstrations, 1):
         parts += ["", pictures([(f"demonstration {number}", before), ("becomes", after)])]
+    for hirer, hire in sorted(record.subtasks.items()):
+        before, after = hire.puzzle.demonstrations[0]
+        parts += ["", Text(f"{hirer} posted a sub-task to {hire.helper}", "bold")]
+        parts += [pictures([("demonstration 1", before), ("becomes", after)])]
     for number, lot in enumerate(record.lots, 1):
         parts += ["", Text(f"Test {number}: lot {lot.number}, stake {lot.stake:,}", "bold")]
         parts += [lot_pictures(lot), "", _bids_table(record, lot), *map(Text, _payment_lines(lot))]

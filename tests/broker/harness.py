@@ -11,7 +11,7 @@ from broker.core import Core
 from broker.journal import JournalWriter
 from broker.requester import Requester, local_ledger
 from chain.rules import RULES
-from protocols.messages import Join, RoundOpened
+from protocols.messages import Commit, Join, RoundOpened
 from protocols.signing import Key, open_frame
 from protocols.values import Amount
 
@@ -52,9 +52,9 @@ class Harness:
         for name in members:
             self.join(name)
 
-    def join(self, name, shadow=False):
+    def join(self, name, shadow=False, helps=True):
         self.keys.setdefault(name, Key())
-        return self.send(name, Join(name, bytes(32), shadow))
+        return self.send(name, Join(name, bytes(32), shadow, helps=helps))
 
     def send(self, name, message, number=None):
         """Returns whether the request was news."""
@@ -81,6 +81,9 @@ class Harness:
         bidder = Bidder(name, "local", RULES[self.core.settings.rules], 5000)
         self.sealed[name, number] = bidder.seal(self.opened(number), solution)
         return self.send(name, self.sealed[name, number].commit)
+
+    def pass_(self, name, number):
+        return self.send(name, Commit(number))
 
     def reveal(self, name, number):
         return self.send(name, self.sealed[name, number].reveal)

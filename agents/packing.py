@@ -1,0 +1,25 @@
+"""Between the arrays that solvers work on and the bytes that the bus carries."""
+
+import numpy as np
+
+from dsl.grid import Grid
+from dsl.task import Puzzle
+from protocols.grids import PackedGrid, PackedPuzzle
+
+
+def packed_grid(grid: Grid) -> PackedGrid:
+    return PackedGrid.from_rows(grid.tolist())
+
+
+def unpacked_grid(packed: PackedGrid) -> Grid:
+    return np.frombuffer(packed.cells, np.uint8).reshape(packed.shape).copy()
+
+
+def packed_puzzle(puzzle: Puzzle) -> PackedPuzzle:
+    pairs = tuple((packed_grid(before), packed_grid(after)) for before, after in puzzle.demonstrations)
+    return PackedPuzzle(pairs, tuple(map(packed_grid, puzzle.test_inputs)))
+
+
+def unpacked_puzzle(puzzle: PackedPuzzle) -> Puzzle:
+    pairs = tuple((unpacked_grid(before), unpacked_grid(after)) for before, after in puzzle.demonstrations)
+    return Puzzle(pairs, tuple(map(unpacked_grid, puzzle.test_inputs)))

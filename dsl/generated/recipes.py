@@ -1,0 +1,56 @@
+"""The steps that generated tasks are made of. A `$` name is filled in once for each task."""
+
+from dsl.generated import scenes
+
+CHOICES = {
+    "axis": ("down", "right"),
+    "side": ("up", "down", "left", "right"),
+    "quarters": ("1", "2", "3"),
+    "outline": ("'halo'", "'side_halo'", "'outer_corners'", "'frame'"),
+}
+
+WHOLE_GRID_STEPS = (
+    "flip(input, $axis)",
+    "rotate(input, $quarters)",
+    "fall(input, $side)",
+    "roll(input, $side)",
+    "crop(input)",
+    "compact(input)",
+    "squeeze(input)",
+    "pad(input)",
+    "scale(input, 2)",
+    "unfold(input, $side)",
+    "half(input, $side)",
+    "without(input, $old)",
+    "smear(input, $side)",
+    "grow(input, 'sides')",
+    "with_image(input, $axis)",
+    "exchanged(input)",
+)
+
+_FIGURES = "objects(input, 'figures')"
+_LARGEST = f"equal(rank_down(measure({_FIGURES}, 'size')), 0)"
+_OF_COLOUR = f"equal(colour_of({_FIGURES}, 'main'), $old)"
+_GOING = f"all_go({_FIGURES}, $side)"
+_SLID = f"relocated({_FIGURES}, slide({_FIGURES}, {_GOING}, 'until_blocked'))"
+OBJECT_STEPS = (
+    f"stack(draw(behind(inked(chosen(shape({_FIGURES}, $outline), {_LARGEST}), $new), input)), input)",
+    f"stack(draw(behind(inked(chosen(shape({_FIGURES}, $outline), {_OF_COLOUR}), $new), input)), input)",
+    f"stack(draw(inked(chosen(shape({_FIGURES}, 'body'), {_LARGEST}), $new)), input)",
+    f"stack(draw(behind(inked(shape({_FIGURES}, 'box'), $new), input)), input)",
+    f"stack(draw(inked(chosen(beam({_FIGURES}, {_GOING}, 'body', 'blocked', 'one'), {_OF_COLOUR}), $new)), input)",
+    f"stack(draw(behind(link({_FIGURES}, partner({_FIGURES}, 'largest'), 'across_first'), input)), input)",
+    f"stack(draw(chosen({_SLID}, {_OF_COLOUR})), input)",
+)
+
+# Each with the scene that it needs.
+OPENING_STEPS = (
+    ("mend(unknown(input, 9), 'mirrors')", scenes.damaged_mirror),
+    ("unfold(input, $side)", scenes.small_shapes),
+    ("mosaic(input, '01;23')", scenes.small_shapes),
+    ("tile(input, 1, 2)", scenes.small_shapes),
+    ("flip(input, $axis)", scenes.shapes),
+    ("rotate(input, 2)", scenes.shapes),
+    ("fall(input, $side)", scenes.shapes),
+    ("with_image(input, $axis)", scenes.shapes),
+)

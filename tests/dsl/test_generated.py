@@ -1,0 +1,44 @@
+from functools import reduce
+
+import pytest
+
+from dsl.generated import FAMILIES
+from dsl.grid import same
+from dsl.language.programs import parse_program, run_program
+from dsl.language.stages import followed_by, stages
+from dsl.sources import load_tasks
+from tests.support import task_json
+
+pytestmark = pytest.mark.usefixtures("kernels")
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_task_follows_its_program_and_that_programs_stages(family):
+    for task in load_tasks("generated", 12, 5, [family]).tasks:
+        program = parse_program(task.program)
+        assert task.family == family
+        assert family not in ("chain", "habit") or 3 <= len(stages(program)) <= 5
+        for before, after in zip(task.puzzle.inputs, (*task.puzzle.outputs, *task.answers), strict=True):
+            assert same(run_program(program, before), after)
+            assert same(run_program(reduce(followed_by, stages(program)), before), after)
+            assert not same(before, after)
+
+
+def test_a_seed_fixes_the_tasks():
+    def drawn(count, seed):
+        return [task_json(task) for task in load_tasks("generated", count, seed).tasks]
+
+    assert drawn(8, 1)[:5] == drawn(5, 1) != drawn(5, 2)
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        ("crop(flip(input, down))", ["flip(input, down)", "crop(input)"]),
+        ("over(crop(input), flip(crop(input), down))", ["crop(input)", "over(input, flip(input, down))"]),
+        ("over(input, flip(input, down))", ["over(input, flip(input, down))"]),
+        ("then(pad(input), until_stable(crop(input)))", ["pad(input)", "until_stable(crop(input))"]),
+    ],
+)
+def test_a_stage_sees_only_what_the_one_before_made(program, expected):
+    assert list(map(repr, stages(parse_program(program)))) == expected
