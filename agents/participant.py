@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from agents import hiring
 from agents.bidding import Bidder, Sealed
 from agents.bus_client import BusClient
-from agents.packing import unpacked_puzzle
+from agents.packing import unpacked_grid, unpacked_puzzle
 from agents.reports import Played, Report, Trouble
-from agents.solver import Job, Solution
+from agents.solver import Job, Lesson, Solution
 from agents.workshop import Workshop
 from protocols.codec import from_msgpack, to_msgpack
 from protocols.messages import BidsClosed, HelpGiven, HelpWanted, RoundOpened, RoundSettled, RunOver
@@ -23,12 +23,14 @@ from protocols.storage import write_atomically
 @dataclass
 class _Round:
     opened: RoundOpened
+    lessons: tuple[Lesson, ...]
     play: asyncio.Task[None] = field(init=False)
     closed: asyncio.Event = field(default_factory=asyncio.Event)
     help_given: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
     # Its work for others, by hirer.
     errands: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     bids: int = 0
+    solution: Solution | None = None
 
     def cancel(self) -> None:
         for task in (self.play, *self.errands.values()):
@@ -46,6 +48,7 @@ class Participant:
     cpu_seconds: Callable[[], float]
     report: Callable[[Report], None]
     _rounds: dict[int, _Round] = field(default_factory=dict)
+    _lessons: list[Lesson] = field(default_factory=list)
 
     async def take_part(self) -> None:
         """Returns when the run is over."""
@@ -53,7 +56,8 @@ class Participant:
         async with asyncio.TaskGroup() as plays:
             while not isinstance(news := await self.bus.announcements.get(), RunOver):
                 if isinstance(news, RoundOpened) and name in (*news.seats, *news.shadows):
-                    round_ = self._rounds[news.round] = _Round(news)
+                    round_ = self._rounds[news.round] = _Round(news, tuple(self._lessons))
+                    self._lessons.clear()
                     round_.play = plays.create_task(self._play(round_))
                 elif news.round not in self._rounds:
                     continue
@@ -87,12 +91,12 @@ class Participant:
         helpers = tuple(
             name for name in opened.helpers if name != self.bidder.name and self.bidder.name in opened.seats
         )
-        job = Job(unpacked_puzzle(opened.puzzle), self.work, opened.held_out, helpers)
+        job = Job(unpacked_puzzle(opened.puzzle), self.work, opened.held_out, helpers, round_.lessons)
         solution = await self._solve(opened, job)
         if solution.subtask and not await self.bus.request(hiring.posting(opened.round, solution.subtask)):
             found = hiring.received(await round_.help_given, self.key, len(opened.lots))
             solution = solution.subtask.finish(found) if found else solution
-        sealed = self.bidder.seal(opened, solution)
+        sealed, round_.solution = self.bidder.seal(opened, solution), solution
         if sealed.commit.bids:
             write_atomically(path, to_msgpack(sealed), private=True)
         return sealed
@@ -123,6 +127,9 @@ class Participant:
     def _forget(self, round_: _Round, settled: RoundSettled) -> None:
         round_.cancel()
         self._sealed_path(settled.round).unlink(missing_ok=True)
+        if round_.opened.learn and round_.solution:
+            answers = tuple(None if answer is None else unpacked_grid(answer) for answer in settled.answers)
+            self._lessons.append(Lesson(unpacked_puzzle(round_.opened.puzzle), round_.solution, answers))
         if not round_.opened.held_out:
             self.report(Played(settled.round, round_.bids, int(settled.earnings.get(self.bidder.name, 0))))
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from agents import reports, usage
 from agents.bidding import Bidder
 from agents.bus_client import BusClient
+from agents.library import EMPTY_LIBRARY, Library
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
 from agents.participant import Participant
@@ -63,7 +64,9 @@ def _solver(launch: Launch, report: Reporter) -> Solver:
 
     spec = launch.spec
     if launch.upbringing:
-        return solver_for(launch.upbringing, lambda *step: report(reports.Progress(*step)))
+        given = RunFolder(Path(launch.run_dir)).first_skills
+        library = Library.read(given) if launch.member and given.exists() else EMPTY_LIBRARY
+        return solver_for(launch.upbringing, lambda *step: report(reports.Progress(*step)), library)
     if spec.submission:
         return SubmissionSolver(Path(spec.submission), spec.tasks)
     if spec.solver:

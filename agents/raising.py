@@ -6,6 +6,7 @@ from importlib import import_module
 
 from agents.cache import cached_weights
 from agents.ensemble import EnsembleSolver
+from agents.library import EMPTY_LIBRARY, Library
 from agents.network import Weights
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import train_prior
@@ -25,7 +26,9 @@ def weights_of(upbringing: Upbringing, show_progress: ShowProgress = quietly) ->
     return {}
 
 
-def solver_for(upbringing: Upbringing, show_progress: ShowProgress = quietly) -> Solver:
+def solver_for(
+    upbringing: Upbringing, show_progress: ShowProgress = quietly, library: Library = EMPTY_LIBRARY
+) -> Solver:
     match upbringing:
         case Paper():
             return PaperLearner(weights_of(upbringing, show_progress), upbringing)
@@ -35,16 +38,21 @@ def solver_for(upbringing: Upbringing, show_progress: ShowProgress = quietly) ->
             return MapfitSubject(upbringing)
         case Ensemble():
             members = map(load_upbringing, upbringing.members)
-            return EnsembleSolver([(solver_for(member, show_progress), member.share) for member in members])
+            return EnsembleSolver(
+                [(solver_for(member, show_progress, library), member.share) for member in members]
+            )
         case _:
-            return _arc_mind(upbringing, show_progress)
+            return _arc_mind(upbringing, show_progress, library)
 
 
-def _arc_mind(upbringing: Arc, show_progress: ShowProgress) -> Solver:
+def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) -> Solver:
     # Numba costs a second and 100 MB, so only the agents that use it import it.
+    from agents.minds.memory import Memory
     from agents.minds.warm_up import warm_up
 
     design = import_module(f"agents.minds.{upbringing.mind}.search").MIND
-    mind: Solver = replace(design, helpers=upbringing.helpers, hire_share=upbringing.hire_share)
+    mind: Solver = replace(
+        design, helpers=upbringing.helpers, hire_share=upbringing.hire_share, memory=Memory(library)
+    )
     mind.has_just_compiled = warm_up(show_progress)
     return mind

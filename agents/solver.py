@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from dsl.grid import Grid
-from dsl.task import Puzzle
+from dsl.task import Answers, Puzzle
 
 # What is being done, the steps finished, and the steps in all.
 ShowProgress = Callable[[str, int, int], None]
@@ -25,6 +25,7 @@ class Candidate:
 class Job:
     """Nothing may be learned from a held-out puzzle. `helpers` are the agents who can be hired for it.
 
+    `lessons` are the rounds that have settled since the last job, or None if this job must not depend on the past.
     `abandoned` is set once a bid would come too late.
     """
 
@@ -32,6 +33,7 @@ class Job:
     work: int
     held_out: bool = False
     helpers: tuple[str, ...] = ()
+    lessons: tuple["Lesson", ...] | None = None
     abandoned: Event = field(default_factory=Event)
 
 
@@ -58,10 +60,19 @@ class Solution:
         return cls(((),) * len(job.puzzle.test_inputs), trouble)
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """What an agent bid in a round, and the answers that the market was told."""
+
+    puzzle: Puzzle
+    solution: Solution
+    answers: Answers
+
+
 class Solver:
     """Used from one thread at a time. `grids` counts the operations that it has applied to a grid.
 
-    Sub-tasks arrive in no fixed order, so a solver whose answers depend on its past must not be one that `helps`.
+    Sub-tasks arrive in no fixed order, so a solver that `helps` must answer them whatever its past.
     """
 
     parameters = 0

@@ -17,6 +17,7 @@ from broker.round import Round, Stage
 from chain.ledger import Transaction
 from chain.outcomes import LotEnded, LotPosted, RefusalError, require
 from chain.rules import RULES
+from dsl.named_sets import NOT_TO_LEARN
 from protocols import calls
 from protocols.commitments import task_digest
 from protocols.messages import (
@@ -250,6 +251,7 @@ class Core:
                 offer.shadows,
                 offer.held_out,
                 tuple(filter(self.membership.helps, offer.seats)),
+                self.settings.learn and not offer.held_out and offer.task_id not in NOT_TO_LEARN,
             )
         )
 

@@ -29,6 +29,8 @@ class Settings(Record, frozen=True, kw_only=True):
     blind: bool
     wait_for: int
     deadline_seconds: float
+    learn: bool = False
+    skills_sha256: str = ""
 
 
 class Listing(Record, frozen=True, array_like=True):

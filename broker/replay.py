@@ -31,6 +31,9 @@ class Replay:
             raise InputError(f"{path}: no such run folder or journal")
         return cls(RunFolder(path).journal if path.is_dir() else path)
 
+    def started(self) -> RunStarted:
+        return self._read()[0].started
+
     def summary(self) -> Summary:
         chronicle, rounds = self._read()
         for _ in rounds:

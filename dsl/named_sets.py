@@ -9,6 +9,8 @@ from dsl.task import Task
 from dsl.task_files import parse_task
 
 NAMED_SETS = ("arc1-train", "arc2-new", "dev", "dev-study", "dev-check", "arc1-eval", "arc2-eval")
+# It shares a pair with a sealed task.
+NOT_TO_LEARN = ("40853293",)
 _SEALED = {"arc1-eval": "arcagi", "arc2-eval": "arcagi2"}
 
 
@@ -36,8 +38,7 @@ def study_sample(count: int, seed: int) -> list[Task]:
 
 
 def learnable_tasks() -> list[Task]:
-    """`dev-study`, less the one task that shares a pair with a sealed task."""
-    return [task for task in named_set("dev-study") if task.id != "40853293"]
+    return [task for task in named_set("dev-study") if task.id not in NOT_TO_LEARN]
 
 
 def _in_dev_check(task_id: str) -> bool:

@@ -99,6 +99,7 @@ class RoundOpened(Variant, frozen=True):
     shadows: tuple[Name, ...]
     held_out: bool
     helpers: tuple[Name, ...] = ()
+    learn: bool = False
 
 
 class HelpWanted(Variant, frozen=True):

@@ -24,6 +24,16 @@ class RunFolder:
     def connection(self) -> Path:
         return self.path / "connection.json"
 
+    @property
+    def first_skills(self) -> Path:
+        """A copy of the library that the run began with."""
+        return self.path / "first-skills.json"
+
+    @property
+    def skills(self) -> Path:
+        """Where a run that names no library grows one."""
+        return self.path / "skills.json"
+
     def log(self, process: str) -> Path:
         (self.path / "logs").mkdir(exist_ok=True)
         return self.path / "logs" / f"{process}.jsonl"

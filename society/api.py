@@ -29,6 +29,8 @@ def run(
     blind: bool = False,
     wait_for: int = 0,
     deadline: float = DEFAULT_DEADLINE_SECONDS,
+    learn: bool = False,
+    skills: str | Path | None = None,
 ) -> Run:
     """`society run`, printing nothing. Ctrl-C ends the run in order, then raises `KeyboardInterrupt`."""
     began = wall_and_cpu_seconds()
@@ -43,6 +45,8 @@ def run(
         blind=blind,
         wait_for=wait_for,
         deadline=deadline,
+        learn=learn,
+        skills=skills,
     )
     ended = Launcher(plan, Watcher(), began).run()
     if ended.summary.status == "interrupted":

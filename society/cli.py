@@ -15,6 +15,7 @@ from society.commands.bench import arc
 from society.commands.replay import replay
 from society.commands.run import run
 from society.commands.score import score
+from society.commands.skills import skills
 from society.views.text import tell
 
 app = typer.Typer(
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, attach, replay, score):
+for command in (run, attach, replay, score, skills):
     app.command()(command)
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
 bench.command()(arc)

@@ -14,12 +14,13 @@ from agents.spec import AgentSpec, Launch
 from broker import events
 from broker.chronicle import Chronicle
 from broker.records import RoundRecord
+from broker.replay import Replay
 from broker.requester import Requester, local_ledger
 from broker.server import Broker
 from broker.summary import Summary
 from dsl.inputs import InputError
 from protocols.logs import json_log
-from protocols.run_folder import agent_process
+from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
 from protocols.values import BROKER_NAME
 from society.agent_process import AgentProcess, Exited
@@ -32,11 +33,15 @@ _IDLE_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Run:
-    """A run that has ended. `cause` says why, if its summary's status is `aborted`."""
+    """A run that has ended. `cause` says why, if its summary's status is `aborted`.
+
+    `skills` is the library that it grew, if it learned.
+    """
 
     folder: Path
     summary: Summary
     cause: str = ""
+    skills: Path | None = None
 
 
 class Watcher:
@@ -109,7 +114,15 @@ class Launcher:
                 if self._failure and self._failure.bad_input:
                     files.discard()
                     raise InputError(self._failure.cause)
-                return Run(folder.path, files.finish(), self._failure.cause if self._failure else "")
+                summary, cause = files.finish(), self._failure.cause if self._failure else ""
+        return Run(folder.path, summary, cause, self._grow_library(folder) if plan.settings.learn else None)
+
+    def _grow_library(self, folder: RunFolder) -> Path:
+        # The language brings in Numba, which this process does not otherwise need.
+        from society.skills import grow_library
+
+        grow_library(file := self._plan.library_file or folder.skills, Replay(folder.journal))
+        return file
 
     def _supervise(self, broker: Broker, run_dir: Path, chronicle: Chronicle, files: RunFiles) -> None:
         processes = []

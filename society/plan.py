@@ -1,10 +1,11 @@
 """A run's choices, all checked before anything is started or written."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from agents.library import Library
 from broker.events import Settings
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
@@ -37,14 +38,19 @@ class Choices:
     blind: bool
     wait_for: int = 0
     deadline_seconds: float = MEASURING_DEADLINE_SECONDS
+    learn: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A run that learns grows `library_file`, or else a library in its own folder."""
+
     settings: Settings
     tasks: TaskSet
     roster: Roster
     out: Path | None
+    library: Library | None = None
+    library_file: Path | None = None
 
     def claim_folder(self) -> RunFolder:
         """Creating the journal is the claim, so two runs cannot share a folder."""
@@ -52,6 +58,8 @@ class Plan:
             folder = RunFolder(self.out or new_folder_name())
             folder.path.mkdir(parents=True, exist_ok=True)
             folder.journal.touch(exist_ok=False)
+            if self.library:
+                folder.first_skills.write_bytes(self.library.as_bytes())
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}") from None
         return folder
@@ -69,6 +77,8 @@ def make_plan(
     blind: bool,
     wait_for: int,
     deadline: float,
+    learn: bool = False,
+    skills: str | Path | None = None,
 ) -> Plan:
     """The quick checks come first, since tasks may take seconds to load."""
     folder = None if out is None else Path(out)
@@ -80,11 +90,15 @@ def make_plan(
     seconds, roster = budget_seconds(budget), load_roster(society)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
-    choices = Choices(seconds, rules, seed, blind, wait_for, deadline)
-    return plan_for(load_tasks(tasks, limit, seed), roster, choices, folder)
+    file = None if skills is None else Path(skills)
+    library = Library.read(file) if file and (file.exists() or not learn) else None
+    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn)
+    return replace(plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library), library_file=file)
 
 
-def plan_for(tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None) -> Plan:
+def plan_for(
+    tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None, library: Library | None = None
+) -> Plan:
     settings = Settings(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
@@ -96,9 +110,10 @@ def plan_for(tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None)
         bounty=_BOUNTY,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
+        skills_sha256=library.digest if library else "",
         **asdict(choices),
     )
-    return Plan(settings, tasks, roster, out)
+    return Plan(settings, tasks, roster, out, library)
 
 
 def check_rules(rules: str) -> None:

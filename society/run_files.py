@@ -36,7 +36,12 @@ class RunFiles:
 
     def discard(self) -> None:
         """For a run that bad input kept from starting, so that the same `--out` serves the next try."""
-        for file in (self._folder.journal, self._folder.submission, self._folder.summary):
+        for file in (
+            self._folder.journal,
+            self._folder.submission,
+            self._folder.summary,
+            self._folder.first_skills,
+        ):
             file.unlink(missing_ok=True)
         for name in ("logs", "state"):
             shutil.rmtree(self._folder.path / name, ignore_errors=True)

@@ -7,6 +7,7 @@ from itertools import count, product
 
 from agents.minds.problem import Finding, Problem
 from agents.minds.sizes import TOTALS, predicted_sizes
+from agents.minds.skill_moves import versions
 from agents.minds.workbench import Workbench
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
@@ -136,7 +137,13 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
             for arguments in _argument_lists(operation, choices):
                 cost = operation.cost + sum(cost_of(part) for part in arguments if part is not None)
                 moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
-    problem.meter.spend(1500)
+    skill = all_operations()["skill"]
+    learned = [
+        _Move(cost + _STEP_COST, skill, (label, None, steps))
+        for cost, label, steps in versions(problem.skills, choices)
+    ]
+    moves["Grid"] += learned
+    problem.meter.spend(1500 + 8 * len(learned))
     return {kind: sorted(found, key=lambda move: move.cost) for kind, found in moves.items()}
 
 

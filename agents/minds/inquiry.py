@@ -12,6 +12,7 @@ from dsl.grid import Grid, is_grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.expression import Expression
 from dsl.language.programs import run_on_all
+from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
 _SURE = 0.9
@@ -20,13 +21,14 @@ _CHECKING_WORK = 300
 
 
 class Inquiry:
-    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter) -> None:
+    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter, skills: tuple[Skill, ...] = ()) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
         self.beginning: Beginning | None = None
         self._least_badness = float("inf")
         self._puzzle = puzzle
         self._trust = trust
         self._meter = meter
+        self._skills = skills
         self._expectations = Expectations(puzzle)
         self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
         self._tried: set[tuple[Expression, bool]] = set()
@@ -34,7 +36,7 @@ class Inquiry:
         self._fits = 0
 
     def pursue(self, search: Search, view: View, allowance: Meter) -> None:
-        view.problem.batch.meter = allowance
+        view.problem.batch.meter, view.problem.skills = allowance, self._skills
         try:
             for finding in search(view.problem):
                 self._check(view, finding)

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from agents.library import EMPTY_LIBRARY
 from agents.minds.delegation import Delegation
 from agents.minds.evidence import Evidence, Features
 from agents.minds.inquiry import Inquiry
+from agents.minds.memory import Memory
 from agents.minds.problem import Problem, Search
 from agents.minds.views import View, further_views, main_views
 from agents.solver import Job, Solution, Solver
 from dsl.language.evaluation import Meter, OutOfWorkError
+from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
 _MAIN_SHARE = 0.65
@@ -34,19 +37,21 @@ class Mind(Solver):
     finishers: tuple[Search, ...] = ()
     helpers: tuple[str, ...] = ()
     hire_share: float = 0.0
+    memory: Memory = field(default_factory=lambda: Memory(EMPTY_LIBRARY))
 
     def __post_init__(self) -> None:
         self.parameters = len(self.trust)
 
     def solve(self, job: Job) -> Solution:
         meter, helper = Meter(job.work), next((name for name in self.helpers if name in job.helpers), None)
-        inquiry = Inquiry(job.puzzle, self.trust, meter)
+        trust, skills = self._recall(job)
+        inquiry = Inquiry(job.puzzle, trust, meter, skills)
         stages = self._stages(Problem(job.puzzle.inputs, job.puzzle.outputs, meter), inquiry)
         subtask = None
         if helper:
             _pursue(inquiry, stages, meter, reserve=self.hire_share * job.work)
             if inquiry.beginning and not inquiry.is_sure() and meter.left > 0:
-                delegation = Delegation(job.puzzle, inquiry.beginning, inquiry.solution(), self.trust)
+                delegation = Delegation(job.puzzle, inquiry.beginning, inquiry.solution(), trust)
                 subtask = delegation.subtask(helper, int(meter.left))
         if not subtask:
             _pursue(inquiry, stages, meter)
@@ -58,6 +63,13 @@ class Mind(Solver):
         inquiry = Inquiry(puzzle, self.trust, meter)
         _pursue(inquiry, self._stages(Problem(puzzle.inputs, puzzle.outputs, meter), inquiry), meter)
         return inquiry.gathered
+
+    def _recall(self, job: Job) -> tuple[Features, tuple[Skill, ...]]:
+        if job.lessons is None:
+            return self.trust, self.memory.first_skills
+        for lesson in job.lessons:
+            self.memory.absorb(lesson)
+        return self.memory.corrected(self.trust), self.memory.book.skills
 
     def _stages(self, problem: Problem, inquiry: Inquiry) -> _Stages:
         main = main_views(problem)

@@ -10,6 +10,7 @@ from dsl.grid import Grid, same
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError, Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import then
+from dsl.skills.skill import Skill
 
 
 def sequence(first: Expression, second: Expression) -> Expression:
@@ -35,6 +36,7 @@ class Problem:
         self.batch = Batch(inputs, meter)
         self.inputs = self.batch.inputs
         self.outputs = tuple(outputs)
+        self.skills: Sequence[Skill] = ()
 
     @property
     def meter(self) -> Meter:

@@ -23,8 +23,11 @@ def then(batch: Batch, first: Expression, second: Expression) -> Values | None:
 def skill(batch: Batch, name: str, grid: Expression, steps: Expression) -> Values | None:
     """A library's skill applied to the grid. Its steps are spelled out, but only its name counts as length."""
     grids = batch.values(grid)
+    batch.meter.spend(6 * len(batch.inputs))
+    if not grids or not all(map(is_grid, grids)):
+        return None
     try:
-        results = grids and Batch(grids, batch.meter).values(steps)
+        results = Batch(grids, batch.meter).values(steps)
     except ValueError:
         # The steps were made for other grids, and their layers may differ in shape on these.
         return None

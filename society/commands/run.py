@@ -34,6 +34,10 @@ def run(
     seed: Seed = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="A new folder. By default, one under runs/.")] = None,
     blind: Annotated[bool, Option("--blind", help="Keep the answers from the market; score afterwards.")] = False,
+    learn: Annotated[bool, Option("--learn", help="Carry skills and calibration from task to task.")] = False,
+    skills: Annotated[
+        Path | None, Option(metavar="FILE", help="A skill library to start from. With --learn it is made or grown.")
+    ] = None,
     wait_for: Annotated[int, Option(metavar="N", help="Start once N more agents have attached.")] = 0,
     deadline: Annotated[
         float, Option(metavar="SECONDS", help="How long a task waits for a bid.")
@@ -55,6 +59,8 @@ def run(
         blind=blind,
         wait_for=wait_for,
         deadline=deadline,
+        learn=learn,
+        skills=skills,
     )
     for note in plan.tasks.notes:
         tell(note)
@@ -67,5 +73,7 @@ def run(
         console().print(closing_table(ended.summary))
     for line in ended.cause.splitlines():
         tell(f"society: {line}")
+    if ended.skills:
+        tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
     raise Exit(0 if ended.summary.status == "complete" else 1)

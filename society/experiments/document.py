@@ -35,6 +35,8 @@ class Arm(_Table, frozen=True, kw_only=True):
     rules: str = "evidence"
     blind: bool = True
     window: Window | None = None
+    learn: bool = False
+    skills: str = ""
 
 
 class Published(_Table, frozen=True, kw_only=True):

@@ -17,14 +17,14 @@ from agents.solver import ShowProgress
 from agents.spec import AgentSpec
 from dsl.task import TaskSet
 from protocols.codec import to_json
-from society.experiments.protocol import Protocol
+from society.experiments.protocol import Protocol, Trial
 
 _ROOT = Path(agents.__file__).parents[1]
 _PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
 
 
 class Fingerprint(Struct, frozen=True):
-    """`rosters` covers the agents' settings and the files that they name. `code` is by folder."""
+    """`rosters` covers the agents' settings, skills and own files. `code` is by folder."""
 
     protocol: str
     tasks: dict[str, str]
@@ -83,16 +83,17 @@ def _task_bytes(tasks: TaskSet) -> Iterator[bytes]:
 
 
 def _rosters(protocol: Protocol) -> dict[str, str]:
-    rosters = {trial.arm: trial.roster for trial in protocol.trials}
     return {
-        arm: _digest(
-            [
-                to_json((roster.agents, roster.upbringings, roster.window)).encode(),
-                *(data for agent in roster.agents for data in _own_files(agent, roster.folder)),
-            ]
-        )
-        for arm, roster in rosters.items()
+        arm: _digest(_roster_bytes(trial)) for arm, trial in {each.arm: each for each in protocol.trials}.items()
     }
+
+
+def _roster_bytes(trial: Trial) -> Iterator[bytes]:
+    roster = trial.roster
+    yield to_json((roster.agents, roster.upbringings, roster.window)).encode()
+    yield from (data for agent in roster.agents for data in _own_files(agent, roster.folder))
+    if trial.library:
+        yield trial.library.as_bytes()
 
 
 def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:

@@ -109,7 +109,9 @@ class Procedure:
                 continue
             for stale in (draft, files.runs / trial.name):
                 shutil.rmtree(stale, ignore_errors=True)
-            ended = self.launch(plan_for(protocol.draws[trial.draw], trial.roster, trial.choices, draft))
+            ended = self.launch(
+                plan_for(protocol.draws[trial.draw], trial.roster, trial.choices, draft, trial.library)
+            )
             if ended.summary.status != "complete":
                 cause = ended.cause or "The same command goes on from here."
                 raise RunAbortedError(f"run {trial.name} was {ended.summary.status}. {cause}")

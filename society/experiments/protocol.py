@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from agents.library import Library
 from agents.spec import AgentSpec
 from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing, with_seed
 from dsl.inputs import InputError, brief, checked, inside, read_toml
@@ -25,6 +26,7 @@ class Trial:
     seed: int | None
     roster: Roster
     choices: Choices
+    library: Library | None
 
     @property
     def name(self) -> str:
@@ -60,7 +62,8 @@ def load_protocol(path: Path) -> Protocol:
         for name, table in document.arm.items():
             with inside(f"arm {name}"):
                 arm = checked(table, Arm)
-                trials += _trials(name, arm, _roster(name, arm, upbringings, folder), document, draws)
+                library = Library.read(folder / arm.skills) if arm.skills else None
+                trials += _trials(name, arm, _roster(name, arm, upbringings, folder), library, document, draws)
         protocol = Protocol(content, document, draws, tuple(trials))
         _check_questions(protocol)
         return protocol
@@ -90,18 +93,21 @@ def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Ro
     return replace(roster, window=arm.window or roster.window)
 
 
-def _trials(name: str, arm: Arm, roster: Roster, document: Document, draws: dict[str, TaskSet]) -> Iterator[Trial]:
+def _trials(
+    name: str, arm: Arm, roster: Roster, library: Library | None, document: Document, draws: dict[str, TaskSet]
+) -> Iterator[Trial]:
     check_rules(arm.rules)
     for draw in dict.fromkeys(arm.draws or draws):
         _check_known("draw", draw, draws)
         if not arm.blind and any(task.held_out for task in draws[draw].tasks):
             raise InputError(f"draw {draw} has held-out tasks, so the arm must be blind")
-        choices = Choices(budget_seconds(arm.budget), arm.rules, document.draw[draw].get("seed", 0), arm.blind)
+        draw_seed = document.draw[draw].get("seed", 0)
+        choices = Choices(budget_seconds(arm.budget), arm.rules, draw_seed, arm.blind, learn=arm.learn)
         for seed in document.seeds:
             reseeded = {agent: with_seed(upbringing, seed) for agent, upbringing in roster.upbringings.items()}
-            yield Trial(name, draw, seed, replace(roster, upbringings=reseeded), choices)
+            yield Trial(name, draw, seed, replace(roster, upbringings=reseeded), choices, library)
         if not document.seeds:
-            yield Trial(name, draw, None, roster, choices)
+            yield Trial(name, draw, None, roster, choices, library)
 
 
 def _check_questions(protocol: Protocol) -> None:
