@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +16,7 @@ from dsl.inputs import InputError
 from dsl.named_sets import named_set
 from dsl.variants import VARIANTS
 from protocols.run_folder import RunFolder
+from society.bench.calibration import Bin, Claim, binned, claims_in, expected_error
 from society.plan import MEASURING_DEADLINE_SECONDS, Plan, make_plan
 
 SOCIETY = "society"
@@ -25,7 +26,10 @@ _SUBSETS = {"dev": ("arc1-train", "arc2-new", "dev-study", "dev-check"), "arc1-t
 
 @dataclass(frozen=True)
 class Result:
-    """`pass_at_2` is by set. `alone` counts lots that no other mind got; `alone_ids` omits held-out tasks."""
+    """`pass_at_2` is by set. `alone` counts lots that no other mind got; `alone_ids` omits held-out tasks.
+
+    The society's `calibration` is that of all its minds' bids together.
+    """
 
     solver: str
     budget_seconds: float
@@ -34,6 +38,11 @@ class Result:
     alone: int | None = None
     alone_ids: tuple[str, ...] = ()
     grids_per_second: float | None = None
+    calibration: tuple[Bin, ...] = ()
+    calibration_error: float | None = None
+
+    def with_calibration(self, claims: Iterable[Claim]) -> "Result":
+        return replace(self, calibration=(bins := binned(claims)), calibration_error=expected_error(bins))
 
 
 def plan_run(
@@ -96,7 +105,9 @@ def results(folder: Path, tasks: str) -> list[Result]:
     subsets = {name: {task.id for task in named_set(name)} for name in _SUBSETS.get(tasks, ())}
     tallies = {name: Tally() for name in (summary.source, *subsets)}
     alone_ids: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    claims: list[Claim] = []
     for record in replay.rounds(unseal=True):
+        claims += claims_in(record)
         for name, tally in tallies.items():
             if name not in subsets or record.task_id in subsets[name]:
                 tally.add(record)
@@ -108,15 +119,16 @@ def results(folder: Path, tasks: str) -> list[Result]:
         return {name: tally.rate(solved[name]) for name, tally in tallies.items()}
 
     budget, cost = summary.budget_seconds, summary.cpu_seconds_per_task or 0.0
+    minds = {agent.name for agent in summary.agents if not agent.shadow}
+    whole = Result(SOCIETY, budget, cost, rates({name: tally.solved for name, tally in tallies.items()}))
     rows = [
-        Result(SOCIETY, budget, cost, rates({name: tally.solved for name, tally in tallies.items()})),
+        whole.with_calibration(claim for claim in claims if claim.agent in minds),
         Result(BEST_AGENT, budget, cost, rates({name: tally.solved_by_any for name, tally in tallies.items()})),
     ]
     for agent in summary.agents:
         own = rates({name: tally.agents[agent.name].solved for name, tally in tallies.items()})
         speed = agent.grids / agent.cpu_seconds if agent.grids else None
         ids = tuple(alone_ids[agent.name])
-        rows.append(
-            Result(agent.name, budget, agent.cpu_seconds / summary.tasks, own, agent.solved_alone, ids, speed)
-        )
+        row = Result(agent.name, budget, agent.cpu_seconds / summary.tasks, own, agent.solved_alone, ids, speed)
+        rows.append(row.with_calibration(claim for claim in claims if claim.agent == agent.name))
     return rows

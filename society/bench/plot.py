@@ -1,8 +1,10 @@
-"""pass@2 against CPU time, as an SVG file."""
+"""The benchmark's plots, as SVG files. Each has a rate from 0 to 1 going up."""
 
 import math
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
+
+from society.bench.calibration import Bin
 
 Point = tuple[float, float]
 
@@ -11,47 +13,73 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 520, 40, 345
 _COLOURS = ("#111111", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
-def plot(title: str, series: Mapping[str, Sequence[Point]]) -> str:
-    """Each point is CPU-seconds a task, on a logarithmic axis, and a rate from 0 to 1."""
-    points = [point for line in series.values() for point in line]
-    lowest = math.floor(math.log10(min(seconds for seconds, _ in points)))
-    highest = max(lowest + 1, math.ceil(math.log10(max(seconds for seconds, _ in points))))
-    tenths = min(10, int(10 * max(rate for _, rate in points)) + 1)
-
-    def place(seconds: float, rate: float) -> Point:
-        across = (math.log10(seconds) - lowest) / (highest - lowest)
-        return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(
-            _BOTTOM - rate * 10 / tenths * (_BOTTOM - _TOP), 1
-        )
-
-    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}")
-    svg.set("style", "font: 13px sans-serif")
-    _add(svg, "rect", width=_WIDTH, height=_HEIGHT, fill="white")
-    _add(svg, "text", title, x=_LEFT, y=22, font_weight="bold")
-    _add(svg, "text", "CPU-seconds a task", x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
-    for tenth in range(tenths + 1):
-        _, y = place(1, tenth / 10)
-        _add(svg, "line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke="#dddddd")
-        _add(svg, "text", f"{10 * tenth}%", x=_LEFT - 8, y=y + 4, text_anchor="end")
-    for power in range(lowest, highest + 1):
-        x, _ = place(10.0**power, 0)
-        _add(svg, "line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke="#dddddd")
-        _add(svg, "text", f"{10.0**power:g}", x=x, y=_BOTTOM + 20, text_anchor="middle")
-    for index, (name, line) in enumerate(series.items()):
-        colour, placed = _COLOURS[index % len(_COLOURS)], [place(*point) for point in sorted(line)]
-        _add(
-            svg,
-            "polyline",
-            points=" ".join(f"{x},{y}" for x, y in placed),
-            fill="none",
-            stroke=colour,
-            stroke_width=2,
-        )
-        for x, y in (*placed, (_RIGHT + 24, _TOP + 22 * index)):
-            _add(svg, "circle", cx=x, cy=y, r=4, fill=colour)
-        _add(svg, "text", name, x=_RIGHT + 36, y=_TOP + 22 * index + 4)
-    return tostring(svg, encoding="unicode")
+def cost_plot(title: str, series: Mapping[str, Sequence[Point]]) -> str:
+    """Each point is CPU-seconds a task, on a logarithmic axis, and a rate."""
+    lines = {name: sorted((math.log10(seconds), rate) for seconds, rate in line) for name, line in series.items()}
+    across, rates = zip(*(point for line in lines.values() for point in line), strict=True)
+    lowest = math.floor(min(across))
+    highest = max(lowest + 1, math.ceil(max(across)))
+    ticks = {float(power): f"{10.0**power:g}" for power in range(lowest, highest + 1)}
+    chart = _Chart(title, "CPU-seconds a task", ticks, min(10, int(10 * max(rates)) + 1))
+    for index, (name, line) in enumerate(lines.items()):
+        chart.line(line, colour := chart.key(index, name))
+        for point in line:
+            chart.dot(point, colour, 4)
+    return chart.text()
 
 
-def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> None:
-    SubElement(parent, tag, {name.replace("_", "-"): str(value) for name, value in attributes.items()}).text = text
+def calibration_plot(title: str, series: Mapping[str, Sequence[Bin]]) -> str:
+    """A dot's area grows with its number of bids. The first series is joined by a line."""
+    chart = _Chart(title, "Confidence", {fifth / 5: f"{20 * fifth}%" for fifth in range(6)}, 10)
+    chart.line([(0, 0), (1, 1)], "#bbbbbb")
+    most = max((each.claims for bins in series.values() for each in bins), default=1)
+    for index, (name, bins) in enumerate(series.items()):
+        colour = chart.key(index, name)
+        chart.line([(each.confidence, each.accuracy) for each in bins if not index], colour)
+        for each in bins:
+            chart.dot((each.confidence, each.accuracy), colour, round(1.5 + 10 * math.sqrt(each.claims / most), 1))
+    return chart.text()
+
+
+class _Chart:
+    def __init__(self, title: str, across: str, ticks: Mapping[float, str], tenths: int) -> None:
+        self._lowest, self._highest, self._tenths = min(ticks), max(ticks), tenths
+        self._svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}")
+        self._svg.set("style", "font: 13px sans-serif")
+        self._add("rect", width=_WIDTH, height=_HEIGHT, fill="white")
+        self._add("text", title, x=_LEFT, y=22, font_weight="bold")
+        self._add("text", across, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
+        for tenth in range(tenths + 1):
+            _, y = self._place((0, tenth / 10))
+            self._add("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke="#dddddd")
+            self._add("text", f"{10 * tenth}%", x=_LEFT - 12, y=y + 4, text_anchor="end")
+        for tick, label in ticks.items():
+            x, _ = self._place((tick, 0))
+            self._add("line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke="#dddddd")
+            self._add("text", label, x=x, y=_BOTTOM + 24, text_anchor="middle")
+
+    def key(self, index: int, name: str) -> str:
+        """Lists a series beside the chart, and returns its colour."""
+        colour, y = _COLOURS[index % len(_COLOURS)], _TOP + 22 * index
+        self._add("circle", cx=_RIGHT + 24, cy=y, r=4, fill=colour)
+        self._add("text", name, x=_RIGHT + 36, y=y + 4)
+        return colour
+
+    def line(self, points: Sequence[Point], colour: str) -> None:
+        placed = " ".join(f"{x},{y}" for x, y in map(self._place, points))
+        self._add("polyline", points=placed, fill="none", stroke=colour, stroke_width=2)
+
+    def dot(self, point: Point, colour: str, radius: float) -> None:
+        x, y = self._place(point)
+        self._add("circle", cx=x, cy=y, r=radius, fill=colour, fill_opacity=0.8)
+
+    def text(self) -> str:
+        return tostring(self._svg, encoding="unicode")
+
+    def _place(self, point: Point) -> Point:
+        across, up = (point[0] - self._lowest) / (self._highest - self._lowest), point[1] * 10 / self._tenths
+        return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(_BOTTOM - up * (_BOTTOM - _TOP), 1)
+
+    def _add(self, tag: str, text: str | None = None, **attributes: object) -> None:
+        named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
+        SubElement(self._svg, tag, named).text = text

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from agents.spec import AgentSpec
 from dsl.inputs import InputError
 from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
-from society.bench.plot import plot
+from society.bench.plot import calibration_plot, cost_plot
 from society.commands.options import Json, Limit, Seed
 from society.launcher import Launcher, wall_and_cpu_seconds
 from society.plan import new_folder_name
@@ -53,12 +53,13 @@ def arc(
             raise Exit(1)
     rows = [row for run_dir in plans if run_dir for row in results(run_dir, tasks)]
     (folder / "results.json").write_text(json_module.dumps([asdict(row) for row in rows], indent=2) + "\n")
-    (folder / "plot.svg").write_text(_plot(rows), encoding="utf-8")
+    (folder / "plot.svg").write_text(_cost_plot(rows), encoding="utf-8")
+    (folder / "calibration.svg").write_text(_calibration_plot(rows), encoding="utf-8")
     if json:
         print_json([asdict(row) for row in rows])
     else:
         console().print(_table(rows))
-    tell(f"The plot is {folder / 'plot.svg'}; results.json beside it names the tasks that only one solver got")
+    tell(f"In {folder}: plot.svg, calibration.svg, and results.json with the tasks that only one solver got")
 
 
 def _peer(text: str) -> AgentSpec:
@@ -71,17 +72,18 @@ def _peer(text: str) -> AgentSpec:
 
 
 def _table(rows: list[Result]) -> Table:
-    shown = table(
-        "budget", "solver", ">CPU s", *(f">{plain(name)}" for name in rows[0].pass_at_2), ">alone", ">grids/s"
-    )
+    sets = (f">{plain(name)}" for name in rows[0].pass_at_2)
+    shown = table("budget", "solver", ">CPU s", *sets, ">alone", ">grids/s", ">ECE")
     for row in rows:
         counts = ("" if count is None else f"{count:,.0f}" for count in (row.alone, row.grids_per_second))
         cost = f"{row.cpu_seconds_per_task:.3f}"
-        shown.add_row(f"{row.budget_seconds:g}", row.solver, cost, *map(percent, row.pass_at_2.values()), *counts)
+        error = "" if row.calibration_error is None else f"{row.calibration_error:.3f}"
+        rates = map(percent, row.pass_at_2.values())
+        shown.add_row(f"{row.budget_seconds:g}", row.solver, cost, *rates, *counts, error)
     return shown
 
 
-def _plot(rows: list[Result]) -> str:
+def _cost_plot(rows: list[Result]) -> str:
     whole = next(iter(rows[0].pass_at_2))
     series: dict[str, list[tuple[float, float]]] = {}
     for row in rows:
@@ -89,4 +91,10 @@ def _plot(rows: list[Result]) -> str:
             series.setdefault(row.solver, []).append(
                 (max(1e-4, row.cpu_seconds_per_task), row.pass_at_2[whole] or 0.0)
             )
-    return plot(f"pass@2 on {plain(whole)}", series)
+    return cost_plot(f"pass@2 on {plain(whole)}", series)
+
+
+def _calibration_plot(rows: list[Result]) -> str:
+    whole, budget = next(iter(rows[0].pass_at_2)), max(row.budget_seconds for row in rows)
+    series = {row.solver: row.calibration for row in rows if row.budget_seconds == budget and row.calibration}
+    return calibration_plot(f"First guesses that were right, on {plain(whole)} at {budget:g} s", series)

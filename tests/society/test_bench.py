@@ -6,12 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agents.minds.evidence import Evidence, vote
-from agents.minds.problem import Finding
-from dsl.language.expression import INPUT
 from dsl.variants import VARIANTS
-from society.bench.trust import fit_trust
-from tests.support import EXAMPLES, flip_task, grid, society, task_json
+from society.bench.calibration import Bin, Claim, binned, expected_error
+from tests.support import EXAMPLES, flip_task, society, task_json
 
 
 def test_a_benchmark_with_a_peer_is_not_run_twice(tmp_path):
@@ -22,7 +19,10 @@ def test_a_benchmark_with_a_peer_is_not_run_twice(tmp_path):
     assert (rows["society"]["pass_at_2"], rows["peer"]["pass_at_2"]) == ({"tasks": 1.0}, {"tasks": 1 / 3})
     assert (rows["peer"]["alone"], rows["peer"]["alone_ids"]) == (0, [])
     assert rows["cells"]["grids_per_second"] > 0
-    assert "peer" in ElementTree.parse(tmp_path / "plot.svg").getroot().itertext()
+    for name in ("plot.svg", "calibration.svg"):
+        assert "peer" in ElementTree.parse(tmp_path / name).getroot().itertext()
+    bids = {name: sum(each["claims"] for each in row["calibration"]) for name, row in rows.items()}
+    assert bids["society"] == bids["cells"] + bids["composer"] + bids["objects"] + bids["patterns"] >= 3
 
     journal = (tmp_path / "0.5s" / "journal.db").read_bytes()
     assert "100.0%" in society(*command).stdout
@@ -40,15 +40,9 @@ def test_a_variant_changes_a_task_and_keeps_its_rule(name):
         assert (after == (before[::-1] if name == "transposed" else before[:, ::-1])).all()
 
 
-def test_fitted_trust_gives_short_and_long_programs_their_true_chances():
-    right, wrong = grid("1"), grid("2")
-
-    def evidence(cost):
-        return Evidence(right, Finding(INPUT, cost), 0, 0.0, 0.0, 0, 10, 3, 0.0, False)
-
-    chances = {4: 0.7, 60: 0.2}
-    trust = fit_trust(
-        ([evidence(c)], right if index < 500 * p else wrong) for c, p in chances.items() for index in range(500)
-    )
-    for cost, chance in chances.items():
-        assert vote([evidence(cost)], trust)[0].confidence == pytest.approx(chance, abs=0.02)
+def test_calibration_error_weighs_each_tenth_by_its_bids():
+    sure = [Claim("a", 10_000, True), Claim("a", 9_000, False), Claim("a", 9_500, True)]
+    bins = binned([*sure, Claim("a", 1_000, False)])
+    assert bins == (Bin(1, 0.1, 0.0), Bin(3, 0.95, 2 / 3))
+    assert expected_error(bins) == pytest.approx((0.1 + 3 * (0.95 - 2 / 3)) / 4)
+    assert expected_error(binned([])) is None
