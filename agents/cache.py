@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -15,12 +16,21 @@ from protocols.codec import to_json
 from protocols.storage import write_atomically
 
 WEIGHTS_VERSION = 1
+_LEARNING_CODE = ("dsl", "agents/minds", "agents/school")
 
 
 def cache_folder(name: str) -> Path:
     folder = Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society"), name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@cache
+def code_digest() -> str:
+    """Of the language and the minds, so that what older code found is not taken for what this code would."""
+    root = Path(__file__).parents[1]
+    files = sorted(path for folder in _LEARNING_CODE for path in (root / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
 
 
 def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:

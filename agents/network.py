@@ -19,12 +19,40 @@ def initial_weights(widths: Sequence[int], seed: int) -> Weights:
     return weights
 
 
+def neutral_weights(widths: Sequence[int], seed: int) -> Weights:
+    """Its last layer is zero, so until it is trained it gives everything the same chance."""
+    weights = initial_weights(widths, seed)
+    weights[f"w{len(widths) - 2}"][:] = 0
+    return weights
+
+
 def count_parameters(weights: Weights) -> int:
-    return sum(matrix.size for matrix in weights.values())
+    """Text that is kept among the weights does not count."""
+    return sum(matrix.size for matrix in weights.values() if matrix.dtype.kind == "f")
+
+
+def part_of(weights: Weights, network: str) -> Weights:
+    """One of several networks whose weights are named `network.name`."""
+    return {name.partition(".")[2]: matrix for name, matrix in weights.items() if name.startswith(f"{network}.")}
+
+
+def is_network(weights: Weights, inputs: int, outputs: int) -> bool:
+    """Whether these are layers of numbers that lead from so many inputs to so many outputs."""
+    for layer in range(-(-len(weights) // 2)):
+        matrix, bias = weights.get(f"w{layer}"), weights.get(f"b{layer}")
+        if matrix is None or bias is None or matrix.shape != (inputs, *bias.shape) or bias.ndim != 1:
+            return False
+        inputs = len(bias)
+    return bool(weights) and inputs == outputs
 
 
 def logits(weights: Weights, rows: Matrix) -> Matrix:
     return _activations(weights, rows)[-1]
+
+
+def cross_entropy(weights: Weights, rows: Matrix, targets: Matrix) -> float:
+    output = logits(weights, rows)
+    return float((np.logaddexp(0, output) - targets * output).sum()) / len(rows)
 
 
 def gradients(weights: Weights, rows: Matrix, targets: Matrix) -> Weights:
@@ -40,21 +68,25 @@ def gradients(weights: Weights, rows: Matrix, targets: Matrix) -> Weights:
 
 
 class Adam:
-    def __init__(self, weights: Weights, rate: float) -> None:
+    def __init__(self, weights: Weights, rate: float, decay: float = 0.0) -> None:
         self._weights = weights
         self._rate = rate
+        self._decay = decay
         self._means = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
         self._squares = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
         self._steps = 0
 
-    def step(self, slopes: Weights) -> None:
-        """Changes the weights in place."""
+    def step(self, slopes: Weights, pace: float = 1.0) -> None:
+        """Changes the weights in place, at `pace` times the rate. Biases do not decay."""
+        rate = self._rate * pace
         self._steps += 1
         for name, slope in slopes.items():
             self._means[name] += 0.1 * (slope - self._means[name])
             self._squares[name] += 0.001 * (slope * slope - self._squares[name])
             spread = np.sqrt(self._squares[name] / (1 - 0.999**self._steps)) + 1e-8
-            self._weights[name] -= self._rate / (1 - 0.9**self._steps) * self._means[name] / spread
+            if self._decay and slope.ndim > 1:
+                self._weights[name] *= 1 - rate * self._decay
+            self._weights[name] -= rate / (1 - 0.9**self._steps) * self._means[name] / spread
 
 
 def _activations(weights: Weights, rows: Matrix) -> list[Matrix]:

@@ -2,28 +2,52 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
+from pathlib import Path
 
-from agents.cache import cached_weights
+from agents.cache import cached_weights, code_digest
 from agents.ensemble import EnsembleSolver
 from agents.library import EMPTY_LIBRARY, Library
 from agents.network import Weights
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import train_prior
 from agents.paper.subjects import CatalogueSubject, MapfitSubject
-from agents.solver import ShowProgress, Solver
-from agents.upbringing import Arc, Catalogue, Ensemble, Mapfit, Paper, Upbringing, load_upbringing
+from agents.solver import ShowProgress, Solver, quietly
+from agents.upbringing import (
+    BUILT_IN_FOLDER,
+    Arc,
+    Catalogue,
+    Ensemble,
+    Learner,
+    Mapfit,
+    Paper,
+    Upbringing,
+    load_upbringing,
+)
+from agents.weights import read_weights
 
 
-def quietly(_doing: str, _done: int, _total: int) -> None:
-    pass
+def weights_of(upbringing: Upbringing | Arc, show_progress: ShowProgress = quietly, jobs: int = 1) -> Weights:
+    """Those that it names, or those shipped for its curriculum, or else raised. Empty if it learns nothing."""
+    if not isinstance(upbringing, Learner) or not (upbringing.weights or upbringing.curriculum):
+        return {}
+    if upbringing.weights:
+        return read_weights(Path(upbringing.weights), upbringing.mind)[0]
+    built_in = load_upbringing(upbringing.mind) if isinstance(upbringing, Arc) else None
+    if isinstance(built_in, Arc) and built_in.curriculum == upbringing.curriculum:
+        return read_weights(BUILT_IN_FOLDER / f"{upbringing.mind}.safetensors", upbringing.mind)[0]
+    return raised_weights(upbringing, show_progress, jobs)
 
 
-def weights_of(upbringing: Upbringing, show_progress: ShowProgress = quietly) -> Weights:
-    """Empty for a mind that learns nothing."""
+def raised_weights(upbringing: Learner, show_progress: ShowProgress, jobs: int) -> Weights:
+    """From its curriculum, or from the cache if this code has raised them before."""
     if isinstance(upbringing, Paper):
         return cached_weights(upbringing.curriculum, partial(train_prior, upbringing.curriculum, show_progress))
-    return {}
+    # Numba costs a second and 100 MB, so only the agents that use it import it.
+    from agents.school.schooling import school
+
+    assert upbringing.curriculum
+    recipe = (upbringing.mind, upbringing.curriculum)
+    return cached_weights((*recipe, code_digest()), partial(school, *recipe, jobs, show_progress))
 
 
 def solver_for(
@@ -46,13 +70,18 @@ def solver_for(
 
 
 def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) -> Solver:
-    # Numba costs a second and 100 MB, so only the agents that use it import it.
+    from agents.minds.evidence import Features
+    from agents.minds.intuition import Intuition
     from agents.minds.memory import Memory
+    from agents.minds.mind import hand_set_mind
     from agents.minds.warm_up import warm_up
 
-    design = import_module(f"agents.minds.{upbringing.mind}.search").MIND
-    mind: Solver = replace(
-        design, helpers=upbringing.helpers, hire_share=upbringing.hire_share, memory=Memory(library)
-    )
-    mind.has_just_compiled = warm_up(show_progress)
+    mind = hand_set_mind(upbringing.mind)
+    has_compiled = warm_up(show_progress)
+    if weights := weights_of(upbringing, show_progress):
+        intuition = Intuition(weights)
+        mind = replace(mind, intuition=intuition, trust=Features(*intuition.trust))
+    habits = {name: getattr(upbringing, name) for name in ("helpers", "hire_share", "curiosity", "least_chance")}
+    mind = replace(mind, memory=Memory(library), **habits)
+    mind.has_just_compiled = has_compiled
     return mind

@@ -11,6 +11,10 @@ from dsl.task import Answers, Puzzle
 ShowProgress = Callable[[str, int, int], None]
 
 
+def quietly(_doing: str, _done: int, _total: int) -> None:
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """`confidence` is the chance, from 0 to 1, that the grid is right. `helper` is an agent to hire."""

@@ -19,6 +19,7 @@ DEFAULT_PRICE_BPS = 5000
 Chance = Annotated[float, Meta(ge=0, le=1)]
 Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Share = Annotated[int, Meta(ge=1, le=1000)]
+Weight = Annotated[int, Meta(ge=0, le=1000)]
 Programs = Annotated[int, Meta(ge=1, le=1000)]
 
 
@@ -30,8 +31,12 @@ class _Upbringing(_Table, frozen=True, kw_only=True, tag_field="mind"):
     """`share` is its default weight in a roster's split of the budget. Only `paper` rules have a price."""
 
     version: Literal[1] = 1
-    share: Annotated[int, Meta(ge=0, le=1000)] = 0
+    share: Weight = 0
     price_bps: Annotated[int, Meta(ge=1, le=10_000)] = DEFAULT_PRICE_BPS
+
+    @property
+    def mind(self) -> str:
+        return str(self.__struct_config__.tag)
 
 
 class PaperCurriculum(_Table, frozen=True, kw_only=True):
@@ -53,6 +58,7 @@ class Paper(_Upbringing, frozen=True, kw_only=True, tag="paper"):
     curiosity: Annotated[float, Meta(ge=0, le=1000)] = 0.0
     hires: bool = False
     curriculum: PaperCurriculum = PaperCurriculum()
+    weights: str = ""
 
 
 class Catalogue(_Upbringing, frozen=True, kw_only=True, tag="catalogue"):
@@ -65,16 +71,49 @@ class Mapfit(_Upbringing, frozen=True, kw_only=True, tag="mapfit"):
     confidence: Chance
 
 
+class Topics(_Table, frozen=True, kw_only=True):
+    """Each one's share of the practice. All but the first two are families of generated tasks."""
+
+    solved: Weight = 0
+    by_products: Weight = 0
+    whole: Weight = 0
+    cell: Weight = 0
+    object: Weight = 0
+    relay: Weight = 0
+    chain: Weight = 0
+    habit: Weight = 0
+
+    def shares(self) -> dict[str, int]:
+        return {name: share for name, share in structs.asdict(self).items() if share}
+
+
+class ArcCurriculum(_Table, frozen=True, kw_only=True):
+    """docs/learning.md describes these."""
+
+    seed: Seed = 0
+    study_tasks: Annotated[int, Meta(ge=1, le=1000)] = 1000
+    study_work: Annotated[int, Meta(ge=1, le=100_000_000)] = 800_000
+    topics: Topics = Topics(solved=2, by_products=1)
+    rounds: Annotated[int, Meta(ge=0, le=5000)] = 300
+    width: Annotated[int, Meta(ge=1, le=1024)] = 96
+    changed_problems: Chance = 0.2
+    curious: bool = False
+    shuffled: bool = False
+
+
 class Arc(_Upbringing, frozen=True, kw_only=True):
-    """`helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work."""
+    """With no `curriculum` or `weights`, the mind's order and trust are the hand-set ones.
+
+    `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work.
+    """
 
     share: Share = 1
     helpers: tuple[Name, ...] = ()
     hire_share: Annotated[float, Meta(gt=0, lt=1)] = 0.5
-
-    @property
-    def mind(self) -> str:
-        return str(self.__struct_config__.tag)
+    curiosity: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    least_chance: Chance = 0.0
+    curriculum: ArcCurriculum | None = None
+    weights: str = ""
 
 
 class Cells(Arc, frozen=True, tag="cells"):
@@ -101,6 +140,7 @@ class Ensemble(_Upbringing, frozen=True, kw_only=True, tag="ensemble"):
 
 
 Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns | Ensemble
+Learner = Paper | Arc
 
 
 def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
@@ -109,22 +149,25 @@ def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
     if not name or not path.is_file():
         raise InputError(f"no upbringing {brief(name)}: give a TOML file, or one of {', '.join(BUILT_IN)}")
     with inside(name):
-        return parse_upbringing(read_toml(path))
+        return parse_upbringing(read_toml(path), path.parent)
 
 
-def parse_upbringing(table: dict[str, Any]) -> Upbringing:
+def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing:
     """`like` names a built-in upbringing, whose settings stand wherever the table gives none."""
     settings = {key: value for key, value in table.items() if key != "like"}
     if "like" in table:
         if table["like"] not in BUILT_IN:
             raise InputError(f"like is one of {', '.join(BUILT_IN)}; not {brief(table['like'])}")
         settings = _merged(read_toml(_built_in(table["like"])), settings)
-    return checked(settings, cast(type[Upbringing], Upbringing))
+    upbringing = checked(settings, cast(type[Upbringing], Upbringing))
+    if isinstance(upbringing, Learner) and upbringing.weights:
+        return structs.replace(upbringing, weights=str(folder.absolute() / upbringing.weights))
+    return upbringing
 
 
 def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
     """The same upbringing under another training seed, if it learns anything."""
-    if not isinstance(upbringing, Paper):
+    if not isinstance(upbringing, Learner) or not upbringing.curriculum:
         return upbringing
     return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
 

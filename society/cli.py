@@ -12,11 +12,14 @@ from society.api import RunAbortedError
 from society.commands import protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
+from society.commands.raising import raise_mind
 from society.commands.replay import replay
 from society.commands.run import run
 from society.commands.score import score
 from society.commands.skills import skills
 from society.views.text import tell
+
+_TYPER_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Small learners that solve ARC puzzles on a CPU and trade them in a replayable market.",
@@ -27,6 +30,7 @@ app = typer.Typer(
 )
 for command in (run, attach, replay, score, skills):
     app.command()(command)
+app.command("raise")(raise_mind)
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
 bench.command()(arc)
 app.add_typer(bench, name="bench")
@@ -42,6 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"bad journal: {error}", 1)
     except (OSError, RunAbortedError) as error:
         _fail(str(error), 1)
+    except SystemExit as ending:
+        if ending.code == _TYPER_INTERRUPTED:
+            _fail("interrupted", 1)
+        raise
 
 
 def _fail(cause: str, status: int) -> NoReturn:

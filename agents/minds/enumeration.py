@@ -1,14 +1,19 @@
 """Programs from the operations' own declarations, cheapest first, keeping one for each distinct result."""
 
 import heapq
+import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, product
+
+import numpy as np
 
 from agents.minds.problem import Finding, Problem
 from agents.minds.sizes import TOTALS, predicted_sizes
 from agents.minds.skill_moves import versions
 from agents.minds.workbench import Workbench
+from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
 from dsl.ops import all_operations, colours, painting, selection
@@ -40,6 +45,7 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
 }
 # Goals, views and other minds apply these where they help.
 _LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
+_SURPRISE_WEIGHT = 0.6
 _STEP_COST = 1.0
 _PATIENCE = 6
 _PARTNERS = 40
@@ -76,6 +82,7 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
 
     yield from bench.offer(INPUT)
     extend(INPUT, 0.0, moves["Grid"])
+    behaviours: Counter[object] = Counter()
     least_errors, partners = min((layer.errors for layer in bench.layers), default=batch.cells * 100), 0
     while queue:
         priority, _, base, parent, choices, index = heapq.heappop(queue)
@@ -105,10 +112,19 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
         yield from findings
         if len(bench.layers) > layers and bench.layers[-1].errors < 0.8 * least_errors:
             least_errors, priority = bench.layers[-1].errors, priority * 0.6
+        if problem.guide.curiosity:
+            behaviours[behaviour := _behaviour(values)] += 1
+            priority += problem.guide.curiosity * math.log2(behaviours[behaviour])
+            batch.meter.spend(5)
         extend(expression, priority, moves["Grid"])
         if parent is INPUT and partners < _PARTNERS:
             partners += 1
             extend(expression, priority + _PAIR_COST, _pairings(bench, expression))
+
+
+def _behaviour(values: Values) -> object:
+    """Results with the same size and the same number of coloured cells count as one kind of behaviour."""
+    return values[0].shape, np.count_nonzero(values[0])
 
 
 def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
@@ -127,7 +143,7 @@ def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
 def _moves(problem: Problem) -> dict[str, list[_Move]]:
     roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
     sizes = predicted_sizes(problem)[:1]
-    choices = dict(_FIXED_CHOICES)
+    choices, prior = dict(_FIXED_CHOICES), problem.prior
     choices["Colour"] = (*problem.shared_colours, *roles)
     choices |= {"Height": [height for height, _ in sizes], "Width": [width for _, width in sizes]}
     moves: dict[str, list[_Move]] = {"Grid": [], "Objects": []}
@@ -136,11 +152,14 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
             extra = _STEP_COST + _FAMILY_COSTS[operation.family][not problem.keeps_size]
             for arguments in _argument_lists(operation, choices):
                 cost = operation.cost + sum(cost_of(part) for part in arguments if part is not None)
+                if prior.is_learned:
+                    step = Expression(operation, tuple([INPUT if part is None else part for part in arguments]))
+                    extra = _STEP_COST + _SURPRISE_WEIGHT * prior.surprise(step)
                 moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
     skill = all_operations()["skill"]
     learned = [
         _Move(cost + _STEP_COST, skill, (label, None, steps))
-        for cost, label, steps in versions(problem.skills, choices)
+        for cost, label, steps in versions(problem.guide.skills, choices)
     ]
     moves["Grid"] += learned
     problem.meter.spend(1500 + 8 * len(learned))

@@ -1,10 +1,13 @@
 """One puzzle's findings so far: each is run as it will be printed, and weighed."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from agents.minds.delegation import Beginning
 from agents.minds.evidence import Evidence, Features, vote
 from agents.minds.expectations import Expectations
+from agents.minds.prior import Guide
 from agents.minds.problem import Finding, Search
 from agents.minds.views import View
 from agents.solver import Solution
@@ -12,7 +15,6 @@ from dsl.grid import Grid, is_grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.expression import Expression
 from dsl.language.programs import run_on_all
-from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
 _SURE = 0.9
@@ -20,25 +22,36 @@ _ENOUGH_FITS = 4
 _CHECKING_WORK = 300
 
 
+@dataclass(frozen=True)
+class Pass:
+    """One search of one view, and what it found there."""
+
+    view: View
+    findings: list[Finding]
+
+
 class Inquiry:
-    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter, skills: tuple[Skill, ...] = ()) -> None:
+    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter, guide: Guide) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
+        self.passes: list[Pass] = []
         self.beginning: Beginning | None = None
         self._least_badness = float("inf")
         self._puzzle = puzzle
         self._trust = trust
         self._meter = meter
-        self._skills = skills
+        self._guide = guide
         self._expectations = Expectations(puzzle)
         self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
         self._tried: set[tuple[Expression, bool]] = set()
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
         self._fits = 0
 
-    def pursue(self, search: Search, view: View, allowance: Meter) -> None:
-        view.problem.batch.meter, view.problem.skills = allowance, self._skills
+    def pursue(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
+        view.problem.batch.meter, view.problem.guide = allowance, replace(self._guide, tolerance=tolerance)
+        self.passes.append(Pass(view, []))
         try:
             for finding in search(view.problem):
+                self.passes[-1].findings.append(finding)
                 self._check(view, finding)
                 if self._fits >= _ENOUGH_FITS and self.is_sure():
                     break

@@ -6,11 +6,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from agents.minds.prior import Guide, LearnedPrior, Prior
+from agents.minds.sketch import WORK_PER_CELL, WORK_PER_PAIR, sketch
+from agents.network import Matrix
 from dsl.grid import Grid, same
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError, Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import then
-from dsl.skills.skill import Skill
+
+_NETWORK_WORK = 150
+_HAND_SET = Prior()
+_UNGUIDED = Guide()
 
 
 def sequence(first: Expression, second: Expression) -> Expression:
@@ -32,15 +38,31 @@ class Finding:
 class Problem:
     """The batch holds the demonstrations' inputs, then the tests'."""
 
-    def __init__(self, inputs: Sequence[Grid], outputs: Sequence[Grid], meter: Meter) -> None:
+    def __init__(
+        self, inputs: Sequence[Grid], outputs: Sequence[Grid], meter: Meter, guide: Guide = _UNGUIDED
+    ) -> None:
         self.batch = Batch(inputs, meter)
         self.inputs = self.batch.inputs
         self.outputs = tuple(outputs)
-        self.skills: Sequence[Skill] = ()
+        self.guide = guide
+        self._surprises: list[float] = []
 
     @property
     def meter(self) -> Meter:
         return self.batch.meter
+
+    @cached_property
+    def sketch(self) -> Matrix:
+        cells = sum(grid.size for pair in zip(self.inputs, self.outputs, strict=False) for grid in pair)
+        self.meter.spend(_NETWORK_WORK + WORK_PER_PAIR * len(self.outputs) + WORK_PER_CELL * cells)
+        return sketch(self.inputs, self.outputs)
+
+    @property
+    def prior(self) -> Prior:
+        if not (intuition := self.guide.intuition):
+            return _HAND_SET
+        self._surprises = self._surprises or intuition.surprises(self.sketch)
+        return LearnedPrior(intuition, self._surprises, self.guide.tolerance, self.meter)
 
     @cached_property
     def keeps_size(self) -> bool:
@@ -72,7 +94,7 @@ class Problem:
 
     def starting_from(self, grids: Values) -> "Problem":
         """The same outputs from other inputs."""
-        return Problem(grids, self.outputs, self.meter)
+        return Problem(grids, self.outputs, self.meter, self.guide)
 
 
 Search = Callable[[Problem], Iterator[Finding]]

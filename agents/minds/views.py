@@ -1,13 +1,14 @@
 """Reversible views: other ways of looking at a puzzle, under which any search can run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from agents.minds.intuition import FURTHER_KINDS
 from agents.minds.object_facts import segmentations
 from agents.minds.problem import Finding, Problem, sequence
 from dsl.grid import COLOURS, Grid, same
@@ -25,36 +26,43 @@ _MAX_OMISSIONS = 4
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`restore` turns a program for `problem` into one for the puzzle. One that `omits` lacks a demonstration."""
+    """`restore` turns a program for `problem` into one for the puzzle. An `omission` lacks a demonstration."""
 
     problem: Problem
     restore: Callable[[Expression], Expression] = lambda program: program
     cost: float = 0.0
-    omits: bool = False
+    kind: str = "plain"
+
+    @property
+    def omits(self) -> bool:
+        return self.kind == "omission"
 
     def report(self, finding: Finding) -> Finding:
         return Finding(self.restore(finding.program), finding.cost + self.cost)
 
     def within(self, outer: "View") -> "View":
         return View(
-            self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost, self.omits
+            self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost, self.kind
         )
 
     def from_result(self, first: Finding, grids: tuple[Grid, ...]) -> "View":
         """What is left to do after a first program."""
         rest = self.problem.starting_from(grids)
-        return View(rest, lambda program: sequence(first.program, program), first.cost + 2).within(self)
+        return View(rest, lambda program: sequence(first.program, program), first.cost + 2, "remainder").within(
+            self
+        )
 
 
 def main_views(problem: Problem) -> list[View]:
     """The likeliest first. A lattice goes before the plain views, because it is so much smaller."""
     lattices = [_backgrounds(lattice.problem)[0].within(lattice) for lattice in _lattices(problem)]
-    return [*lattices, *_backgrounds(problem)]
+    return [*(replace(view, kind="lattice") for view in lattices), *_backgrounds(problem)]
 
 
 def further_views(base: View) -> Iterator[View]:
-    for views in (_windows, _turns, _palettes, _patches, _backdrops, _omissions):
-        yield from (view.within(base) for view in views(base.problem))
+    makers = (_windows, _turns, _palettes, _patches, _backdrops, _omissions)
+    for kind, views in zip(FURTHER_KINDS, makers, strict=True):
+        yield from (replace(view.within(base), kind=kind) for view in views(base.problem))
 
 
 def _reversible(problem: Problem, enter: Callable[..., Any], leave: Callable[..., Any], *keys: Argument) -> View:
@@ -77,7 +85,10 @@ def _backgrounds(problem: Problem) -> list[View]:
     everywhere = int(shares.min(axis=0).argmax())
     if len(dominants) > 1 and everywhere and shares[:, everywhere].min() > 0.2:
         options.insert(0, everywhere)
-    swapped = [_reversible(problem, colours.swap, colours.swap, colour, 0) for colour in options]
+    swapped = [
+        replace(_reversible(problem, colours.swap, colours.swap, colour, 0), kind="background")
+        for colour in options
+    ]
     is_black = shares[:, 0].min() >= _PLAIN_BACKGROUND_SHARE or shares.max(axis=1).mean() < _CLEAR_BACKGROUND_SHARE
     return [View(problem), *swapped] if is_black else [*swapped, View(problem)]
 
@@ -214,4 +225,4 @@ def _omissions(problem: Problem) -> Iterator[View]:
     """Without one demonstration. It may hold a slip; and if it does not, it is a true test of what is found."""
     for index in range(len(problem.outputs) if len(problem.outputs) > 2 else 0)[:_MAX_OMISSIONS]:
         inputs, outputs = ((*grids[:index], *grids[index + 1 :]) for grids in (problem.inputs, problem.outputs))
-        yield View(Problem(inputs, outputs, problem.meter), omits=True)
+        yield View(Problem(inputs, outputs, problem.meter))

@@ -5,11 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from agents.network import Weights, count_parameters, logits
-from agents.paper.features import features
+from agents.network import Weights, count_parameters, is_network, logits
+from agents.paper.features import FEATURES, features
 from agents.solver import Candidate, Job, Solution, Solver
 from agents.upbringing import Paper
 from dsl.grid import Grid, fingerprint, same
+from dsl.inputs import InputError
 from dsl.paper.operations import OPERATIONS, Program, program_text, run_program
 from dsl.task import Puzzle
 
@@ -28,6 +29,8 @@ class PaperLearner(Solver):
     """Its budget is its upbringing's number of programs, whatever work the job allows."""
 
     def __init__(self, weights: Weights, upbringing: Paper) -> None:
+        if not is_network(weights, FEATURES, len(OPERATIONS)):
+            raise InputError("the weights do not have this mind's shapes")
         self.parameters = count_parameters(weights)
         self.helps = not upbringing.curiosity
         self._weights = weights

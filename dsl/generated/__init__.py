@@ -1,3 +1,3 @@
 """Tasks made by running programs of the grid language on random scenes."""
 
-FAMILIES = ("whole", "object", "relay", "chain", "habit")
+FAMILIES = ("whole", "cell", "object", "relay", "chain", "habit")

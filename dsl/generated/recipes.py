@@ -28,6 +28,21 @@ WHOLE_GRID_STEPS = (
     "exchanged(input)",
 )
 
+_BLANK = "equal(input, 0)"
+CELL_STEPS = tuple(
+    f"stack(where({test}, {colour}), input)"
+    for test, colour in (
+        (f"every({_BLANK}, has(palette(around(input, 'ring')), $old))", "$new"),
+        (f"every({_BLANK}, equal(neighbour(input, $side), $old))", "$new"),
+        (_BLANK, "first(look(input, $side))"),
+        (f"every({_BLANK}, has(seen(look(input, $side)), $old))", "$new"),
+        ("equal(alike_count(around(input, 'sides')), 0)", "0"),
+        ("every(coloured(input), at_least(alike_count(around(input, 'sides')), 3))", "$new"),
+        (_BLANK, "flip(input, $axis)"),
+        (f"every({_BLANK}, equal(how_far(nearest(input, 'sides')), 2))", "its_colour(nearest(input, 'sides'))"),
+    )
+)
+
 _FIGURES = "objects(input, 'figures')"
 _LARGEST = f"equal(rank_down(measure({_FIGURES}, 'size')), 0)"
 _OF_COLOUR = f"equal(colour_of({_FIGURES}, 'main'), $old)"

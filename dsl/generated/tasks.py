@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dsl.generated import FAMILIES, scenes
-from dsl.generated.recipes import CHOICES, OBJECT_STEPS, OPENING_STEPS, WHOLE_GRID_STEPS
+from dsl.generated.recipes import CELL_STEPS, CHOICES, OBJECT_STEPS, OPENING_STEPS, WHOLE_GRID_STEPS
 from dsl.grid import Grid, same
 from dsl.kernels import prepare_all
 from dsl.language.expression import INPUT, Expression
@@ -29,10 +29,10 @@ def generated_tasks(count: int, seed: int, families: Sequence[str] = FAMILIES) -
     all_operations()
     prepare_all()
     rng = np.random.default_rng(seed)
-    return tuple(_task(rng, families[index % len(families)], index + 1) for index in range(count))
+    return tuple(generated_task(rng, families[index % len(families)], index + 1) for index in range(count))
 
 
-def _task(rng: Generator, family: str, number: int) -> Task:
+def generated_task(rng: Generator, family: str, number: int = 1) -> Task:
     while True:
         recipe, scene = _recipe(rng, family)
         *palette, new = (1 + rng.permutation(8)[:4]).tolist()
@@ -56,6 +56,8 @@ def _recipe(rng: Generator, family: str) -> tuple[list[str], scenes.Scene]:
         return first + rest if rng.random() < 0.5 else rest + first, scenes.speckles
     if family == "chain":
         return _steps(rng, int(rng.integers(3, 6))), scenes.speckles
+    if family == "cell":
+        return [CELL_STEPS[rng.integers(len(CELL_STEPS))]], (scenes.shapes, scenes.speckles)[rng.integers(2)]
     if family == "object":
         return [acting], scenes.shapes
     return [opening, acting] if family == "relay" else [opening], scene

@@ -14,6 +14,7 @@ from society.launcher import Launcher, Run, wall_and_cpu_seconds
 from society.plan import Plan
 from society.views.progress import progress_view
 from society.views.protocols import result_tables
+from society.views.steps import Steps
 from society.views.text import console, plain, print_json, table, tell
 
 app = Typer(help="Experiments that are frozen before they are scored.", no_args_is_help=True, rich_markup_mode=None)
@@ -73,10 +74,7 @@ def list_protocols(json: Json = False) -> None:
 
 
 def _procedure(name: str) -> Procedure:
-    def show_progress(doing: str, done: int, total: int) -> None:
-        tell(f"{doing} {done}/{total}")
-
-    return Procedure(find_protocol(name), _launch, show_progress, tell)
+    return Procedure(find_protocol(name), _launch, Steps(bars=False).show, tell)
 
 
 def _launch(plan: Plan) -> Run:

@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct, structs
+from msgspec import Struct, structs, to_builtins
 
 import agents
 from agents.network import Weights
@@ -57,7 +58,10 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
         for trial in protocol.trials
         for agent, upbringing in trial.roster.upbringings.items()
     }
-    raised = {each: _weights_digest(weights_of(each, show_progress)) for each in set(agents_by_place.values())}
+    jobs = os.cpu_count() or 1
+    raised = {
+        each: _weights_digest(weights_of(each, show_progress, jobs)) for each in set(agents_by_place.values())
+    }
     weights = {place: raised[upbringing] for place, upbringing in agents_by_place.items() if raised[upbringing]}
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
     tasks = {name: _digest(_task_bytes(drawn)) for name, drawn in protocol.draws.items()}
@@ -90,7 +94,9 @@ def _rosters(protocol: Protocol) -> dict[str, str]:
 
 def _roster_bytes(trial: Trial) -> Iterator[bytes]:
     roster = trial.roster
-    yield to_json((roster.agents, roster.upbringings, roster.window)).encode()
+    # Weights have a hash of their own, and where they lie is no part of the experiment.
+    settings = {name: {**to_builtins(each), "weights": ""} for name, each in roster.upbringings.items()}
+    yield to_json((roster.agents, settings, roster.window)).encode()
     yield from (data for agent in roster.agents for data in _own_files(agent, roster.folder))
     if trial.library:
         yield trial.library.as_bytes()

@@ -55,7 +55,7 @@ def load_protocol(path: Path) -> Protocol:
         upbringings, draws, trials = {}, {}, list[Trial]()
         for name, table in document.upbringing.items():
             with inside(f"upbringing {name}"):
-                upbringings[name] = parse_upbringing(table)
+                upbringings[name] = parse_upbringing(table, folder)
         for name, table in document.draw.items():
             with inside(f"draw {name}"):
                 draws[name] = _tasks(checked(table, Draw), folder)

@@ -42,11 +42,11 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 def plain_rules(problem: Problem) -> Iterator[Finding]:
     """One short list, for other minds to finish their near misses with."""
-    return RuleLearner(CellTable(problem), vocabulary(problem.batch)).learn(INPUT, Style(max_cost=40))
+    return RuleLearner(CellTable(problem), vocabulary(problem)).learn(INPUT, Style(max_cost=40))
 
 
 def _learn(problem: Problem) -> Iterator[Finding]:
-    table, facts = CellTable(problem), vocabulary(problem.batch)
+    table, facts = CellTable(problem), vocabulary(problem)
     learners = []
     for symmetric in (False, True)[: 1 + (table.cells <= _MAX_SYMMETRIC_CELLS)]:
         learners.append(learner := RuleLearner(table, facts, symmetric))
@@ -66,7 +66,7 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
         yield from enumerate_programs(bench)
-    yield from bench.combine([Style()], vocabulary(problem.batch))
+    yield from bench.combine([Style()], vocabulary(problem))
 
 
 _TRUST = Features(
@@ -82,4 +82,4 @@ _TRUST = Features(
     log_work=-0.4,
     foretold=1.7,
 )
-MIND = Mind(search, _TRUST, finishers=(search,))
+MIND = Mind(search, _TRUST, finishers=(search,), tolerance=6.0)

@@ -5,7 +5,7 @@ from functools import cache
 
 from agents.minds.object_facts import fact, object_facts, segmentations
 from agents.minds.predicates import Fact, Kind
-from dsl.language.evaluation import Batch
+from agents.minds.problem import Problem
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
 from dsl.ops import colours, geometry, lines, logic, neighbours, paths
@@ -19,11 +19,13 @@ _FAR_STEPS = tuple(
 _SIGHTS = {step: call(lines.look, INPUT, step) for step in DIRECTIONS}
 
 
-def vocabulary(batch: Batch) -> list[Fact]:
+def vocabulary(problem: Problem) -> list[Fact]:
+    prior = problem.prior
     facts = list(_grid_facts())
-    for found in segmentations(batch, _SEGMENTATIONS):
+    choices = (call(object_ops.objects, INPUT, name) for name in _SEGMENTATIONS)
+    for found in segmentations(problem.batch, (each for each in choices if prior.admits(each))):
         facts += _facts_from_objects(found)
-    return facts
+    return [known for known in facts if known.reference or prior.admits(known.expression)]
 
 
 @cache

@@ -53,7 +53,7 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 
 def _scenes(problem: Problem) -> Iterator[Scene]:
-    for found in segmentations(problem.batch, _scene_choices(problem)):
+    for found in segmentations(problem.batch, problem.prior.ranked(_scene_choices(problem))):
         scene = Scene(problem, found)
         if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS:
             yield scene
@@ -97,7 +97,7 @@ def _act(problem: Problem) -> Iterator[Finding]:
     for scene in _scenes(problem):
         repertoires.append(repertoire := Repertoire(scene, table))
         with problem.using(_SCENE_SHARE):
-            for action in actions(scene, erases):
+            for action in problem.prior.ranked(actions(scene, erases), scene.found):
                 repertoire.add(action)
         repertoire.seal()
         for default in (INPUT, 0) if erases else (INPUT,):
@@ -112,7 +112,7 @@ def _together(table: CellTable, repertoires: list[Repertoire]) -> Iterator[Findi
     """Rules from any scene; then cell rules, to which the likeliest drawings are facts like any other."""
     yield from learn(table, repertoires, INPUT) if len(repertoires) > 1 else ()
     drawings = [drawing for each in repertoires[-_SCENES_TOGETHER:] for drawing in each.likeliest(_DRAWINGS)]
-    facts = [*vocabulary(table.problem.batch), *(fact(drawing, Kind.COLOUR) for drawing in drawings)]
+    facts = [*vocabulary(table.problem), *(fact(drawing, Kind.COLOUR) for drawing in drawings)]
     yield from RuleLearner(table, facts).learn(INPUT, Style(max_cost=50))
 
 
@@ -129,4 +129,4 @@ _TRUST = Features(
     log_work=-0.4,
     foretold=2.6,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules))
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules), tolerance=3.8)

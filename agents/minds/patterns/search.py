@@ -22,9 +22,9 @@ _STYLES = (Style(max_cost=60), Style(penalty=2.0, max_cost=60))
 def search(problem: Problem) -> Iterator[Finding]:
     bench = Workbench(problem)
     yield from bench.offer(INPUT)
-    for candidates in (parts, tilings, panel_grids, repairs, continuations, cycles, images, assemblies):
-        for expression in candidates(problem):
-            yield from bench.offer(expression)
+    kinds = (parts, tilings, panel_grids, repairs, continuations, cycles, images, assemblies)
+    for expression in problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)):
+        yield from bench.offer(expression)
     yield from lookups(problem)
     yield from bench.near_misses()
     references = [*list(parts(problem))[:9], *enlargements(problem)]

@@ -1,0 +1,48 @@
+import os
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from agents.network import count_parameters
+from agents.raising import raised_weights
+from agents.upbringing import Learner, load_upbringing, with_seed
+from agents.weights import weights_file
+from dsl.inputs import InputError
+from protocols.storage import write_atomically
+from society.commands.options import Json
+from society.views.steps import Steps
+from society.views.text import plain, print_json
+
+
+def raise_mind(
+    name: Annotated[str, Argument(metavar="NAME|FILE.toml", help="An upbringing with a curriculum.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="By default the upbringing's weights, or else NAME.safetensors.")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="N", min=0, max=2**63 - 1, help="Instead of the curriculum's own.")
+    ] = None,
+    jobs: Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")] = None,
+    json: Json = False,
+) -> None:
+    """Train an upbringing's network. If it is interrupted, the same command goes on."""
+    started, upbringing = time.monotonic(), load_upbringing(name)
+    upbringing = upbringing if seed is None else with_seed(upbringing, seed)
+    if not isinstance(upbringing, Learner) or not upbringing.curriculum:
+        raise InputError(f"{name}: it has no [curriculum], so there is nothing to raise")
+    path = out or Path(upbringing.weights or f"{Path(name).stem}.safetensors")
+    if path.exists():
+        raise InputError(f"{path}: it already exists, and weights are never replaced; remove it, or choose --out")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent}: no such folder, or it cannot be written")
+    with closing(Steps()) as steps:
+        weights = raised_weights(upbringing, steps.show, jobs or os.cpu_count() or 1)
+    write_atomically(path, weights_file(weights, upbringing))
+    parameters, seconds = count_parameters(weights), round(time.monotonic() - started, 1)
+    if json:
+        print_json({"file": str(path), "mind": upbringing.mind, "parameters": parameters, "seconds": seconds})
+    else:
+        print(plain(f"Raised {parameters:,} parameters in {seconds:g} s: {path}"))
