@@ -22,15 +22,17 @@ Source = str | Path | None
 def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families: Sequence[str] = ()) -> TaskSet:
     """With no source, a sample of ARC-AGI-1 tasks. Only that, `synthetic` and `generated` depend on the seed."""
     _check_choice(limit, seed)
-    known = _FAMILIES.get(source, ()) if isinstance(source, str) else ()
-    for family in set(families) - set(known):
-        raise InputError(f"no family {brief(family)}; these tasks have {', '.join(known) or 'none'}")
+    kind, _, family = source.partition(":") if isinstance(source, str) else ("", "", "")
+    known = _FAMILIES.get(kind, ())
+    families = (family, *families) if known and family else families
+    for unknown in set(families) - set(known):
+        raise InputError(f"no family {brief(unknown)}; these tasks have {', '.join(known) or 'none'}")
     if source is None:
         return TaskSet("a sample of ARC-AGI-1", tuple(study_sample(limit or SAMPLE_TASKS, seed)))
     if known:
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
             raise InputError(f"{source}: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
-        draw = synthetic_tasks if source == "synthetic" else _generated_tasks
+        draw = synthetic_tasks if kind == "synthetic" else _generated_tasks
         return TaskSet(str(source), draw(limit or SYNTHETIC_TASKS, seed, families or known))
     if isinstance(source, str) and source in NAMED_SETS:
         return TaskSet(source, tuple(named_set(source)[:limit]))
@@ -42,7 +44,7 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
 
 
 def is_named(source: str) -> bool:
-    return source in (*NAMED_SETS, *_FAMILIES)
+    return source in NAMED_SETS or source.partition(":")[0] in _FAMILIES
 
 
 def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dict[str, Answers]:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from agents.spec import AgentSpec
-from agents.upbringing import ARC_MINDS, BUILT_IN, PAPER_LEARNERS, Upbringing, load_upbringing
+from agents.upbringing import ARC_MINDS, BUILT_IN, PAPER_LEARNERS, Upbringing, load_upbringing, parse_upbringing
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, checked, inside, read_toml
 from protocols.values import UNIT_BPS
@@ -18,7 +18,8 @@ MAX_WINDOW = 32
 
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
-SOCIETIES = {"arc": ARC_MINDS, "paper": PAPER_LEARNERS}
+SOCIETIES = {"arc": ARC_MINDS, "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
+_HAND_SET_SHARES = {"cells": 7, "composer": 1, "objects": 10, "patterns": 2}
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,9 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def load_roster(society: str | Path) -> Roster:
+    if society == "hand-set":
+        tables = {mind: {"mind": mind, "share": share} for mind, share in _HAND_SET_SHARES.items()}
+        return Roster.of("hand-set", {mind: parse_upbringing(table) for mind, table in tables.items()})
     if isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
         upbringings = {name: load_upbringing(name) for name in SOCIETIES.get(society, (society,))}
         # The paper settles each task before it posts the next.

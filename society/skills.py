@@ -16,7 +16,7 @@ from dsl.inputs import InputError, inside
 from dsl.kernels import prepare_all
 from dsl.language.expression import INPUT
 from dsl.language.programs import parse_program, run_program
-from dsl.language.stages import followed_by, stages
+from dsl.language.stages import followed_by, stages, without_skills
 from dsl.named_sets import NOT_TO_LEARN
 from dsl.skills.skill import Skill
 from protocols.grids import PackedGrid
@@ -54,7 +54,7 @@ def example(library: Library, skill: Skill) -> tuple[PackedGrid, PackedGrid]:
     """A grid that the skill was given in the first task that used it, and what it made of that."""
     prepare_all()
     solved, steps = library.solved[skill.uses[0].task], parse_program(skill.spelled_out(skill.uses[0].arguments))
-    parts, count = stages(parse_program(solved.program)), len(stages(steps))
+    parts, count = stages(without_skills(parse_program(solved.program))), len(stages(steps))
     for start in range(len(parts)):
         if reduce(followed_by, parts[start : start + count]) is steps:
             first = reduce(followed_by, parts[:start], INPUT)

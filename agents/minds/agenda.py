@@ -14,7 +14,7 @@ from agents.minds.views import View, further_views, main_views
 _MAIN_SHARE = 0.65
 _FURTHER_SHARE = 0.2
 _SECOND_PASSES = 30
-_WHOLE_DISCOUNT = 0.03
+_WHOLE_DISCOUNT = 0.15
 _OMISSION_DISCOUNT = 0.5
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, product
+from statistics import fmean
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from agents.minds.skill_moves import versions
 from agents.minds.workbench import Workbench
 from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
+from dsl.language.stages import stages
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
 from dsl.ops import all_operations, colours, painting, selection
 
@@ -158,7 +160,11 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
                 moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
     skill = all_operations()["skill"]
     learned = [
-        _Move(cost + _STEP_COST, skill, (label, None, steps))
+        _Move(
+            cost + _STEP_COST + _SURPRISE_WEIGHT * fmean(map(prior.surprise, stages(steps))),
+            skill,
+            (label, None, steps),
+        )
         for cost, label, steps in versions(problem.guide.skills, choices)
     ]
     moves["Grid"] += learned

@@ -1,6 +1,7 @@
 """The order in which a search takes its candidates, and which it leaves out."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -59,6 +60,15 @@ class LearnedPrior(Prior):
         return self.tolerance == math.inf or self.surprise(expression, given) <= self.tolerance
 
     def ranked(self, candidates: Iterable[Expression], given: Expression = INPUT) -> Iterable[Expression]:
+        """Versions of one operation share its chance, so that they do not crowd out all others."""
         surprises = {candidate: self.surprise(candidate, given) for candidate in candidates}
-        admitted = [candidate for candidate, surprise in surprises.items() if surprise <= self.tolerance]
-        return sorted(admitted, key=lambda candidate: surprises[candidate] + _LENGTH_WEIGHT * candidate.cost)
+        ranks = {
+            candidate: surprise + _LENGTH_WEIGHT * candidate.cost
+            for candidate, surprise in surprises.items()
+            if surprise <= self.tolerance
+        }
+        versions = Counter[str]()
+        for candidate in sorted(ranks, key=ranks.__getitem__):
+            versions[candidate.operation.name] += 1
+            ranks[candidate] += math.log(versions[candidate.operation.name])
+        return sorted(ranks, key=ranks.__getitem__)

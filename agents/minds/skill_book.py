@@ -6,6 +6,7 @@ from agents.library import MAX_SOLVED, Library, SolvedTask
 from agents.packing import unpacked_grid
 from dsl.inputs import InputError, inside
 from dsl.language.programs import parse_program
+from dsl.language.stages import without_skills
 from dsl.skills.mining import Solved, mine
 from dsl.skills.skill import Skill
 
@@ -46,4 +47,4 @@ class SkillBook:
 def _parsed(record: SolvedTask) -> Solved:
     pairs = tuple((unpacked_grid(before), unpacked_grid(after)) for before, after in record.demonstrations)
     with inside(f"solved task {record.task}"):
-        return Solved(parse_program(record.program), pairs)
+        return Solved(without_skills(parse_program(record.program)), pairs)

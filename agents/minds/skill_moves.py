@@ -1,6 +1,8 @@
 """A library's skills as steps that a search can take."""
 
+import heapq
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
@@ -9,9 +11,12 @@ from dsl.language.expression import Argument, Expression, text_of
 from dsl.language.programs import parse_program
 from dsl.skills.skill import Skill
 
-_MAX_VERSIONS = 48
-_BASE_COST = 0.5
+_MAX_VERSIONS = 64
+_MAX_VALUES = 8
 _COST_PER_BIT = 0.3
+# Any run of steps recurs once by chance, so the first uses count for little.
+_CHANCE_USES = 1.8
+_UNSEEN_USES = 1.0
 
 _parsed = lru_cache(maxsize=1 << 12)(parse_program)
 
@@ -19,14 +24,24 @@ _parsed = lru_cache(maxsize=1 << 12)(parse_program)
 def versions(
     skills: Sequence[Skill], choices: Mapping[str, Sequence[Argument]]
 ) -> Iterator[tuple[float, str, Expression]]:
-    """The cost, label and steps of each skill with each list of arguments. What was used less costs more."""
+    """The cost, label and steps of each skill with its likeliest arguments. What was used less costs more."""
     all_uses = sum(len(skill.uses) for skill in skills)
     for skill in skills:
-        seen = list(dict.fromkeys(use.arguments for use in skill.uses))
-        columns = [
-            list(dict.fromkeys([*(arguments[place] for arguments in seen), *map(text_of, choices.get(kind, ()))]))
-            for place, kind in enumerate(skill.takes)
-        ]
-        lists = list(product(*columns)) if math.prod(map(len, columns)) <= _MAX_VERSIONS else seen[:_MAX_VERSIONS]
-        cost = _BASE_COST + _COST_PER_BIT * math.log2(len(lists) * all_uses / len(skill.uses))
-        yield from ((cost, skill.label(arguments), _parsed(skill.spelled_out(arguments))) for arguments in lists)
+        columns = [_values(skill, place, choices.get(kind, ())) for place, kind in enumerate(skill.takes)]
+        chances = {
+            arguments: math.prod(column[value] for column, value in zip(columns, arguments, strict=True))
+            for arguments in product(*columns)
+        }
+        for arguments in heapq.nlargest(_MAX_VERSIONS, chances, chances.__getitem__):
+            bits = -math.log2(chances[arguments] * (len(skill.uses) - _CHANCE_USES) / all_uses)
+            yield _COST_PER_BIT * bits, skill.label(arguments), _parsed(skill.spelled_out(arguments))
+
+
+def _values(skill: Skill, place: int, choices: Sequence[Argument]) -> dict[str, float]:
+    """The chance of each argument. Which colours other puzzles used says nothing about this one."""
+    seen = (use.arguments[place] for use in skill.uses if skill.takes[place] != "Colour")
+    counts: dict[str, float] = dict(Counter(seen))
+    for text in map(text_of, choices):
+        counts[text] = counts.get(text, 0) + _UNSEEN_USES / len(choices)
+    total = sum(counts.values())
+    return {text: counts[text] / total for text in heapq.nlargest(_MAX_VALUES, counts, counts.__getitem__)}

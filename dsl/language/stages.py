@@ -21,7 +21,7 @@ def followed_by(first: Expression, second: Expression) -> Expression:
 def stages(program: Expression) -> tuple[Expression, ...]:
     if program is INPUT:
         return ()
-    if program.operation.function in (then, skill):
+    if program.operation.function is then:
         return tuple(stage for part in program.arguments if isinstance(part, Expression) for stage in stages(part))
     _, *parts = _parts(program)
     # Other forms give `input` a meaning of their own.
@@ -35,6 +35,16 @@ def stages(program: Expression) -> tuple[Expression, ...]:
     if isinstance(inner, Expression) and not any(isinstance(part, Expression) for part in program.arguments[1:]):
         return (*stages(inner), Expression(program.operation, (INPUT, *program.arguments[1:])))
     return (program,)
+
+
+def without_skills(expression: Expression) -> Expression:
+    """The same program, with each skill's steps in its place."""
+    parts = [without_skills(part) if isinstance(part, Expression) else part for part in expression.arguments]
+    match parts:
+        case [_, Expression() as grid, Expression() as steps] if expression.operation.function is skill:
+            return followed_by(grid, steps)
+        case _:
+            return Expression(expression.operation, tuple(parts))
 
 
 def _parts(expression: Expression) -> Iterator[Expression]:

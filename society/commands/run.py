@@ -24,7 +24,7 @@ _TASKS_HELP = (
 def run(
     tasks: Annotated[str | None, Argument(metavar="[TASKS]", help=_TASKS_HELP, show_default=False)] = None,
     society: Annotated[
-        str, Option(metavar="NAME|FILE.toml", help="arc, paper, one upbringing alone, or a roster.")
+        str, Option(metavar="NAME|FILE.toml", help="arc, hand-set, paper, one upbringing alone, or a roster.")
     ] = "arc",
     budget: Annotated[
         str, Option(metavar="NAME|SECONDS", help="CPU-seconds a task: fast (0.5), standard (3) or deep (15).")

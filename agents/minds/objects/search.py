@@ -129,4 +129,4 @@ _TRUST = Features(
     log_work=-0.4,
     foretold=2.6,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules), tolerance=3.8)
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules))
