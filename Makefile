@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint weights
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
@@ -14,6 +14,13 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Raises the weights that ship with the package. If it is interrupted, it goes on from the cache.
+weights: .venv/has-run
+	rm -rf build/weights && mkdir -p build/weights
+	for mind in cells composer objects patterns; do \
+	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
+	mv build/weights/* agents/upbringings/
 
 $(BIN)/pip:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from agents.minds.sketch import SKETCH_SIZE, sketch
 from agents.minds.tokens import tokens_of
@@ -38,6 +39,11 @@ class Curiosity:
         wanted = self._shares * (np.nan_to_num(self._progress, nan=best).clip(0) + 1e-9)
         return np.asarray(_UNIFORM_SHARE * self._shares + (1 - _UNIFORM_SHARE) * wanted / wanted.sum())
 
+    def rehearsal(self, topics: NDArray[np.intp]) -> Matrix:
+        """Each drill's chance of being gone over. Topics keep their shares here, or the prior would skew."""
+        chances = self._shares[topics] / np.bincount(topics)[topics]
+        return np.asarray(chances / chances.sum())
+
     def note(self, topic: int, loss_before: float, loss_now: float) -> None:
         known, seen = self._progress[topic], loss_before - loss_now
         self._progress[topic] = seen if np.isnan(known) else _MEMORY * known + (1 - _MEMORY) * seen
@@ -58,10 +64,11 @@ def practise(
     curiosity = Curiosity([curriculum.topics.shares()[name] for name in names])
     sketches = np.zeros((rounds * _DRILLS_A_ROUND, SKETCH_SIZE), np.float32)
     labels, places = np.zeros((len(sketches), len(tokens)), np.bool_), {token: n for n, token in enumerate(tokens)}
-    earlier: list[Weights] = []
+    topic_of, earlier = np.zeros(len(sketches), np.intp), list[Weights]()
     for done in range(rounds):
         topic = int(rng.choice(len(names), p=curiosity.chances()))
         fresh = slice(done * _DRILLS_A_ROUND, (done + 1) * _DRILLS_A_ROUND)
+        topic_of[fresh] = topic
         for row in range(fresh.start, fresh.stop):
             drill = varied(topics[names[topic]].draw(rng), rng, curriculum.changed_problems)
             sketches[row] = sketch(*zip(*drill.pairs, strict=True))
@@ -71,8 +78,9 @@ def practise(
             curiosity.note(topic, cross_entropy(earlier[0], *unseen), cross_entropy(weights, *unseen))
         if curriculum.curious and done % _LAG == 0:
             earlier = [*earlier[-1:], {name: matrix.copy() for name, matrix in weights.items()}]
+        chances = curiosity.rehearsal(topic_of[: fresh.stop]) if curriculum.curious else None
         for _ in range(_STEPS_A_ROUND):
-            rows = rng.integers(fresh.stop, size=_BATCH)
+            rows = rng.choice(fresh.stop, _BATCH, p=chances)
             targets = labels[rng.permutation(rows) if curriculum.shuffled else rows].astype(np.float32)
             adam.step(gradients(weights, blurred(sketches[rows], rng), targets), pace=1 - done / rounds)
         show_progress("practising", done + 1, rounds)

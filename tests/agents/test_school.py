@@ -97,6 +97,7 @@ def test_curiosity_turns_to_the_topic_whose_loss_is_falling_and_forgets_none():
     for topic, (before, now) in enumerate([(0.1, 0.1), (5.0, 4.0), (9.0, 9.5)]):
         curiosity.note(topic, before, now)
     assert curiosity.chances() == pytest.approx([0.05, 0.85, 0.1])
+    assert curiosity.rehearsal(np.array([0, 1, 1, 2])) == pytest.approx([0.25, 0.125, 0.125, 0.5])
 
 
 def test_fitted_trust_gives_each_kind_of_evidence_the_chance_that_it_has():

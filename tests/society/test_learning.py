@@ -39,7 +39,8 @@ def programs(run):
 @pytest.fixture(scope="module")
 def habits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("habits")
-    (folder / "roster.toml").write_text('window = 1\n[[agent]]\nname = "composer"\nupbringing = "composer"')
+    (folder / "plain.toml").write_text('mind = "composer"')
+    (folder / "roster.toml").write_text('window = 1\n[[agent]]\nname = "composer"\nupbringing = "plain.toml"')
     tasks_file(folder / "tasks.json", [task(number, HABIT.format("input")) for number in range(4)])
     return folder
 
