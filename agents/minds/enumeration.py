@@ -1,20 +1,16 @@
 """Programs from the operations' own declarations, cheapest first, keeping one for each distinct result."""
 
 import heapq
-import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, product
 from statistics import fmean
 
-import numpy as np
-
+from agents.minds.novelty import Novelty
 from agents.minds.problem import Finding, Problem
 from agents.minds.sizes import TOTALS, predicted_sizes
 from agents.minds.skill_moves import versions
 from agents.minds.workbench import Workbench
-from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
 from dsl.language.stages import stages
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
@@ -49,6 +45,8 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
 _LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
 _SURPRISE_WEIGHT = 0.6
 _STEP_COST = 1.0
+# A step that cost nothing would draw the search ever deeper.
+_MOST_REFUND = 0.75
 _PATIENCE = 6
 _PARTNERS = 40
 _PAIR_COST = 1.0
@@ -84,7 +82,7 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
 
     yield from bench.offer(INPUT)
     extend(INPUT, 0.0, moves["Grid"])
-    behaviours: Counter[object] = Counter()
+    novelty = Novelty(problem) if problem.guide.curiosity else None
     least_errors, partners = min((layer.errors for layer in bench.layers), default=batch.cells * 100), 0
     while queue:
         priority, _, base, parent, choices, index = heapq.heappop(queue)
@@ -114,19 +112,12 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
         yield from findings
         if len(bench.layers) > layers and bench.layers[-1].errors < 0.8 * least_errors:
             least_errors, priority = bench.layers[-1].errors, priority * 0.6
-        if problem.guide.curiosity:
-            behaviours[behaviour := _behaviour(values)] += 1
-            priority += problem.guide.curiosity * math.log2(behaviours[behaviour])
-            batch.meter.spend(5)
+        if novelty:
+            priority -= min(problem.guide.curiosity * novelty.bits(values), _MOST_REFUND * move.cost)
         extend(expression, priority, moves["Grid"])
         if parent is INPUT and partners < _PARTNERS:
             partners += 1
             extend(expression, priority + _PAIR_COST, _pairings(bench, expression))
-
-
-def _behaviour(values: Values) -> object:
-    """Results with the same size and the same number of coloured cells count as one kind of behaviour."""
-    return values[0].shape, np.count_nonzero(values[0])
 
 
 def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:

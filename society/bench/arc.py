@@ -47,6 +47,7 @@ class Result:
 
 def plan_run(
     tasks: str,
+    society: str,
     budget: str,
     peers: Sequence[AgentSpec],
     variant: str | None,
@@ -59,7 +60,7 @@ def plan_run(
         raise InputError(f"no variant named {variant}; there are {', '.join(VARIANTS)}")
     plan = make_plan(
         tasks,
-        society="arc",
+        society=society,
         budget=budget,
         rules="evidence",
         limit=limit,
@@ -87,14 +88,9 @@ def is_done(plan: Plan) -> bool:
     if not RunFolder(plan.out).journal.exists():
         return False
     summary, settings = Replay.of(plan.out).summary(), plan.settings
-    found = (summary.status, summary.source, summary.seed, summary.tasks, {agent.name for agent in summary.agents})
-    if found != (
-        "complete",
-        settings.source,
-        settings.seed,
-        len(plan.tasks.tasks),
-        {a.name for a in plan.roster.agents},
-    ):
+    found = (summary.status, summary.source, summary.society, summary.seed, summary.tasks)
+    wanted = ("complete", settings.source, settings.society, settings.seed, len(plan.tasks.tasks))
+    if found != wanted or {agent.name for agent in summary.agents} != {agent.name for agent in plan.roster.agents}:
         raise InputError(f"{plan.out}: it holds an unfinished or different run; remove it, or choose another --out")
     return True
 

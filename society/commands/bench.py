@@ -20,6 +20,7 @@ from society.views.text import console, percent, plain, print_json, table, tell
 
 def arc(
     tasks: Annotated[str, Argument(metavar="[TASKS]", help="As for run; they need answers.")] = "dev",
+    society: Annotated[str, Option(metavar="NAME|FILE.toml", help="As for run.")] = "arc",
     budget: Annotated[
         list[str] | None, Option(metavar="NAME|SECONDS", help="Repeat it for a curve. By default 0.2 and fast.")
     ] = None,
@@ -41,7 +42,7 @@ def arc(
     plans = {
         plan.out: plan
         for choice in budget or ("0.2", "fast")
-        for plan in [plan_run(tasks, choice, peers, variant, limit, seed, folder)]
+        for plan in [plan_run(tasks, society, choice, peers, variant, limit, seed, folder)]
     }
     if all(answer is None for plan in plans.values() for task in plan.tasks.tasks for answer in task.answers):
         raise InputError(f"{tasks}: it holds no test outputs to score against")

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import convert
 from safetensors.numpy import save_file
 
 from agents.minds.evidence import Features
 from agents.minds.intuition import TRUST_SIZE, Intuition
 from agents.minds.mind import hand_set_mind
+from agents.minds.novelty import Novelty
 from agents.minds.prior import Guide
 from agents.minds.problem import Problem
 from agents.minds.sketch import SKETCH_SIZE, sketch
@@ -22,8 +24,8 @@ from agents.school.schooling import learn
 from agents.school.study import Backing, Notes
 from agents.school.trust import fit_trust
 from agents.solver import Job, quietly
-from agents.upbringing import ArcCurriculum, Topics, load_upbringing, parse_upbringing
-from agents.weights import weights_file
+from agents.upbringing import ARC_MINDS, BUILT_IN_FOLDER, ArcCurriculum, Topics, load_upbringing, parse_upbringing
+from agents.weights import read_weights, weights_file
 from dsl.generated.tasks import generated_tasks
 from dsl.grid import same
 from dsl.inputs import InputError
@@ -31,7 +33,7 @@ from dsl.language.evaluation import Meter
 from dsl.language.programs import parse_program, run_program
 from dsl.language.values import TURNS
 from dsl.ops.geometry import turn_grid
-from tests.support import flip_task
+from tests.support import flip_task, grid
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -119,6 +121,20 @@ def test_a_mind_passes_at_once_on_a_puzzle_that_is_not_worth_its_budget():
     meter = Meter(50_000)
     assert replace(mind, least_chance=0.6).inquire(task.puzzle, meter).solution().candidates == ((),)
     assert meter.count.work < 2_000
+
+
+@pytest.mark.parametrize("mind", ARC_MINDS)
+def test_the_shipped_weights_were_raised_on_the_shipped_curriculum(mind):
+    _, label = read_weights(BUILT_IN_FOLDER / f"{mind}.safetensors", mind)
+    assert convert(label.curriculum, ArcCurriculum) == load_upbringing(mind).curriculum
+
+
+def test_a_result_is_novel_by_how_it_stands_to_the_outputs():
+    before, after = grid("120;003"), grid("11;22;30")
+    novelty = Novelty(Problem((before, before), (after,), Meter(1000)))
+    unlike = [novelty.bits((each, before)) for each in (before, before[::-1], before.T)]
+    assert unlike == [0, 0, 0]
+    assert novelty.bits((after.T, before)) == 2
 
 
 def with_weights(tmp_path, mind):

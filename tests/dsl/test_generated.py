@@ -4,8 +4,9 @@ import pytest
 
 from dsl.generated import FAMILIES
 from dsl.grid import same
+from dsl.inputs import InputError
 from dsl.language.programs import parse_program, run_program
-from dsl.language.stages import followed_by, stages
+from dsl.language.stages import followed_by, stages, without_skills
 from dsl.sources import load_tasks
 from tests.support import task_json
 
@@ -22,6 +23,18 @@ def test_a_task_follows_its_program_and_that_programs_stages(family):
             assert same(run_program(program, before), after)
             assert same(run_program(reduce(followed_by, stages(program)), before), after)
             assert not same(before, after)
+
+
+@pytest.mark.parametrize(("kind", "family"), [("generated", "habit"), ("synthetic", "trap")])
+def test_a_family_may_follow_a_colon(kind, family):
+    assert [task.family for task in load_tasks(f"{kind}:{family}", 3).tasks] == [family] * 3
+    with pytest.raises(InputError, match=f"no family .*melt.*{family}"):
+        load_tasks(f"{kind}:melt")
+
+
+def test_a_skill_is_spelled_out_in_its_place():
+    program = parse_program("crop(skill('mine()', pad(input), flip(input, down)))")
+    assert without_skills(program) is parse_program("crop(flip(pad(input), down))")
 
 
 def test_a_seed_fixes_the_tasks():

@@ -27,9 +27,9 @@ def test_a_benchmark_with_a_peer_is_not_run_twice(tmp_path):
     journal = (tmp_path / "0.5s" / "journal.db").read_bytes()
     assert "100.0%" in society(*command).stdout
     assert (tmp_path / "0.5s" / "journal.db").read_bytes() == journal
-    different = society(*command, "--variant", "transposed")
-    assert different.returncode == 2
-    assert "different run" in different.stderr
+    for change in (("--variant", "transposed"), ("--society", "hand-set")):
+        different = society(*command, *change)
+        assert (different.returncode, "different run" in different.stderr) == (2, True)
 
 
 @pytest.mark.parametrize("name", VARIANTS)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from agents.upbringing import BUILT_IN_FOLDER
+from society.experiments.files import SHIPPED
 from tests.support import EXAMPLES, ROOT
 
 PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
@@ -45,4 +47,5 @@ def test_an_installed_society_runs(tmp_path, way):
     run = [home / "bin/society", "run", EXAMPLES / "tasks", "--society", "roster.toml", "--json"]
     assert json.loads(check_output(*run, cwd=tmp_path))["pass_at_2"] == 1 / 3
     modules = {path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*.py")}
-    assert modules <= {path.relative_to(packages) for path in Path(packages).rglob("*.py")}
+    data = {path.relative_to(ROOT) for folder in (BUILT_IN_FOLDER, SHIPPED) for path in folder.iterdir()}
+    assert modules | data <= {path.relative_to(packages) for path in Path(packages).rglob("*")}

@@ -1,5 +1,6 @@
 import pytest
 
+from agents.raising import weights_of
 from dsl.inputs import InputError
 from society.roster import load_roster
 
@@ -13,6 +14,13 @@ def test_shares_split_the_budget_and_a_shadow_takes_none_of_it(tmp_path, encodin
     path.write_text("".join(tables) + "shadow = true", encoding, newline="\r\n")
     roster = load_roster(path)
     assert [roster.budget_bps(agent) for agent in roster.agents] == [2500, 7500, 5000]
+
+
+def test_the_hand_set_society_has_the_same_minds_and_no_networks():
+    learned, hand_set = (load_roster(name).upbringings for name in ("arc", "hand-set"))
+    assert list(learned) == list(hand_set)
+    assert all(weights_of(each) for each in learned.values())
+    assert not any(weights_of(each) for each in hand_set.values())
 
 
 @pytest.mark.parametrize(
