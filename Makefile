@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
-.PHONY: run test lint weights
+.PHONY: run test lint weights contract release-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
@@ -21,6 +22,17 @@ weights: .venv/has-run
 	for mind in cells composer objects patterns; do \
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
+
+# These two need Rust. docs/near.md says which.
+contract:
+	chain/contract/build
+
+release-check: .venv/has-test
+	cd chain/contract && cargo fmt --check && RUSTFLAGS="--cfg near" cargo clippy --locked \
+	--target wasm32-unknown-unknown -- -D warnings && RUSTFLAGS="--cfg near" cargo test --locked
+	chain/contract/build && git diff --exit-code chain/near/market.wasm
+	cd chain/contract/vm && cargo fmt --check && cargo build --locked --target-dir $(VM_TARGET)
+	NEAR_VM=$(VM_TARGET)/debug/near-vm $(BIN)/pytest -qs tests/near/test_one_behaviour.py tests/near/test_contract.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from agents.bus_client import BrokerGoneError
-from agents.process import StartAgain, live
+from agents.process import MakeSolver, StartAgain, live, own_solver
 from agents.reports import Failed, Report
 from agents.spec import Launch
 from dsl.inputs import InputError
@@ -21,7 +21,6 @@ from protocols.codec import from_json, to_json
 from protocols.logs import Log, json_log
 from protocols.values import clip
 
-_GRACE_SECONDS = 3.0
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
@@ -42,16 +41,16 @@ class _Reporter:
             sys.stdout.buffer.flush()
 
 
-def _stop_when_input_closes() -> None:
+def _stop_when_input_closes(grace_seconds: float) -> None:
     """The pipe also closes when the parent is killed, so no agent outlives it."""
     while os.read(sys.stdin.fileno(), 1):
         pass
     os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(_GRACE_SECONDS)
+    time.sleep(grace_seconds)
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def main() -> int:
+def main(make_solver: MakeSolver = own_solver) -> int:
     launch, reporter = from_json(sys.argv[1], Launch), _Reporter()
     # Loading Numba makes so many lasting objects that frequent collections would slow every start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -61,9 +60,9 @@ def main() -> int:
     signal.signal(
         signal.SIGTERM, (lambda *_: os._exit(0)) if launch.spec.upbringing else signal.default_int_handler
     )
-    threading.Thread(target=_stop_when_input_closes, daemon=True).start()
+    threading.Thread(target=_stop_when_input_closes, args=(launch.spec.grace_seconds,), daemon=True).start()
     try:
-        live(launch, reporter.report, reporter.start_log)
+        live(launch, reporter.report, reporter.start_log, make_solver)
     except StartAgain:
         os.chdir(home)
         os.execv(sys.executable, [*sys.orig_argv[:-1], to_json(msgspec.structs.replace(launch, restarted=True))])

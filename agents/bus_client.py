@@ -11,7 +11,7 @@ from zmq.utils.monitor import parse_monitor_message
 
 from protocols.codec import MalformedError
 from protocols.connection import Connection
-from protocols.messages import POLL_SECONDS, Ack, Announcement, Bulletin, Join, Poll, Request
+from protocols.messages import POLL_SECONDS, Ack, Announcement, Bulletin, Endorsement, Join, Poll, Request
 from protocols.signing import MAX_BULLETIN_BYTES, Key, open_frame
 
 _RETRY_SECONDS = 2.0
@@ -41,7 +41,7 @@ class BusClient:
         # From the clock, so that numbers keep rising when an agent is started again with the same key.
         self._number = time.time_ns()
         self._expected = 0
-        self._replies: dict[int, asyncio.Future[str]] = {}
+        self._replies: dict[int, asyncio.Future[Ack]] = {}
         self._subscribed = asyncio.Event()
         self._membership: Join | None = None
         self._last_poll = 0
@@ -72,8 +72,11 @@ class BusClient:
 
     async def request(self, message: Request) -> str:
         """Returns the broker's refusal, or nothing."""
-        number, frame = self._frame(message)
-        reply: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        return (await self.ask(message)).refusal
+
+    async def ask(self, message: Request, endorsements: tuple[Endorsement, ...] = ()) -> Ack:
+        number, frame = self._frame(message, endorsements)
+        reply: asyncio.Future[Ack] = asyncio.get_running_loop().create_future()
         self._replies[number] = reply
         try:
             while not reply.done():
@@ -86,9 +89,9 @@ class BusClient:
     def close(self) -> None:
         self._context.destroy()
 
-    def _frame(self, message: Request) -> tuple[int, bytes]:
+    def _frame(self, message: Request, endorsements: tuple[Endorsement, ...] = ()) -> tuple[int, bytes]:
         self._number += 1
-        return self._number, self._key.frame(self._run, self._number, message)
+        return self._number, self._key.frame(self._run, self._number, message, endorsements)
 
     async def _send(self, frame: bytes) -> None:
         with suppress(zmq.Again):
@@ -125,7 +128,7 @@ class BusClient:
     async def _take_ack(self, ack: Ack) -> None:
         reply = self._replies.get(ack.request)
         if reply and not reply.done():
-            reply.set_result(ack.refusal)
+            reply.set_result(ack)
         elif ack.request == self._last_poll and self._membership:
             # A refused poll means that the broker took this agent for dead.
             await self._send(self._frame(self._membership)[1])

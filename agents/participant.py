@@ -10,12 +10,24 @@ from msgspec.structs import replace
 from agents import hiring
 from agents.bidding import Bidder, Sealed
 from agents.bus_client import BusClient
+from agents.endorser import Endorser
 from agents.packing import unpacked_grid, unpacked_puzzle
 from agents.reports import Played, Report, Trouble
 from agents.solver import Job, Lesson, Solution
 from agents.workshop import Workshop
 from protocols.codec import from_msgpack, to_msgpack
-from protocols.messages import BidsClosed, HelpGiven, HelpWanted, RoundOpened, RoundSettled, RunOver
+from protocols.messages import (
+    BidsClosed,
+    Commit,
+    HelpGiven,
+    HelpWanted,
+    Hire,
+    Reveal,
+    RoundOpened,
+    RoundSettled,
+    RunOver,
+    market_calls,
+)
 from protocols.signing import Key
 from protocols.storage import write_atomically
 
@@ -47,6 +59,7 @@ class Participant:
     state_dir: Path
     cpu_seconds: Callable[[], float]
     report: Callable[[Report], None]
+    endorser: Endorser | None = None
     _rounds: dict[int, _Round] = field(default_factory=dict)
     _lessons: list[Lesson] = field(default_factory=list)
 
@@ -76,12 +89,17 @@ class Participant:
     async def _play(self, round_: _Round) -> None:
         sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
-        refusal = await self.bus.request(replace(sealed.commit, cpu_seconds=self.cpu_seconds()))
+        refusal = await self._request(round_.opened, replace(sealed.commit, cpu_seconds=self.cpu_seconds()))
         if round_.bids and not refusal:
             await round_.closed.wait()
-            refusal = await self.bus.request(sealed.reveal)
+            refusal = await self._request(round_.opened, sealed.reveal)
         if refusal:
             self.report(Trouble(round_.opened.round, f"refused: {refusal}"))
+
+    async def _request(self, opened: RoundOpened, request: Hire | Commit | Reveal) -> str:
+        if self.endorser and (calls := market_calls(request, opened.lots)):
+            return await self.endorser.request(request, calls)
+        return await self.bus.request(request)
 
     async def _sealed(self, round_: _Round) -> Sealed:
         """An agent that was started again finds its bids here, and can still reveal them."""
@@ -93,7 +111,7 @@ class Participant:
         )
         job = Job(unpacked_puzzle(opened.puzzle), self.work, opened.held_out, helpers, round_.lessons)
         solution = await self._solve(opened, job)
-        if solution.subtask and not await self.bus.request(hiring.posting(opened.round, solution.subtask)):
+        if solution.subtask and not await self._request(opened, hiring.posting(opened.round, solution.subtask)):
             found = hiring.received(await round_.help_given, self.key, len(opened.lots))
             solution = solution.subtask.finish(found) if found else solution
         sealed, round_.solution = self.bidder.seal(opened, solution), solution
@@ -131,7 +149,10 @@ class Participant:
             answers = tuple(None if answer is None else unpacked_grid(answer) for answer in settled.answers)
             self._lessons.append(Lesson(unpacked_puzzle(round_.opened.puzzle), round_.solution, answers))
         if not round_.opened.held_out:
-            self.report(Played(settled.round, round_.bids, int(settled.earnings.get(self.bidder.name, 0))))
+            earned = int(settled.earnings.get(self.bidder.name, 0))
+            self.report(Played(settled.round, round_.bids, earned))
+            if round_.solution and round_.solution.on_settled:
+                round_.solution.on_settled(settled, earned)
 
     def _sealed_path(self, round_number: int) -> Path:
         return self.state_dir / f"round-{round_number}.sealed"

@@ -13,6 +13,7 @@ from pathlib import Path
 from agents import reports, usage
 from agents.bidding import Bidder
 from agents.bus_client import BusClient
+from agents.endorser import Endorser
 from agents.library import EMPTY_LIBRARY, Library
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
@@ -35,30 +36,33 @@ _LEAVE_SECONDS = 1.0
 _LOOK_AGAIN_SECONDS = 0.05
 
 Reporter = Callable[[reports.Report], None]
+MakeSolver = Callable[[Launch, Reporter], Solver]
 
 
 class StartAgain(BaseException):
     """The compiler keeps about 100 MB for good. A new process loads the kernels from the cache without that."""
 
 
-def live(launch: Launch, report: Reporter, start_log: Callable[[Path], None]) -> None:
+def live(launch: Launch, report: Reporter, start_log: Callable[[Path], None], make_solver: MakeSolver) -> None:
     spec, folder = launch.spec, RunFolder(Path(launch.run_dir))
     with ExitStack() as stack:
-        solvers = [stack.enter_context(closing(_solver(launch, report))) for _ in range(spec.jobs)]
+        solvers = [stack.enter_context(closing(make_solver(launch, report))) for _ in range(spec.jobs)]
         if solvers[0].has_just_compiled and not launch.restarted:
             raise StartAgain
-        connection = _await_connection(folder, report)
+        connection = await_connection(folder, report)
         process = agent_process(spec.name, launch.member)
         state_dir = folder.state(process)
         try:
-            fcntl.flock(stack.enter_context((state_dir / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # When a run resumes, a member's last process may still be on its way out.
+            mode = fcntl.LOCK_EX | (0 if launch.member else fcntl.LOCK_NB)
+            fcntl.flock(stack.enter_context((state_dir / "lock").open("w")), mode)
         except BlockingIOError:
             raise InputError(f"the name {spec.name} is taken") from None
         start_log(folder.log(process))
         asyncio.run(_take_part(launch, connection, state_dir, solvers, report))
 
 
-def _solver(launch: Launch, report: Reporter) -> Solver:
+def own_solver(launch: Launch, report: Reporter) -> Solver:
     def show_line(line: str) -> None:
         report(reports.Printed(line))
 
@@ -74,7 +78,7 @@ def _solver(launch: Launch, report: Reporter) -> Solver:
     return CommandSolver(spec.command, spec.description, show_line)
 
 
-def _await_connection(folder: RunFolder, report: Reporter) -> Connection:
+def await_connection(folder: RunFolder, report: Reporter) -> Connection:
     if not folder.connection.exists() and not folder.summary.exists():
         report(reports.Waiting())
     while not folder.summary.exists():
@@ -91,13 +95,14 @@ async def _take_part(
     launch: Launch, connection: Connection, state_dir: Path, solvers: list[Solver], report: Reporter
 ) -> None:
     spec, key = launch.spec, Key.kept_in(state_dir)
-    total_cpu_seconds = partial(usage.cpu_seconds, with_children=bool(spec.solver or spec.exec))
+    total_cpu_seconds = partial(usage.cpu_seconds, with_children=bool(spec.solver or spec.exec or spec.society))
     startup = total_cpu_seconds()
     price_bps = launch.upbringing.price_bps if launch.upbringing else DEFAULT_PRICE_BPS
     bidder = Bidder(spec.name, connection.market, RULES[connection.rules], price_bps)
     proof = admission(connection.token, key.public)
     about = (clip(spec.description), solvers[0].parameters, os.getpid(), startup, solvers[0].helps)
-    join = Join(spec.name, proof, spec.shadow, *about)
+    chain_key = Key.kept_in(state_dir / "near") if connection.chain == "near" and not spec.shadow else None
+    join = Join(spec.name, proof, spec.shadow, *about, chain_key.public if chain_key else None, spec.payout)
 
     def cpu_seconds() -> float:
         return max(0.0, total_cpu_seconds() - startup)
@@ -107,8 +112,12 @@ async def _take_part(
             raise InputError(refusal)
         report(reports.Joined())
         work = connection.work * launch.budget_bps // UNIT_BPS
+        endorser = Endorser(bus, chain_key, spec.name, connection.market) if chain_key else None
+        participant = Participant(
+            bidder, key, bus, Workshop(solvers), work, state_dir, cpu_seconds, report, endorser
+        )
         try:
-            await Participant(bidder, key, bus, Workshop(solvers), work, state_dir, cpu_seconds, report).take_part()
+            await participant.take_part()
         finally:
             bus.stop_polling()
             with suppress(TimeoutError):

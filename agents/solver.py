@@ -6,6 +6,7 @@ from threading import Event
 
 from dsl.grid import Grid
 from dsl.task import Answers, Puzzle
+from protocols.messages import RoundSettled
 
 # What is being done, the steps finished, and the steps in all.
 ShowProgress = Callable[[str, int, int], None]
@@ -58,6 +59,8 @@ class Solution:
     candidates: tuple[tuple[Candidate, ...], ...]
     trouble: str = ""
     subtask: SubTask | None = None
+    # Is told how the round ended and what the agent earned, unless the task is held out.
+    on_settled: Callable[[RoundSettled, int], None] | None = None
 
     @classmethod
     def empty(cls, job: Job, trouble: str = "") -> "Solution":

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from agents.upbringing import Upbringing, load_upbringing
 from dsl.inputs import InputError, brief
+from protocols.messages import Payout
 from protocols.values import BROKER_NAME, NAME_PATTERN, Record
 
 MAX_JOBS = 64
-KINDS = ("upbringing", "solver", "exec", "submission")
+KINDS = ("upbringing", "solver", "exec", "submission", "society")
 
 
 class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
@@ -24,6 +25,13 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     jobs: int = 1
     shadow: bool = False
     share: int | None = None
+    society: str = ""
+    payout: Payout | None = None
+
+    @property
+    def grace_seconds(self) -> float:
+        """How long it may take to stop. A society must first see its own members off."""
+        return 20.0 if self.society else 3.0
 
     @property
     def description(self) -> str:
@@ -69,8 +77,8 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError("python goes only with solver")
         if not 1 <= self.jobs <= (MAX_JOBS if self.solver or self.exec else 1):
             raise InputError(f"jobs is from 1 to {MAX_JOBS}, and goes only with solver or exec")
-        if self.share is not None and (self.share < 1 or not self.upbringing):
-            raise InputError("share is at least 1, and goes only with upbringing")
+        if self.share is not None and (self.share < 1 or not (self.upbringing or self.society)):
+            raise InputError("share is at least 1, and goes only with upbringing or society")
         for file in (self.solver and self.solver_parts[0], self.submission):
             if file and not (folder / file).is_file():
                 raise InputError(f"{file}: no such file")

@@ -9,7 +9,7 @@ from broker.tally import Tally
 from chain.rules import RULES
 from dsl.submission import Rows, submission_entry
 from protocols.grids import PackedGrid
-from protocols.messages import Commit, Join, Leave
+from protocols.messages import Commit, Join, Leave, Payout
 from protocols.signing import read_frame
 
 
@@ -35,6 +35,7 @@ class Chronicle:
         self._attempts: dict[str, list[tuple[PackedGrid, ...]]] = {
             listing.task_id: [()] * listing.tests for listing in started.tasks
         }
+        self._fees = 0
         self._status = "unfinished"
         self._closed: events.RunClosed | None = None
 
@@ -43,6 +44,15 @@ class Chronicle:
         match event:
             case events.Heard():
                 self._hear(event.agent, read_frame(event.frame, self.started.run).message)
+            case events.Admitted() if event.agent in self._agents:
+                self._agents[event.agent].reputation = event.standing.reputation
+            case events.Transacted():
+                self._fees += event.receipt.fee or 0
+            case events.TaskArrived():
+                self._attempts[event.listing.task_id] = [()] * event.listing.tests
+            case events.EarningsShared():
+                for name, share in event.shares.items():
+                    self.tally.agents[name].earned += share
             case events.RunStopped():
                 self._status = event.status
             case events.RunClosed():
@@ -57,6 +67,9 @@ class Chronicle:
             task_id: [submission_entry([grid.rows() for grid in attempts]) for attempts in lots]
             for task_id, lots in self._attempts.items()
         }
+
+    def payouts(self) -> dict[str, Payout]:
+        return {name: agent.join.payout for name, agent in self._agents.items() if agent.join.payout}
 
     def summary(self) -> Summary:
         """Times are null until the run has closed. Shadows are no part of the society, nor of its cost."""
@@ -74,8 +87,11 @@ class Chronicle:
             budget_seconds=settings.budget_seconds,
             seed=settings.seed,
             blind=settings.blind,
+            chain=settings.chain.chain_id if settings.chain else None,
+            market=settings.market,
+            fees=self._fees,
             tasks=tally.tasks,
-            tasks_planned=len(self.started.tasks),
+            tasks_planned=len(self._attempts),
             pass_at_2=tally.rate(tally.solved),
             pass_at_2_any_agent=tally.rate(tally.solved_by_any),
             held_out_tasks=self._held_out.tasks,

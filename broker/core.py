@@ -11,10 +11,12 @@ however fast or slow the agents are.
 from collections import Counter, deque
 
 from broker import events
-from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from broker.membership import Membership
 from broker.round import Round, Stage
 from chain.ledger import Transaction
+from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
+from chain.near.transactions import name_problem
 from chain.outcomes import LotEnded, LotPosted, RefusalError, require
 from chain.rules import RULES
 from dsl.named_sets import NOT_TO_LEARN
@@ -25,6 +27,7 @@ from protocols.messages import (
     BidsClosed,
     Commit,
     Deliver,
+    Endorsement,
     HelpGiven,
     HelpWanted,
     Hire,
@@ -34,11 +37,14 @@ from protocols.messages import (
     RoundOpened,
     RoundSettled,
     RunOver,
+    market_calls,
 )
 from protocols.signing import Letter, read_frame
 from protocols.values import BROKER_NAME, Amount
 
-_PERIOD_BLOCKS = 2
+_LOCAL_PERIOD_BLOCKS = 2
+# A nested society cannot know how many lots will come, so it is funded for this many.
+_NESTED_LOTS = 10**9
 
 
 class Core:
@@ -50,17 +56,23 @@ class Core:
         self.rounds_offered = 0
         self.stopped = False
         self._run = started.run
-        self._task_count = len(started.tasks)
-        self._lot_count = sum(listing.tests for listing in started.tasks)
+        self.listings = list(started.tasks)
+        self._lot_count = _NESTED_LOTS if self.settings.outer else sum(listing.tests for listing in started.tasks)
         self._rounds: dict[int, Round] = {}
         self._nonces: Counter[str] = Counter()
-        self._next_lot = 0
+        chain = self.settings.chain
+        self._next_lot = chain.first_lot if chain else 0
+        self._period = chain.period_blocks if chain else _LOCAL_PERIOD_BLOCKS
+        self._stake = RULES[self.settings.rules].stake(self.settings.bounty, 1)
         self._height = 0
-        self._submit(0, BROKER_NAME, calls.Deposit(Amount(self._lot_count * self.settings.bounty)))
+        if chain:
+            self.instructions.append(Admit(BROKER_NAME))
+        else:
+            self._fund(BROKER_NAME, 0)
 
     @property
     def finished(self) -> bool:
-        return self.rounds_offered == self._task_count and not self._rounds
+        return self.rounds_offered == len(self.listings) and not self._rounds
 
     @property
     def deadline(self) -> events.DeadlineMissed | None:
@@ -76,10 +88,15 @@ class Core:
         require(not self.stopped or isinstance(message, Leave), "the run is over")
         if isinstance(message, Join):
             self.membership.check_join(letter.sender, message)
+            if self.settings.chain and not message.shadow:
+                require(message.chain_key, "on NEAR, an agent joins with a chain_key")
+                require(not (problem := name_problem(message.name, self.settings.market)), problem)
             return message.name if self.membership.is_news(message.name, letter.number) else None
         agent = self.membership.name_of(letter.sender)
         if isinstance(message, Leave):
             return agent if self.membership.is_news(agent, letter.number) else None
+        if self.settings.chain and isinstance(message, Hire | Commit | Reveal):
+            require(len(letter.endorsements) == len(self._calls(agent, message)), "endorse each call, once")
         if isinstance(message, Hire):
             is_new = self._in_flight(message.round).check_hire(agent, message, self.settings)
             require(not is_new or self.membership.helps(message.helper), "the helper has gone, or takes no hires")
@@ -104,6 +121,11 @@ class Core:
                 self._end_hires(self._rounds[event.round])
             case events.DeadlineMissed():
                 self._rounds[event.round].expired = True
+            case events.Admitted():
+                self._height = event.standing.height
+                self._fund(event.agent, event.standing.balance)
+            case events.TaskArrived():
+                self.listings.append(event.listing)
             case events.TaskOffered():
                 self._post(event)
             case events.Transacted():
@@ -127,23 +149,34 @@ class Core:
         match letter.message:
             case Join() as join:
                 if not join.shadow and not self.membership.has_joined(agent):
-                    stake = RULES[self.settings.rules].stake(self.settings.bounty, 1)
-                    self._submit(0, agent, calls.RegisterAgent(Amount(stake)))
-                    self._submit(0, agent, calls.Deposit(Amount(stake * self._lot_count)))
+                    self._enrol(agent, join)
                 self.membership.join(letter.sender, letter.number, join)
             case Leave():
                 self._part_with(agent, letter.number)
             case Hire() as hire:
                 self._open_hire(agent, letter.sender, hire)
+                self._forward(agent, hire, letter)
             case Deliver() as delivery:
                 self._rounds[delivery.round].open_hires.remove(delivery.hirer)
                 self.announcements.append(HelpGiven(delivery.round, delivery.hirer, delivery.parcel))
             case Commit() as commit:
                 self._rounds[commit.round].commits[agent] = commit
-                self._forward(commit.round, agent, *commit.hires, *commit.bids)
+                self._forward(agent, commit, letter)
             case Reveal() as reveal:
                 self._rounds[reveal.round].reveals[agent] = reveal
-                self._forward(reveal.round, agent, *(opening.call for opening in reveal.openings))
+                self._forward(agent, reveal, letter)
+
+    def _enrol(self, agent: str, join: Join) -> None:
+        if self.settings.chain:
+            self.instructions.append(Admit(agent, join.chain_key or b""))
+        else:
+            self._submit(0, agent, calls.RegisterAgent(Amount(self._stake)))
+            self._fund(agent, 0)
+
+    def _fund(self, account: str, balance: int) -> None:
+        each = self.settings.bounty if account == BROKER_NAME else self._stake
+        if (lacking := each * self._lot_count - balance) > 0:
+            self._submit(0, account, calls.Deposit(Amount(lacking)))
 
     def _part_with(self, agent: str, number: int = 0) -> None:
         self.membership.leave(agent, number)
@@ -154,7 +187,6 @@ class Core:
         round_ = self._rounds[hire.round]
         round_.hires[hirer] = hire
         round_.open_hires.append(hirer)
-        self._forward(hire.round, hirer, *(hire.subcontract(lot) for lot in round_.lots))
         self.announcements.append(HelpWanted(hire.round, hirer, key, hire.helper, hire.puzzle, hire.work))
 
     def _end_hires(self, round_: Round, helper: str | None = None) -> None:
@@ -163,27 +195,34 @@ class Core:
             round_.open_hires.remove(hirer)
             self.announcements.append(HelpGiven(round_.offer.round, hirer))
 
-    def _forward(self, number: int, agent: str, *agent_calls: calls.Call) -> None:
-        if agent in self._rounds[number].offer.seats:
-            for call in agent_calls:
-                self._submit(number, agent, call)
+    def _calls(self, agent: str, request: Hire | Commit | Reveal) -> tuple[calls.Call, ...]:
+        round_ = self._in_flight(request.round)
+        return market_calls(request, round_.lots) if agent in round_.offer.seats else ()
+
+    def _forward(self, agent: str, request: Hire | Commit | Reveal, letter: Letter) -> None:
+        for place, call in enumerate(self._calls(agent, request)):
+            self._submit(request.round, agent, call, letter.endorsements[place] if self.settings.chain else None)
 
     def _post(self, offer: events.TaskOffered) -> None:
         lots = tuple(range(self._next_lot, self._next_lot + len(offer.puzzle.test_inputs)))
         self._rounds[offer.round] = Round(offer, lots)
         self._next_lot += len(lots)
         self.rounds_offered = offer.round
-        # Each round ahead of this one moves the clock on by at most a reveal period and a block.
-        deadline = self._height + self.settings.window * (_PERIOD_BLOCKS + 1)
+        # Each round ahead moves the local clock on by at most a period and a block. A chain's waits for nobody.
+        blocks = MAX_PERIOD_BLOCKS if self.settings.chain else self.settings.window * (self._period + 1)
+        deadline = self._height + blocks
         for lot, grid, commitment in zip(lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True):
             digest = task_digest(offer.puzzle, grid)
             terms = (self.settings.bounty, digest, commitment, offer.seats, deadline)
-            self._submit(offer.round, BROKER_NAME, calls.PostTask(lot, *terms, _PERIOD_BLOCKS, _PERIOD_BLOCKS))
+            self._submit(offer.round, BROKER_NAME, calls.PostTask(lot, *terms, self._period, self._period))
 
     def _take_receipt(self, event: events.Transacted) -> None:
         call, receipt = event.transaction.call, event.receipt
         self._height = receipt.height
-        if receipt.refusal:
+        if isinstance(call, calls.Settle) and receipt.refusal == SETTLING_IS_OVER:
+            # The chain went on while the broker was down.
+            self._submit(event.round, BROKER_NAME, calls.Timeout(call.lot))
+        elif receipt.refusal:
             require(event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}")
         elif isinstance(call, calls.PlaceBid | calls.RevealBid):
             self._rounds[event.round].unrevealed_stakes += 1 if isinstance(call, calls.PlaceBid) else -1
@@ -213,7 +252,7 @@ class Core:
 
     def _may_offer(self) -> bool:
         begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
-        return begun and self.rounds_offered < self._task_count and len(self._rounds) < self.settings.window
+        return begun and self.rounds_offered < len(self.listings) and len(self._rounds) < self.settings.window
 
     def _advance(self, round_: Round) -> bool:
         number = round_.offer.round
@@ -230,7 +269,7 @@ class Core:
                 self.announcements.append(BidsClosed(number, late=tuple(round_.awaited())))
             case Stage.REVEALING:
                 if round_.unrevealed_stakes:
-                    self.instructions.append(Reach(self._height + _PERIOD_BLOCKS))
+                    self.instructions.append(Reach(self._height + self._period))
                 self.instructions.append(OpenAnswers(number))
             case Stage.SETTLING:
                 self._announce_settled(self._rounds.pop(number))
@@ -262,6 +301,8 @@ class Core:
         else:
             self.announcements.append(RoundSettled(round_.offer.round, round_.answers, earnings))
 
-    def _submit(self, round_number: int, caller: str, call: calls.Call) -> None:
+    def _submit(
+        self, round_number: int, caller: str, call: calls.Call, endorsement: Endorsement | None = None
+    ) -> None:
         self._nonces[caller] += 1
-        self.instructions.append(Submit(round_number, Transaction(caller, self._nonces[caller], call)))
+        self.instructions.append(Submit(round_number, Transaction(caller, self._nonces[caller], call, endorsement)))

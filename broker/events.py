@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from chain.ledger import Receipt, Transaction
+from chain.ledger import Receipt, Standing, Transaction
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
@@ -10,8 +10,20 @@ Phase = Literal["hires", "bids", "reveals"]
 Status = Literal["complete", "interrupted", "aborted"]
 
 
+class OnChain(Record, frozen=True):
+    """`period_blocks` is the time for reveals, and again for settling."""
+
+    chain_id: str
+    first_lot: int
+    period_blocks: int
+    gas_price: int
+
+
 class Settings(Record, frozen=True, kw_only=True):
-    """`work` is the budget in the units that minds count. `window` is the number of tasks in flight."""
+    """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
+
+    On a chain, `market` is the contract's account. A society that is one agent of another names that `outer` run.
+    """
 
     product_version: str
     language_version: int
@@ -31,6 +43,9 @@ class Settings(Record, frozen=True, kw_only=True):
     deadline_seconds: float
     learn: bool = False
     skills_sha256: str = ""
+    chain: OnChain | None = None
+    outer: Bytes32 | None = None
+    outer_name: str = ""
 
 
 class Listing(Record, frozen=True, array_like=True):
@@ -63,6 +78,29 @@ class Departed(Variant, frozen=True):
 class DeadlineMissed(Variant, frozen=True):
     round: int
     phase: Phase
+
+
+class Admitted(Variant, frozen=True):
+    """On a chain, an account is ready for this run."""
+
+    agent: str
+    standing: Standing
+
+
+class TaskArrived(Variant, frozen=True):
+    """From the outer run. A nested society learns of its tasks one by one."""
+
+    listing: Listing
+
+
+class EarningsShared(Variant, frozen=True):
+    """What a nested society earned in the outer run with this round's attempts, and each member's part."""
+
+    round: int
+    outer_round: int
+    answers: tuple[PackedGrid | None, ...]
+    earned: Amount
+    shares: dict[str, Amount]
 
 
 class TaskOffered(Variant, frozen=True):
@@ -115,6 +153,9 @@ Event = (
     | Heard
     | Departed
     | DeadlineMissed
+    | Admitted
+    | TaskArrived
+    | EarningsShared
     | TaskOffered
     | Transacted
     | BlockReached

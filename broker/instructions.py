@@ -6,6 +6,14 @@ from chain.ledger import Transaction
 
 
 @dataclass(frozen=True)
+class Admit:
+    """`Admitted`"""
+
+    agent: str
+    key: bytes = b""
+
+
+@dataclass(frozen=True)
 class OfferTask:
     """`TaskOffered`"""
 
@@ -36,4 +44,4 @@ class OpenAnswers:
     round: int
 
 
-Instruction = OfferTask | Submit | Reach | OpenAnswers
+Instruction = Admit | OfferTask | Submit | Reach | OpenAnswers

@@ -13,9 +13,8 @@ from protocols.codec import MalformedError, from_json, to_json
 from protocols.signing import Key
 
 JOURNAL_VERSION = 1
+_DURABLE = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
 _SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = FULL;
 PRAGMA user_version = {JOURNAL_VERSION};
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY,
@@ -66,16 +65,19 @@ def row_hash(previous: bytes, seq: int, kind: bytes, round_number: int, body: by
 
 
 class JournalWriter:
-    def __init__(self, path: Path, key: Key) -> None:
+    """A journal that is not new is added to."""
+
+    def __init__(self, path: Path, key: Key, is_new: bool = True) -> None:
         self._database = sqlite3.connect(path, check_same_thread=False)
-        self._database.executescript(_SCHEMA)
+        self._database.executescript(_DURABLE + _SCHEMA * is_new)
         self._key = key
-        self._seq = 0
-        self._hash = b""
+        last = self._database.execute("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+        self._seq: int = last[0] if last else 0
+        self._hash: bytes = last[1] if last else b""
 
     def append(self, event: Event, round_number: int = 0) -> None:
         """Not durable before `commit`."""
-        kind, body = str(event.__struct_config__.tag), to_json(event)
+        kind, body = event.tag, to_json(event)
         self._seq += 1
         self._hash = row_hash(self._hash, self._seq, kind.encode(), round_number, body.encode())
         row = (self._seq, kind, round_number, body, self._hash, self._key.sign(self._hash))

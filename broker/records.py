@@ -98,7 +98,7 @@ class Recorder:
             case events.Transacted() if isinstance(ended := event.receipt.outcome, LotEnded):
                 record = self.in_flight[event.round]
                 record.lot(ended.lot).ended = ended
-                if record.lots[-1].ended:
+                if all(lot.ended for lot in record.lots):
                     return self.in_flight.pop(event.round)
         return None
 

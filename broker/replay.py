@@ -15,6 +15,7 @@ from broker.summary import Summary
 from broker.verify import Verification, verify_journal
 from chain.rules import RULES
 from dsl.inputs import InputError
+from protocols.messages import Payout
 from protocols.run_folder import RunFolder
 
 
@@ -35,10 +36,10 @@ class Replay:
         return self._read()[0].started
 
     def summary(self) -> Summary:
-        chronicle, rounds = self._read()
-        for _ in rounds:
-            pass
-        return chronicle.summary()
+        return self._chronicle().summary()
+
+    def payouts(self) -> dict[str, Payout]:
+        return self._chronicle().payouts()
 
     def rounds(self, unseal: bool = False) -> Iterator[RoundRecord]:
         """The settled rounds in order, but for the held-out ones."""
@@ -47,7 +48,7 @@ class Replay:
     def round(self, number: int, unseal: bool = False) -> RoundRecord:
         first, *rows = round_rows(self.journal, min(max(1, number), 2**62))
         started = cast(RunStarted, first.event())
-        if not 1 <= number <= len(started.tasks):
+        if number < 1 or (number > len(started.tasks) and not started.settings.outer):
             raise InputError(f"{self.journal}: no round {number}; the rounds are 1 to {len(started.tasks)}")
         recorder = Recorder(started.run)
         record = next(filter(None, (recorder.apply(row.event()) for row in rows)), None)
@@ -79,6 +80,12 @@ class Replay:
         for lot, ended in zip(wanted.lots, resettler.add(wanted), strict=True):
             lot.ended = ended
         return wanted
+
+    def _chronicle(self) -> Chronicle:
+        chronicle, rounds = self._read()
+        for _ in rounds:
+            pass
+        return chronicle
 
     def _read(self) -> tuple[Chronicle, Iterator[RoundRecord]]:
         rows = chained_rows(self.journal)

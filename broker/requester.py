@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from broker import events
-from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from chain.ledger import Ledger
 from chain.local import LocalLedger
 from chain.market import Market
@@ -17,7 +17,8 @@ from protocols.signing import Key
 
 
 def local_ledger(settings: events.Settings) -> LocalLedger:
-    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats))
+    first_lot = settings.chain.first_lot if settings.chain else 0
+    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
 
 
 class Requester:
@@ -25,14 +26,16 @@ class Requester:
         self._tasks = tasks
         self._blind = blind
         self._key = key
-        self._ledger = ledger
+        self.ledger = ledger
 
     async def carry_out(self, instruction: Instruction) -> events.Event:
         match instruction:
             case Submit(number, transaction):
-                return events.Transacted(number, transaction, await self._ledger.submit(transaction))
+                return events.Transacted(number, transaction, await self.ledger.submit(transaction))
+            case Admit(agent, key):
+                return events.Admitted(agent, await self.ledger.admit(agent, key))
             case Reach(height):
-                return events.BlockReached(await self._ledger.reach(height))
+                return events.BlockReached(await self.ledger.reach(height))
             case OfferTask():
                 return self._offer(instruction)
             case OpenAnswers(number):

@@ -35,6 +35,9 @@ class Summary:
     budget_seconds: float
     seed: int
     blind: bool
+    chain: str | None
+    market: str
+    fees: int
     tasks: int
     tasks_planned: int
     pass_at_2: float | None

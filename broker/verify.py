@@ -5,9 +5,12 @@ from pathlib import Path
 
 from broker import events
 from broker.core import Core
-from broker.instructions import Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from broker.journal import BadEventError, Row, chained_rows
+from broker.records import Recorder, RoundRecord
 from broker.requester import local_ledger
+from broker.sharing import shares
+from chain.ledger import Receipt
 from chain.outcomes import LotEnded, RefusalError, require
 from chain.rules import RULES
 from protocols.calls import RevealBid, Settle
@@ -55,6 +58,8 @@ class _Auditor:
         self._started = started
         self._core = Core(started)
         self._ledger = local_ledger(settings)
+        self._recorder = Recorder(started.run)
+        self._unshared: dict[int, RoundRecord] = {}
 
     def audit(self, row: Row, event: events.Event) -> None:
         require(is_signed(self._started.run, row.hash, row.signature), "the broker's signature is wrong")
@@ -69,6 +74,8 @@ class _Auditor:
             self._audit_input(event)
         self._core.apply(event)
         self._core.announcements.clear()
+        if self._started.settings.outer and (record := self._recorder.apply(event)) and not record.held_out:
+            self._unshared[record.number] = record
 
     def _audit_answer(self, instruction: Instruction, event: events.Event) -> None:
         match instruction, event:
@@ -76,16 +83,20 @@ class _Auditor:
                 due = (instruction.round, instruction.transaction)
                 require((event.round, event.transaction) == due, "the transaction is not the one that was due")
                 self._audit_receipt(event)
+            case Admit(), events.Admitted():
+                require(event.agent == instruction.agent, "another account was due")
+                self._ledger.adopt(event.agent, event.standing)
             case Reach(), events.BlockReached():
+                self._follow_chain(event.height)
                 require(event.height == self._ledger.advance(instruction.height), "the block height is wrong")
             case OfferTask(), events.TaskOffered():
                 require(OfferTask(event.round, event.seats, event.shadows) == instruction, "the seats are wrong")
-                listing = self._started.tasks[event.round - 1]
+                listing = self._core.listings[event.round - 1]
                 tests = {listing.tests, len(event.puzzle.test_inputs), len(event.answer_commitments)}
                 require(event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed")
             case OpenAnswers(), events.AnswersOpened():
                 tests = {
-                    self._started.tasks[instruction.round - 1].tests,
+                    self._core.listings[instruction.round - 1].tests,
                     len(event.answers),
                     len(event.salts),
                 }
@@ -93,10 +104,20 @@ class _Auditor:
             case _:
                 raise RefusalError(f"an event that answers {type(instruction).__name__} was due")
 
+    def _follow_chain(self, height: int) -> None:
+        """A chain's clock runs by itself."""
+        if self._started.settings.chain:
+            self._ledger.advance(height)
+
     def _audit_receipt(self, event: events.Transacted) -> None:
-        receipt = self._ledger.execute(event.transaction)
-        require(not receipt.refusal or receipt == event.receipt, f"the market refuses this: {receipt.refusal}")
-        require(receipt == event.receipt, "the payments or other results differ from what the rules give")
+        told = event.receipt
+        if told.void:
+            require(event.transaction.endorsement and told.refusal and not told.outcome, "it cannot be void")
+            return
+        self._follow_chain(told.height)
+        receipt, told = self._ledger.execute(event.transaction), Receipt(told.height, told.outcome, told.refusal)
+        require(not receipt.refusal or receipt == told, f"the market refuses this: {receipt.refusal}")
+        require(receipt == told, "the payments or other results differ from what the rules give")
         self.checked.commitments += isinstance(event.transaction.call, RevealBid | Settle)
         if isinstance(receipt.outcome, LotEnded):
             self.checked.payments += len(receipt.outcome.payments)
@@ -112,6 +133,12 @@ class _Auditor:
                 require(core.membership.is_present(event.agent), "the agent was not present")
             case events.DeadlineMissed():
                 require(event == core.deadline, "no such deadline was running")
+            case events.TaskArrived() if core.settings.outer:
+                pass
+            case events.EarningsShared() if event.round in self._unshared:
+                due = shares(self._unshared.pop(event.round), event.answers, event.earned)
+                require(event.shares == due, "the shares differ from what the rule gives")
+                self.checked.payments += len(due)
             case events.RunStopped():
                 require(not core.stopped, "the run had already stopped")
                 require((event.status == "complete") == core.finished, f"the run was not {event.status}")

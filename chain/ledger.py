@@ -1,29 +1,63 @@
 """The interface between the broker and whatever runs the market."""
 
-from typing import Protocol
-
-from chain.outcomes import Outcome
+from chain.outcomes import Outcome, RefusalError
 from protocols.calls import Call
-from protocols.values import Record
+from protocols.messages import Anchor, Endorsement
+from protocols.values import Amount, Record
 
 
-class Transaction(Record, frozen=True):
+class ChainError(Exception):
+    """A chain cannot be reached, or will not do what it must."""
+
+
+class Transaction(Record, frozen=True, omit_defaults=True):
     """A caller's nonces must rise, which is why a repeated transaction has no second effect."""
 
     caller: str
     nonce: int
     call: Call
+    endorsement: Endorsement | None = None
 
 
 class Receipt(Record, frozen=True, omit_defaults=True):
+    """Only a chain gives a `hash` and a `fee`. It is `void` if the chain, and not the market, refused it."""
+
     height: int
     outcome: Outcome | None = None
     refusal: str = ""
+    hash: str = ""
+    fee: Amount | None = None
+    void: bool = False
 
 
-class Ledger(Protocol):
+class Standing(Record, frozen=True):
+    """What a market that outlives its runs already holds for an account."""
+
+    height: int
+    balance: Amount
+    reputation: int
+    max_stake: Amount
+
+
+class Ledger:
+    async def open(self) -> None:
+        pass
+
+    async def aclose(self) -> None:
+        pass
+
     async def submit(self, transaction: Transaction) -> Receipt:
         """Returns once the result is final. A refusal is a receipt, not an exception."""
+        raise NotImplementedError
 
     async def reach(self, height: int) -> int:
         """Returns the current block height, once it is at least `height`."""
+        raise NotImplementedError
+
+    async def admit(self, name: str, key: bytes) -> Standing:
+        """On a chain: readies an account for the run, and lets this key bid for it."""
+        raise NotImplementedError
+
+    async def anchor(self, name: str) -> Anchor:
+        """What the agent's next transaction must name."""
+        raise RefusalError("this run is not on a chain")

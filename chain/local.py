@@ -1,11 +1,11 @@
 """The local ledger: the market in memory, on a logical clock. The journal is what makes it last."""
 
-from chain.ledger import Receipt, Transaction
-from chain.market import Market
+from chain.ledger import Ledger, Receipt, Standing, Transaction
+from chain.market import Agent, Market
 from chain.outcomes import RefusalError, require
 
 
-class LocalLedger:
+class LocalLedger(Ledger):
     def __init__(self, market: Market) -> None:
         self.market = market
         self.height = 0
@@ -25,6 +25,12 @@ class LocalLedger:
             return Receipt(self.height, self.market.apply(caller, transaction.call, self.height))
         except RefusalError as refusal:
             return Receipt(self.height, refusal=str(refusal))
+
+    def adopt(self, name: str, standing: Standing) -> None:
+        """Begins where an account stood on a chain, in order to check what followed."""
+        self.market.agents[name] = Agent(standing.reputation, standing.max_stake)
+        self.market.balances[name] = standing.balance
+        self.advance(standing.height)
 
     def advance(self, height: int) -> int:
         self.height = max(self.height, height)

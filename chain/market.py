@@ -20,6 +20,8 @@ MAX_BOUNTY = 10**30
 MAX_AMOUNT = 2**128 - 1
 MAX_PERIOD_BLOCKS = 10**6
 DEFAULT_MAX_SEATS = 256
+CHAIN_MAX_SEATS = 16
+SETTLING_IS_OVER = "the time for settling is up"
 
 
 @dataclass
@@ -133,6 +135,8 @@ class Market:
 
     def _post(self, caller: str, terms: calls.PostTask, height: int) -> LotPosted:
         periods = (terms.bid_deadline - height, terms.reveal_blocks, terms.settle_blocks)
+        # On NEAR, a stranger's name starts so. Anyone who could post could use up the lot numbers.
+        require(not caller.startswith("@"), "only the market's own accounts may post")
         # Numbers only rise, so an old commitment cannot be played against a new lot.
         require(terms.lot >= self.next_lot, f"lot numbers below {self.next_lot} are used up")
         require(MIN_BOUNTY <= terms.bounty <= MAX_BOUNTY, "the bounty is out of range")
@@ -180,7 +184,7 @@ class Market:
 
     def _settle(self, lot: Lot, caller: str, call: calls.Settle, height: int) -> LotEnded:
         require(caller == lot.requester, "only the requester may settle")
-        require(height <= lot.settle_deadline, "the time for settling is up")
+        require(height <= lot.settle_deadline, SETTLING_IS_OVER)
         require(
             height > lot.reveal_deadline or all(sealed.opened for sealed in lot.bids.values()),
             "bidders still have time to reveal",

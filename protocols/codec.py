@@ -32,6 +32,11 @@ def to_json(record: object) -> str:
     return msgspec.json.encode(record, enc_hook=_to_json_value).decode()
 
 
+def to_plain(record: object) -> Any:
+    """What its JSON would be read as."""
+    return msgspec.json.decode(to_json(record))
+
+
 def from_json(text: str | bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(text, type=kind, dec_hook=_from_json_value)

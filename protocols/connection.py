@@ -20,6 +20,8 @@ class Connection(Record, frozen=True):
     market: str
     rules: str
     work: Count
+    chain: str = "local"
+    deadline_seconds: float = 120.0
 
     def save(self, path: Path) -> None:
         write_atomically(path, to_json(self).encode(), private=True)

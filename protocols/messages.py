@@ -1,10 +1,11 @@
 """Everything said on the bus. docs/protocol.md is the same list in prose, for other implementations."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta
 
-from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
+from protocols.calls import Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
@@ -14,8 +15,33 @@ MAX_PARCEL_BYTES = 1 << 18
 SealedParcel = Annotated[bytes, Meta(max_length=MAX_PARCEL_BYTES)]
 
 
+Label = Annotated[str, Meta(min_length=1, max_length=256)]
+
+
+class Payout(Record, frozen=True, forbid_unknown_fields=True):
+    """How an agent's owner would like its earnings: a 1Click asset id, and an address on that asset's chain."""
+
+    asset: Label
+    address: Label
+
+
+class Anchor(Record, frozen=True):
+    """What makes a NEAR transaction unique and recent."""
+
+    nonce: Count
+    block_hash: Bytes32
+
+
+class Endorsement(Record, frozen=True):
+    """The signature of the NEAR transaction that makes one call."""
+
+    key: Bytes32
+    anchor: Anchor
+    signature: Annotated[bytes, Meta(min_length=64, max_length=64)]
+
+
 class Join(Variant, frozen=True):
-    """An agent that `helps` promises to answer each `HelpWanted` that names it."""
+    """An agent that `helps` promises to answer each `HelpWanted` that names it. `chain_key` signs on NEAR."""
 
     name: Name
     admission: Bytes32
@@ -25,6 +51,8 @@ class Join(Variant, frozen=True):
     pid: Count = 0
     startup_cpu_seconds: Seconds = 0.0
     helps: bool = False
+    chain_key: Bytes32 | None = None
+    payout: Payout | None = None
 
 
 class Hire(Variant, frozen=True):
@@ -79,13 +107,28 @@ class Poll(Variant, frozen=True):
     start: Count
 
 
+class Prepare(Variant, frozen=True):
+    """Asks for an anchor, before signing transactions."""
+
+
 class Leave(Variant, frozen=True):
     cpu_seconds: Seconds = 0.0
     peak_memory_bytes: Count = 0
     grids: Count = 0
 
 
-Request = Join | Hire | Deliver | Commit | Reveal | Poll | Leave
+Request = Join | Hire | Deliver | Commit | Reveal | Poll | Prepare | Leave
+
+
+def market_calls(request: Hire | Commit | Reveal, lots: Sequence[int]) -> tuple[Call, ...]:
+    """What the request of an agent with a seat comes to on the ledger, in order."""
+    match request:
+        case Hire():
+            return tuple(map(request.subcontract, lots))
+        case Commit():
+            return (*request.hires, *request.bids)
+        case Reveal():
+            return tuple(opening.call for opening in request.openings)
 
 
 class RoundOpened(Variant, frozen=True):
@@ -151,6 +194,7 @@ class Ack(Variant, frozen=True):
 
     request: Count
     refusal: Text = ""
+    anchor: Anchor | None = None
 
 
 Message = Request | Bulletin | Ack

@@ -34,6 +34,20 @@ class RunFolder:
         """Where a run that names no library grows one."""
         return self.path / "skills.json"
 
+    @property
+    def payouts(self) -> Path:
+        return self.path / "payouts.json"
+
+    @property
+    def societies(self) -> Path:
+        """It holds the run of each society that is one agent of this one."""
+        return self.path / "societies"
+
+    @property
+    def plan(self) -> Path:
+        """Present until the run has closed."""
+        return self.path / "state" / "plan.json"
+
     def log(self, process: str) -> Path:
         (self.path / "logs").mkdir(exist_ok=True)
         return self.path / "logs" / f"{process}.jsonl"

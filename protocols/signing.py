@@ -8,7 +8,7 @@ from nacl.public import SealedBox
 from nacl.signing import SigningKey, VerifyKey
 
 from protocols.codec import MalformedError, from_msgpack, to_msgpack
-from protocols.messages import Message
+from protocols.messages import Endorsement, Message
 from protocols.storage import write_atomically
 from protocols.values import Bytes32, Count, Record
 
@@ -19,13 +19,14 @@ _KEY_BYTES = 32
 _HEADER_BYTES = 96
 
 
-class Envelope(Record, frozen=True):
+class Envelope(Record, frozen=True, omit_defaults=True):
     """`run` is the broker's public key. `number` grows with each new request from one sender."""
 
     version: Count
     run: Bytes32
     number: Count
     message: Message
+    endorsements: tuple[Endorsement, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Letter:
     sender: bytes
     number: int
     message: Message
+    endorsements: tuple[Endorsement, ...] = ()
 
 
 class Key:
@@ -59,8 +61,8 @@ class Key:
     def unseal(self, data: bytes) -> bytes:
         return SealedBox(self._signing_key.to_curve25519_private_key()).decrypt(data)
 
-    def frame(self, run: bytes, number: int, message: Message) -> bytes:
-        payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message))
+    def frame(self, run: bytes, number: int, message: Message, endorsements: tuple[Endorsement, ...] = ()) -> bytes:
+        payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message, endorsements))
         return self.public + self.sign(payload) + payload
 
 
@@ -86,4 +88,4 @@ def read_frame(frame: bytes, run: bytes) -> Letter:
         raise MalformedError(f"the message is of wire version {envelope.version}, not {WIRE_VERSION}")
     if envelope.run != run:
         raise MalformedError("the message belongs to another run")
-    return Letter(frame[:_KEY_BYTES], envelope.number, envelope.message)
+    return Letter(frame[:_KEY_BYTES], envelope.number, envelope.message, envelope.endorsements)

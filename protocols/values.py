@@ -40,6 +40,10 @@ def _snake_case(class_name: str) -> str:
 class Variant(Record, frozen=True, tag=_snake_case):
     """A record that is one of several kinds, told apart by its `type` field."""
 
+    @property
+    def tag(self) -> str:
+        return str(self.__struct_config__.tag)
+
 
 def clip(text: str) -> str:
     """Any string as a valid `Text`."""

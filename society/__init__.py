@@ -5,17 +5,21 @@ from broker.journal import BadEventError
 from broker.replay import Replay
 from broker.summary import AgentSummary, Summary
 from broker.verify import Verification
+from chain.ledger import ChainError
 from dsl.inputs import InputError
-from society.api import RunAbortedError, compare, replay, run, run_program, score
+from society.api import RunAbortedError, compare, replay, resume, run, run_program, score
 from society.launcher import Run
+from society.network import Near
 from society.scoring import Comparison, Score
 
 __all__ = [
     "AgentSummary",
     "BadEventError",
+    "ChainError",
     "Comparison",
     "Counterfactual",
     "InputError",
+    "Near",
     "Replay",
     "Run",
     "RunAbortedError",
@@ -24,6 +28,7 @@ __all__ = [
     "Verification",
     "compare",
     "replay",
+    "resume",
     "run",
     "run_program",
     "score",

@@ -16,7 +16,6 @@ from agents.reports import Report
 from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
 
-_EXIT_SECONDS = 4.0
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -34,8 +33,9 @@ class AgentProcess:
     """`hear` is called from another thread, last with `Exited`."""
 
     def __init__(self, launch: Launch, hear: Callable[[Report | Exited], None]) -> None:
+        self._exit_seconds = launch.spec.grace_seconds + 1
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "agents", to_json(launch)],
+            [sys.executable, "-m", "society.nested" if launch.spec.society else "agents", to_json(launch)],
             # Here `agents` is ours, whatever the user's own folder holds.
             cwd=Path(agents.__file__).parents[1],
             env=os.environ | (_ONE_THREAD if launch.spec.upbringing else {}),
@@ -52,7 +52,7 @@ class AgentProcess:
         self._process.stdin.close()
 
     def wait(self) -> None:
-        self._listener.join(_EXIT_SECONDS)
+        self._listener.join(self._exit_seconds)
         if self._listener.is_alive():
             self._kill_group()
             self._listener.join()

@@ -9,7 +9,9 @@ from dsl.sources import load_answers
 from dsl.submission import read_submission
 from dsl.task import Answers
 from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
-from society.plan import DEFAULT_DEADLINE_SECONDS, make_plan
+from society.network import Near
+from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, Plan, make_plan
+from society.resuming import kept_plan
 from society.scoring import Comparison, Score, compare_submissions, score_submission
 
 
@@ -31,6 +33,8 @@ def run(
     deadline: float = DEFAULT_DEADLINE_SECONDS,
     learn: bool = False,
     skills: str | Path | None = None,
+    bounty: str | int = DEFAULT_BOUNTY,
+    chain: Near | None = None,
 ) -> Run:
     """`society run`, printing nothing. Ctrl-C ends the run in order, then raises `KeyboardInterrupt`."""
     began = wall_and_cpu_seconds()
@@ -47,7 +51,36 @@ def run(
         deadline=deadline,
         learn=learn,
         skills=skills,
+        bounty=bounty,
     )
+    return _finished(on_chain(plan, chain), began)
+
+
+def resume(run_dir: str | Path) -> Run:
+    """`society run --resume`, for a run that was killed or lost its chain."""
+    began = wall_and_cpu_seconds()
+    return _finished(resumed_plan(Path(run_dir)), began)
+
+
+def on_chain(plan: Plan, chain: Near | None) -> Plan:
+    if not chain:
+        return plan
+    # py-near is slow to import.
+    from society.near_run import on_near
+
+    return on_near(plan, chain)
+
+
+def resumed_plan(run_dir: Path) -> Plan:
+    plan = kept_plan(run_dir)
+    if plan.near:
+        from society.near_run import check_same_chain
+
+        check_same_chain(plan)
+    return plan
+
+
+def _finished(plan: Plan, began: tuple[float, float]) -> Run:
     ended = Launcher(plan, Watcher(), began).run()
     if ended.summary.status == "interrupted":
         raise KeyboardInterrupt

@@ -7,9 +7,10 @@ from typing import NoReturn
 import typer
 
 from broker.journal import BadEventError
+from chain.ledger import ChainError
 from dsl.inputs import InputError
 from society.api import RunAbortedError
-from society.commands import protocol
+from society.commands import chain, protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
 from society.commands.raising import raise_mind
@@ -35,6 +36,7 @@ bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, ric
 bench.command()(arc)
 app.add_typer(bench, name="bench")
 app.add_typer(protocol.app, name="protocol")
+app.add_typer(chain.app, name="chain")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -44,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(str(error), 2)
     except BadEventError as error:
         _fail(f"bad journal: {error}", 1)
-    except (OSError, RunAbortedError) as error:
+    except (OSError, ChainError, RunAbortedError) as error:
         _fail(str(error), 1)
     except SystemExit as ending:
         if ending.code == _TYPER_INTERRUPTED:

@@ -1,10 +1,13 @@
 """One run from start to end. The broker has a thread; its events and the agents' reports meet in this one."""
 
 import asyncio
+import fcntl
+import json
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -13,18 +16,22 @@ from agents.reports import Failed, Joined, Report
 from agents.spec import AgentSpec, Launch
 from broker import events
 from broker.chronicle import Chronicle
+from broker.journal import chained_rows
 from broker.records import RoundRecord
 from broker.replay import Replay
 from broker.requester import Requester, local_ledger
 from broker.server import Broker
 from broker.summary import Summary
+from chain.ledger import Ledger
 from dsl.inputs import InputError
 from protocols.logs import json_log
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
+from protocols.storage import write_atomically
 from protocols.values import BROKER_NAME
 from society.agent_process import AgentProcess, Exited
 from society.plan import Plan
+from society.resuming import keep_plan
 from society.run_files import RunFiles
 from society.signals import on_interrupt
 
@@ -35,13 +42,14 @@ _IDLE_SECONDS = 0.5
 class Run:
     """A run that has ended. `cause` says why, if its summary's status is `aborted`.
 
-    `skills` is the library that it grew, if it learned.
+    `skills` is the library that it grew, if it learned. `payouts` is its payout report, if it has one.
     """
 
     folder: Path
     summary: Summary
     cause: str = ""
     skills: Path | None = None
+    payouts: Path | None = None
 
 
 class Watcher:
@@ -84,7 +92,11 @@ def wall_and_cpu_seconds() -> tuple[float, float]:
 class Launcher:
     """`began` is `wall_and_cpu_seconds` from when the work that counts as start-up began."""
 
+    broker: Broker
+
     def __init__(self, plan: Plan, watcher: Watcher, began: tuple[float, float]) -> None:
+        # A nested society adds to these as it goes.
+        self.tasks = list(plan.tasks.tasks)
         self._plan = plan
         self._watcher = watcher
         self._stopwatch = _Stopwatch(began)
@@ -96,26 +108,67 @@ class Launcher:
 
     def run(self) -> Run:
         plan, folder = self._plan, self._plan.claim_folder()
-        key = Key.kept_in(folder.state(BROKER_NAME))
-        members = {
-            agent.name: Key.kept_in(folder.state(agent_process(agent.name, member=True))).public
-            for agent in plan.roster.agents
-        }
-        listings = tuple(events.Listing(task.id, len(task.answers)) for task in plan.tasks.tasks)
-        started = events.RunStarted(key.public, plan.settings, members, listings)
-        requester = Requester(plan.tasks.tasks, plan.settings.blind, key, local_ledger(plan.settings))
-        chronicle = Chronicle(started)
-        files = RunFiles(folder, chronicle)
-        with folder.log(BROKER_NAME).open("a", encoding="utf-8") as log_file:
-            broker = Broker(started, requester, key, folder, json_log(log_file), self._observe)
-            with on_interrupt(partial(broker.stop, "interrupted")):
+        state_dir = folder.state(BROKER_NAME)
+        with (state_dir / "lock").open("w") as lock, folder.log(BROKER_NAME).open("a", encoding="utf-8") as log:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(f"{folder.path}: its run is still going") from None
+            key = Key.kept_in(state_dir)
+            chronicle = self._recall(folder) if plan.resumes else self._begin(folder, key)
+            requester = Requester(self.tasks, plan.settings.blind, key, self._ledger(folder))
+            past = _past(folder) if plan.resumes else None
+            self.broker = Broker(chronicle.started, requester, key, folder, json_log(log), self._observe, past)
+            files = RunFiles(folder, chronicle)
+            with on_interrupt(partial(self.broker.stop, "interrupted")):
                 self._watcher.begin(folder.path, chronicle)
-                self._supervise(broker, folder.path, chronicle, files)
-                if self._failure and self._failure.bad_input:
+                self._supervise(self.broker, folder.path, chronicle, files)
+                # What a chain has seen must stay on record.
+                if self._failure and self._failure.bad_input and not (plan.resumes or plan.near):
                     files.discard()
                     raise InputError(self._failure.cause)
                 summary, cause = files.finish(), self._failure.cause if self._failure else ""
-        return Run(folder.path, summary, cause, self._grow_library(folder) if plan.settings.learn else None)
+        skills = self._grow_library(folder) if plan.settings.learn else None
+        return Run(
+            folder.path,
+            summary,
+            cause,
+            skills,
+            _report_payouts(folder) if plan.near and chronicle.payouts() else None,
+        )
+
+    def _begin(self, folder: RunFolder, key: Key) -> Chronicle:
+        members = {
+            agent.name: Key.kept_in(folder.state(agent_process(agent.name, member=True))).public
+            for agent in self._plan.roster.agents
+        }
+        if not self._plan.settings.outer:
+            keep_plan(self._plan, folder)
+        listings = tuple(events.Listing(task.id, len(task.answers)) for task in self.tasks)
+        return Chronicle(events.RunStarted(key.public, self._plan.settings, members, listings))
+
+    def _recall(self, folder: RunFolder) -> Chronicle:
+        folder.connection.unlink(missing_ok=True)
+        chronicle = Chronicle(Replay(folder.journal).started())
+        for event in _past(folder):
+            if isinstance(event, events.RunClosed):
+                raise InputError(f"{folder.path}: its run has ended")
+            chronicle.apply(event)
+        return chronicle
+
+    def _ledger(self, folder: RunFolder) -> Ledger:
+        if self._plan.near:
+            # py-near is slow to import.
+            from society.near_run import near_ledger
+
+            return near_ledger(self._plan, folder.state(BROKER_NAME))
+        ledger = local_ledger(self._plan.settings)
+        for event in _past(folder) if self._plan.resumes else ():
+            if isinstance(event, events.Transacted):
+                ledger.execute(event.transaction)
+            elif isinstance(event, events.BlockReached):
+                ledger.advance(event.height)
+        return ledger
 
     def _grow_library(self, folder: RunFolder) -> Path:
         # The language brings in Numba, which this process does not otherwise need.
@@ -188,3 +241,16 @@ class Launcher:
     def _abort(self, broker: Broker, failure: Failed) -> None:
         self._failure = self._failure or failure
         broker.stop("aborted")
+
+
+def _past(folder: RunFolder) -> Iterator[events.Event]:
+    return (row.event() for row in chained_rows(folder.journal) if row.seq > 1)
+
+
+def _report_payouts(folder: RunFolder) -> Path:
+    """It comes after the run has closed, so no quote can hold up a settlement."""
+    from society.payouts import run_payouts
+
+    rows = [asdict(row) for row in run_payouts(Replay(folder.journal))]
+    write_atomically(folder.payouts, json.dumps({"version": 1, "payouts": rows}, indent=2).encode() + b"\n")
+    return folder.payouts

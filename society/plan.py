@@ -1,7 +1,7 @@
 """A run's choices, all checked before anything is started or written."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from dsl.sources import Source, load_tasks
 from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
 from protocols.values import Amount
+from society.network import Near, checked_bounty
 from society.roster import Roster, load_roster
 from society.version import VERSION
 
@@ -25,7 +26,7 @@ MEASURING_DEADLINE_SECONDS = 3600.0
 # A unit is about a microsecond. The rest of the second is for the bus, the broker and a busy machine.
 WORK_PER_SECOND = 800_000
 _MAX_BUDGET_SECONDS = 86_400
-_BOUNTY = Amount(1_000_000)
+DEFAULT_BOUNTY = Amount(1_000_000)
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,15 @@ class Choices:
     wait_for: int = 0
     deadline_seconds: float = MEASURING_DEADLINE_SECONDS
     learn: bool = False
+    bounty: Amount = DEFAULT_BOUNTY
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A run that learns grows `library_file`, or else a library in its own folder."""
+    """A run that learns grows `library_file`, or else a library in its own folder. `notes` are for the user.
+
+    One that `resumes` goes on from the journal in `out`.
+    """
 
     settings: Settings
     tasks: TaskSet
@@ -51,13 +56,16 @@ class Plan:
     out: Path | None
     library: Library | None = None
     library_file: Path | None = None
+    near: Near | None = None
+    notes: tuple[str, ...] = ()
+    resumes: bool = False
 
     def claim_folder(self) -> RunFolder:
         """Creating the journal is the claim, so two runs cannot share a folder."""
         try:
             folder = RunFolder(self.out or new_folder_name())
             folder.path.mkdir(parents=True, exist_ok=True)
-            folder.journal.touch(exist_ok=False)
+            folder.journal.touch(exist_ok=self.resumes)
             if self.library:
                 folder.first_skills.write_bytes(self.library.as_bytes())
         except OSError as error:
@@ -79,11 +87,13 @@ def make_plan(
     deadline: float,
     learn: bool = False,
     skills: str | Path | None = None,
+    bounty: str | int = DEFAULT_BOUNTY,
 ) -> Plan:
     """The quick checks come first, since tasks may take seconds to load."""
     folder = None if out is None else Path(out)
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: it already exists, and a run never overwrites; choose another --out")
+        advice = "choose another --out" + ", or give --resume" * RunFolder(folder).plan.exists()
+        raise InputError(f"{folder}: it already exists, and a run never overwrites; {advice}")
     check_rules(rules)
     if not 0 < deadline < math.inf:
         raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
@@ -92,7 +102,7 @@ def make_plan(
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
     file = None if skills is None else Path(skills)
     library = Library.read(file) if file and (file.exists() or not learn) else None
-    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn)
+    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn, Amount(checked_bounty(bounty)))
     return replace(plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library), library_file=file)
 
 
@@ -107,11 +117,10 @@ def plan_for(
         work=round(choices.budget_seconds * WORK_PER_SECOND),
         market="local",
         rules_version=RULES[choices.rules].version,
-        bounty=_BOUNTY,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
         skills_sha256=library.digest if library else "",
-        **asdict(choices),
+        **vars(choices),
     )
     return Plan(settings, tasks, roster, out, library)
 

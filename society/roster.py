@@ -1,7 +1,7 @@
 """Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +15,7 @@ from protocols.values import UNIT_BPS
 
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
+MAX_NESTING = 3
 
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
@@ -31,6 +32,8 @@ class Roster:
     upbringings: dict[str, Upbringing]
     folder: Path
     window: int = DEFAULT_WINDOW
+    # The default share of each agent that is itself a society.
+    society_shares: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -44,8 +47,13 @@ class Roster:
         total = sum(self._share(other) for other in self.agents if not other.shadow or other is agent)
         return UNIT_BPS * self._share(agent) // max(1, total)
 
+    @property
+    def total_share(self) -> int:
+        return sum(self._share(agent) for agent in self.agents if not agent.shadow)
+
     def _share(self, agent: AgentSpec) -> int:
-        return agent.share or (self.upbringings[agent.name].share if agent.upbringing else 0)
+        own = self.upbringings[agent.name].share if agent.upbringing else self.society_shares.get(agent.name, 0)
+        return agent.share or own
 
 
 class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
@@ -54,7 +62,8 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     window: Window = DEFAULT_WINDOW
 
 
-def load_roster(society: str | Path) -> Roster:
+def load_roster(society: str | Path, folder: Path = Path(), nesting: int = 0) -> Roster:
+    """A file's path starts from `folder`."""
     if society == "hand-set":
         tables = {mind: {"mind": mind, "share": share} for mind, share in _HAND_SET_SHARES.items()}
         return Roster.of("hand-set", {mind: parse_upbringing(table) for mind, table in tables.items()})
@@ -62,26 +71,30 @@ def load_roster(society: str | Path) -> Roster:
         upbringings = {name: load_upbringing(name) for name in SOCIETIES.get(society, (society,))}
         # The paper settles each task before it posts the next.
         return Roster.of(society, upbringings, window=1 if society == "paper" else DEFAULT_WINDOW)
-    path = Path(society)
+    path = folder / society
     if not path.is_file():
         names = ", ".join((*SOCIETIES, *BUILT_IN))
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
-        return _read_roster(path)
+        return _read_roster(path, nesting)
 
 
-def _read_roster(path: Path) -> Roster:
+def _read_roster(path: Path, nesting: int) -> Roster:
     content, folder = checked(read_toml(path), _RosterFile), path.absolute().parent
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
-    agents, upbringings = [], {}
+    agents, upbringings, shares = [], {}, {}
     for number, table in enumerate(content.agent, 1):
         with inside(f"agent {number}"):
             agents.append(agent := checked(table, AgentSpec))
             agent.check(folder)
             if upbringing := agent.load_upbringing(folder):
                 upbringings[agent.name] = upbringing
+            if agent.society:
+                if nesting == MAX_NESTING:
+                    raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
+                shares[agent.name] = load_roster(agent.society, folder, nesting + 1).total_share
     [(name, count)] = Counter(agent.name for agent in agents).most_common(1)
     if count > 1:
         raise InputError(f"{count} agents are named {name}")
-    return Roster(path.name, tuple(agents), upbringings, folder, content.window)
+    return Roster(path.name, tuple(agents), upbringings, folder, content.window, shares)

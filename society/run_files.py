@@ -32,6 +32,7 @@ class RunFiles:
         summary = self._chronicle.summary()
         self._write_submission()
         write_atomically(self._folder.summary, json.dumps(asdict(summary), indent=2).encode() + b"\n")
+        self._folder.plan.unlink(missing_ok=True)
         return summary
 
     def discard(self) -> None:
@@ -43,7 +44,7 @@ class RunFiles:
             self._folder.first_skills,
         ):
             file.unlink(missing_ok=True)
-        for name in ("logs", "state"):
+        for name in ("logs", "state", "societies"):
             shutil.rmtree(self._folder.path / name, ignore_errors=True)
 
     def _write_submission(self) -> None:

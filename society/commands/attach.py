@@ -8,6 +8,8 @@ from agents import reports
 from agents.spec import AgentSpec, Launch
 from dsl.inputs import InputError
 from society.agent_process import AgentProcess, Exited
+from society.commands.options import payout_of
+from society.roster import load_roster
 from society.signals import on_interrupt
 from society.views.progress import report_lines
 from society.views.text import counted, money, tell
@@ -21,13 +23,19 @@ def attach(
     exec: Annotated[str, Option(metavar="COMMAND", help="A program: one JSON line in, one out.")] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
     tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
+    society: Annotated[str, Option(metavar="NAME|FILE.toml", help="A whole society, as one agent.")] = "",
     shadow: Annotated[bool, Option("--shadow", help="Be scored, but not ranked or paid.")] = False,
     jobs: Annotated[int, Option(metavar="N", help="Copies of the solver to run at once.")] = 1,
     python: Annotated[str, Option(metavar="PATH", help="The interpreter for --solver.")] = "",
+    payout_asset: Annotated[str, Option(metavar="ID", help="The 1Click asset to quote its earnings in.")] = "",
+    payout_address: Annotated[str, Option(metavar="ADDRESS", help="Its address on that asset's chain.")] = "",
 ) -> None:
     """Add an agent to a run, before it starts or as it goes."""
-    spec = AgentSpec(name, upbringing, solver, exec, submission, tasks, python, jobs, shadow)
+    payout = payout_of(payout_asset, payout_address)
+    spec = AgentSpec(name, upbringing, solver, exec, submission, tasks, python, jobs, shadow, None, society, payout)
     spec.check(Path.cwd())
+    if society:
+        load_roster(society, nesting=1)
     if run_dir.is_file():
         raise InputError(f"{run_dir}: give the run's folder, not a file")
     launch = Launch(spec, str(Path.cwd()), str(run_dir.absolute()), spec.load_upbringing(Path.cwd()))

@@ -1,10 +1,29 @@
 """Flags that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from dsl.inputs import InputError, checked
+from protocols.messages import Payout
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
 Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N tasks.")]
 Seed = Annotated[int, Option(metavar="N", help="Draws the default sample and the synthetic tasks.")]
+NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, or a NEAR node's RPC address.")
+ACCOUNT = Option(metavar="ID", help="The NEAR account that pays.")
+Network = Annotated[str, NETWORK]
+Account = Annotated[str, ACCOUNT]
+Credentials = Annotated[
+    Path | None, Option(metavar="FILE", help="Its key. By default ~/.near-credentials/NETWORK/ACCOUNT.json.")
+]
+ContractId = Annotated[str | None, Option(metavar="ID", help="The market's account. By default market.ACCOUNT.")]
+AllowMainnet = Annotated[bool, Option("--allow-mainnet", help="Go on even if the network is mainnet.")]
+
+
+def payout_of(asset: str, address: str) -> Payout | None:
+    if bool(asset) != bool(address):
+        raise InputError("a payout has both an asset and an address")
+    return checked({"asset": asset, "address": address}, Payout) if asset else None

@@ -7,11 +7,13 @@ from typer import Argument, Option
 
 from broker.counterfactual import ASSUMPTIONS
 from broker.journal import BadEventError
+from broker.nesting import verify_nested
 from broker.replay import Replay
-from society.commands.options import Json, Unseal
+from dsl.inputs import InputError
+from society.commands.options import AllowMainnet, Json, Unseal
 from society.views.round_json import round_json
 from society.views.rounds import round_line, round_story
-from society.views.text import console, print_json
+from society.views.text import console, counted, plain, print_json
 from society.views.totals import closing_table, counterfactual_table, verification_lines
 
 _Shown = tuple[dict[str, Any], list[RenderableType]]
@@ -24,12 +26,18 @@ def replay(
         bool, Option("--verify", help="Recheck the hash chain, signatures, commitments and payments.")
     ] = False,
     rules: Annotated[str | None, Option(metavar="NAME", help="Settle the same bids under these rules.")] = None,
+    network: Annotated[
+        str | None, Option(metavar="NAME|URL", help="With --verify, check each transaction on this NEAR network.")
+    ] = None,
+    allow_mainnet: AllowMainnet = False,
     unseal: Unseal = False,
     json: Json = False,
 ) -> None:
     """Read a run back from its journal alone."""
     recorded = Replay.of(run_dir)
-    shown = [_verified(recorded, json)] if verify else []
+    if network and not verify:
+        raise InputError("--network goes with --verify")
+    shown = [_verified(recorded, network, allow_mainnet, json)] if verify else []
     if round is not None:
         shown.append(_round(recorded, round, rules, unseal))
     elif rules or not verify:
@@ -40,14 +48,27 @@ def replay(
         console().print(*(part for _, parts in shown for part in parts), sep="\n")
 
 
-def _verified(recorded: Replay, json: bool) -> _Shown:
+def _verified(recorded: Replay, network: str | None, allow_mainnet: bool, json: bool) -> _Shown:
     try:
-        checked = recorded.verify()
+        checked, nested, on_chain = recorded.verify(), list(map(str, verify_nested(recorded))), None
+        if network:
+            # py-near is slow to import.
+            from society.near_run import verify_on_chain
+
+            on_chain = verify_on_chain(recorded, network, allow_mainnet)
     except BadEventError as error:
         if json:
             print_json({"verified": False, "bad_event": error.seq, "cause": error.cause})
         raise
-    return {"verified": True, **asdict(checked)}, [verification_lines(checked)]
+    lines: list[RenderableType] = [
+        verification_lines(checked),
+        *(plain(f"Also verified: {each}") for each in nested),
+    ]
+    if on_chain is not None:
+        lines.append(f"The chain agrees on {counted(on_chain, 'transaction')}")
+    elif recorded.started().settings.chain:
+        lines.append("The chain was not asked; --network does that")
+    return {"verified": True, **asdict(checked), "societies": nested, "transactions_on_chain": on_chain}, lines
 
 
 def _round(recorded: Replay, number: int, rules: str | None, unseal: bool) -> _Shown:

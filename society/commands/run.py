@@ -5,11 +5,25 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
-from society.commands.options import Json, Limit, Seed, Unseal
+from chain.ledger import ChainError
+from dsl.inputs import InputError
+from society.api import on_chain, resumed_plan
+from society.commands.options import (
+    ACCOUNT,
+    NETWORK,
+    AllowMainnet,
+    ContractId,
+    Credentials,
+    Json,
+    Limit,
+    Seed,
+    Unseal,
+)
 from society.launcher import Launcher
-from society.plan import DEFAULT_DEADLINE_SECONDS, make_plan
+from society.network import Near
+from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, make_plan
 from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
 from society.views.totals import closing_table
@@ -22,6 +36,7 @@ _TASKS_HELP = (
 
 
 def run(
+    context: Context,
     tasks: Annotated[str | None, Argument(metavar="[TASKS]", help=_TASKS_HELP, show_default=False)] = None,
     society: Annotated[
         str, Option(metavar="NAME|FILE.toml", help="arc, hand-set, paper, one upbringing alone, or a roster.")
@@ -42,30 +57,51 @@ def run(
     deadline: Annotated[
         float, Option(metavar="SECONDS", help="How long a task waits for a bid.")
     ] = DEFAULT_DEADLINE_SECONDS,
+    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out, which was killed.")] = False,
+    bounty: Annotated[str, Option(metavar="AMOUNT", help='For each lot: units, or like "0.01 NEAR".')] = str(
+        DEFAULT_BOUNTY
+    ),
+    chain: Annotated[str, Option(metavar="local|near", help="Where the market settles.")] = "local",
+    network: Annotated[str | None, NETWORK] = None,
+    account: Annotated[str | None, ACCOUNT] = None,
+    credentials: Credentials = None,
+    contract: ContractId = None,
+    allow_mainnet: AllowMainnet = False,
     unseal: Unseal = False,
     json: Json = False,
 ) -> None:
     """Start a broker and its agents, and solve tasks through the market."""
     # Until now this process has only been importing, so its CPU time stands for its age too.
     began = time.monotonic() - time.process_time(), 0.0
-    plan = make_plan(
-        tasks,
-        society=society,
-        budget=budget,
-        rules=rules,
-        limit=limit,
-        seed=seed,
-        out=out,
-        blind=blind,
-        wait_for=wait_for,
-        deadline=deadline,
-        learn=learn,
-        skills=skills,
-    )
-    for note in plan.tasks.notes:
+    if resume:
+        plan = resumed_plan(_folder_to_resume(context, out))
+    else:
+        near = _near(chain, network, account, credentials, contract, allow_mainnet)
+        plan = make_plan(
+            tasks,
+            society=society,
+            budget=budget,
+            rules=rules,
+            limit=limit,
+            seed=seed,
+            out=out,
+            blind=blind,
+            wait_for=wait_for,
+            deadline=deadline,
+            learn=learn,
+            skills=skills,
+            bounty=bounty,
+        )
+        plan = on_chain(plan, near)
+    for note in (*plan.tasks.notes, *plan.notes):
         tell(note)
-    with closing(progress_view(unseal)) as progress:
-        ended = Launcher(plan, progress, began).run()
+    try:
+        with closing(progress_view(unseal)) as progress:
+            ended = Launcher(plan, progress, began).run()
+    except ChainError as error:
+        raise ChainError(
+            f"{error}. To go on: society run --resume --out {shlex.quote(str(plan.out or 'DIR'))}"
+        ) from None
     tell("")
     if json:
         print_json(asdict(ended.summary))
@@ -73,7 +109,33 @@ def run(
         console().print(closing_table(ended.summary))
     for line in ended.cause.splitlines():
         tell(f"society: {line}")
+    if ended.payouts:
+        tell(f"The payout report is {ended.payouts}")
+    if plan.near and ended.summary.status != "complete":
+        tell("Lots may still be open: society chain withdraw --end-lots ends them")
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
     raise Exit(0 if ended.summary.status == "complete" else 1)
+
+
+def _folder_to_resume(context: Context, out: Path | None) -> Path:
+    given = {option.name for option in context.command.params if context.params[str(option.name)] != option.default}
+    if not out or given - {"resume", "out", "unseal", "json"}:
+        raise InputError("--resume takes the run's folder as --out, and every other choice from there")
+    return out
+
+
+def _near(
+    chain: str,
+    network: str | None,
+    account: str | None,
+    credentials: Path | None,
+    contract: str | None,
+    allow: bool,
+) -> Near | None:
+    if chain == "near" and network and account:
+        return Near(network, account, credentials, contract, allow)
+    if chain != "local" or network or account or credentials or contract or allow:
+        raise InputError("the chain is local; or near, with --network and --account")
+    return None

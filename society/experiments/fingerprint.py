@@ -12,13 +12,15 @@ from typing import Literal
 from msgspec import Struct, structs, to_builtins
 
 import agents
+from agents.library import Library
 from agents.network import Weights
 from agents.raising import weights_of
 from agents.solver import ShowProgress
 from agents.spec import AgentSpec
 from dsl.task import TaskSet
 from protocols.codec import to_json
-from society.experiments.protocol import Protocol, Trial
+from society.experiments.protocol import Protocol
+from society.roster import Roster, load_roster
 
 _ROOT = Path(agents.__file__).parents[1]
 _PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
@@ -88,18 +90,26 @@ def _task_bytes(tasks: TaskSet) -> Iterator[bytes]:
 
 def _rosters(protocol: Protocol) -> dict[str, str]:
     return {
-        arm: _digest(_roster_bytes(trial)) for arm, trial in {each.arm: each for each in protocol.trials}.items()
+        arm: _digest(_roster_bytes(trial.roster, trial.library))
+        for arm, trial in {each.arm: each for each in protocol.trials}.items()
     }
 
 
-def _roster_bytes(trial: Trial) -> Iterator[bytes]:
-    roster = trial.roster
+def _roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[bytes]:
     # Weights have a hash of their own, and where they lie is no part of the experiment.
     settings = {name: {**to_builtins(each), "weights": ""} for name, each in roster.upbringings.items()}
-    yield to_json((roster.agents, settings, roster.window)).encode()
+    # These count only where they are given, so that protocols which were frozen without them keep their hashes.
+    specs = [
+        {key: value for key, value in to_builtins(agent).items() if value or key not in ("society", "payout")}
+        for agent in roster.agents
+    ]
+    yield to_json((specs, settings, roster.window)).encode()
     yield from (data for agent in roster.agents for data in _own_files(agent, roster.folder))
-    if trial.library:
-        yield trial.library.as_bytes()
+    for agent in roster.agents:
+        if agent.society:
+            yield from _roster_bytes(load_roster(agent.society, roster.folder))
+    if library:
+        yield library.as_bytes()
 
 
 def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:

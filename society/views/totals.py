@@ -5,6 +5,7 @@ from rich.console import Group, RenderableType
 from broker.counterfactual import Counterfactual
 from broker.summary import Summary
 from broker.verify import Verification
+from chain.near.costs import in_near
 from society.views.text import counted, money, percent, plain, table
 
 
@@ -30,6 +31,8 @@ def closing_table(summary: Summary) -> RenderableType:
             f"{summary.cpu_seconds_per_task:.3f} CPU-seconds a task, {summary.wall_seconds:.1f} s in all; "
             f"start-up apart: {summary.startup_seconds:.1f} s, {summary.startup_cpu_seconds:.1f} CPU-seconds"
         )
+    if summary.chain:
+        lines.append(plain(f"Settled by {summary.market} on {summary.chain}, for {in_near(summary.fees)} of gas"))
     if summary.blind:
         lines.append("Blind: the market saw no answers, so it paid for none")
     return Group(agents, "", *lines)

@@ -1,0 +1,1 @@
+"""The market on NEAR: the shipped contract, and all that talks to it."""

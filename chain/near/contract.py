@@ -1,0 +1,99 @@
+"""The deployed contract, as anyone may read it."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal, TypeVar, cast
+
+from chain.ledger import Receipt
+from chain.near.rpc import Execution, Rpc
+from chain.outcomes import Outcome
+from protocols.calls import PostTask
+from protocols.codec import from_json
+from protocols.values import Amount, Record, clip
+
+T = TypeVar("T")
+
+WASM = Path(__file__).with_name("market.wasm")
+_PAGE = 20
+_REFUSED = "Smart contract panicked: refused: "
+
+
+class MarketView(Record, frozen=True):
+    version: Literal[1]
+    rules: str
+    accounts: int
+    lots: int
+    next_lot: int
+    treasury: Amount
+    deposited: Amount
+    withdrawn: Amount
+
+
+class AgentView(Record, frozen=True):
+    reputation: int
+    max_stake: Amount
+
+
+class StorageView(Record, frozen=True):
+    total: Amount
+    available: Amount
+
+
+class AccountView(Record, frozen=True):
+    name: str
+    balance: Amount
+    agent: AgentView | None
+    storage: StorageView
+
+
+class SeatView(Record, frozen=True):
+    agent: str
+    bid: dict[str, object] | None
+
+
+class LotView(Record, frozen=True):
+    requester: str
+    terms: PostTask
+    stake: Amount
+    seats: tuple[SeatView, ...]
+    closed_at: int | None
+
+    @property
+    def bids(self) -> int:
+        return sum(seat.bid is not None for seat in self.seats)
+
+
+@dataclass(frozen=True)
+class Contract:
+    rpc: Rpc
+    id: str
+
+    async def market(self) -> MarketView:
+        return from_json(await self.rpc.view(self.id, "get_market"), MarketView)
+
+    async def account(self, name: str) -> AccountView | None:
+        kind = cast(type[AccountView | None], AccountView | None)
+        return from_json(await self.rpc.view(self.id, "get_account", name=name), kind)
+
+    async def accounts(self) -> list[AccountView]:
+        return [account async for account in self._pages("get_accounts", list[AccountView])]
+
+    async def lots(self) -> list[LotView]:
+        return [lot async for lot in self._pages("get_lots", list[LotView])]
+
+    async def receipt(self, execution: Execution) -> Receipt:
+        height, failure = await self.rpc.height_of(execution.block_hash), execution.failure
+        outcome = from_json(execution.value, cast(type[Outcome], Outcome)) if execution.value else None
+        is_void = bool(failure) and not failure.startswith(_REFUSED)
+        refusal = clip(failure.removeprefix(_REFUSED))
+        return Receipt(height, outcome, refusal, execution.hash, Amount(execution.fee), is_void)
+
+    async def _pages(self, method: str, kind: type[list[T]]) -> AsyncIterator[T]:
+        for start in count(0, _PAGE):
+            page = from_json(await self.rpc.view(self.id, method, from_index=start, limit=_PAGE), kind)
+            for item in page:
+                yield item
+            if len(page) < _PAGE:
+                return

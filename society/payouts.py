@@ -1,0 +1,47 @@
+"""A payout report: what each agent that named an asset earned, and a dry quote for that."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from broker.replay import Replay
+from chain.intents import ONE_CLICK, OneClick, Quote
+from chain.near.costs import in_near
+from protocols.messages import Payout
+
+# A dry quote must name an account to refund, though nothing is ever sent.
+_REFUND_TO = "intents.near"
+
+
+@dataclass(frozen=True)
+class Row:
+    """It has a `quote`, or else an `error`."""
+
+    agent: str
+    asset: str
+    address: str
+    amount: str
+    quote: dict[str, object] | None
+    error: str | None
+
+    def __str__(self) -> str:
+        result = f"about {self.quote['amount_out_formatted']}" if self.quote else f"no quote ({self.error})"
+        return f"{self.agent}{': ' * bool(self.agent)}{in_near(int(self.amount))} in {self.asset}: {result}"
+
+
+def run_payouts(recorded: Replay) -> list[Row]:
+    payouts, agents = recorded.payouts(), recorded.summary().agents
+    return quoted([(agent.name, payouts[agent.name], agent.earned) for agent in agents if agent.name in payouts])
+
+
+def quoted(wanted: Sequence[tuple[str, Payout, int]]) -> list[Row]:
+    service = OneClick(
+        os.environ.get("ONE_CLICK_URL") or ONE_CLICK, _REFUND_TO, os.environ.get("ONE_CLICK_TOKEN", "").strip()
+    )
+    rows = []
+    for (agent, payout, amount), answer in zip(wanted, service.quotes([each[1:] for each in wanted]), strict=True):
+        quote, error = (structs.asdict(answer), None) if isinstance(answer, Quote) else (None, answer)
+        rows.append(Row(agent, payout.asset, payout.address, str(amount), quote, error))
+    return rows

@@ -1,0 +1,242 @@
+"""Whole runs on NEAR: agent processes, py-near and the wasm."""
+
+import json
+import random
+import signal
+import sqlite3
+import urllib.error
+import urllib.request
+from base64 import b64decode
+from collections import Counter
+
+import pytest
+from py_near import transactions as actions
+
+import society
+from broker.events import Transacted
+from broker.journal import chained_rows
+from chain.near.costs import NEAR
+from society.network import rpc_address
+from tests.near.borsh import read_transaction
+from tests.near.node import error_reply
+from tests.support import EXAMPLES, flip_task, task_json, write_json
+from tests.support import society as command
+
+SOLVER = """
+def solve(task):
+    grid = task["test"][0]["input"]
+    return [(grid, 0.5), ([row[::-1] for row in grid], 0.2)]
+"""
+
+
+@pytest.fixture
+def small(tmp_path):
+    """Arguments for six tasks, two of them with two lots, for two agents, three at a time."""
+    tasks = [flip_task(number, tests=1 + (number % 3 == 1)) for number in range(6)]
+    (tmp_path / "guess.py").write_text(SOLVER)
+    (tmp_path / "roster.toml").write_text(
+        f"window = 3\n[[agent]]\nname = 'flips'\nsolver = '{EXAMPLES}/solver.py:solve'\n"
+        "[[agent]]\nname = 'guess'\nsolver = 'guess.py:solve'"
+    )
+    file = write_json(tmp_path / "tasks.json", {task.id: task_json(task) for task in tasks})
+    return ("run", file, "--society", tmp_path / "roster.toml", "--bounty", "0.01 NEAR")
+
+
+def endings(run_dir):
+    return [lot.ended for record in society.replay(run_dir).rounds() for lot in record.lots]
+
+
+def transactions(run_dir):
+    events = (row.event() for row in chained_rows(run_dir / "journal.db"))
+    return [event for event in events if isinstance(event, Transacted)]
+
+
+def verified(network, run_dir):
+    done = command("replay", run_dir, "--verify", "--network", network.near.network, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["transactions_on_chain"]
+
+
+def assert_all_is_accounted_for(network, run_dir):
+    """The contract holds what the journal says: no more deposits, no other payments and nothing in escrow."""
+    status, balances = network.status(), Counter()
+    for event in transactions(run_dir):
+        balances[event.transaction.caller] += (
+            event.transaction.call.amount if event.transaction.call.tag == "deposit" else 0
+        )
+    assert (status["lots"], int(status["deposited"])) == ([], balances.total())
+    for ended in endings(run_dir):
+        balances["broker"] += ended.refund - society.replay(run_dir).started().settings.bounty
+        for payment in ended.payments:
+            balances[payment.agent] += payment.amount
+    assert {each["name"]: int(each["balance"]) for each in status["accounts"]} == dict(balances)
+    assert balances.total() + int(status["treasury"]) == int(status["deposited"])
+    assert verified(network, run_dir) == len(transactions(run_dir))
+
+
+@pytest.mark.parametrize("rules", ["evidence", "paper"])
+def test_five_agents_settle_24_tasks_as_on_the_local_ledger(network, tmp_path, rules):
+    choices = {"society": "paper", "rules": rules}
+    local = society.run("synthetic", out=tmp_path / "local", **choices)
+    near = society.run("synthetic", out=tmp_path / "near", chain=network.deploy(rules).near, **choices)
+    assert (near.summary.tasks, len({agent.pid for agent in near.summary.agents})) == (24, 5)
+    assert endings(near.folder) == endings(local.folder)
+    assert (near.folder / "submission.json").read_text() == (local.folder / "submission.json").read_text()
+    reputations = {
+        each["name"]: each["agent"]["reputation"] for each in network.status()["accounts"] if each["agent"]
+    }
+    assert reputations == {agent.name: agent.reputation for agent in local.summary.agents}
+    assert_all_is_accounted_for(network, near.folder)
+
+    made = [event.transaction for event in transactions(near.folder)]
+    assert {each.call.tag for each in made if each.endorsement} == {"place_bid", "reveal_bid", "subcontract"}
+    assert len({each.endorsement.key for each in made if each.endorsement}) == 5
+
+
+def test_a_market_serves_run_after_run_and_gives_the_money_back(network, small, tmp_path, start):
+    def funds():
+        return network.operate(lambda operator: operator.balance(network.near.account))
+
+    network.command("chain", "deploy")
+    before, run = funds(), (*small, "--chain", "near", "--limit", 2)
+    first = command(*run, *network.flags, "--out", tmp_path / "first", "--json")
+    may_spend, may_put_up = (float(part.split()[-1]) * NEAR for part in first.stderr.split(" NEAR")[:2])
+    assert 0 < json.loads(first.stdout)["fees"] < may_spend
+    assert before - funds() < may_spend + may_put_up
+
+    guest = start("attach", tmp_path / "second", "--name", "guest", "--solver", f"{EXAMPLES}/solver.py:solve")
+    guest.wait_for("waiting")
+    second = network.command(*run, "--wait-for", 1, "--out", tmp_path / "second")
+    [flips_before, *_], [flips, _, newcomer] = json.loads(first.stdout)["agents"], second["agents"]
+    assert flips["reputation"] > flips_before["reputation"] == newcomer["reputation"]
+    assert [ended.lot for ended in endings(tmp_path / "second")] == [3, 4, 5]
+    assert verified(network, tmp_path / "second") > 0
+
+    assert int(network.command("chain", "withdraw", "--agent", "guest")["guest"]) > newcomer["earned"] > 0
+    network.command("chain", "withdraw")
+    status = network.status()
+    assert (status["deposited"], status["treasury"]) == (status["withdrawn"], "0")
+    assert before - funds() < 2 * may_spend
+
+
+class Faults:
+    """A proxy that mistreats about a third of the transactions, and some of the queries."""
+
+    def __init__(self, network):
+        self.network, self.random, self.seen = network, random.Random(0), Counter()
+        self.interruptions = {}
+
+    def forward(self, request):
+        address = rpc_address(self.network.near.network, False)
+        sent = urllib.request.Request(address, json.dumps(request).encode(), {"Content-Type": "application/json"})
+        try:
+            with urllib.request.urlopen(sent) as reply:
+                return reply.status, reply.read()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read()
+
+    def answer(self, request, _handler):
+        if request["method"] != "send_tx":
+            return (503, b"busy") if self.random.random() < 0.03 else self.forward(request)
+        transaction = read_transaction(b64decode(request["params"]["signed_tx_base64"]))[0]
+        method = transaction["actions"][0][1].get("method_name")
+        self.seen[method] += 1
+        if interrupt := self.interruptions.pop((method, self.seen[method]), None):
+            self.forward(request)
+            return interrupt()
+        fault = self.random.choice(["lost", "timeout", "dropped", "stale", *[""] * 8])
+        if fault == "stale" and method in ("post_task", "close_bids", "settle", "deposit"):
+            self.network.operate(lambda operator: use_up(operator.wallet, transaction))
+        self.seen[fault] += 1
+        reply = None if fault == "lost" else self.forward(request)
+        return (
+            None
+            if fault == "dropped"
+            else error_reply("TIMEOUT_ERROR", "Timeout")
+            if fault in ("lost", "timeout")
+            else reply
+        )
+
+
+async def use_up(wallet, transaction):
+    """Another program with the same key gets in first."""
+    signer = transaction["signer_id"]
+    wallet.note_nonce(signer, transaction["nonce"] + 5)
+    await wallet.perform(signer, signer, actions.create_transfer_action(1))
+
+
+def test_faults_and_broker_restarts_pay_nothing_twice_and_strand_nothing(network, small, tmp_path, start, serve):
+    faults, out = Faults(network.deploy()), tmp_path / "near"
+    if network.node:
+        network.node.runtime.step = lambda: random.Random(network.node.runtime.height).choice([1, 1, 2, 5])
+    # Each kill comes after the chain has run the transaction, and before the broker hears of it.
+    kills = [("deposit", 2), ("place_bid", 4), ("settle", 3)]
+    faults.interruptions = dict.fromkeys(kills, lambda: running.process.send_signal(signal.SIGKILL))
+    running = start(*small, "--chain", "near", *network.through(serve(faults.answer)).flags, "--out", out)
+    for _ in kills:
+        assert running.wait() == -signal.SIGKILL, running.output
+        running = start("run", "--resume", "--out", out)
+    assert running.wait() == 0, running.output
+    assert all(faults.seen[fault] for fault in ("lost", "timeout", "dropped", "stale"))
+    command(*small, "--out", tmp_path / "local")
+    assert endings(out) == endings(tmp_path / "local")
+    assert_all_is_accounted_for(network, out)
+
+
+def killed_at(method, network, small, out, start, serve):
+    faults = Faults(network.deploy())
+    faults.interruptions[method, 2] = lambda: running.process.send_signal(signal.SIGKILL)
+    running = start(
+        *small, "--deadline", 30, "--chain", "near", *network.through(serve(faults.answer)).flags, "--out", out
+    )
+    assert running.wait() == -signal.SIGKILL, running.output
+
+
+def test_the_lots_of_a_run_that_never_resumes_can_be_ended(network, small, tmp_path, start, serve):
+    killed_at("reveal_bid", network, small, tmp_path / "near", start, serve)
+    assert int(network.status()["escrow"]) > 0
+    for refused in ((*small, "--chain", "near", "--out", tmp_path / "next"), ("chain", "withdraw")):
+        done = command(*refused, *network.flags)
+        assert (done.returncode, "--end-lots" in done.stderr) == (2, True)
+    network.command("chain", "withdraw", "--end-lots")
+    status = network.status()
+    assert (status["lots"], status["deposited"]) == ([], status["withdrawn"])
+
+
+def test_a_lot_that_expired_while_the_broker_was_down_times_out(loopback, small, tmp_path, start, serve):
+    killed_at("close_bids", loopback, small, out := tmp_path / "near", start, serve)
+    loopback.node.runtime.advance(5000)
+    assert society.resume(out).summary.tasks == 6
+    assert "timed out" in {ended.ending for ended in endings(out)}
+    assert_all_is_accounted_for(loopback, out)
+
+
+def test_a_journal_that_the_chain_does_not_bear_out_fails(loopback, small, tmp_path):
+    loopback.deploy().command(*small, "--limit", 1, "--chain", "near", "--out", out := tmp_path / "near")
+    outcomes, last = loopback.node.runtime.outcomes, transactions(out)[-1].receipt.hash
+    real, other = outcomes.pop(last), outcomes[transactions(out)[0].receipt.hash]
+    for told, cause in (
+        ({}, "does not know transaction"),
+        ({last: other}, "makes another call"),
+        ({last: real | {"status": {"SuccessValue": ""}}}, "another height or result"),
+    ):
+        outcomes.update(told)
+        done = command("replay", out, "--verify", "--network", loopback.near.network)
+        assert (done.returncode, cause in done.stderr) == (1, True)
+    assert "was not asked" in command("replay", out, "--verify").stdout
+    with sqlite3.connect(out / "journal.db") as journal:
+        assert not any(loopback.near.network in body for [body] in journal.execute("SELECT body FROM events"))
+
+
+def test_a_failed_quote_is_only_a_line_in_the_report(loopback, small, tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("ONE_CLICK_URL", serve(lambda *_: (400, {"message": "amount is too low"})))
+    roster = tmp_path / "roster.toml"
+    roster.write_text(roster.read_text() + "\npayout = { asset = 'nep141:usdc.test', address = 'me.test' }")
+    summary = loopback.deploy().command(*small, "--limit", 1, "--chain", "near", "--out", tmp_path / "near")
+    [row] = json.loads((tmp_path / "near" / "payouts.json").read_text())["payouts"]
+    assert (summary["status"], row["agent"], row["amount"]) == (
+        "complete",
+        "guess",
+        str(summary["agents"][1]["earned"]),
+    )
+    assert row["error"] == "1Click answered 400: amount is too low"
