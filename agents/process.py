@@ -126,7 +126,9 @@ async def _take_part(
 
     with closing(BusClient(connection, key)) as bus:
         serving, playing = asyncio.create_task(bus.serve()), asyncio.create_task(join_and_play(bus))
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, playing.cancel)
+        # The loop's own handler would go with the loop, and the signal would then cut short the solvers' closing.
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(playing.cancel))
         await asyncio.wait([serving, playing], return_when=asyncio.FIRST_COMPLETED)
         for task in (serving, playing):
             task.cancel()

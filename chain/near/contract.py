@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from chain.ledger import Receipt
 from chain.near.rpc import Execution, Rpc
@@ -50,7 +50,7 @@ class AccountView(Record, frozen=True):
 
 class SeatView(Record, frozen=True):
     agent: str
-    bid: dict[str, object] | None
+    bid: dict[str, Any] | None
 
 
 class LotView(Record, frozen=True):

@@ -49,6 +49,7 @@ class Network:
 
     def status(self):
         done = society("chain", "status", "--network", self.near.network, "--contract", self.near.market, "--json")
+        assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
 

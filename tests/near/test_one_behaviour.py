@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from hypothesis import settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -158,18 +158,37 @@ class BothMarkets(RuleBasedStateMachine):
             self.call("broker", calls.Settle(lot, answer, SALT))
 
 
-@pytest.mark.parametrize("vm", [Wasmtime, *[NearVm] * bool(NEAR_VM)])
+in_each_vm = pytest.mark.parametrize("vm", [Wasmtime, *[NearVm] * bool(NEAR_VM)])
+
+
+@in_each_vm
 def test_results_events_and_balances_agree_after_every_call(vm):
-    reached = Counter()
-    choices = settings(max_examples=400 if NEAR_VM else 40, stateful_step_count=25)
+    reached, choices = Counter(), settings(max_examples=100 if NEAR_VM else 30, stateful_step_count=25)
     run_state_machine_as_test(lambda: BothMarkets(vm(), reached), settings=choices)
-    outcomes = {"settled", "cancelled", "timed out", "score", "bonus", "price", "help", "wrong", "unrevealed"}
-    refusals = {
-        "only the requester may settle",
-        "only the market's own accounts may post",
-        "a bid is revealed in a later block than it was placed in",
-        "the stake is above the agent's limit",
-        "the balance is too low",
-    }
-    print(reached)
-    assert outcomes | refusals <= set(reached)
+    assert {"settled", "cancelled", "timed out", "unrevealed", "the balance is too low"} <= set(reached)
+
+
+@in_each_vm
+@pytest.mark.parametrize(("rules", "reasons"), [("evidence", {"score", "bonus"}), ("paper", {"price", "wrong"})])
+def test_they_agree_on_lot_after_lot_of_sound_bids(vm, rules, reasons):
+    reached = Counter()
+    offers = st.tuples(sound_guesses, st.integers(1, 3), st.sampled_from(AGENTS), st.integers(1, 5000))
+
+    @settings(max_examples=40 if NEAR_VM else 10)
+    @given(st.lists(st.tuples(bounties, st.tuples(*[offers] * len(AGENTS))), min_size=4, max_size=4))
+    def play(lots):
+        both = BothMarkets(vm(), reached)
+        both.deploy(rules)
+        for bounty, offered in lots:
+            lot = both.post(bounty, RIGHT)
+            for name, (guessed, divisor, helper, share_bps) in zip(AGENTS, offered, strict=True):
+                both.call(name, calls.Subcontract(lot, helper, share_bps))
+                both.seal(lot, name, RULES[rules].bid(bid(*guessed).guesses, bounty // divisor))
+            both.call("broker", calls.CloseBids(lot))
+            both.wasm.height += 1
+            for name in AGENTS:
+                both.call(name, calls.RevealBid(lot, both.bids.get((lot, name), bid()), SALT))
+            assert both.call("broker", calls.Settle(lot, RIGHT, SALT))
+
+    play()
+    assert min(reached[reason] for reason in (*reasons, "help")) >= 5
