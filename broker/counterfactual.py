@@ -33,6 +33,9 @@ class Resettler:
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self._rules = rules
         self._bounty = settings.bounty
+        # On a chain, agents bring their reputations from earlier runs.
+        self._keeps_reputations = rules.name == settings.rules
+        self._first_reputations: dict[str, int] = {}
         self._reputations: dict[str, int] = {}
         # A lot is ranked by the reputations at its posting, which is a window of rounds earlier.
         self._snapshots: deque[dict[str, int]] = deque([{}], maxlen=settings.window)
@@ -41,8 +44,9 @@ class Resettler:
         self._solved = Fraction(0)
 
     def add(self, record: RoundRecord) -> list[LotEnded]:
-        for agent in record.seats:
-            self._reputations.setdefault(agent, self._rules.starting_reputation)
+        for agent, reputation in record.lots[0].seats.items():
+            first = reputation if self._keeps_reputations else self._rules.starting_reputation
+            self._reputations.setdefault(agent, self._first_reputations.setdefault(agent, first))
         endings = [self._settle(lot) for lot in record.lots]
         self._snapshots.append(dict(self._reputations))
         if record.scored_lots:
@@ -71,5 +75,5 @@ class Resettler:
     def _entry(self, lot: LotRecord, agent: str) -> Entry:
         made = lot.openings[agent].call.bid
         bid = self._rules.bid(made.guesses, made.price or self._bounty // 2)
-        reputation = self._snapshots[0].get(agent, self._rules.starting_reputation)
+        reputation = self._snapshots[0].get(agent, self._first_reputations[agent])
         return Entry(agent, reputation, bid, lot.hires.get(agent))

@@ -3,12 +3,16 @@
 import json
 import sys
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 
+from chain.near.costs import NEAR
+
 _PIPED_WIDTH = 160
+_LEAST_IN_NEAR = 10**15
 
 
 def plain(text: object) -> str:
@@ -44,6 +48,8 @@ def percent(rate: float | None) -> str:
 
 
 def money(amount: int) -> str:
+    if abs(amount) >= _LEAST_IN_NEAR:
+        return f"{Decimal(f'{amount / NEAR:.4g}'):+f} NEAR"
     return f"{amount:+,}" if amount else "0"
 
 

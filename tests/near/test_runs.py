@@ -111,6 +111,7 @@ def test_a_market_serves_run_after_run_and_gives_the_money_back(network, small, 
     assert flips["reputation"] > flips_before["reputation"] == newcomer["reputation"]
     assert [ended.lot for ended in endings(tmp_path / "second")] == [3, 4, 5]
     assert verified(network, tmp_path / "second") > 0
+    assert society.replay(tmp_path / "second").under("evidence").reputation["flips"] == flips["reputation"]
 
     assert int(network.command("chain", "withdraw", "--agent", "guest")["guest"]) > newcomer["earned"] > 0
     network.command("chain", "withdraw")

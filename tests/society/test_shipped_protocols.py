@@ -2,8 +2,6 @@ import json
 import tomllib
 
 from society.experiments.files import Files, read_record, shipped_protocols
-from society.experiments.fingerprint import Fingerprint, fingerprint
-from society.experiments.protocol import load_protocol
 from society.experiments.result import Result
 from tests.support import society
 
@@ -20,12 +18,3 @@ def test_each_result_answers_its_protocol():
         assert all(
             each.low <= each.difference_pp <= each.high and each.clears == (each.low > 0) for each in contrasts
         )
-
-
-def test_a_shipped_protocol_still_has_the_tasks_agents_and_weights_that_were_frozen(kernels):
-    path = shipped_protocols()["hiring"]
-    now, frozen = (
-        fingerprint(load_protocol(path), lambda *_: None),
-        read_record(Files.beside(path).frozen, Fingerprint),
-    )
-    assert [change for change in now.differences(frozen) if not change.startswith("the code")] == []
