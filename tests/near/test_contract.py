@@ -141,4 +141,5 @@ def test_gas(seats, helpers, side):
         {tag: round(gas, 1) for tag, gas in most.items()},
         round(total / TGAS, 1),
     )
-    assert (most["place_bid"] < 5, most["settle"] < 30) == (True, True)
+    assert most["place_bid"] < 5
+    assert most["settle"] < 30

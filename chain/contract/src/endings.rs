@@ -66,7 +66,9 @@ impl Market {
         }
         let mut ranked: Vec<_> = rules.grid_ranks(&contest).into_iter().collect();
         ranked.sort_unstable_by_key(|&(grid, rank)| (Reverse(rank), grid));
-        let attempts = ranked.iter().take(ATTEMPTS).filter_map(|(grid, _)| self.grid(&lot, grid)).collect();
+        let revealed = self.grids.remove(&number).unwrap_or_default();
+        let attempts =
+            ranked.iter().take(ATTEMPTS).filter_map(|(digest, _)| grid(&lot, &revealed, digest)).collect();
         // A requester who has seen the reveals must not get the bounty back by walking away.
         let is_forfeited = ending == TIMED_OUT && !contest.entries.is_empty();
         let paid: u128 = payments.iter().map(|payment| payment.amount.0.max(0).cast_unsigned()).sum();
@@ -90,16 +92,9 @@ impl Market {
         bidders.chain(helpers).filter_map(|name| Some((name.clone(), self.agent(name)?.reputation))).collect()
     }
 
-    fn grid(&self, lot: &Lot, digest: &Bytes32) -> Option<Grid> {
-        (0..).zip(&lot.seats).find_map(|(place, seat)| {
-            let guess = entry(seat)?.bid.guesses.iter().position(|(grid, _)| grid == digest)?;
-            Some(self.grids.get(&(lot.terms.lot, place))?[guess].clone())
-        })
-    }
-
     /// Gives back the stakes, the refund and all the lot's storage.
     fn release(&mut self, lot: &Lot, refund: u128) {
-        for (place, seat) in (0..).zip(&lot.seats) {
+        for seat in &lot.seats {
             if seat.hire.is_some() {
                 self.account(&seat.agent).bytes_held -= HIRE_BYTES;
             }
@@ -107,7 +102,6 @@ impl Market {
                 let account = self.account(&seat.agent);
                 account.bytes_held -= BID_BYTES;
                 account.balance += lot.stake.0;
-                self.grids.set((lot.terms.lot, place), None);
             }
         }
         let requester = self.account(&lot.requester);
@@ -131,4 +125,11 @@ fn entry(seat: &Seat) -> Option<Entry<'_>> {
 
 fn unrevealed(lot: &Lot) -> impl Iterator<Item = &Seat> {
     lot.seats.iter().filter(|seat| seat.bid.as_ref().is_some_and(|bid| bid.opened.is_none()))
+}
+
+fn grid(lot: &Lot, revealed: &[(u8, Vec<Grid>)], digest: &Bytes32) -> Option<Grid> {
+    revealed.iter().find_map(|(place, grids)| {
+        let guesses = &entry(&lot.seats[usize::from(*place)])?.bid.guesses;
+        Some(grids[guesses.iter().position(|(grid, _)| grid == digest)?].clone())
+    })
 }

@@ -26,8 +26,8 @@ pub struct Market {
     rules: RuleSet,
     accounts: IterableMap<Name, Account>,
     lots: IterableMap<u64, Lot>,
-    /// Revealed grids, by lot and seat. They lie apart, so that a bid need not read and write the others'.
-    grids: LookupMap<(u64, u8), Vec<Grid>>,
+    /// Each lot's revealed grids, with their seats. They lie apart from the lot, so that bids stay cheap.
+    grids: LookupMap<u64, Vec<(u8, Vec<Grid>)>>,
     next_lot: u64,
     treasury: u128,
     deposited: u128,

@@ -1,5 +1,7 @@
 //! A lot while it is open: posting, hiring, bidding and revealing.
 
+#![expect(clippy::too_many_arguments, reason = "they are a call's JSON fields")]
+
 use std::collections::BTreeSet;
 
 use near_sdk::json_types::U128;
@@ -61,7 +63,6 @@ impl Lot {
 
 #[near]
 impl Market {
-    #[expect(clippy::too_many_arguments, reason = "they are the call's JSON fields")]
     pub fn post_task(
         &mut self,
         lot: u64,
@@ -142,7 +143,7 @@ impl Market {
         let guesses = bid.guesses.iter().map(|guess| (commitments::grid(lot, &guess.grid), guess.confidence_bps));
         sealed.opened = Some(Opened { guesses: guesses.collect(), price: bid.price });
         emit("reveal_bid", &name, Arguments::Opened { lot, bid: &bid, salt }, None);
-        self.grids.set((lot, place), Some(bid.guesses.into_iter().map(|guess| guess.grid).collect()));
+        self.grids.entry(lot).or_default().push((place, bid.guesses.into_iter().map(|guess| guess.grid).collect()));
     }
 }
 
