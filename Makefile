@@ -8,7 +8,7 @@ run: .venv/has-run
 	$(BIN)/society run $(ARGS)
 
 test: .venv/has-test
-	$(BIN)/pytest -q $(ARGS)
+	$(BIN)/pytest -q -n 2 $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
@@ -29,7 +29,7 @@ contract:
 
 release-check: .venv/has-test
 	cd chain/contract && cargo fmt --check && RUSTFLAGS="--cfg near" cargo clippy --locked \
-	--target wasm32-unknown-unknown -- -D warnings && RUSTFLAGS="--cfg near" cargo test --locked
+	--target wasm32-unknown-unknown -- -D warnings && cargo test --locked
 	chain/contract/build && git diff --exit-code chain/near/market.wasm
 	cd chain/contract/vm && cargo fmt --check && cargo build --locked --target-dir $(VM_TARGET)
 	NEAR_VM=$(VM_TARGET)/debug/near-vm $(BIN)/pytest -qs tests/near/test_one_behaviour.py tests/near/test_contract.py
