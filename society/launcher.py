@@ -2,12 +2,10 @@
 
 import asyncio
 import fcntl
-import json
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,7 +14,6 @@ from agents.reports import Failed, Joined, Report
 from agents.spec import AgentSpec, Launch
 from broker import events
 from broker.chronicle import Chronicle
-from broker.journal import chained_rows
 from broker.records import RoundRecord
 from broker.replay import Replay
 from broker.requester import Requester, local_ledger
@@ -27,11 +24,10 @@ from dsl.inputs import InputError
 from protocols.logs import json_log
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
-from protocols.storage import write_atomically
 from protocols.values import BROKER_NAME
 from society.agent_process import AgentProcess, Exited
 from society.plan import Plan
-from society.resuming import keep_plan
+from society.resuming import keep_plan, past_events, recalled_chronicle, recalled_ledger
 from society.run_files import RunFiles
 from society.signals import on_interrupt
 
@@ -115,9 +111,9 @@ class Launcher:
             except BlockingIOError:
                 raise InputError(f"{folder.path}: its run is still going") from None
             key = Key.kept_in(state_dir)
-            chronicle = self._recall(folder) if plan.resumes else self._begin(folder, key)
+            chronicle = recalled_chronicle(folder) if plan.resumes else self._begin(folder, key)
             requester = Requester(self.tasks, plan.settings.blind, key, self._ledger(folder))
-            past = _past(folder) if plan.resumes else None
+            past = past_events(folder) if plan.resumes else None
             self.broker = Broker(chronicle.started, requester, key, folder, json_log(log), self._observe, past)
             files = RunFiles(folder, chronicle)
             with on_interrupt(partial(self.broker.stop, "interrupted")):
@@ -147,28 +143,13 @@ class Launcher:
         listings = tuple(events.Listing(task.id, len(task.answers)) for task in self.tasks)
         return Chronicle(events.RunStarted(key.public, self._plan.settings, members, listings))
 
-    def _recall(self, folder: RunFolder) -> Chronicle:
-        folder.connection.unlink(missing_ok=True)
-        chronicle = Chronicle(Replay(folder.journal).started())
-        for event in _past(folder):
-            if isinstance(event, events.RunClosed):
-                raise InputError(f"{folder.path}: its run has ended")
-            chronicle.apply(event)
-        return chronicle
-
     def _ledger(self, folder: RunFolder) -> Ledger:
         if self._plan.near:
             # py-near is slow to import.
             from society.near_run import near_ledger
 
             return near_ledger(self._plan, folder.state(BROKER_NAME))
-        ledger = local_ledger(self._plan.settings)
-        for event in _past(folder) if self._plan.resumes else ():
-            if isinstance(event, events.Transacted):
-                ledger.execute(event.transaction)
-            elif isinstance(event, events.BlockReached):
-                ledger.advance(event.height)
-        return ledger
+        return recalled_ledger(folder) if self._plan.resumes else local_ledger(self._plan.settings)
 
     def _grow_library(self, folder: RunFolder) -> Path:
         # The language brings in Numba, which this process does not otherwise need.
@@ -243,14 +224,8 @@ class Launcher:
         broker.stop("aborted")
 
 
-def _past(folder: RunFolder) -> Iterator[events.Event]:
-    return (row.event() for row in chained_rows(folder.journal) if row.seq > 1)
-
-
 def _report_payouts(folder: RunFolder) -> Path:
-    """It comes after the run has closed, so no quote can hold up a settlement."""
-    from society.payouts import run_payouts
+    # aiohttp is slow to import.
+    from society.payouts import write_report
 
-    rows = [asdict(row) for row in run_payouts(Replay(folder.journal))]
-    write_atomically(folder.payouts, json.dumps({"version": 1, "payouts": rows}, indent=2).encode() + b"\n")
-    return folder.payouts
+    return write_report(folder)

@@ -1,8 +1,10 @@
 """A payout report: what each agent that named an asset earned, and a dry quote for that."""
 
+import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from msgspec import structs
 
@@ -10,6 +12,8 @@ from broker.replay import Replay
 from chain.intents import ONE_CLICK, OneClick, Quote
 from chain.near.costs import in_near
 from protocols.messages import Payout
+from protocols.run_folder import RunFolder
+from protocols.storage import write_atomically
 
 # A dry quote must name an account to refund, though nothing is ever sent.
 _REFUND_TO = "intents.near"
@@ -29,6 +33,13 @@ class Row:
     def __str__(self) -> str:
         result = f"about {self.quote['amount_out_formatted']}" if self.quote else f"no quote ({self.error})"
         return f"{self.agent}{': ' * bool(self.agent)}{in_near(int(self.amount))} in {self.asset}: {result}"
+
+
+def write_report(folder: RunFolder) -> Path:
+    """It comes after the run has closed, so no quote can hold up a settlement."""
+    rows = [asdict(row) for row in run_payouts(Replay(folder.journal))]
+    write_atomically(folder.payouts, json.dumps({"version": 1, "payouts": rows}, indent=2).encode() + b"\n")
+    return folder.payouts
 
 
 def run_payouts(recorded: Replay) -> list[Row]:

@@ -1,5 +1,6 @@
 """What a run keeps in its private folder, so that it can go on after its broker was killed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -7,7 +8,12 @@ from typing import Literal
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
 from agents.spec import AgentSpec
 from agents.upbringing import Upbringing
+from broker import events
+from broker.chronicle import Chronicle
+from broker.journal import chained_rows
 from broker.replay import Replay
+from broker.requester import local_ledger
+from chain.local import LocalLedger
 from dsl.inputs import InputError
 from dsl.task import Task, TaskSet
 from protocols.codec import MalformedError, from_json, to_json
@@ -72,6 +78,32 @@ def kept_plan(path: Path) -> Plan:
     tasks = TaskSet(settings.source, tuple(map(_unpacked, kept.tasks)))
     plan = Plan(settings, tasks, roster, path, near=Near(*kept.near) if kept.near else None, resumes=True)
     return replace(plan, library_file=Path(kept.library_file) if kept.library_file else None)
+
+
+def past_events(folder: RunFolder) -> Iterator[events.Event]:
+    """All after the run's start."""
+    return (row.event() for row in chained_rows(folder.journal) if row.seq > 1)
+
+
+def recalled_chronicle(folder: RunFolder) -> Chronicle:
+    """It also removes the killed broker's address, which would mislead the new agents."""
+    folder.connection.unlink(missing_ok=True)
+    chronicle = Chronicle(Replay(folder.journal).started())
+    for event in past_events(folder):
+        if isinstance(event, events.RunClosed):
+            raise InputError(f"{folder.path}: its run has ended")
+        chronicle.apply(event)
+    return chronicle
+
+
+def recalled_ledger(folder: RunFolder) -> LocalLedger:
+    ledger = local_ledger(Replay(folder.journal).started().settings)
+    for event in past_events(folder):
+        if isinstance(event, events.Transacted):
+            ledger.execute(event.transaction)
+        elif isinstance(event, events.BlockReached):
+            ledger.advance(event.height)
+    return ledger
 
 
 def _absolute(path: str | Path | None) -> str:

@@ -1,5 +1,6 @@
 """The shipped wasm, run by wasmtime with NEAR's host functions written here. It meters no gas."""
 
+import atexit
 import hashlib
 import json
 import os
@@ -155,6 +156,8 @@ class Program:
 
     def __init__(self, code):
         self._module, self._linker = wasmtime.Module(ENGINE, code), wasmtime.Linker(ENGINE)
+        # Left to the interpreter's end, it would be freed after its library.
+        atexit.register(self._linker.close)
         for wanted in self._module.imports:
             self._linker.define_func(
                 "env", wanted.name, wanted.type, partial(self._serve, getattr(Host, wanted.name))
