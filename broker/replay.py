@@ -15,7 +15,6 @@ from broker.summary import Summary
 from broker.verify import Verification, verify_journal
 from chain.rules import RULES
 from dsl.inputs import InputError
-from protocols.messages import Payout
 from protocols.run_folder import RunFolder
 
 
@@ -36,10 +35,7 @@ class Replay:
         return self._read()[0].started
 
     def summary(self) -> Summary:
-        return self._chronicle().summary()
-
-    def payouts(self) -> dict[str, Payout]:
-        return self._chronicle().payouts()
+        return self.chronicle().summary()
 
     def rounds(self, unseal: bool = False) -> Iterator[RoundRecord]:
         """The settled rounds in order, but for the held-out ones."""
@@ -81,7 +77,7 @@ class Replay:
             lot.ended = ended
         return wanted
 
-    def _chronicle(self) -> Chronicle:
+    def chronicle(self) -> Chronicle:
         chronicle, rounds = self._read()
         for _ in rounds:
             pass

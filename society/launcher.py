@@ -125,13 +125,8 @@ class Launcher:
                     raise InputError(self._failure.cause)
                 summary, cause = files.finish(), self._failure.cause if self._failure else ""
         skills = self._grow_library(folder) if plan.settings.learn else None
-        return Run(
-            folder.path,
-            summary,
-            cause,
-            skills,
-            _report_payouts(folder) if plan.near and chronicle.payouts() else None,
-        )
+        payouts = _report_payouts(folder, chronicle) if plan.near and chronicle.payouts() else None
+        return Run(folder.path, summary, cause, skills, payouts)
 
     def _begin(self, folder: RunFolder, key: Key) -> Chronicle:
         members = {
@@ -224,8 +219,8 @@ class Launcher:
         broker.stop("aborted")
 
 
-def _report_payouts(folder: RunFolder) -> Path:
+def _report_payouts(folder: RunFolder, chronicle: Chronicle) -> Path:
     # aiohttp is slow to import.
     from society.payouts import write_report
 
-    return write_report(folder)
+    return write_report(folder, chronicle)

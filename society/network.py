@@ -39,7 +39,11 @@ class Near:
 
     @property
     def market(self) -> str:
-        return self.contract or f"market.{self.account}"
+        return self.contract or default_market(self.account)
+
+
+def default_market(account: str) -> str:
+    return f"market.{account}"
 
 
 def check_account(account: str) -> None:

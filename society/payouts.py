@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from broker.replay import Replay
+from broker.chronicle import Chronicle
 from chain.intents import ONE_CLICK, OneClick, Quote
 from chain.near.costs import in_near
 from protocols.messages import Payout
@@ -35,15 +35,15 @@ class Row:
         return f"{self.agent}{': ' * bool(self.agent)}{in_near(int(self.amount))} in {self.asset}: {result}"
 
 
-def write_report(folder: RunFolder) -> Path:
+def write_report(folder: RunFolder, chronicle: Chronicle) -> Path:
     """It comes after the run has closed, so no quote can hold up a settlement."""
-    rows = [asdict(row) for row in run_payouts(Replay(folder.journal))]
+    rows = [asdict(row) for row in run_payouts(chronicle)]
     write_atomically(folder.payouts, json.dumps({"version": 1, "payouts": rows}, indent=2).encode() + b"\n")
     return folder.payouts
 
 
-def run_payouts(recorded: Replay) -> list[Row]:
-    payouts, agents = recorded.payouts(), recorded.summary().agents
+def run_payouts(chronicle: Chronicle) -> list[Row]:
+    payouts, agents = chronicle.payouts(), chronicle.summary().agents
     return quoted([(agent.name, payouts[agent.name], agent.earned) for agent in agents if agent.name in payouts])
 
 

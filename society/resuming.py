@@ -1,7 +1,6 @@
 """What a run keeps in its private folder, so that it can go on after its broker was killed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -76,8 +75,9 @@ def kept_plan(path: Path) -> Plan:
         settings.society, kept.agents, kept.upbringings, Path(kept.folder), settings.window, kept.shares
     )
     tasks = TaskSet(settings.source, tuple(map(_unpacked, kept.tasks)))
-    plan = Plan(settings, tasks, roster, path, near=Near(*kept.near) if kept.near else None, resumes=True)
-    return replace(plan, library_file=Path(kept.library_file) if kept.library_file else None)
+    library_file = Path(kept.library_file) if kept.library_file else None
+    near = Near(*kept.near) if kept.near else None
+    return Plan(settings, tasks, roster, path, library_file=library_file, near=near, resumes=True)
 
 
 def past_events(folder: RunFolder) -> Iterator[events.Event]:

@@ -13,7 +13,7 @@ from protocols.codec import to_plain
 from protocols.values import BROKER_NAME
 from society.commands import elsewhere
 from society.commands.options import Account, AllowMainnet, ContractId, Credentials, Json, Network
-from society.network import Near, check_account
+from society.network import Near, check_account, default_market
 from society.plan import check_rules
 from society.roster import load_roster
 from society.views.chain import market_tables
@@ -103,9 +103,9 @@ def status(
     from chain.near.operator import code_hash
     from society.near import deployed, with_node
 
-    if not (account or contract):
+    if not (market_id := contract or (account and default_market(account))):
         raise InputError("give --account or --contract")
-    check_account(market_id := contract or f"market.{account}")
+    check_account(market_id)
 
     async def work(rpc: "Rpc", chain_id: str) -> dict[str, Any]:
         market = await deployed(found := Contract(rpc, market_id))

@@ -29,7 +29,7 @@ def quote(
     from society.payouts import quoted, run_payouts
 
     if run_dir and not (asset or address or amount):
-        if not (rows := run_payouts(Replay.of(run_dir))):
+        if not (rows := run_payouts(Replay.of(run_dir).chronicle())):
             raise InputError(f"{run_dir}: no agent of this run named a payout")
     elif not run_dir and amount and (payout := payout_of(asset, address)):
         rows = quoted([("", payout, yocto(amount))])

@@ -241,3 +241,4 @@ def test_a_failed_quote_is_only_a_line_in_the_report(loopback, small, tmp_path, 
         str(summary["agents"][1]["earned"]),
     )
     assert row["error"] == "1Click answered 400: amount is too low"
+    assert json.loads(command("chain", "quote", tmp_path / "near", "--json").stdout) == [row]

@@ -14,7 +14,6 @@ from chain.near.contract import WASM
 
 RECORD_BYTES = 40
 MAX_LOG_BYTES = 16_384
-NO_REGISTER = 2**64 - 1
 NEAR_VM = os.environ.get("NEAR_VM")
 ENGINE = wasmtime.Engine()
 
