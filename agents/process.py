@@ -21,7 +21,7 @@ from agents.participant import Participant
 from agents.raising import solver_for
 from agents.solver import Solver
 from agents.spec import Launch
-from agents.upbringing import DEFAULT_PRICE_BPS
+from agents.upbringing import DEFAULT_PRICE_BPS, described
 from agents.workshop import Workshop
 from chain.rules import RULES
 from dsl.inputs import InputError
@@ -102,7 +102,8 @@ async def _take_part(
     proof = admission(connection.token, key.public)
     about = (clip(spec.description), solvers[0].parameters, os.getpid(), startup, solvers[0].helps)
     chain_key = Key.kept_in(state_dir / "near") if connection.chain == "near" and not spec.shadow else None
-    join = Join(spec.name, proof, spec.shadow, *about, chain_key.public if chain_key else None, spec.payout)
+    raised = clip(described(launch.upbringing)) if launch.upbringing else ""
+    join = Join(spec.name, proof, spec.shadow, *about, chain_key.public if chain_key else None, spec.payout, raised)
 
     def cpu_seconds() -> float:
         return max(0.0, total_cpu_seconds() - startup)

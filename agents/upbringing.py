@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.paper.operations import OPERATIONS, Family
+from protocols.codec import to_json
 from protocols.values import Name
 
 BUILT_IN_FOLDER = Path(__file__).with_name("upbringings")
@@ -170,6 +171,13 @@ def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
     if not isinstance(upbringing, Learner) or not upbringing.curriculum:
         return upbringing
     return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
+
+
+def described(upbringing: Upbringing) -> str:
+    """As JSON for the journal, which is shared, so without the folder of its weights."""
+    if isinstance(upbringing, Learner):
+        upbringing = structs.replace(upbringing, weights=Path(upbringing.weights).name)
+    return to_json(upbringing)
 
 
 def _built_in(name: str) -> Path:

@@ -1,11 +1,13 @@
 """A run as its events tell it. Live views, the files in a run's folder and replay all read this."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from broker import events
 from broker.records import Recorder, RoundRecord
 from broker.summary import AgentSummary, Summary
 from broker.tally import Tally
+from broker.what_if import Attempts
 from chain.rules import RULES
 from dsl.submission import Rows, submission_entry
 from protocols.grids import PackedGrid
@@ -36,14 +38,16 @@ class Chronicle:
             listing.task_id: [()] * listing.tests for listing in started.tasks
         }
         self._fees = 0
-        self._status = "unfinished"
-        self._closed: events.RunClosed | None = None
+        self.status = "unfinished"
+        self.closed: events.RunClosed | None = None
 
     def apply(self, event: events.Event) -> RoundRecord | None:
         """Returns a round when it has settled."""
         match event:
             case events.Heard():
-                self._hear(event.agent, read_frame(event.frame, self.started.run).message)
+                self._hear(event.agent, message := read_frame(event.frame, self.started.run).message)
+                self.recorder.hear(event.agent, message)
+                return None
             case events.Admitted() if event.agent in self._agents:
                 self._agents[event.agent].reputation = event.standing.reputation
             case events.Transacted():
@@ -54,33 +58,42 @@ class Chronicle:
                 for name, share in event.shares.items():
                     self.tally.agents[name].earned += share
             case events.RunStopped():
-                self._status = event.status
+                self.status = event.status
             case events.RunClosed():
-                self._closed = event
+                self.closed = event
         record = self.recorder.apply(event)
         if record:
             self._count(record)
         return record
 
-    def submission(self) -> dict[str, list[dict[str, Rows]]]:
+    def submission(self, instead: Iterable[Attempts] = ()) -> dict[str, list[dict[str, Rows]]]:
         return {
             task_id: [submission_entry([grid.rows() for grid in attempts]) for attempts in lots]
-            for task_id, lots in self._attempts.items()
+            for task_id, lots in (self._attempts | dict(instead)).items()
         }
 
+    def joins(self) -> list[Join]:
+        """Each agent's latest: the roster in its order, then the others by name."""
+        places = {name: index for index, name in enumerate(self.started.members)}
+        joins = (agent.join for agent in self._agents.values())
+        return sorted(joins, key=lambda join: (places.get(join.name, len(places)), join.name))
+
+    def minds(self) -> set[str]:
+        """The roster's built-in agents. Only their programs are known to be well formed."""
+        built_in = (join.name for join in self.joins() if join.description.startswith("upbringing"))
+        return self.started.members.keys() & built_in
+
     def payouts(self) -> dict[str, Payout]:
-        return {name: agent.join.payout for name, agent in self._agents.items() if agent.join.payout}
+        return {join.name: join.payout for join in self.joins() if join.payout}
 
     def summary(self) -> Summary:
         """Times are null until the run has closed. Shadows are no part of the society, nor of its cost."""
-        settings, tally, closed = self.started.settings, self.tally, self._closed
+        settings, tally, closed = self.started.settings, self.tally, self.closed
         ranked = [agent for agent in self._agents.values() if not agent.join.shadow]
         cpu_seconds = sum(sum(agent.cpu_seconds.values()) for agent in ranked)
         startup_cpu_seconds = sum(sum(agent.startup_cpu_seconds.values()) for agent in ranked)
-        roster_order = {name: index for index, name in enumerate(self.started.members)}
-        names = sorted(self._agents, key=lambda name: (roster_order.get(name, len(roster_order)), name))
         return Summary(
-            status=self._status,
+            status=self.status,
             source=settings.source,
             society=settings.society,
             rules=settings.rules,
@@ -102,7 +115,7 @@ class Chronicle:
             startup_cpu_seconds=closed.startup_cpu_seconds + startup_cpu_seconds if closed else None,
             startup_seconds=closed.startup_seconds if closed else None,
             wall_seconds=closed.wall_seconds if closed else None,
-            agents=tuple(map(self._agent_summary, names)),
+            agents=tuple(self._agent_summary(join.name) for join in self.joins()),
         )
 
     def _agent_summary(self, name: str) -> AgentSummary:
@@ -134,7 +147,10 @@ class Chronicle:
             agent.startup_cpu_seconds[message.pid] = message.startup_cpu_seconds
         elif isinstance(message, Commit | Leave):
             agent, pid = self._agents[name], self._agents[name].join.pid
-            agent.cpu_seconds[pid] = max(agent.cpu_seconds.get(pid, 0.0), message.cpu_seconds)
+            before = agent.cpu_seconds.get(pid, 0.0)
+            agent.cpu_seconds[pid] = max(before, message.cpu_seconds)
+            if isinstance(message, Commit) and not agent.join.shadow:
+                self.recorder.in_flight[message.round].cpu_seconds += agent.cpu_seconds[pid] - before
             if isinstance(message, Leave):
                 agent.peak_memory_bytes = max(agent.peak_memory_bytes, message.peak_memory_bytes)
                 agent.grids += message.grids

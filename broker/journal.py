@@ -1,6 +1,7 @@
 """`journal.db`: one row for each event, chained by hashes and signed by the broker."""
 
 import hashlib
+import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +14,7 @@ from protocols.codec import MalformedError, from_json, to_json
 from protocols.signing import Key
 
 JOURNAL_VERSION = 1
+_EVENT = cast(type[Event], Event)
 _DURABLE = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
 _SCHEMA = f"""
 PRAGMA user_version = {JOURNAL_VERSION};
@@ -52,7 +54,7 @@ class Row(NamedTuple):
 
     def event(self) -> Event:
         try:
-            event = from_json(self.body, cast(type[Event], Event))
+            event = from_json(self.body, _EVENT)
         except MalformedError as error:
             raise BadEventError(self.seq, f"it cannot be read ({error})") from None
         if isinstance(event, RunStarted) != (self.seq == 1):
@@ -87,15 +89,19 @@ class JournalWriter:
         self._database.commit()
 
     def close(self) -> None:
-        self._database.close()
+        """SQLite leaves its log beside the file if a reader has it open, and the file alone must be whole."""
+        with closing(self._database):
+            self._database.rollback()
+            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def chained_rows(path: Path) -> Iterator[Row]:
+def chained_rows(path: Path, after: Row | None = None) -> Iterator[Row]:
     """Every row, up to the first that breaks the chain, for which it raises `BadEventError`."""
-    previous, seq = b"", 0
+    previous, seq = (after.hash, after.seq) if after else (b"", 0)
     with _reading(path) as database:
         try:
-            for seq, row in enumerate(map(Row._make, database.execute(f"{_SELECT} ORDER BY seq")), 1):
+            rows = database.execute(f"{_SELECT} WHERE seq > ? ORDER BY seq", (seq if after else -math.inf,))
+            for seq, row in enumerate(map(Row._make, rows), after.seq + 1 if after else 1):
                 if row.seq != seq:
                     raise BadEventError(seq, "it is missing")
                 if row.hash != row_hash(previous, seq, row.kind, row.round, row.body):
@@ -106,6 +112,12 @@ def chained_rows(path: Path) -> Iterator[Row]:
             raise BadEventError(seq + 1, f"the file is damaged ({error})") from None
     if not seq:
         raise BadEventError(1, "the journal is empty")
+
+
+def last_hash(path: Path) -> bytes:
+    """As it is stored, unchecked."""
+    with _reading(path) as database:
+        return b"".join(Row(*row).hash for row in database.execute(f"{_SELECT} ORDER BY seq DESC LIMIT 1"))
 
 
 def round_rows(path: Path, number: int) -> list[Row]:

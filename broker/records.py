@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from broker import events
-from chain.outcomes import LotEnded, LotPosted
+from chain.outcomes import LotEnded, LotPosted, Payment
+from dsl.pictures import gallery
 from dsl.submission import FILLER
-from protocols.calls import Subcontract
+from protocols.calls import Guess, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.messages import Commit, Hire, Opening, Reveal
 from protocols.signing import read_frame
@@ -30,6 +31,10 @@ class LotRecord:
         return self.ended.attempts if self.ended else ()
 
     @property
+    def payments(self) -> tuple[Payment, ...]:
+        return self.ended.payments if self.ended else ()
+
+    @property
     def solved(self) -> bool:
         return self.is_solved_by(self.attempts)
 
@@ -42,6 +47,10 @@ class LotRecord:
         right = self.right_bidders()
         return {agent for agent in right if right & self.seats.keys() <= {agent}}
 
+    def first_guesses(self) -> dict[str, Guess]:
+        """Calibration leaves second guesses out: nearly all are faint and wrong, which would flatter any bidder."""
+        return {agent: opening.call.bid.guesses[0] for agent, opening in self.openings.items()}
+
     def right_bidders(self) -> set[str]:
         bids = {agent: opening.call.bid for agent, opening in self.openings.items()}
         return {agent for agent, bid in bids.items() if any(guess.grid == self.answer for guess in bid.guesses)}
@@ -49,6 +58,8 @@ class LotRecord:
 
 @dataclass
 class RoundRecord:
+    """`cpu_seconds` is what the agents with seats spent on it. Only a chronicle of the whole run knows that."""
+
     number: int
     task_id: str
     held_out: bool
@@ -59,6 +70,7 @@ class RoundRecord:
     subtasks: dict[str, Hire] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
     troubled: set[str] = field(default_factory=set)
+    cpu_seconds: float = field(default=0.0, compare=False)
 
     @property
     def late(self) -> list[str]:
@@ -68,8 +80,30 @@ class RoundRecord:
     def scored_lots(self) -> list[LotRecord]:
         return [lot for lot in self.lots if lot.answer is not None]
 
+    @property
+    def score(self) -> float | None:
+        scored = self.scored_lots
+        return sum(lot.solved for lot in scored) / len(scored) if scored else None
+
+    def silence(self, lot: LotRecord, agent: str) -> str:
+        """Why the lot has no revealed bid from this agent."""
+        if agent in lot.sealed:
+            return "unrevealed"
+        return "late" if agent not in self.answered else "failed" if agent in self.troubled else "passed"
+
     def lot(self, number: int) -> LotRecord:
         return self.lots[number - self.lots[0].number]
+
+    def _repr_html_(self) -> str:
+        rows = [
+            [(f"demonstration {number}", before.rows()), ("output", after.rows())]
+            for number, (before, after) in enumerate(self.puzzle.demonstrations, 1)
+        ]
+        for test, lot in enumerate(self.lots, 1):
+            attempts = [(f"attempt {number}", grid.rows()) for number, grid in enumerate(lot.attempts, 1)]
+            answer = [("answer", lot.answer.rows())] if lot.answer else []
+            rows.append([(f"test {test}", lot.test_input.rows()), *attempts, *answer])
+        return gallery(f"Round {self.number}: task {self.task_id}", rows)
 
 
 class Recorder:
@@ -87,7 +121,7 @@ class Recorder:
                     event.round, event.task_id, event.held_out, event.puzzle, event.seats, event.shadows
                 )
             case events.Heard():
-                self._hear(event.agent, read_frame(event.frame, self._run).message)
+                self.hear(event.agent, read_frame(event.frame, self._run).message)
             case events.AnswersOpened():
                 for lot, answer in zip(self.in_flight[event.round].lots, event.answers, strict=True):
                     lot.answer = answer
@@ -102,7 +136,7 @@ class Recorder:
                     return self.in_flight.pop(event.round)
         return None
 
-    def _hear(self, agent: str, message: object) -> None:
+    def hear(self, agent: str, message: object) -> None:
         if isinstance(message, Commit):
             record = self.in_flight[message.round]
             record.answered.add(agent)

@@ -1,6 +1,6 @@
 """Reading a run back from its journal alone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,9 +12,12 @@ from broker.events import RunStarted, Settings
 from broker.journal import chained_rows, round_rows
 from broker.records import Recorder, RoundRecord
 from broker.summary import Summary
+from broker.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
 from broker.verify import Verification, verify_journal
+from broker.what_if import attempts_of, attempts_without
 from chain.rules import RULES
-from dsl.inputs import InputError
+from dsl.inputs import InputError, brief
+from dsl.submission import Rows
 from protocols.run_folder import RunFolder
 
 
@@ -30,6 +33,12 @@ class Replay:
         if not path.exists():
             raise InputError(f"{path}: no such run folder or journal")
         return cls(RunFolder(path).journal if path.is_dir() else path)
+
+    @property
+    def name(self) -> str:
+        """Its folder's, or the file's if that was renamed."""
+        path = self.journal.resolve()
+        return path.parent.name if path == RunFolder(path.parent).journal else path.name
 
     def started(self) -> RunStarted:
         return self._read()[0].started
@@ -53,6 +62,37 @@ class Replay:
         if record.held_out and not unseal:
             raise InputError(f"{self.journal}: round {number} is a held-out task; --unseal shows it")
         return record
+
+    def tables(self, unseal: bool = False) -> dict[str, list[Row]]:
+        """`lots`, `bids`, `payments` and `agents`, each as rows that `pandas.DataFrame` takes."""
+        tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+        for name, row in self.table_rows(unseal):
+            tables[name].append(row)
+        return tables
+
+    def table_rows(self, unseal: bool) -> Iterator[tuple[str, Row]]:
+        chronicle, rounds = self._read()
+        yield from rows_of_rounds(record for record in rounds if unseal or not record.held_out)
+        yield from rows_of_agents(chronicle.summary())
+
+    def submission(
+        self, agent: str | None = None, without: Collection[str] = ()
+    ) -> dict[str, list[dict[str, Rows]]]:
+        """The society's; or one agent's own guesses; or the society's had some agents never bid."""
+        chronicle, rounds = self.chronicle(), self.rounds(unseal=True)
+        names, without = (
+            [join.name for join in chronicle.joins()],
+            [without] if isinstance(without, str) else without,
+        )
+        if agent is not None and without:
+            raise InputError("choose one agent, or leave agents out; not both")
+        for unknown in {*without, agent} - {*names, None}:
+            raise InputError(f"{self.journal}: no agent {brief(unknown)}; there are {', '.join(names)}")
+        if agent:
+            return chronicle.submission(attempts_of(rounds, agent))
+        return chronicle.submission(
+            attempts_without(rounds, without, chronicle.started.settings) if without else ()
+        )
 
     def verify(self) -> Verification:
         """Raises `BadEventError`, which names the first bad event."""

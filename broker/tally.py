@@ -40,7 +40,7 @@ class Tally:
         for lot in record.lots:
             for agent in lot.sealed:
                 self.agents[agent].bids += 1
-            for payment in lot.ended.payments if lot.ended else ():
+            for payment in lot.payments:
                 self.agents[payment.agent].earned += payment.amount
         for lot in record.scored_lots:
             self._score(lot, Fraction(1, len(record.scored_lots)))

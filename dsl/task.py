@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dsl.grid import Grid
+from dsl.pictures import gallery
 
 MAX_DEMONSTRATIONS = 32
 MAX_TESTS = 16
@@ -41,6 +42,21 @@ class Task:
     held_out: bool = False
     family: str = ""
     program: str = ""
+
+    def __repr__(self) -> str:
+        """A notebook stores this beside the picture, so it holds no grid."""
+        return "Task(held out)" if self.held_out else f"Task({self.id!r})"
+
+    def _repr_html_(self) -> str:
+        if self.held_out:
+            return gallery("A held-out task: load it with unseal=True to see it", ())
+        tests = zip(self.puzzle.test_inputs, self.answers, strict=True)
+        rows = [
+            [(f"{noun} {number}", before.tolist()), *([] if after is None else [("output", after.tolist())])]
+            for noun, pairs in (("demonstration", self.puzzle.demonstrations), ("test", tests))
+            for number, (before, after) in enumerate(pairs, 1)
+        ]
+        return gallery(f"Task {self.id}", rows)
 
 
 @dataclass(frozen=True)

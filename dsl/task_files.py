@@ -57,6 +57,18 @@ def parse_task(task_id: str, content: object) -> Task:
         return Task(task_id, puzzle, tuple(answers))
 
 
+def task_json(task: Task) -> dict[str, list[dict[str, object]]]:
+    """As ARC's files have it."""
+    tests = zip(task.puzzle.test_inputs, task.answers, strict=True)
+    return {
+        key: [
+            {"input": before.tolist()} | ({} if after is None else {"output": after.tolist()})
+            for before, after in pairs
+        ]
+        for key, pairs in (("train", task.puzzle.demonstrations), ("test", tests))
+    }
+
+
 def _task_files(folder: Path) -> list[Path]:
     try:
         entries = sorted(folder.iterdir())

@@ -1,6 +1,9 @@
 """Records to and from bytes: msgpack on the bus, JSON in files. Decoding checks every type and bound."""
 
-from typing import Any, TypeVar
+from collections.abc import Hashable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import msgpack
 import msgspec
@@ -23,9 +26,9 @@ def to_msgpack(record: object) -> bytes:
 
 def from_msgpack(data: bytes, kind: type[T]) -> T:
     try:
-        return msgspec.convert(msgpack.unpackb(data), kind, builtin_types=(bytes,), dec_hook=_from_wire_value)
-    except (ValueError, msgspec.ValidationError) as error:
-        raise MalformedError(str(error) or "not msgpack") from error
+        return cast(T, _wire_decoder(cast(Hashable, kind)).decode(data))
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise MalformedError(str(error)) from error
 
 
 def to_json(record: object) -> str:
@@ -39,9 +42,19 @@ def to_plain(record: object) -> Any:
 
 def from_json(text: str | bytes, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(text, type=kind, dec_hook=_from_json_value)
+        return cast(T, _json_decoder(cast(Hashable, kind)).decode(text))
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise MalformedError(str(error)) from error
+
+
+@cache
+def _wire_decoder(kind: Any) -> "msgspec.msgpack.Decoder[Any]":
+    return msgspec.msgpack.Decoder(kind, dec_hook=_from_wire_value)
+
+
+@cache
+def _json_decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(kind, dec_hook=_from_json_value)
 
 
 def _to_wire_value(value: Amount | PackedGrid) -> str | bytes:
@@ -52,9 +65,11 @@ def _from_wire_value(kind: type, value: object) -> Any:
     return Amount.parse(value) if kind is Amount else PackedGrid.checked(value)
 
 
-def _to_json_value(value: Amount | PackedGrid) -> str:
-    return str(value) if isinstance(value, Amount) else value.canonical()
+def _to_json_value(value: Amount | PackedGrid | Path) -> str:
+    return value.canonical() if isinstance(value, PackedGrid) else str(value)
 
 
 def _from_json_value(kind: type, value: object) -> Any:
-    return Amount.parse(value) if kind is Amount else PackedGrid.from_canonical(value)
+    if kind is PackedGrid:
+        return PackedGrid.from_canonical(value)
+    return Amount.parse(value) if kind is Amount else kind(value)

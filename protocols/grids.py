@@ -7,6 +7,7 @@ from protocols.values import Record
 MAX_SIDE = 30
 _COLOURS = bytes(range(10))
 _TO_DIGITS = bytes.maketrans(_COLOURS, b"0123456789")
+_FROM_DIGITS = bytes.maketrans(b"0123456789" + _COLOURS, _COLOURS + b"?" * len(_COLOURS))
 
 
 class PackedGrid(bytes):
@@ -24,15 +25,16 @@ class PackedGrid(bytes):
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[int]]) -> "PackedGrid":
-        if any(len(row) != len(rows[0]) for row in rows):
+        if len(set(map(len, rows))) > 1:
             raise ValueError("a grid's rows are equally long")
-        return cls.checked(bytes([len(rows), len(rows[0])]) + b"".join(bytes(row) for row in rows))
+        return cls.checked(bytes([len(rows), len(rows[0])]) + b"".join(map(bytes, rows)))
 
     @classmethod
     def from_canonical(cls, text: object) -> "PackedGrid":
         if not isinstance(text, str):
             raise ValueError("a canonical grid is a string")
-        return cls.from_rows([[int(digit) for digit in row] for row in text.split(";")])
+        rows = text.encode().translate(_FROM_DIGITS).split(b";")
+        return cls.from_rows(rows)
 
     @property
     def shape(self) -> tuple[int, int]:

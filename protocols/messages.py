@@ -41,7 +41,10 @@ class Endorsement(Record, frozen=True):
 
 
 class Join(Variant, frozen=True):
-    """An agent that `helps` promises to answer each `HelpWanted` that names it. `chain_key` signs on NEAR."""
+    """An agent that `helps` promises to answer each `HelpWanted` that names it. `chain_key` signs on NEAR.
+
+    `upbringing` is how it was raised, as JSON, for those who read the journal.
+    """
 
     name: Name
     admission: Bytes32
@@ -53,6 +56,7 @@ class Join(Variant, frozen=True):
     helps: bool = False
     chain_key: Bytes32 | None = None
     payout: Payout | None = None
+    upbringing: Text = ""
 
 
 class Hire(Variant, frozen=True):

@@ -21,6 +21,10 @@ class RunFolder:
         return self.path / "summary.json"
 
     @property
+    def index(self) -> Path:
+        return self.path / "index.jsonl"
+
+    @property
     def connection(self) -> Path:
         return self.path / "connection.json"
 

@@ -10,6 +10,7 @@ UNIT_BPS = 10_000
 MAX_TEXT_CHARS = 16_000
 NAME_PATTERN = r"\A[A-Za-z0-9][A-Za-z0-9._-]{0,31}\Z"
 BROKER_NAME = "broker"
+_AMOUNT = re.compile(r"-?[0-9]{1,39}")
 
 Name = Annotated[str, Meta(pattern=NAME_PATTERN)]
 Bytes32 = Annotated[bytes, Meta(min_length=32, max_length=32)]
@@ -24,7 +25,7 @@ class Amount(int):
 
     @classmethod
     def parse(cls, text: object) -> "Amount":
-        if not isinstance(text, str) or not re.fullmatch(r"-?[0-9]{1,39}", text):
+        if not isinstance(text, str) or not _AMOUNT.fullmatch(text):
             raise ValueError("an amount is a decimal string of at most 39 digits")
         return cls(text)
 

@@ -7,10 +7,14 @@ from broker.summary import AgentSummary, Summary
 from broker.verify import Verification
 from chain.ledger import ChainError
 from dsl.inputs import InputError
-from society.api import RunAbortedError, compare, replay, resume, run, run_program, score
+from dsl.task import Task
+from society.api import RunAbortedError, compare, load_tasks, replay, resume, run, run_program, score
+from society.exports import export
 from society.launcher import Run
 from society.network import Near
 from society.scoring import Comparison, Score
+from society.sweeps.sweeping import Sweep, sweep
+from society.sweeps.table import SweepRow
 
 __all__ = [
     "AgentSummary",
@@ -25,11 +29,17 @@ __all__ = [
     "RunAbortedError",
     "Score",
     "Summary",
+    "Sweep",
+    "SweepRow",
+    "Task",
     "Verification",
     "compare",
+    "export",
+    "load_tasks",
     "replay",
     "resume",
     "run",
     "run_program",
     "score",
+    "sweep",
 ]

@@ -2,23 +2,16 @@
 
 import os
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import cast
 
-import agents
 from agents.reports import Report
 from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
-
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+from society.children import start_module
 
 
 @dataclass(frozen=True)
@@ -34,16 +27,8 @@ class AgentProcess:
 
     def __init__(self, launch: Launch, hear: Callable[[Report | Exited], None]) -> None:
         self._exit_seconds = launch.spec.grace_seconds + 1
-        self._process = subprocess.Popen(
-            [sys.executable, "-m", "society.nested" if launch.spec.society else "agents", to_json(launch)],
-            # Here `agents` is ours, whatever the user's own folder holds.
-            cwd=Path(agents.__file__).parents[1],
-            env=os.environ | (_ONE_THREAD if launch.spec.upbringing else {}),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # Ctrl-C then reaches only the parent, which stops things in order.
-            start_new_session=True,
-        )
+        module = "society.nested" if launch.spec.society else "agents"
+        self._process = start_module(module, to_json(launch), one_thread=bool(launch.spec.upbringing))
         self._listener = threading.Thread(target=self._listen, args=(hear,), daemon=True)
         self._listener.start()
 

@@ -1,13 +1,14 @@
 """The commands, as functions. Bad input raises `InputError`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from broker.replay import Replay
+from dsl import sources
 from dsl.grid import parse_grid
 from dsl.inputs import InputError
-from dsl.sources import load_answers
 from dsl.submission import read_submission
-from dsl.task import Answers
+from dsl.task import Answers, Task
 from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
 from society.network import Near
 from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, Plan, make_plan
@@ -107,6 +108,14 @@ def compare(
     return compare_submissions(*submissions, _truth(truth, limit, seed))
 
 
+def load_tasks(
+    tasks: str | Path | None = None, *, limit: int | None = None, seed: int = 0, unseal: bool = False
+) -> list[Task]:
+    """The tasks that `run` would take. Each draws itself in a notebook, unless it is held out."""
+    found = sources.load_tasks(tasks, limit, seed).tasks
+    return [replace(task, held_out=False) if unseal else task for task in found]
+
+
 def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
     """Runs a mind's printed program on a grid. None if it does not apply there."""
     # The language brings in Numba, which nothing else in this process needs.
@@ -117,7 +126,7 @@ def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
 
 
 def _truth(source: str | Path, limit: int | None, seed: int) -> dict[str, Answers]:
-    truth = load_answers(source, limit, seed)
+    truth = sources.load_answers(source, limit, seed)
     if all(answer is None for answers in truth.values() for answer in answers):
         raise InputError(f"{source}: it holds no test outputs to score against")
     return truth

@@ -13,11 +13,14 @@ from society.api import RunAbortedError
 from society.commands import chain, protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
+from society.commands.dashboard import dashboard
+from society.commands.export import export
 from society.commands.raising import raise_mind
 from society.commands.replay import replay
 from society.commands.run import run
 from society.commands.score import score
 from society.commands.skills import skills
+from society.commands.sweep import sweep
 from society.views.text import tell
 
 _TYPER_INTERRUPTED = 130
@@ -29,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, attach, replay, score, skills):
+for command in (run, attach, replay, dashboard, export, score, sweep, skills):
     app.command()(command)
 app.command("raise")(raise_mind)
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)

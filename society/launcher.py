@@ -194,6 +194,7 @@ class Launcher:
                 record = chronicle.apply(news)
                 self._watcher.event(news)
                 if record:
+                    files.index.add(record)
                     self._watcher.settled(record)
 
     def _hear(self, broker: Broker, agent: str, report: Report | Exited) -> None:

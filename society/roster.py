@@ -1,14 +1,22 @@
 """Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from agents.spec import AgentSpec
-from agents.upbringing import ARC_MINDS, BUILT_IN, PAPER_LEARNERS, Upbringing, load_upbringing, parse_upbringing
+from agents.upbringing import (
+    ARC_MINDS,
+    BUILT_IN,
+    PAPER_LEARNERS,
+    Upbringing,
+    load_upbringing,
+    parse_upbringing,
+    with_seed,
+)
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, checked, inside, read_toml
 from protocols.values import UNIT_BPS
@@ -41,6 +49,9 @@ class Roster:
         return cls(
             name, tuple(AgentSpec(each, upbringing=each) for each in upbringings), upbringings, Path.cwd(), window
         )
+
+    def reseeded(self, seed: int) -> "Roster":
+        return replace(self, upbringings={name: with_seed(each, seed) for name, each in self.upbringings.items()})
 
     def budget_bps(self, agent: AgentSpec) -> int:
         """A shadow takes nothing from the others, and gets what its share would be beside them."""

@@ -9,6 +9,7 @@ from broker.chronicle import Chronicle
 from broker.summary import Summary
 from protocols.run_folder import RunFolder
 from protocols.storage import write_atomically
+from society.dashboard.index import IndexWriter
 
 _MIN_PAUSE_SECONDS = 1.0
 _PAUSE_PER_WRITING_SECOND = 100
@@ -20,6 +21,7 @@ class RunFiles:
         self._chronicle = chronicle
         self._tasks_written = -1
         self._due = 0.0
+        self.index = IndexWriter(folder)
 
     def refresh(self) -> None:
         """Each write is of the whole submission, so they are spaced to take about 1% of the time."""
@@ -32,6 +34,7 @@ class RunFiles:
         summary = self._chronicle.summary()
         self._write_submission()
         write_atomically(self._folder.summary, json.dumps(asdict(summary), indent=2).encode() + b"\n")
+        self.index.finish(self._chronicle)
         self._folder.plan.unlink(missing_ok=True)
         return summary
 

@@ -19,3 +19,9 @@ def on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def wait_for_interrupt() -> None:
+    stopped = threading.Event()
+    with on_interrupt(stopped.set):
+        stopped.wait()

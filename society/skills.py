@@ -25,10 +25,7 @@ from protocols.storage import write_atomically
 
 def grow_library(path: Path, replay: Replay) -> Library:
     """Adds what the run's own minds solved, but for held-out tasks. A file that is not there is made."""
-    started, agents = replay.started(), replay.summary().agents
-    minds = {
-        each.name for each in agents if each.name in started.members and each.description.startswith("upbringing")
-    }
+    started, minds = replay.started(), replay.chronicle().minds()
     records = [
         SolvedTask(record.task_id, program, record.puzzle.demonstrations)
         for record in replay.rounds()

@@ -11,6 +11,7 @@ import numpy as np
 from agents.raising import solver_for
 from agents.upbringing import load_upbringing
 from dsl.task import Puzzle, Task
+from dsl.task_files import task_json
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -32,14 +33,6 @@ def flip_task(number, tests=1, held_out=False):
     inputs = [rng.integers(1, 10, (3, 4), np.uint8) for _ in range(2 + tests)]
     puzzle = Puzzle(tuple((before, before[:, ::-1]) for before in inputs[:2]), tuple(inputs[2:]))
     return Task(f"task-{number}", puzzle, tuple(before[:, ::-1] for before in inputs[2:]), held_out)
-
-
-def task_json(task):
-    tests = zip(task.puzzle.test_inputs, task.answers, strict=True)
-    return {
-        "train": [{"input": a.tolist(), "output": b.tolist()} for a, b in task.puzzle.demonstrations],
-        "test": [{"input": a.tolist(), "output": b.tolist()} for a, b in tests],
-    }
 
 
 def write_json(path, content):

@@ -28,11 +28,9 @@ class Bin:
 
 
 def claims_in(record: RoundRecord) -> Iterator[Claim]:
-    """Second guesses are left out: nearly all are faint and wrong, which would flatter any bidder."""
     for lot in record.scored_lots:
-        for agent, opening in lot.openings.items():
-            for first in opening.call.bid.guesses[:1]:
-                yield Claim(agent, first.confidence_bps, first.grid == lot.answer)
+        for agent, first in lot.first_guesses().items():
+            yield Claim(agent, first.confidence_bps, first.grid == lot.answer)
 
 
 def binned(claims: Iterable[Claim]) -> tuple[Bin, ...]:

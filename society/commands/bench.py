@@ -10,10 +10,10 @@ from typer import Argument, Exit, Option
 from agents.spec import AgentSpec
 from dsl.inputs import InputError
 from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
-from society.bench.plot import calibration_plot, cost_plot
 from society.commands.options import Json, Limit, Seed
 from society.launcher import Launcher, wall_and_cpu_seconds
 from society.plan import new_folder_name
+from society.views.plots import calibration_plot, cost_plot
 from society.views.progress import progress_view
 from society.views.text import console, percent, plain, print_json, table, tell
 
@@ -92,10 +92,10 @@ def _cost_plot(rows: list[Result]) -> str:
             series.setdefault(row.solver, []).append(
                 (max(1e-4, row.cpu_seconds_per_task), row.pass_at_2[whole] or 0.0)
             )
-    return cost_plot(f"pass@2 on {plain(whole)}", series)
+    return cost_plot(f"pass@2 on {whole}", series)
 
 
 def _calibration_plot(rows: list[Result]) -> str:
     whole, budget = next(iter(rows[0].pass_at_2)), max(row.budget_seconds for row in rows)
     series = {row.solver: row.calibration for row in rows if row.budget_seconds == budget and row.calibration}
-    return calibration_plot(f"First guesses that were right, on {plain(whole)} at {budget:g} s", series)
+    return calibration_plot(f"First guesses that were right, on {whole} at {budget:g} s", series)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from dsl.inputs import InputError, checked
 from protocols.messages import Payout
@@ -12,6 +12,14 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
 Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N tasks.")]
 Seed = Annotated[int, Option(metavar="N", help="Draws the default sample and the synthetic tasks.")]
+RunDir = Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")]
+Port = Annotated[
+    int, Option(metavar="N", min=0, max=65535, help="The dashboard's, on loopback. 0 takes any free one.")
+]
+Beside = Annotated[Path | None, Option(metavar="RUN_DIR", help="Another run, to show side by side.")]
+Protocols = Annotated[
+    list[str] | None, Option(metavar="FILE.toml|DIR", help="Show this scored protocol too. Repeatable.")
+]
 NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, or a NEAR node's RPC address.")
 ACCOUNT = Option(metavar="ID", help="The NEAR account that pays.")
 Network = Annotated[str, NETWORK]

@@ -1,4 +1,3 @@
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -7,12 +6,10 @@ from typer import Argument, Option, Typer
 
 from dsl.inputs import inside, read_toml
 from society.commands.options import Json
-from society.experiments.files import Files, find_protocol, read_record, shipped_protocols
+from society.experiments.files import Files, files_of, find_protocol, read_record, shipped_protocols
 from society.experiments.procedure import Procedure
 from society.experiments.result import Result
-from society.launcher import Launcher, Run, wall_and_cpu_seconds
-from society.plan import Plan
-from society.views.progress import progress_view
+from society.views.progress import COUNTING_RUNNER
 from society.views.protocols import result_tables
 from society.views.steps import Steps
 from society.views.text import console, plain, print_json, table, tell
@@ -47,8 +44,7 @@ def show(
     json: Json = False,
 ) -> None:
     """Print a protocol's result."""
-    is_rerun = name not in shipped_protocols() and Files.of_rerun(Path(name)).frozen.exists()
-    files = Files.of_rerun(Path(name)) if is_rerun else Files.beside(find_protocol(name))
+    files = files_of(name)
     if files.status == "scored":
         _print(read_record(files.result, Result), json)
     elif json:
@@ -74,12 +70,7 @@ def list_protocols(json: Json = False) -> None:
 
 
 def _procedure(name: str) -> Procedure:
-    return Procedure(find_protocol(name), _launch, Steps(bars=False).show, tell)
-
-
-def _launch(plan: Plan) -> Run:
-    with closing(progress_view(unseal=False, by_round=False)) as progress:
-        return Launcher(plan, progress, wall_and_cpu_seconds()).run()
+    return Procedure(find_protocol(name), COUNTING_RUNNER, Steps(bars=False).show)
 
 
 def _print(result: Result, json: bool) -> None:

@@ -1,16 +1,15 @@
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 from rich.console import RenderableType
-from typer import Argument, Option
+from typer import Option
 
 from broker.counterfactual import ASSUMPTIONS
 from broker.journal import BadEventError
 from broker.nesting import verify_nested
 from broker.replay import Replay
 from dsl.inputs import InputError
-from society.commands.options import AllowMainnet, Json, Unseal
+from society.commands.options import AllowMainnet, Json, RunDir, Unseal
 from society.views.round_json import round_json
 from society.views.rounds import round_line, round_story
 from society.views.text import console, counted, plain, print_json
@@ -20,7 +19,7 @@ _Shown = tuple[dict[str, Any], list[RenderableType]]
 
 
 def replay(
-    run_dir: Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")],
+    run_dir: RunDir,
     round: Annotated[int | None, Option(metavar="N", help="Tell one round's story. The first is 1.")] = None,
     verify: Annotated[
         bool, Option("--verify", help="Recheck the hash chain, signatures, commitments and payments.")

@@ -1,6 +1,7 @@
 import shlex
+import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -18,12 +19,15 @@ from society.commands.options import (
     Credentials,
     Json,
     Limit,
+    Port,
     Seed,
     Unseal,
 )
-from society.launcher import Launcher
+from society.dashboard.companion import companion
+from society.launcher import Launcher, Run
 from society.network import Near
-from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, make_plan
+from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, Plan, make_plan, new_folder_name
+from society.signals import wait_for_interrupt
 from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
 from society.views.totals import closing_table
@@ -67,6 +71,8 @@ def run(
     credentials: Credentials = None,
     contract: ContractId = None,
     allow_mainnet: AllowMainnet = False,
+    dashboard: Annotated[bool, Option("--dashboard", help="Serve a page that follows the run.")] = False,
+    port: Port = 0,
     unseal: Unseal = False,
     json: Json = False,
 ) -> None:
@@ -84,7 +90,7 @@ def run(
             rules=rules,
             limit=limit,
             seed=seed,
-            out=out,
+            out=out or new_folder_name(),
             blind=blind,
             wait_for=wait_for,
             deadline=deadline,
@@ -95,13 +101,22 @@ def run(
         plan = on_chain(plan, near)
     for note in (*plan.tasks.notes, *plan.notes):
         tell(note)
+    with companion(plan, port, unseal) if dashboard else nullcontext() as address:
+        if address:
+            tell(f"The dashboard is at {address}")
+        status = _launch(plan, began, unseal, json).summary.status
+        if address and status == "complete" and sys.stdin and sys.stdin.isatty():
+            tell(f"The dashboard stays at {address} until Ctrl-C")
+            wait_for_interrupt()
+    raise Exit(0 if status == "complete" else 1)
+
+
+def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) -> Run:
     try:
         with closing(progress_view(unseal)) as progress:
             ended = Launcher(plan, progress, began).run()
     except ChainError as error:
-        raise ChainError(
-            f"{error}. To go on: society run --resume --out {shlex.quote(str(plan.out or 'DIR'))}"
-        ) from None
+        raise ChainError(f"{error}. To go on: society run --resume --out {shlex.quote(str(plan.out))}") from None
     tell("")
     if json:
         print_json(asdict(ended.summary))
@@ -115,13 +130,14 @@ def run(
         tell("Lots may still be open: society chain withdraw --end-lots ends them")
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
+    tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
-    raise Exit(0 if ended.summary.status == "complete" else 1)
+    return ended
 
 
 def _folder_to_resume(context: Context, out: Path | None) -> Path:
     given = {option.name for option in context.command.params if context.params[str(option.name)] != option.default}
-    if not out or given - {"resume", "out", "unseal", "json"}:
+    if not out or given - {"resume", "out", "unseal", "json", "dashboard", "port"}:
         raise InputError("--resume takes the run's folder as --out, and every other choice from there")
     return out
 

@@ -118,6 +118,6 @@ def _what_happened(lot: LotRecord, generator: str) -> Iterator[tuple[Measure, st
     yield from (("no_bid", agent) for agent in lot.seats.keys() - lot.sealed)
     if not lot.sealed & lot.seats.keys():
         yield "no_bid", ""
-    for payment in lot.ended.payments if lot.ended else ():
+    for payment in lot.payments:
         measure: Measure = "hires" if payment.reason == "help" else "slashed" if payment.amount < 0 else "paid"
         yield from ((measure, payment.agent), (measure, ""))

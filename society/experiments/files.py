@@ -48,6 +48,12 @@ def find_protocol(name: str) -> Path:
     return path
 
 
+def files_of(name: str) -> Files:
+    """Of a protocol, or of a rerun's folder."""
+    is_rerun = name not in shipped_protocols() and Files.of_rerun(Path(name)).frozen.exists()
+    return Files.of_rerun(Path(name)) if is_rerun else Files.beside(find_protocol(name))
+
+
 def read_record(path: Path, kind: type[T]) -> T:
     with inside(path):
         return checked(read_json(path), kind)

@@ -20,6 +20,7 @@ from agents.spec import AgentSpec
 from dsl.task import TaskSet
 from protocols.codec import to_json
 from society.experiments.protocol import Protocol
+from society.plan import Plan
 from society.roster import Roster, load_roster
 
 _ROOT = Path(agents.__file__).parents[1]
@@ -68,6 +69,13 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
     tasks = {name: _digest(_task_bytes(drawn)) for name, drawn in protocol.draws.items()}
     return Fingerprint(_digest([text]), tasks, _rosters(protocol), weights, _code())
+
+
+def plan_digest(plan: Plan) -> str:
+    """Of a run's tasks, agents and blindness, and of the weights files that its agents name."""
+    named = (getattr(upbringing, "weights", "") for upbringing in plan.roster.upbringings.values())
+    weights = (Path(path).read_bytes() for path in named if Path(path).is_file())
+    return _digest([bytes([plan.settings.blind]), *_task_bytes(plan.tasks), *_roster_bytes(plan.roster), *weights])
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -1,36 +1,27 @@
 """Freezing a protocol, scoring it once, and running it again elsewhere."""
 
-import fcntl
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import structs
 
 from agents.solver import ShowProgress
-from broker.journal import BadEventError
-from broker.replay import Replay
 from dsl.inputs import InputError
-from society.api import RunAbortedError
 from society.experiments.analysis import analyse
+from society.experiments.batch import Runner, alone_in
 from society.experiments.files import Files, read_record, write_record
 from society.experiments.fingerprint import Fingerprint, fingerprint
 from society.experiments.protocol import Protocol, load_protocol
 from society.experiments.result import Result
-from society.launcher import Run
-from society.plan import Plan, plan_for
+from society.plan import plan_for
 
 
 @dataclass(frozen=True)
 class Procedure:
-    """`launch` makes one run, and `say` tells the user a line."""
-
     path: Path
-    launch: Callable[[Plan], Run]
+    runner: Runner
     show_progress: ShowProgress
-    say: Callable[[str], None]
 
     def freeze(self) -> Path:
         """Freezing again changes nothing, and is refused if anything has changed."""
@@ -69,7 +60,7 @@ class Procedure:
             write_record(files.frozen, now)
         self._refuse_changes(files, now, f"the rerun in {folder} cannot go on", "choose another --out")
         differences = now.differences(read_record(original.frozen, Fingerprint))
-        self.say(f"Changed since it was frozen: {'; '.join(differences) or 'nothing'}")
+        self.runner.say(f"Changed since it was frozen: {'; '.join(differences) or 'nothing'}")
         with self._alone(files):
             result = self._play(protocol, files, now)
             if original.result.exists():
@@ -89,42 +80,16 @@ class Procedure:
                 f"{self.path}: {refusal}, and these have changed: {'; '.join(changes)}. Undo that, or {advice}"
             )
 
-    @contextmanager
-    def _alone(self, files: Files) -> Iterator[None]:
-        files.runs.mkdir(exist_ok=True)
-        with (files.runs / "lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"{self.path}: another process is scoring it in {files.runs}") from None
-            yield
+    def _alone(self, files: Files) -> AbstractContextManager[None]:
+        return alone_in(files.runs, f"{self.path}: another process is scoring it in {files.runs}")
 
     def _play(self, protocol: Protocol, files: Files, now: Fingerprint) -> Result:
-        """A run gets its name only when it is complete, so the named ones need not be made again."""
-        draft = files.runs / "unfinished"
-        for number, trial in enumerate(protocol.trials, 1):
-            is_done = _is_sound(files.runs / trial.name)
-            self.say(f"Run {number} of {len(protocol.trials)}: {trial.name}{', already done' * is_done}")
-            if is_done:
-                continue
-            for stale in (draft, files.runs / trial.name):
-                shutil.rmtree(stale, ignore_errors=True)
-            ended = self.launch(
-                plan_for(protocol.draws[trial.draw], trial.roster, trial.choices, draft, trial.library)
-            )
-            if ended.summary.status != "complete":
-                cause = ended.cause or "The same command goes on from here."
-                raise RunAbortedError(f"run {trial.name} was {ended.summary.status}. {cause}")
-            # Our own agents are never late and never fail, unless the machine or the code is at fault.
-            for agent in ended.summary.agents:
-                if agent.name in trial.roster.upbringings and (agent.late or agent.errors):
-                    raise RunAbortedError(f"agent {agent.name} died or failed in run {trial.name}; see {draft}")
-            self._refuse_changes(files, now.refreshed(protocol), f"run {trial.name} does not count", "start anew")
-            draft.rename(files.runs / trial.name)
+        def check(name: str) -> None:
+            self._refuse_changes(files, now.refreshed(protocol), f"run {name} does not count", "start anew")
+
+        plans = {
+            trial.name: plan_for(protocol.draws[trial.draw], trial.roster, trial.choices, None, trial.library)
+            for trial in protocol.trials
+        }
+        self.runner.complete(files.runs, plans, check)
         return analyse(self.path.stem, protocol, files.runs)
-
-
-def _is_sound(run_dir: Path) -> bool:
-    with suppress(InputError, BadEventError):
-        return Replay.of(run_dir).summary().status == "complete"
-    return False

@@ -8,7 +8,7 @@ from typing import Any
 
 from agents.library import Library
 from agents.spec import AgentSpec
-from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing, with_seed
+from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
@@ -104,8 +104,7 @@ def _trials(
         draw_seed = document.draw[draw].get("seed", 0)
         choices = Choices(budget_seconds(arm.budget), arm.rules, draw_seed, arm.blind, learn=arm.learn)
         for seed in document.seeds:
-            reseeded = {agent: with_seed(upbringing, seed) for agent, upbringing in roster.upbringings.items()}
-            yield Trial(name, draw, seed, replace(roster, upbringings=reseeded), choices, library)
+            yield Trial(name, draw, seed, roster.reseeded(seed), choices, library)
         if not document.seeds:
             yield Trial(name, draw, None, roster, choices, library)
 

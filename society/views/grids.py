@@ -11,20 +11,9 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from dsl.pictures import PALETTE
 from protocols.grids import PackedGrid
 
-PALETTE = (
-    "#1c1c1c",
-    "#0074d9",
-    "#ff4136",
-    "#2ecc40",
-    "#ffdc00",
-    "#aaaaaa",
-    "#f012be",
-    "#ff851b",
-    "#7fdbff",
-    "#870c25",
-)
 # One character shows two cells: the upper as its ink and the lower, if there is one, as its paper.
 _STYLES = {
     (upper, lower): Style(color=PALETTE[upper], bgcolor=None if lower is None else PALETTE[lower])

@@ -12,16 +12,10 @@ from protocols.calls import Guess
 from protocols.grids import PackedGrid
 from society.views.grids import pictures
 from society.views.programs import laid_out
+from society.views.round_json import why
 from society.views.text import money, plain, table
 
-_REASONS = {
-    "score": "for its stated confidence",
-    "bonus": "as its share of the bonus for being right",
-    "price": "as its price",
-    "help": "for helping",
-    "wrong": "slashed for a wrong bid",
-    "unrevealed": "slashed for not revealing its bid",
-}
+_VERDICTS: dict[float | None, str] = {None: "unscored", 0: "missed", 1: "solved"}
 
 
 def round_line(record: RoundRecord, planned: int) -> str:
@@ -32,7 +26,7 @@ def round_line(record: RoundRecord, planned: int) -> str:
             guesses = lot.openings[agent].call.bid.guesses if agent in lot.openings else ()
             said = "/".join(f"{_confidence(guess)} {_mark(lot, guess)}".strip() for guess in guesses)
             bids.setdefault(agent, []).append(said or "unrevealed")
-        for payment in lot.ended.payments if lot.ended else ():
+        for payment in lot.payments:
             earned[payment.agent] += payment.amount
     parts = [
         f"{agent} {', '.join(bids.get(agent, ['helped']))}" + (f" {money(earned[agent])}" * bool(earned[agent]))
@@ -44,10 +38,7 @@ def round_line(record: RoundRecord, planned: int) -> str:
 
 
 def _verdict(record: RoundRecord) -> str:
-    solved = sum(lot.solved for lot in record.scored_lots)
-    if not record.scored_lots:
-        return "unscored"
-    return "solved" if solved == len(record.scored_lots) else "partly" if solved else "missed"
+    return _VERDICTS.get(record.score, "partly")
 
 
 def round_story(record: RoundRecord) -> RenderableType:
@@ -80,7 +71,7 @@ def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
     for agent in (*record.seats, *record.shadows):
         who = (agent, str(lot.seats.get(agent, "shadow")))
         if agent not in lot.openings:
-            bids.add_row(*who, _silence(record, lot, agent), style="dim")
+            bids.add_row(*who, record.silence(lot, agent), style="dim")
             continue
         opening = lot.openings[agent]
         price = [f"{opening.call.bid.price:,}"] * priced
@@ -103,10 +94,9 @@ def _payment_lines(lot: LotRecord) -> Iterator[str]:
     yield ""
     for agent, hire in sorted(lot.hires.items()):
         yield f"{agent} hired {hire.helper} for {hire.share_bps / 100:g}%."
-    payments = lot.ended.payments if lot.ended else ()
-    for payment in payments:
-        yield f"{payment.agent}: {money(payment.amount)} {_REASONS[payment.reason]}."
-    if not payments:
+    for payment in lot.payments:
+        yield f"{payment.agent}: {money(payment.amount)} {why(payment)}."
+    if not lot.payments:
         yield "Nobody was paid or slashed."
 
 
@@ -115,12 +105,6 @@ def _program_lines(lot: LotRecord) -> Iterator[str]:
     for agent, opening in sorted(lot.openings.items()):
         for guess, program in opening.guesses_with_programs():
             yield from ("", f"{agent}, {labels[guess.grid]}:", *laid_out(program)) if program else ()
-
-
-def _silence(record: RoundRecord, lot: LotRecord, agent: str) -> str:
-    if agent in lot.sealed:
-        return "unrevealed"
-    return "late" if agent not in record.answered else "failed" if agent in record.troubled else "passed"
 
 
 def _confidence(guess: Guess) -> str:

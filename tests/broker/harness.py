@@ -1,6 +1,6 @@
 """The real core, requester, ledger and journal, with the test playing the agents."""
 
-import asyncio
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -48,7 +48,7 @@ class Harness:
         self.core, self.ledger = Core(started), local_ledger(started.settings)
         self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger)
         self.journal, self.sealed, self.number = [(started, 0)], {}, 0
-        asyncio.run(self._follow())
+        self._follow()
         for name in members:
             self.join(name)
 
@@ -68,7 +68,7 @@ class Harness:
     def record(self, event, round_number=0):
         self.journal.append((event, getattr(event, "round", round_number)))
         self.core.apply(event)
-        asyncio.run(self._follow())
+        self._follow()
 
     def opened(self, number):
         return next(
@@ -106,7 +106,13 @@ class Harness:
         writer.close()
         return path
 
-    async def _follow(self):
+    def _follow(self):
+        """The local ledger never waits, so no event loop is needed, and a browser's may be running."""
+        with suppress(StopIteration):
+            self._carry_out().send(None)
+            raise AssertionError("the ledger waited")
+
+    async def _carry_out(self):
         while self.core.instructions:
             event = await self.requester.carry_out(self.core.instructions[0])
             self.journal.append((event, getattr(event, "round", 0)))

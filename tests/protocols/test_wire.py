@@ -64,3 +64,14 @@ def test_signed_rubbish_is_malformed_and_nothing_worse(payload):
     key = Key(SALT)
     with pytest.raises(MalformedError):
         open_frame(key.public + key.sign(payload) + payload, RUN)
+
+
+def test_a_claimed_length_allocates_nothing():
+    with pytest.raises(MalformedError, match="truncated"):
+        from_msgpack(b"\x81\xa7guesses\xdd\xff\xff\xff\xff", Bid)
+
+
+@pytest.mark.parametrize("text", ["", "1;", "12;3", "1\x01", "1a", "\u0661", "-1"])
+def test_a_bad_canonical_grid_does_not_decode(text):
+    with pytest.raises(MalformedError):
+        from_json(to_json({"grid": text, "confidence_bps": 1}), Guess)

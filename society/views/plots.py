@@ -1,10 +1,11 @@
-"""The benchmark's plots, as SVG files. Each has a rate from 0 to 1 going up."""
+"""Plots, as SVG files. Each has a rate from 0 to 1 going up."""
 
 import math
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from society.bench.calibration import Bin
+from society.views.text import plain
 
 Point = tuple[float, float]
 
@@ -13,18 +14,21 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 520, 40, 345
 _COLOURS = ("#111111", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
-def cost_plot(title: str, series: Mapping[str, Sequence[Point]]) -> str:
-    """Each point is CPU-seconds a task, on a logarithmic axis, and a rate."""
-    lines = {name: sorted((math.log10(seconds), rate) for seconds, rate in line) for name, line in series.items()}
-    across, rates = zip(*(point for line in lines.values() for point in line), strict=True)
+def cost_plot(title: str, series: Mapping[str, Sequence[tuple[float, ...]]]) -> str:
+    """Each point is CPU-seconds a task, on a logarithmic axis, a rate, and perhaps the ends of its interval."""
+    lines = {name: sorted((math.log10(cost), *rest) for cost, *rest in line) for name, line in series.items()}
+    points = [point for line in lines.values() for point in line]
+    across, rates = [point[0] for point in points], [max(point[1:]) for point in points]
     lowest = math.floor(min(across))
     highest = max(lowest + 1, math.ceil(max(across)))
     ticks = {float(power): f"{10.0**power:g}" for power in range(lowest, highest + 1)}
     chart = _Chart(title, "CPU-seconds a task", ticks, min(10, int(10 * max(rates)) + 1))
     for index, (name, line) in enumerate(lines.items()):
-        chart.line(line, colour := chart.key(index, name))
-        for point in line:
-            chart.dot(point, colour, 4)
+        chart.line([(x, rate) for x, rate, *_ in line], colour := chart.key(index, name))
+        for x, rate, *ends in line:
+            if ends:
+                chart.line([(x, end) for end in ends], colour)
+            chart.dot((x, rate), colour, 4)
     return chart.text()
 
 
@@ -44,9 +48,10 @@ def calibration_plot(title: str, series: Mapping[str, Sequence[Bin]]) -> str:
 class _Chart:
     def __init__(self, title: str, across: str, ticks: Mapping[float, str], tenths: int) -> None:
         self._lowest, self._highest, self._tenths = min(ticks), max(ticks), tenths
-        self._svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT}")
+        self._svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
+        self._width, self._height = _WIDTH, _HEIGHT
         self._svg.set("style", "font: 13px sans-serif")
-        self._add("rect", width=_WIDTH, height=_HEIGHT, fill="white")
+        self._add("rect", width="100%", height="100%", fill="white")
         self._add("text", title, x=_LEFT, y=22, font_weight="bold")
         self._add("text", across, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
         for tenth in range(tenths + 1):
@@ -61,6 +66,8 @@ class _Chart:
     def key(self, index: int, name: str) -> str:
         """Lists a series beside the chart, and returns its colour."""
         colour, y = _COLOURS[index % len(_COLOURS)], _TOP + 22 * index
+        self._width = max(self._width, _RIGHT + 44 + 8 * len(name))
+        self._height = max(self._height, y + 20)
         self._add("circle", cx=_RIGHT + 24, cy=y, r=4, fill=colour)
         self._add("text", name, x=_RIGHT + 36, y=y + 4)
         return colour
@@ -74,6 +81,7 @@ class _Chart:
         self._add("circle", cx=x, cy=y, r=radius, fill=colour, fill_opacity=0.8)
 
     def text(self) -> str:
+        self._svg.set("viewBox", f"0 0 {self._width} {self._height}")
         return tostring(self._svg, encoding="unicode")
 
     def _place(self, point: Point) -> Point:
@@ -82,4 +90,4 @@ class _Chart:
 
     def _add(self, tag: str, text: str | None = None, **attributes: object) -> None:
         named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
-        SubElement(self._svg, tag, named).text = text
+        SubElement(self._svg, tag, named).text = text and plain(text)

@@ -1,0 +1,34 @@
+from typing import Annotated
+
+from typer import Option
+
+from agents.upbringing import BUILT_IN
+from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
+from society.dashboard.companion import address_of, listen
+from society.roster import SOCIETIES, load_roster
+from society.signals import wait_for_interrupt
+from society.views.text import tell
+
+
+def dashboard(
+    run_dir: RunDir,
+    port: Port = 0,
+    beside: Beside = None,
+    protocol: Protocols = None,
+    society: Annotated[
+        str | None, Option(metavar="NAME|FILE.toml", help="The playground's. By default the run's, if built in.")
+    ] = None,
+    unseal: Unseal = False,
+) -> None:
+    """Follow a live run in the browser, or replay a finished one."""
+    from society.dashboard.server import serving
+    from society.dashboard.site import Site
+
+    site = Site(run_dir, unseal, beside, protocol or ())
+    # A roster file may start any program, so a journal is never trusted to name one.
+    its_own = site.run.overview["society"]
+    roster = load_roster(society or (its_own if its_own in (*SOCIETIES, *BUILT_IN) else "arc"))
+    with listen(port) as listener, serving(listener, site, roster):
+        print(address_of(listener), flush=True)
+        tell("Open that address in a browser. Ctrl-C stops the dashboard")
+        wait_for_interrupt()

@@ -1,0 +1,1 @@
+"""A run in the browser: served from its journal, or exported as one file."""

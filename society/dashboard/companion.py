@@ -1,0 +1,68 @@
+"""The dashboard of `run --dashboard`. It is a process of low priority, so the run never waits for it."""
+
+import os
+import select
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from broker.journal import BadEventError
+from dsl.inputs import InputError
+from protocols.codec import from_json, to_json
+from society.children import start_module
+from society.plan import Plan
+from society.roster import Roster
+
+# Long enough for a page that follows the run to hear of its end.
+_LAST_NEWS_SECONDS = 2.0
+
+
+def listen(port: int) -> socket.socket:
+    """0 takes any free port."""
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=128)
+    except OSError as error:
+        raise InputError(f"port {port}: {os.strerror(error.errno or 0)}") from None
+
+
+def address_of(listener: socket.socket) -> str:
+    return f"http://127.0.0.1:{listener.getsockname()[1]}/"
+
+
+@contextmanager
+def companion(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
+    """Yields its address, which a browser may ask for at once."""
+    assert plan.out
+    with listen(port) as listener:
+        address = address_of(listener)
+        arguments = (listener.fileno(), plan.out.absolute(), int(unseal))
+        child = start_module("society.dashboard.companion", *arguments, pass_fds=[listener.fileno()])
+    with child:
+        assert child.stdin
+        child.stdin.write(to_json(plan.roster).encode() + b"\n")
+        child.stdin.flush()
+        yield address
+
+
+def _serve(descriptor: str, folder: str, unseal: str) -> None:
+    """Until the pipe from the run closes."""
+    os.nice(10)
+    from society.dashboard.server import serving
+    from society.dashboard.site import Site
+
+    roster, site = from_json(sys.stdin.buffer.readline(), Roster), None
+    while not site:
+        with suppress(InputError, BadEventError):
+            site = Site(Path(folder), unseal == "1")
+        if not site and select.select([sys.stdin], [], [], 0.05)[0]:
+            return
+    with serving(socket.socket(fileno=int(descriptor)), site, roster):
+        sys.stdin.buffer.read()
+        time.sleep(_LAST_NEWS_SECONDS)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

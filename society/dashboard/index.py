@@ -1,0 +1,78 @@
+"""`index.jsonl`: what the dashboard would work out from a long journal, written as the run goes.
+
+It has a line for each round, then one about the whole run, which names the journal's last hash. It may be deleted.
+"""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, Literal
+
+import msgspec
+
+from broker.chronicle import Chronicle
+from broker.journal import last_hash
+from broker.records import RoundRecord
+from chain.rules import RULES
+from protocols.run_folder import RunFolder
+from society.dashboard.briefs import Brief, brief_of
+
+_SETTINGS_SHOWN = ("source", "society", "rules", "budget_seconds", "seed", "blind", "learn")
+_ON_A_CARD = ("name", "description", "shadow", "parameters", "upbringing")
+_LINES_AT_A_TIME = 256
+
+
+class _Ending(msgspec.Struct):
+    version: Literal[1]
+    journal: bytes
+    rounds: int
+    overview: dict[str, Any]
+
+
+def overview_of(chronicle: Chronicle) -> dict[str, Any]:
+    settings, summary = chronicle.started.settings, chronicle.summary()
+    return {
+        **{name: getattr(settings, name) for name in _SETTINGS_SHOWN},
+        "starting_reputation": RULES[settings.rules].starting_reputation,
+        "status": summary.status,
+        "planned": summary.tasks_planned,
+        "agents": [{name: getattr(join, name) for name in _ON_A_CARD} for join in chronicle.joins()],
+        "minds": sorted(chronicle.minds()),
+        # Totals taken twice while a run goes would give away each held-out task between them.
+        "summary": None if summary.status == "unfinished" else asdict(summary),
+    }
+
+
+class IndexWriter:
+    """A short run gets no index, since its journal is read at once."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._lines: list[object] = []
+        folder.index.unlink(missing_ok=True)
+
+    def add(self, record: RoundRecord) -> None:
+        self._lines.append(brief_of(record))
+        if len(self._lines) == _LINES_AT_A_TIME:
+            self._write()
+
+    def finish(self, chronicle: Chronicle) -> None:
+        if self._folder.index.exists():
+            self._lines.append(
+                _Ending(1, last_hash(self._folder.journal), chronicle.tally.tasks, overview_of(chronicle))
+            )
+            self._write()
+
+    def _write(self) -> None:
+        with self._folder.index.open("ab") as file:
+            file.write(msgspec.json.Encoder().encode_lines(self._lines))
+        self._lines.clear()
+
+
+def read_index(folder: RunFolder, journal_hash: bytes) -> tuple[list[Brief], dict[str, Any]] | None:
+    """None unless it is whole, and of the journal that ends in this hash."""
+    with suppress(OSError, msgspec.DecodeError):
+        lines, _, last = folder.index.read_bytes().rstrip().rpartition(b"\n")
+        ending, briefs = msgspec.json.decode(last, type=_Ending), msgspec.json.Decoder(Brief).decode_lines(lines)
+        if (ending.journal, ending.rounds) == (journal_hash, len(briefs)):
+            return briefs, ending.overview
+    return None

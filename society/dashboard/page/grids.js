@@ -1,0 +1,76 @@
+// Grids in ARC's colours. A cell that is no colour is a clear part of a layer.
+
+import { h } from "dom";
+import { embedded } from "source";
+
+export const PALETTE = embedded("palette");
+export const display = { digits: false };
+
+const LARGEST_CELL = 24;
+const LEAST_CELL_WITH_DIGITS = 12;
+const DARK = new Set([0, 1, 9]);
+
+export const inkOn = (colour) => (DARK.has(colour) ? "#fff" : "#000");
+export const sizeOf = (rows) => `${rows.length}×${rows[0].length}`;
+export const sameGrid = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+
+// Null if they differ in size.
+export function wrongCells(rows, answer) {
+  if (sizeOf(rows) !== sizeOf(answer)) return null;
+  return rows.flatMap((row, y) => row.flatMap((colour, x) => (colour === answer[y][x] ? [] : [[y, x]])));
+}
+
+// The cell's side, in pixels, at which all these grids fit in `room`.
+export function cellFor(grids, room, largest = LARGEST_CELL) {
+  const side = Math.max(...grids.filter(Boolean).flatMap((rows) => [rows.length, rows[0].length]));
+  return Math.max(2, Math.min(largest, Math.floor(room / side)));
+}
+
+export function picture(rows, wanted, { marks = [], digits = display.digits } = {}) {
+  const cell = digits ? Math.max(wanted, LEAST_CELL_WITH_DIGITS) : wanted;
+  const [width, height] = [rows[0].length * cell, rows.length * cell];
+  const ratio = Math.ceil(devicePixelRatio);
+  const canvas = h("canvas", {
+    width: width * ratio,
+    height: height * ratio,
+    style: { width: `${width}px` },
+    role: "img",
+    "aria-label": `a grid of ${sizeOf(rows)}`,
+  });
+  const pen = canvas.getContext("2d");
+  pen.scale(ratio * cell, ratio * cell);
+  Object.assign(pen, { font: "0.75px sans-serif", textAlign: "center", textBaseline: "middle" });
+  rows.forEach((row, y) => row.forEach((colour, x) => paintCell(canvas, y, x, colour, digits)));
+  marks?.forEach(([y, x]) => mark(pen, y, x, digits));
+  return canvas;
+}
+
+export function paintCell(canvas, y, x, colour, digits = display.digits) {
+  const pen = canvas.getContext("2d");
+  const pixel = Math.ceil(devicePixelRatio) / pen.getTransform().a;
+  const gap = pixel < 0.2 ? pixel : 0;
+  pen.fillStyle = colour in PALETTE ? "#555" : "#ddd";
+  pen.fillRect(x, y, 1, 1);
+  pen.fillStyle = PALETTE[colour] ?? "#f4f4f4";
+  pen.fillRect(x, y, 1 - gap, 1 - gap);
+  if (digits && colour in PALETTE) {
+    pen.fillStyle = inkOn(colour);
+    pen.fillText(colour, x + 0.47, y + 0.53);
+  }
+}
+
+// White on black shows on every colour. A frame leaves a digit readable.
+function mark(pen, y, x, digits) {
+  pen.beginPath();
+  if (digits) pen.rect(x + 0.06, y + 0.06, 0.82, 0.82);
+  for (const [from, to] of digits ? [] : [[0.2, 0.75], [0.75, 0.2]]) {
+    pen.moveTo(x + from, y + 0.2);
+    pen.lineTo(x + to, y + 0.75);
+  }
+  for (const [strokeStyle, lineWidth] of [["#000", digits ? 0.16 : 0.28], ["#fff", digits ? 0.1 : 0.14]]) {
+    Object.assign(pen, { strokeStyle, lineWidth }).stroke();
+  }
+}
+
+export const figure = (caption, rows, cell, options) => h("figure", {}, h("figcaption", {}, caption), picture(rows, cell, options));
+export const pair = (first, second) => h(".pair", {}, first, h("span", { "aria-hidden": "true" }, "→"), second);

@@ -1,0 +1,121 @@
+"""A task from the page, given to a society in a run of its own, which is then thrown away."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock, Thread
+from typing import Any
+
+from agents import reports
+from broker import events
+from broker.chronicle import Chronicle
+from broker.records import RoundRecord
+from dsl.inputs import InputError, brief
+from dsl.task import Task, TaskSet
+from dsl.task_files import read_tasks, task_json
+from society.agent_process import Exited
+from society.dashboard.stepper import Stepper
+from society.launcher import Launcher, Watcher, wall_and_cpu_seconds
+from society.plan import BUDGETS, DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
+from society.roster import Roster
+from society.views.round_json import round_json
+
+
+class _Play(Watcher):
+    """Until the round settles, all that it tells of a bid is that it has been sealed."""
+
+    def __init__(self, plan: Plan, stepper: Stepper) -> None:
+        self.doing = {agent.name: "starting" for agent in plan.roster.agents}
+        self.result: dict[str, Any] = {}
+        self.launcher: Launcher | None = None
+        self._record: RoundRecord | None = None
+        self.thread = Thread(target=self._run, args=(plan, stepper))
+        self.thread.start()
+
+    def begin(self, folder: Path, chronicle: Chronicle) -> None:
+        self._chronicle, self.launcher = chronicle, self._starting
+
+    def report(self, agent: str, report: reports.Report | Exited) -> None:
+        if isinstance(report, reports.Progress):
+            self.doing[agent] = f"{report.doing} {report.done}/{report.total}"
+        elif isinstance(report, reports.Joined) and not self._chronicle.recorder.in_flight:
+            self.doing[agent] = "ready"
+
+    def event(self, event: events.Event) -> None:
+        for record in self._chronicle.recorder.in_flight.values():
+            for agent in (*record.seats, *record.shadows):
+                has_bid = any(agent in lot.sealed for lot in record.lots)
+                self.doing[agent] = (
+                    "bid sealed" if has_bid else "passed" if agent in record.answered else "thinking"
+                )
+
+    def settled(self, record: RoundRecord) -> None:
+        self._record = record
+
+    def _run(self, plan: Plan, stepper: Stepper) -> None:
+        try:
+            with TemporaryDirectory() as folder:
+                self._starting = Launcher(replace(plan, out=Path(folder)), self, wall_and_cpu_seconds())
+                ended = self._starting.run()
+            if not self._record:
+                raise InputError(ended.cause or "the run was stopped")
+            steps = stepper.of_round(self._record, self._chronicle.minds())
+            self.result = {"round": round_json(self._record), "steps": steps}
+        except (InputError, OSError) as error:
+            self.result = {"problem": str(error)}
+
+
+class Playground:
+    def __init__(self, roster: Roster, rules: str, stepper: Stepper) -> None:
+        self._roster = roster
+        self._rules = rules
+        self._stepper = stepper
+        self._play: _Play | None = None
+        self._lock = Lock()
+
+    def state(self) -> dict[str, Any]:
+        play = self._play
+        told = {"busy": play.thread.is_alive(), "agents": dict(play.doing), **play.result} if play else {}
+        return {"society": self._roster.name, "budgets": BUDGETS, **told}
+
+    def start(self, content: bytes, budget: str) -> dict[str, Any]:
+        if budget not in BUDGETS:
+            raise InputError(f"the budget is one of {', '.join(BUDGETS)}; not {brief(budget)}")
+        choices = Choices(BUDGETS[budget], self._rules, 0, False, deadline_seconds=DEFAULT_DEADLINE_SECONDS)
+        plan = plan_for(TaskSet("the playground", (_one_task(content),)), self._roster, choices, None)
+        with self._lock:
+            if self._play and self._play.thread.is_alive():
+                raise InputError("the society is still busy with the last task")
+            self._play = _Play(plan, self._stepper)
+        return self.state()
+
+    def close(self) -> None:
+        while self._play and self._play.thread.is_alive():
+            if self._play.launcher:
+                self._play.launcher.broker.stop("interrupted")
+            self._play.thread.join(0.1)
+
+
+def uploaded_task(content: bytes) -> dict[str, Any]:
+    """Read as `society run` reads a file."""
+    return task_json(_one_task(content))
+
+
+def _one_task(content: bytes) -> Task:
+    with _as_file(content) as path:
+        first, *others = read_tasks(path).tasks
+    if others:
+        raise InputError(f"the file holds {1 + len(others):,} tasks, and the playground takes one")
+    return first
+
+
+@contextmanager
+def _as_file(content: bytes) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "playground.json")).write_bytes(content)
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(str(error).removeprefix(f"{path}: ").removeprefix("task playground: ")) from None

@@ -1,0 +1,63 @@
+"""Many runs in one folder, made one after another, so that an interrupted batch goes on where it stopped."""
+
+import fcntl
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from broker.journal import BadEventError
+from broker.replay import Replay
+from dsl.inputs import InputError
+from society.api import RunAbortedError
+from society.launcher import Run
+from society.plan import Plan
+
+
+@dataclass(frozen=True)
+class Runner:
+    """`launch` makes one run, and `say` tells the user a line."""
+
+    launch: Callable[[Plan], Run]
+    say: Callable[[str], None]
+
+    def complete(
+        self, folder: Path, plans: Mapping[str, Plan], check: Callable[[str], None] = lambda _: None
+    ) -> None:
+        """A run gets its name only when it is complete and passes `check`, so the named ones are not made again."""
+        draft = folder / "unfinished"
+        for number, (name, plan) in enumerate(plans.items(), 1):
+            is_done = _is_sound(folder / name)
+            self.say(f"Run {number} of {len(plans)}: {name}{', already done' * is_done}")
+            if is_done:
+                continue
+            for stale in (draft, folder / name):
+                shutil.rmtree(stale, ignore_errors=True)
+            ended = self.launch(replace(plan, out=draft))
+            if ended.summary.status != "complete":
+                cause = ended.cause or "The same command goes on from here."
+                raise RunAbortedError(f"run {name} was {ended.summary.status}. {cause}")
+            # Our own agents are never late and never fail, unless the machine or the code is at fault.
+            for agent in ended.summary.agents:
+                if agent.name in plan.roster.upbringings and (agent.late or agent.errors):
+                    raise RunAbortedError(f"agent {agent.name} died or failed in run {name}; see {draft}")
+            check(name)
+            draft.rename(folder / name)
+
+
+@contextmanager
+def alone_in(folder: Path, refusal: str) -> Iterator[None]:
+    folder.mkdir(exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(refusal) from None
+        yield
+
+
+def _is_sound(run_dir: Path) -> bool:
+    with suppress(InputError, BadEventError):
+        return Replay.of(run_dir).summary().status == "complete"
+    return False

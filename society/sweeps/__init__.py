@@ -1,0 +1,1 @@
+"""Societies × rules × budgets × seeds, from one file to one table."""

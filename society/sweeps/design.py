@@ -1,0 +1,87 @@
+"""A sweep's file, read and checked: the runs that it asks for. docs/sweeps.md describes it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+from agents.upbringing import Seed
+from dsl.inputs import InputError, brief, checked, inside, read_toml
+from dsl.sources import is_named, load_tasks
+from society.plan import Choices, Plan, budget_seconds, check_rules, plan_for
+from society.roster import Roster, load_roster
+
+MAX_RUNS = 10_000
+_NOT_EMPTY = Meta(min_length=1)
+
+
+class _File(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    version: Literal[1] = 1
+    tasks: str | None = None
+    limit: int | None = None
+    societies: Annotated[tuple[str, ...], _NOT_EMPTY] = ("arc",)
+    rules: Annotated[tuple[str, ...], _NOT_EMPTY] = ("evidence",)
+    budgets: Annotated[tuple[str | float, ...], _NOT_EMPTY] = ("fast",)
+    seeds: Annotated[tuple[Seed, ...], _NOT_EMPTY] = (0,)
+    blind: bool = False
+    reraise: bool = False
+
+
+class Cell(NamedTuple):
+    """One row of the table."""
+
+    society: str
+    rules: str
+    budget_seconds: float
+
+    def run_name(self, seed: int) -> str:
+        return f"{self.society}+{self.rules}+{self.budget_seconds:.15g}+{seed}"
+
+
+@dataclass(frozen=True)
+class Design:
+    """Every cell is run with every seed, so that cells can be compared on the same tasks."""
+
+    cells: tuple[Cell, ...]
+    seeds: tuple[int, ...]
+    reraise: bool
+    plans: dict[str, Plan]
+
+
+def load_design(path: Path) -> Design:
+    with inside(path):
+        file, folder = checked(read_toml(path), _File), path.absolute().parent
+        axes = {
+            "societies": [Path(name).name for name in file.societies],
+            "rules": file.rules,
+            "budgets": [budget_seconds(budget) for budget in file.budgets],
+            "seeds": file.seeds,
+        }
+        for axis, values in axes.items():
+            [(value, count)] = Counter[object](values).most_common(1)
+            if count > 1:
+                raise InputError(f"{axis}: {brief(value)} is given {count} times")
+        if (runs := prod(map(len, axes.values()))) > MAX_RUNS:
+            raise InputError(f"it asks for {runs:,} runs; the most is {MAX_RUNS:,}")
+        for rules in file.rules:
+            check_rules(rules)
+        rosters = {Path(name).name: load_roster(name, folder) for name in file.societies}
+        cells = tuple(Cell(*each) for each in product(rosters, file.rules, map(budget_seconds, file.budgets)))
+        return Design(cells, file.seeds, file.reraise, _plans(file, folder, cells, rosters))
+
+
+def _plans(file: _File, folder: Path, cells: tuple[Cell, ...], rosters: dict[str, Roster]) -> dict[str, Plan]:
+    source, plans = folder / file.tasks if file.tasks and not is_named(file.tasks) else file.tasks, {}
+    for seed in file.seeds:
+        tasks = load_tasks(source, file.limit, seed)
+        if all(answer is None for task in tasks.tasks for answer in task.answers):
+            raise InputError("the tasks have no test outputs to score against")
+        for cell in cells:
+            roster = rosters[cell.society].reseeded(seed) if file.reraise else rosters[cell.society]
+            choices = Choices(cell.budget_seconds, cell.rules, seed, file.blind)
+            plans[cell.run_name(seed)] = plan_for(tasks, roster, choices, None)
+    return plans

@@ -1,0 +1,111 @@
+import csv
+import json
+
+import pandas as pd
+import pytest
+
+import society as api
+from protocols.values import Amount
+from tests.journals import HOSTILE, SECRET_ID, saved, varied_run
+from tests.support import ROOT, society
+
+READERS = {"csv": pd.read_csv, "jsonl": lambda path: pd.read_json(path, lines=True)}
+
+
+@pytest.fixture
+def run_dir(tmp_path):
+    return saved(varied_run(), tmp_path / "run")
+
+
+@pytest.mark.parametrize("format", READERS)
+def test_tables_load_into_pandas_and_agree_with_the_summary(run_dir, tmp_path, format):
+    assert society("export", run_dir, "--format", format, "--out", tmp_path / "out", "--unseal").returncode == 0
+    summary, tables = api.replay(run_dir).summary(), api.replay(run_dir).tables(unseal=True)
+    frames = {name: READERS[format](tmp_path / "out" / f"{name}.{format}") for name in tables}
+    for name, frame in frames.items():
+        assert (list(frame.columns), len(frame)) == (list(tables[name][0]), len(tables[name]))
+        assert all(f"`{column}`" in (ROOT / "docs/export.md").read_text() for column in frame if name != "agents")
+    assert frames["lots"].groupby("round").solved.mean().mean() == summary.pass_at_2 == 0.6
+    earned = frames["payments"].groupby("agent").amount.sum().to_dict()
+    assert earned == {agent.name: agent.earned for agent in summary.agents if not agent.shadow}
+    assert frames["agents"].set_index("agent").earned["a"] == earned["a"]
+    third = frames["bids"].query("round == 3")
+    assert third[["agent", "guess", "confidence", "right"]].values.tolist() == [
+        ["a", 1, 0.5, False],
+        ["a", 2, 0.4, False],
+        ["constructor", 1, 0.1, True],
+    ]
+    assert third.attempt.fillna(0).tolist() == [1, 2, 0]
+
+
+def test_text_stays_text_and_held_out_rows_stay_out(run_dir, tmp_path):
+    for format in READERS:
+        for file in api.export(run_dir, format=format, out=tmp_path / format).iterdir():
+            assert not any(hidden in file.read_text() for hidden in ("secret", "\x1b", "\u202e"))
+    with (tmp_path / "csv/bids.csv").open(newline="") as file:
+        [row, _] = [row for row in csv.DictReader(file) if row["round"] == "2"]
+    assert row["task"] == row["program"] == "'" + HOSTILE.replace("\x1b", r"\x1b").replace("\u202e", r"\u202e")
+    assert pd.read_csv(tmp_path / "csv/payments.csv").amount.min() < 0
+    assert READERS["jsonl"](tmp_path / "jsonl/lots.jsonl").task[1] == HOSTILE
+    assert "\x1b" not in api.export(run_dir, format="html", out=tmp_path / "run.html").read_text()
+
+
+def test_amounts_in_yocto_load_too(tmp_path):
+    run_dir = saved(varied_run(bounty=Amount(10**24)), tmp_path / "run")
+    for format, read in READERS.items():
+        file = api.export(run_dir, format=format, out=tmp_path / f"payments.{format}")
+        assert read(file).amount.astype(float).max() == 5e23
+
+
+@pytest.mark.parametrize("settings", [{}, {"blind": True}, {"rules": "paper"}])
+def test_leaving_out_a_shadow_changes_nothing(tmp_path, settings):
+    replay = api.replay(saved(varied_run(**settings), tmp_path / "run"))
+    assert replay.submission(without=["shade"]) == replay.submission()
+
+
+def test_a_submission_of_one_agent_or_without_one(run_dir, tmp_path):
+    answers = {task.id: task.answers for task in varied_run().tasks}
+
+    def solved(*flags):
+        out = tmp_path / f"{len(list(tmp_path.iterdir()))}.json"
+        assert society("export", run_dir, "--format", "submission", "--out", out, *flags).returncode == 0
+        made = json.loads(out.read_text())
+        assert [len(entries) for entries in made.values()] == [1, 1, 1, 1, 2]
+        return {task for task, entries in made.items() if answers[task][0].tolist() in entries[0].values()}
+
+    assert solved() == {"task-1", HOSTILE, SECRET_ID}
+    assert solved("--agent", "shade") == {"task-5"}
+    assert solved("--without", "a") == {"task-1", "task-3", SECRET_ID}
+    assert solved("--without", "a", "--without", "constructor") == set()
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        ({"format": "xlsx"}, "the format is one of"),
+        ({"format": "csv", "agent": "a"}, "agent does not go with the format csv"),
+        ({"format": "csv", "table": "rounds"}, "the table is one of"),
+        ({"format": "submission", "without": ["b"]}, 'no agent "b"; there are a, constructor, shade'),
+        ({"format": "submission", "agent": "a", "without": ["a"]}, "not both"),
+        ({"format": "html", "protocols": ["none.toml"]}, "no such file"),
+    ],
+)
+def test_bad_choices_write_nothing(run_dir, tmp_path, choices, cause):
+    with pytest.raises(api.InputError, match=cause):
+        api.export(run_dir, out=tmp_path / "out", **choices)
+    assert list(tmp_path.iterdir()) == [run_dir]
+
+
+def test_an_export_never_overwrites(run_dir):
+    for out in (run_dir, run_dir / "journal.db"):
+        with pytest.raises(api.InputError, match="already exists"):
+            api.export(run_dir, format="csv", out=out)
+
+
+def test_tasks_and_rounds_draw_themselves_unless_held_out(run_dir):
+    [task] = api.load_tasks("synthetic", limit=1)
+    assert task._repr_html_().count("<svg") == 2 * len(task.puzzle.inputs)
+    drawn = api.replay(run_dir).round(2)._repr_html_()
+    assert (drawn.count("<svg"), "<img" in drawn, "&lt;img" in drawn) == (8, False, True)
+    [hidden] = api.load_tasks("dev-check", limit=1)
+    assert not any(told in hidden._repr_html_() + repr(hidden) for told in ("<svg", hidden.id, "array"))
