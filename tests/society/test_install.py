@@ -46,6 +46,7 @@ def test_an_installed_society_runs(tmp_path, way):
     )
     run = [home / "bin/society", "run", EXAMPLES / "tasks", "--society", "roster.toml", "--json"]
     assert json.loads(check_output(*run, cwd=tmp_path))["pass_at_2"] == 1 / 3
+    page = ROOT / "society/dashboard/page"
     modules = {path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*.py")}
-    data = {path.relative_to(ROOT) for folder in (BUILT_IN_FOLDER, SHIPPED) for path in folder.iterdir()}
+    data = {path.relative_to(ROOT) for folder in (BUILT_IN_FOLDER, SHIPPED, page) for path in folder.iterdir()}
     assert modules | data <= {path.relative_to(packages) for path in Path(packages).rglob("*")}

@@ -54,7 +54,7 @@ export function paintCell(canvas, y, x, colour, digits = display.digits) {
   pen.fillStyle = PALETTE[colour] ?? "#f4f4f4";
   pen.fillRect(x, y, 1 - gap, 1 - gap);
   if (digits && colour in PALETTE) {
-    pen.fillStyle = inkOn(colour);
+    pen.fillStyle = colour ? inkOn(colour) : "#888";
     pen.fillText(colour, x + 0.47, y + 0.53);
   }
 }
@@ -73,4 +73,4 @@ function mark(pen, y, x, digits) {
 }
 
 export const figure = (caption, rows, cell, options) => h("figure", {}, h("figcaption", {}, caption), picture(rows, cell, options));
-export const pair = (first, second) => h(".pair", {}, first, h("span", { "aria-hidden": "true" }, "→"), second);
+export const pair = (first, second) => h(".pair", { style: { flexWrap: display.digits ? "wrap" : "" } }, first, h("span", { "aria-hidden": "true" }, "→"), second);

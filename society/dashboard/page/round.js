@@ -71,7 +71,8 @@ function judged(caption, grid, answer, cell) {
 }
 
 function bids(lot, slots) {
-  const byAgent = Map.groupBy(lot.bids.map((bid, index) => ({ ...bid, slot: slots[index] })), (bid) => bid.agent);
+  const surestFirst = lot.bids.map((bid, index) => ({ ...bid, slot: slots[index] })).sort((a, b) => b.confidence_bps - a.confidence_bps);
+  const byAgent = Map.groupBy(surestFirst, (bid) => bid.agent);
   const silent = Object.entries(lot.silent).map(([agent, why]) => h("span", {}, named(agent), ` ${SILENCES[why]}`));
   return [
     lot.bids.length > 0 && note("Each agent seals its guesses with the chance it gives them. The market ranks them by confidence and reputation, and the top two are the attempts. In a program's steps, white cells are clear."),
@@ -96,10 +97,12 @@ function guess(lot, { grid, confidence_bps, program_lines, slot }) {
   const rank = lot.attempts.findIndex((attempt) => sameGrid(attempt, grid)) + 1;
   const caption = `${confidence_bps < 100 ? "<1%" : percent(confidence_bps / 1e4, 0)} sure, ${rank ? `attempt ${rank}` : "not chosen"}`;
   const text = h("pre", {}, program_lines.map((line) => line.slice(2)).join("\n"));
-  const program = program_lines.length > 6 ? h("details", {}, h("summary", {}, `The program, in ${program_lines.length} lines`), text) : text;
+  const folded = (summary, ...parts) => h("details", {}, h("summary", {}, summary), h(".stack", {}, parts));
+  const inFull = [program_lines.length > 6 ? folded(`The program, in ${program_lines.length} lines`, text) : text, slot];
+  const program = rank || !program_lines.length ? inFull : folded("The program and its steps", text, slot);
   const drawn = judged(caption, grid, lot.answer, cellFor([grid], 150, 16));
   drawn.style.minWidth = "min(100%, 270px)";
-  return h(".guess", {}, drawn, h(".stack", {}, program, slot));
+  return h(".guess", {}, drawn, h(".stack", {}, program));
 }
 
 function stepFigures(steps) {
