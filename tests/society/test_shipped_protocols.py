@@ -10,7 +10,7 @@ def test_each_result_answers_its_protocol():
     scored = [
         row["name"] for row in json.loads(society("protocol", "list", "--json").stdout) if row["status"] == "scored"
     ]
-    assert len(scored) >= 6
+    assert len(scored) >= 7
     for name in scored:
         asked = tomllib.loads(shipped_protocols()[name].read_text())["contrast"]
         contrasts = read_record(Files.beside(shipped_protocols()[name]).result, Result).contrasts
