@@ -19,7 +19,7 @@ lint: .venv/has-lint
 # Raises the weights that ship with the package. If it is interrupted, it goes on from the cache.
 weights: .venv/has-run
 	rm -rf build/weights && mkdir -p build/weights
-	for mind in cells composer objects patterns; do \
+	for mind in cells composer objects patterns core; do \
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
 

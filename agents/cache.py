@@ -16,7 +16,7 @@ from protocols.codec import to_json
 from protocols.storage import write_atomically
 
 WEIGHTS_VERSION = 1
-_LEARNING_CODE = ("dsl", "agents/minds", "agents/school")
+_LEARNING_CODE = ("dsl", "agents/minds", "agents/core", "agents/school")
 
 
 def cache_folder(name: str) -> Path:
@@ -35,10 +35,18 @@ def code_digest() -> str:
 
 def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:
     """`recipe` is a record of all that the training depends on. A damaged or unwritable cache costs only time."""
-    file = f"{hashlib.sha256(to_json(recipe).encode()).hexdigest()[:24]}-v{WEIGHTS_VERSION}.safetensors"
+    file = _file_name(recipe)
     with suppress(OSError, SafetensorError):
         return load((cache_folder("weights") / file).read_bytes())
     weights = train()
     with suppress(OSError):
         write_atomically(cache_folder("weights") / file, save(weights, {"version": str(WEIGHTS_VERSION)}))
     return weights
+
+
+def checkpoint_of(recipe: object) -> Path:
+    return cache_folder("checkpoints") / _file_name(recipe)
+
+
+def _file_name(recipe: object) -> str:
+    return f"{hashlib.sha256(to_json(recipe).encode()).hexdigest()[:24]}-v{WEIGHTS_VERSION}.safetensors"

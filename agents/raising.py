@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from agents.cache import cached_weights, code_digest
+from agents.cache import cached_weights, checkpoint_of, code_digest
 from agents.ensemble import EnsembleSolver
 from agents.library import EMPTY_LIBRARY, Library
 from agents.network import Weights
@@ -16,6 +16,7 @@ from agents.upbringing import (
     BUILT_IN_FOLDER,
     Arc,
     Catalogue,
+    Core,
     Ensemble,
     Learner,
     Mapfit,
@@ -32,8 +33,8 @@ def weights_of(upbringing: Upbringing | Arc, show_progress: ShowProgress = quiet
         return {}
     if upbringing.weights:
         return read_weights(Path(upbringing.weights), upbringing.mind)[0]
-    built_in = load_upbringing(upbringing.mind) if isinstance(upbringing, Arc) else None
-    if isinstance(built_in, Arc) and built_in.curriculum == upbringing.curriculum:
+    built_in = load_upbringing(upbringing.mind) if isinstance(upbringing, Arc | Core) else None
+    if isinstance(built_in, Arc | Core) and built_in.curriculum == upbringing.curriculum:
         return read_weights(BUILT_IN_FOLDER / f"{upbringing.mind}.safetensors", upbringing.mind)[0]
     return raised_weights(upbringing, show_progress, jobs)
 
@@ -43,6 +44,11 @@ def raised_weights(upbringing: Learner, show_progress: ShowProgress, jobs: int) 
     if isinstance(upbringing, Paper):
         return cached_weights(upbringing.curriculum, partial(train_prior, upbringing.curriculum, show_progress))
     # Numba costs a second and 100 MB, so only the agents that use it import it.
+    if isinstance(upbringing, Core):
+        from agents.core.raising import raise_core
+
+        whole = (upbringing.curriculum, code_digest())
+        return cached_weights(whole, partial(raise_core, whole[0], checkpoint_of(whole), jobs, show_progress))
     from agents.school.schooling import school
 
     assert upbringing.curriculum
@@ -65,6 +71,8 @@ def solver_for(
             return EnsembleSolver(
                 [(solver_for(member, show_progress, library), member.share) for member in members]
             )
+        case Core():
+            return _core(upbringing, show_progress)
         case _:
             return _arc_mind(upbringing, show_progress, library)
 
@@ -85,3 +93,14 @@ def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) ->
     mind = replace(mind, memory=Memory(library), **habits)
     mind.has_just_compiled = has_compiled
     return mind
+
+
+def _core(upbringing: Core, show_progress: ShowProgress) -> Solver:
+    from agents.core.endowment import Endowment
+    from agents.core.mind import CoreSolver
+    from agents.minds.warm_up import warm_up
+
+    has_compiled = warm_up(show_progress)
+    solver = CoreSolver(Endowment.of(weights_of(upbringing, show_progress)), upbringing.methods)
+    solver.has_just_compiled = has_compiled
+    return solver

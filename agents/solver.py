@@ -28,10 +28,11 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Job:
-    """Nothing may be learned from a held-out puzzle. `helpers` are the agents who can be hired for it.
+    """Nothing may be learned from a held-out puzzle. `helpers` are the agents who can be hired for it,
+    and `judges` those of them who judge.
 
     `lessons` are the rounds that have settled since the last job, or None if this job must not depend on the past.
-    `abandoned` is set once a bid would come too late.
+    `abandoned` is set once a bid would come too late. With `rivals`, the job is to judge between those grids.
     """
 
     puzzle: Puzzle
@@ -40,16 +41,22 @@ class Job:
     helpers: tuple[str, ...] = ()
     lessons: tuple["Lesson", ...] | None = None
     abandoned: Event = field(default_factory=Event)
+    judges: tuple[str, ...] = ()
+    rivals: tuple[tuple[Grid, ...], ...] = ()
 
 
 @dataclass(frozen=True)
 class SubTask:
-    """What is left for a helper, with the hirer's unspent work. `finish` makes the bid from the helper's answer."""
+    """What is left for a helper, with the hirer's unspent work. `finish` makes the bid from the helper's answer.
+
+    A judge is given the `rivals` to choose between.
+    """
 
     helper: str
     puzzle: Puzzle
     work: int
     finish: Callable[["Solution"], "Solution"]
+    rivals: "Solution | None" = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,7 @@ class Solver:
     parameters = 0
     grids = 0
     helps = True
+    judges = False
     has_just_compiled = False
 
     def solve(self, job: Job) -> Solution:

@@ -14,7 +14,7 @@ BUILT_IN_FOLDER = Path(__file__).with_name("upbringings")
 ArcMind = Literal["cells", "composer", "objects", "patterns"]
 ARC_MINDS: tuple[ArcMind, ...] = get_args(ArcMind)
 PAPER_LEARNERS = ("geo", "colour", "object", "mixed", "noisy")
-BUILT_IN = (*ARC_MINDS, *PAPER_LEARNERS)
+BUILT_IN = (*ARC_MINDS, "core", *PAPER_LEARNERS)
 DEFAULT_PRICE_BPS = 5000
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
@@ -72,7 +72,12 @@ class Mapfit(_Upbringing, frozen=True, kw_only=True, tag="mapfit"):
     confidence: Chance
 
 
-class Topics(_Table, frozen=True, kw_only=True):
+class _Shares(_Table, frozen=True, kw_only=True):
+    def shares(self) -> dict[str, int]:
+        return {name: share for name, share in structs.asdict(self).items() if share}
+
+
+class Topics(_Shares, frozen=True, kw_only=True):
     """Each one's share of the practice. All but the first two are families of generated tasks."""
 
     solved: Weight = 0
@@ -83,9 +88,6 @@ class Topics(_Table, frozen=True, kw_only=True):
     relay: Weight = 0
     chain: Weight = 0
     habit: Weight = 0
-
-    def shares(self) -> dict[str, int]:
-        return {name: share for name, share in structs.asdict(self).items() if share}
 
 
 class ArcCurriculum(_Table, frozen=True, kw_only=True):
@@ -133,6 +135,46 @@ class Patterns(Arc, frozen=True, tag="patterns"):
     pass
 
 
+class Exercises(_Shares, frozen=True, kw_only=True):
+    """Each one's share of the core's training steps."""
+
+    predict: Share = 7
+    model_inputs: Weight = 1
+    verify: Weight = 1
+    choose: Weight = 1
+
+
+class CoreCurriculum(_Table, frozen=True, kw_only=True):
+    """docs/core.md describes these, and the methods."""
+
+    seed: Seed = 0
+    width: Annotated[int, Meta(ge=8, le=1408)] = 16
+    steps: Annotated[int, Meta(ge=1, le=64)] = 3
+    episodes: Annotated[int, Meta(ge=0, le=10_000_000)] = 6000
+    study_tasks: Annotated[int, Meta(ge=1, le=1000)] = 1000
+    generated: Chance = 0.2
+    changed_problems: Chance = 0.2
+    exercises: Exercises = Exercises()
+
+
+class Methods(_Table, frozen=True, kw_only=True):
+    test_time_training: bool = True
+    facts: bool = True
+    voting: bool = True
+    soft_masking: bool = True
+    most_visited: bool = True
+    depth_first: bool = True
+    product_of_experts: bool = True
+    verifier: bool = True
+
+
+class Core(_Upbringing, frozen=True, kw_only=True, tag="core"):
+    share: Share = 1
+    methods: Methods = Methods()
+    curriculum: CoreCurriculum = CoreCurriculum()
+    weights: str = ""
+
+
 class Ensemble(_Upbringing, frozen=True, kw_only=True, tag="ensemble"):
     """Built-in minds in one process, each with its share of the work."""
 
@@ -140,8 +182,8 @@ class Ensemble(_Upbringing, frozen=True, kw_only=True, tag="ensemble"):
     members: Annotated[tuple[ArcMind, ...], Meta(min_length=1, max_length=len(ARC_MINDS))] = ARC_MINDS
 
 
-Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns | Ensemble
-Learner = Paper | Arc
+Upbringing = Paper | Catalogue | Mapfit | Cells | Composer | Objects | Patterns | Core | Ensemble
+Learner = Paper | Arc | Core
 
 
 def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:

@@ -10,11 +10,12 @@ from safetensors.numpy import save
 
 from agents.network import Weights
 from agents.upbringing import Learner
-from dsl.inputs import MAX_FILE_BYTES, InputError, inside
+from dsl.inputs import InputError, inside
 from protocols.codec import MalformedError, from_json, to_json
 
 # One key, because safetensors writes several in no fixed order.
 _KEY = "arc-society"
+_MAX_BYTES = 256 << 20
 
 
 class Label(Struct, frozen=True):
@@ -31,8 +32,8 @@ def read_weights(path: Path, mind: str) -> tuple[Weights, Label]:
     with inside(path):
         if not path.is_file():
             raise InputError("no such file; society raise makes it")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"the file is over {MAX_FILE_BYTES >> 20} MB")
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"the file is over {_MAX_BYTES >> 20} MB")
         try:
             with safe_open(path, "numpy") as file:
                 label = from_json((file.metadata() or {}).get(_KEY, "{}"), Label)

@@ -31,6 +31,10 @@ _TYPES = {
     "Bits": numba.uint64[::1],
     "BitRows": numba.uint64[:, ::1],
     "Costs": numba.float64[::1],
+    "Matrix": numba.float32[:, ::1],
+    "Vector": numba.float32[::1],
+    "Links": numba.int32[:, ::1],
+    "Codes": numba.uint8[:, ::1],
 }
 
 KERNELS: list[Any] = []

@@ -13,6 +13,7 @@ from society.api import RunAbortedError
 from society.commands import chain, protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
+from society.commands.bench_core import core
 from society.commands.dashboard import dashboard
 from society.commands.export import export
 from society.commands.raising import raise_mind
@@ -37,6 +38,7 @@ for command in (run, attach, replay, dashboard, export, score, sweep, skills):
 app.command("raise")(raise_mind)
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
 bench.command()(arc)
+bench.command()(core)
 app.add_typer(bench, name="bench")
 app.add_typer(protocol.app, name="protocol")
 app.add_typer(chain.app, name="chain")

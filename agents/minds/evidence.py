@@ -10,7 +10,7 @@ from agents.minds.problem import Finding
 from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
 
-_LEAST_CONFIDENCE = 0.002
+LEAST_CONFIDENCE = 0.002
 _LEAST_DOUBT = 0.001
 
 
@@ -75,7 +75,7 @@ def vote(gathered: Sequence[Evidence], trust: Features) -> tuple[Candidate, ...]
     weighed = [(evidence.odds(trust), evidence) for evidence in gathered]
     for odds, evidence in sorted(weighed, key=lambda pair: -pair[0]):
         backers[fingerprint(evidence.grid)].append((odds, evidence))
-    return _best_two(
+    return best_two(
         [
             (
                 sum(odds / 2**rank for rank, (odds, _) in enumerate(group)),
@@ -97,15 +97,17 @@ def pooled(opinions: Sequence[tuple[Sequence[Candidate], Sequence[float]]]) -> t
                 key := fingerprint(candidate.grid), (0.0, candidate.grid, candidate.program)
             )
             totals[key] = (odds + weight * candidate.confidence / doubt, grid, program)
-    return _best_two(list(totals.values()))
+    return best_two(list(totals.values()))
 
 
-def _best_two(totals: Sequence[tuple[float, Grid, object]]) -> tuple[Candidate, ...]:
+def best_two(
+    totals: Sequence[tuple[float, Grid, object]], least_confidence: float = LEAST_CONFIDENCE
+) -> tuple[Candidate, ...]:
     """From each grid's odds and program."""
     whole = 1 + sum(odds for odds, _, _ in totals)
     best = sorted(totals, key=lambda total: -total[0])[:2]
     return tuple(
         Candidate(grid, odds / whole, str(program))
         for odds, grid, program in best
-        if odds / whole >= _LEAST_CONFIDENCE
+        if odds / whole >= least_confidence
     )

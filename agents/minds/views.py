@@ -1,6 +1,6 @@
 """Reversible views: other ways of looking at a puzzle, under which any search can run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -59,10 +59,11 @@ def main_views(problem: Problem) -> list[View]:
     return [*(replace(view, kind="lattice") for view in lattices), *_backgrounds(problem)]
 
 
-def further_views(base: View) -> Iterator[View]:
+def further_views(base: View, kinds: Sequence[str] = FURTHER_KINDS) -> Iterator[View]:
     makers = (_windows, _turns, _palettes, _patches, _backdrops, _omissions)
     for kind, views in zip(FURTHER_KINDS, makers, strict=True):
-        yield from (replace(view.within(base), kind=kind) for view in views(base.problem))
+        if kind in kinds:
+            yield from (replace(view.within(base), kind=kind) for view in views(base.problem))
 
 
 def _reversible(problem: Problem, enter: Callable[..., Any], leave: Callable[..., Any], *keys: Argument) -> View:

@@ -1,19 +1,15 @@
 """Searching each task of `dev-study` in the hand-set order, and keeping notes of all that was found."""
 
-import multiprocessing
-import os
-import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from threading import Thread
 
 from agents.minds.evidence import Evidence
 from agents.minds.inquiry import Pass
 from agents.minds.mind import hand_set_mind
 from agents.packing import packed_grid
+from agents.school.workers import workers
 from agents.solver import ShowProgress
 from dsl.grid import Grid, fingerprint, same
 from dsl.language.evaluation import Meter
@@ -62,30 +58,13 @@ def study(
     """Notes that are already in the folder are not made again."""
     notes = {task.id: _kept(folder, task) for task in tasks}
     missing = [task for task in tasks if not notes[task.id]]
-    with ExitStack() as stack:
-        take_notes = partial(_take_notes, mind, work)
-        made: Iterator[Notes] = map(take_notes, missing)
-        if jobs > 1 and missing:
-            pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _follow_parent)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            made = pool.map(take_notes, missing)
+    with workers(partial(_take_notes, mind, work), jobs) as take_notes:
+        made = take_notes(missing)
         for done, (task, each) in enumerate(zip(missing, made, strict=True), len(tasks) - len(missing) + 1):
             notes[task.id] = each
             write_atomically(folder / task.id, to_msgpack(each))
             show_progress("studying", done, len(tasks))
     return [each for each in notes.values() if each]
-
-
-def _follow_parent() -> None:
-    """A worker leaves Ctrl-C to its parent, and does not outlive it."""
-
-    def leave() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=leave, daemon=True).start()
 
 
 def _kept(folder: Path, task: Task) -> Notes | None:

@@ -28,6 +28,12 @@ def vocabulary(problem: Problem) -> list[Fact]:
     return [known for known in facts if known.reference or prior.admits(known.expression)]
 
 
+def every_fact() -> list[Fact]:
+    """All that `vocabulary` may give, whatever the problem."""
+    choices = (call(object_ops.objects, INPUT, name) for name in _SEGMENTATIONS)
+    return [*_grid_facts(), *(known for found in choices for known in _facts_from_objects(found))]
+
+
 @cache
 def local_facts() -> tuple[Fact, ...]:
     """Only what lies within two cells."""
