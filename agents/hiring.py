@@ -1,27 +1,43 @@
 """Both ends of a hire: what the hirer posts, and what the helper sends back."""
 
+from dataclasses import replace
+
 from agents.bidding import HELPER_SHARE_BPS
-from agents.packing import packed_grid, packed_puzzle, unpacked_grid
-from agents.solver import Candidate, Solution, SubTask
+from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
+from agents.solver import Candidate, Job, Solution, SubTask
 from protocols.codec import MalformedError
-from protocols.messages import MAX_PARCEL_BYTES, Deliver, HelpWanted, Hire
+from protocols.messages import MAX_PARCEL_BYTES, Deliver, HelpWanted, Hire, RoundOpened
 from protocols.parcels import Offer, Parcel, open_parcel, seal_parcel
 from protocols.signing import Key
 from protocols.values import UNIT_BPS, clip
 
 
-def posting(round_number: int, subtask: SubTask) -> Hire:
-    return Hire(round_number, subtask.helper, HELPER_SHARE_BPS, packed_puzzle(subtask.puzzle), subtask.work)
+def posting(opened: RoundOpened, subtask: SubTask) -> Hire:
+    rivals = _sealed(subtask.rivals, opened.judges[subtask.helper]) if subtask.rivals else b""
+    return Hire(opened.round, subtask.helper, HELPER_SHARE_BPS, packed_puzzle(subtask.puzzle), subtask.work, rivals)
 
 
-def delivery(wanted: HelpWanted, solution: Solution) -> Deliver:
+def errand(wanted: HelpWanted, key: Key, held_out: bool) -> Job | None:
+    """None if the hirer's candidates cannot be read."""
+    job = Job(unpacked_puzzle(wanted.puzzle), wanted.work, held_out)
+    if not wanted.rivals:
+        return job
+    rivals = received(wanted.rivals, key, len(wanted.puzzle.test_inputs))
+    return rivals and replace(job, rivals=tuple(tuple(each.grid for each in lot) for lot in rivals.candidates))
+
+
+def delivery(wanted: HelpWanted, solution: Solution | None) -> Deliver:
+    return Deliver(wanted.round, wanted.hirer, _sealed(solution, wanted.hirer_key) if solution else b"")
+
+
+def _sealed(solution: Solution, public_key: bytes) -> bytes:
     offers = tuple(tuple(map(_offer, candidates)) for candidates in solution.candidates)
-    parcel = seal_parcel(Parcel(offers), wanted.hirer_key) if any(offers) else b""
-    return Deliver(wanted.round, wanted.hirer, parcel if len(parcel) <= MAX_PARCEL_BYTES else b"")
+    parcel = seal_parcel(Parcel(offers), public_key) if any(offers) else b""
+    return parcel if len(parcel) <= MAX_PARCEL_BYTES else b""
 
 
 def received(parcel: bytes, key: Key, tests: int) -> Solution | None:
-    """None if the helper sent nothing of use."""
+    """None if the parcel holds nothing of use."""
     try:
         offers = open_parcel(parcel, key).offers
     except MalformedError:

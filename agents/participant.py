@@ -109,9 +109,16 @@ class Participant:
         helpers = tuple(
             name for name in opened.helpers if name != self.bidder.name and self.bidder.name in opened.seats
         )
-        job = Job(unpacked_puzzle(opened.puzzle), self.work, opened.held_out, helpers, round_.lessons)
+        job = Job(
+            unpacked_puzzle(opened.puzzle),
+            self.work,
+            opened.held_out,
+            helpers,
+            round_.lessons,
+            judges=tuple(opened.judges),
+        )
         solution = await self._solve(opened, job)
-        if solution.subtask and not await self._request(opened, hiring.posting(opened.round, solution.subtask)):
+        if solution.subtask and not await self._request(opened, hiring.posting(opened, solution.subtask)):
             found = hiring.received(await round_.help_given, self.key, len(opened.lots))
             solution = solution.subtask.finish(found) if found else solution
         sealed, round_.solution = self.bidder.seal(opened, solution), solution
@@ -120,8 +127,8 @@ class Participant:
         return sealed
 
     async def _help(self, opened: RoundOpened, wanted: HelpWanted) -> None:
-        job = Job(unpacked_puzzle(wanted.puzzle), wanted.work, opened.held_out)
-        await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job)))
+        job = hiring.errand(wanted, self.key, opened.held_out)
+        await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
         solution = await self.workshop.solve(job)

@@ -103,7 +103,16 @@ async def _take_part(
     about = (clip(spec.description), solvers[0].parameters, os.getpid(), startup, solvers[0].helps)
     chain_key = Key.kept_in(state_dir / "near") if connection.chain == "near" and not spec.shadow else None
     raised = clip(described(launch.upbringing)) if launch.upbringing else ""
-    join = Join(spec.name, proof, spec.shadow, *about, chain_key.public if chain_key else None, spec.payout, raised)
+    join = Join(
+        spec.name,
+        proof,
+        spec.shadow,
+        *about,
+        chain_key.public if chain_key else None,
+        spec.payout,
+        raised,
+        solvers[0].judges,
+    )
 
     def cpu_seconds() -> float:
         return max(0.0, total_cpu_seconds() - startup)

@@ -100,6 +100,8 @@ class Core:
         if isinstance(message, Hire):
             is_new = self._in_flight(message.round).check_hire(agent, message, self.settings)
             require(not is_new or self.membership.helps(message.helper), "the helper has gone, or takes no hires")
+            is_fit = not message.rivals or self.membership.judges([message.helper])
+            require(not is_new or is_fit, "the helper does not judge")
             return agent if is_new else None
         if isinstance(message, Deliver):
             return agent if self._in_flight(message.round).check_delivery(agent, message) else None
@@ -187,7 +189,9 @@ class Core:
         round_ = self._rounds[hire.round]
         round_.hires[hirer] = hire
         round_.open_hires.append(hirer)
-        self.announcements.append(HelpWanted(hire.round, hirer, key, hire.helper, hire.puzzle, hire.work))
+        self.announcements.append(
+            HelpWanted(hire.round, hirer, key, hire.helper, hire.puzzle, hire.work, hire.rivals)
+        )
 
     def _end_hires(self, round_: Round, helper: str | None = None) -> None:
         """Of one helper, or of all. Their hirers can then bid without them."""
@@ -291,6 +295,7 @@ class Core:
                 offer.held_out,
                 tuple(filter(self.membership.helps, offer.seats)),
                 self.settings.learn and not offer.held_out and offer.task_id not in NOT_TO_LEARN,
+                self.membership.judges(offer.seats),
             )
         )
 

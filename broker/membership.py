@@ -1,5 +1,6 @@
 """Who is in a run. A name belongs to one key for the whole run, so nobody inherits another's record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from chain.outcomes import require
@@ -12,6 +13,7 @@ class _Agent:
     shadow: bool
     helps: bool
     last_number: int
+    judging_key: bytes | None
     present: bool = True
 
 
@@ -37,6 +39,10 @@ class Membership:
     def helps(self, name: str) -> bool:
         return self.is_present(name) and self._agents[name].helps
 
+    def judges(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Those of them who can be hired to judge, with their keys."""
+        return {name: key for name in names if self.helps(name) and (key := self._agents[name].judging_key)}
+
     def is_news(self, name: str, number: int) -> bool:
         """False for a join or leave that was retried, replayed or overtaken."""
         return name not in self._agents or number > self._agents[name].last_number
@@ -61,7 +67,7 @@ class Membership:
 
     def join(self, key: bytes, number: int, join: Join) -> None:
         self._names[key] = join.name
-        self._agents[join.name] = _Agent(join.shadow, join.helps, number)
+        self._agents[join.name] = _Agent(join.shadow, join.helps, number, key if join.judges else None)
 
     def leave(self, name: str, number: int = 0) -> None:
         agent = self._agents[name]

@@ -43,7 +43,8 @@ class Endorsement(Record, frozen=True):
 class Join(Variant, frozen=True):
     """An agent that `helps` promises to answer each `HelpWanted` that names it. `chain_key` signs on NEAR.
 
-    `upbringing` is how it was raised, as JSON, for those who read the journal.
+    `upbringing` is how it was raised, as JSON, for those who read the journal. A helper that `judges` can also be
+    hired to choose between a hirer's candidates.
     """
 
     name: Name
@@ -57,16 +58,21 @@ class Join(Variant, frozen=True):
     chain_key: Bytes32 | None = None
     payout: Payout | None = None
     upbringing: Text = ""
+    judges: bool = False
 
 
 class Hire(Variant, frozen=True):
-    """Posts a sub-task with a test input for each lot, and subcontracts every lot. `work` is the hirer's own."""
+    """Posts a sub-task with a test input for each lot, and subcontracts every lot. `work` is the hirer's own.
+
+    `rivals` asks for a judgement. It holds the hirer's candidates, sealed to the helper's key.
+    """
 
     round: Count
     helper: Name
     share_bps: Bps
     puzzle: PackedPuzzle
     work: Count
+    rivals: SealedParcel = b""
 
     def subcontract(self, lot: int) -> Subcontract:
         return Subcontract(lot, self.helper, self.share_bps)
@@ -147,6 +153,7 @@ class RoundOpened(Variant, frozen=True):
     held_out: bool
     helpers: tuple[Name, ...] = ()
     learn: bool = False
+    judges: dict[Name, Bytes32] = {}
 
 
 class HelpWanted(Variant, frozen=True):
@@ -156,6 +163,7 @@ class HelpWanted(Variant, frozen=True):
     helper: Name
     puzzle: PackedPuzzle
     work: Count
+    rivals: SealedParcel = b""
 
 
 class HelpGiven(Variant, frozen=True):

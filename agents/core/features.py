@@ -1,7 +1,7 @@
 """The facts that a pupil heeds: a few tests of the form "this channel's code is in this range".
 
-There are tens of thousands to choose from, and a few hundred cells to learn from. So a test is taken on only when it
-lines up with the slopes of the loss better, for its price, than the others do.
+There are tens of thousands to choose from, and a few hundred cells to learn from. So a test is taken on only when
+it lines up with the slopes of the loss better, for its price, than the others do.
 """
 
 from __future__ import annotations

@@ -92,7 +92,7 @@ class _School:
     tasks: Sequence[Task]
 
     def episode(self, order: tuple[Endowment, int]) -> Weights:
-        """What the last pair changed; and the channels in use, in row 1 if that pair was foretold and else row 0."""
+        """What the last pair changed; and the channels in use, in row 1 if that pair was foretold, or row 0."""
         endowment, number = order
         rng, meter = np.random.default_rng([self.curriculum.seed, number]), Meter(_PREPARING_WORK)
         if not (stage := next(stages(self._puzzle(rng), meter), None)):
@@ -112,7 +112,7 @@ class _School:
         return changes | {"uses": uses / (1e-6 + uses.sum())}
 
     def _puzzle(self, rng: Generator) -> Puzzle:
-        """Some of a task's pairs, its tests among them; perhaps with only the inputs or only the outputs changed."""
+        """Some of a task's pairs, its tests among them; perhaps with the inputs or the outputs changed."""
         is_generated = rng.random() < self.curriculum.generated
         task = (
             generated_task(rng, str(rng.choice(_FAMILIES)))

@@ -29,7 +29,7 @@ _SURE_SITTINGS = 3
 
 @dataclass(frozen=True)
 class Sitting:
-    """`surprise` is the pupil's loss on the demonstration that it had not yet seen, and `misfit` its loss at last."""
+    """`surprise` is the pupil's loss on the demonstration that it had not seen, and `misfit` its last loss."""
 
     pupil: Pupil
     surprise: float

@@ -8,6 +8,7 @@ from importlib import import_module
 
 from agents.library import EMPTY_LIBRARY
 from agents.minds.agenda import Stage, hand_set_agenda, learned_agenda
+from agents.minds.appeals import appeal
 from agents.minds.delegation import Delegation
 from agents.minds.evidence import Features
 from agents.minds.inquiry import Inquiry
@@ -56,9 +57,12 @@ class Mind(Solver):
         subtask = None
         if helper:
             _pursue(inquiry, stages, meter, reserve=self.hire_share * job.work)
-            if inquiry.beginning and not inquiry.is_sure() and meter.left > 0:
-                delegation = Delegation(job.puzzle, inquiry.beginning, inquiry.solution(), trust)
-                subtask = delegation.subtask(helper, int(meter.left))
+            if not inquiry.is_sure() and meter.left > 0:
+                if helper in job.judges:
+                    subtask = appeal(job.puzzle, inquiry.solution(), helper, int(meter.left))
+                if inquiry.beginning and not subtask:
+                    delegation = Delegation(job.puzzle, inquiry.beginning, inquiry.solution(), trust)
+                    subtask = delegation.subtask(helper, int(meter.left))
         if not subtask:
             _pursue(inquiry, stages, meter)
         self.grids += meter.count.grids

@@ -54,7 +54,9 @@ class Design:
 
 def load_design(path: Path) -> Design:
     with inside(path):
-        file, folder = checked(read_toml(path), _File), path.absolute().parent
+        if not (table := read_toml(path)):
+            raise InputError("the file is empty; docs/sweeps.md shows what a sweep names")
+        file, folder = checked(table, _File), path.absolute().parent
         axes = {
             "societies": [Path(name).name for name in file.societies],
             "rules": file.rules,
