@@ -23,7 +23,9 @@ def errand(wanted: HelpWanted, key: Key, held_out: bool) -> Job | None:
     if not wanted.rivals:
         return job
     rivals = received(wanted.rivals, key, len(wanted.puzzle.test_inputs))
-    return rivals and replace(job, rivals=tuple(tuple(each.grid for each in lot) for lot in rivals.candidates))
+    if not rivals:
+        return None
+    return replace(job, rivals=tuple(tuple(each.grid for each in lot) for lot in rivals.candidates))
 
 
 def delivery(wanted: HelpWanted, solution: Solution | None) -> Deliver:

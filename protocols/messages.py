@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from protocols.calls import Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
@@ -153,7 +153,7 @@ class RoundOpened(Variant, frozen=True):
     held_out: bool
     helpers: tuple[Name, ...] = ()
     learn: bool = False
-    judges: dict[Name, Bytes32] = {}
+    judges: dict[Name, Bytes32] = field(default_factory=dict)
 
 
 class HelpWanted(Variant, frozen=True):

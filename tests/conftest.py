@@ -55,5 +55,5 @@ def start(tmp_path):
 
 @pytest.fixture(scope="session")
 def kernels():
-    for name in ARC_MINDS:
+    for name in (*ARC_MINDS, "core"):
         raised(name)

@@ -39,7 +39,7 @@ class Endowment:
         """Channels and sources are kept by name, so that the weights still fit when the facts have changed."""
         names = {"channels": catalogue().channels, "sources": catalogue().sources}
         texts = {key: np.frombuffer("\n".join(each).encode(), np.uint8) for key, each in names.items()}
-        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts}  # type: ignore[dict-item]
+        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts}
 
     @classmethod
     def of(cls, weights: Weights) -> "Endowment":

@@ -51,7 +51,7 @@ class Pupil:
         self.weights |= {name: self.weights[name].take(self.columns, axis=-1) for name in ("head", "head_bias")}
         self.weights["senses"] = np.pad(self.weights["senses"], ((0, SLOTS), (0, 0)))
         prices = endowment.prices[sheets.channels] + rng.normal(0, _PRICE_NOISE, len(sheets.channels))
-        self.features = Features(sheets.codes, prices)
+        self.features = Features(sheets.codes, prices.astype(np.float32))
         self._setter = Setter(sheets, self.features, rng)
         self._adam = FusedAdam(self.weights, _PACES)
         sizes = {name: matrix.size for name, matrix in self.weights.items()}

@@ -117,7 +117,7 @@ class _School:
         task = (
             generated_task(rng, str(rng.choice(_FAMILIES)))
             if is_generated
-            else self.tasks[rng.integers(len(self.tasks))]
+            else self.tasks[int(rng.integers(len(self.tasks)))]
         )
         tests = [(a, b) for a, b in zip(task.puzzle.test_inputs, task.answers, strict=True) if b is not None]
         pairs = [*task.puzzle.demonstrations, *tests]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agents.core.pointing import Codes
 from agents.minds.cells.vocabulary import every_fact, vocabulary
@@ -83,7 +85,7 @@ def sense(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter: Meter)
     return codes, sources
 
 
-def _read(kind: Kind, values: Codes, own: Grid) -> Iterator[Codes]:
+def _read(kind: Kind, values: NDArray[Any], own: Grid) -> Iterator[NDArray[Any]]:
     """In the order of `_READINGS`. Codes that mean much the same are next to each other."""
     if kind is Kind.COLOUR:
         is_there, is_coloured = (values != CLEAR).view(np.uint8), (values != CLEAR) & (values != 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from agents.core.pointing import Codes
 from agents.core.senses import MAX_LAYERS, catalogue, sense
 from agents.core.stages import Stage
 from agents.network import Matrix
-from dsl.grid import COLOURS
+from dsl.grid import COLOURS, Grid
 from dsl.language.evaluation import Meter
 from dsl.language.values import Numbers
 from dsl.ops.geometry import turn_grid
@@ -71,7 +72,7 @@ def lay_out(stage: Stage, turns: Sequence[int], prices: Matrix, meter: Meter) ->
         grids += turned
         outputs += [turn_grid(target, turn) for target in targets]
         for sheets, grid in zip(examples, stage.canvases, strict=True):
-            places = turn_grid(np.arange(grid.size).reshape(grid.shape), turn).ravel()
+            places = turn_grid(cast(Grid, np.arange(grid.size).reshape(grid.shape)), turn).ravel()
             sheets.append(Sheet(np.arange(count, count := count + grid.size), places.astype(np.intp)))
     own, wanted = (np.concatenate(each, axis=None).astype(np.int32) for each in (grids, outputs))
     codes, sources = (np.concatenate(each, axis=1) for each in zip(*sensed, strict=True))

@@ -62,7 +62,7 @@ class Stage:
         return self.view.restore(core if self.canvas is INPUT else sequence(self.canvas, core))
 
     def _renamed(self, expression: Expression) -> list[Grid]:
-        return [self._roles.take(grid) for grid in self.view.problem.batch.values(expression) or ()]
+        return [self._roles[grid] for grid in self.view.problem.batch.values(expression) or ()]
 
     @cached_property
     def _roles(self) -> Grid:

@@ -64,7 +64,7 @@ class Ballot:
         for test, before in enumerate(self._puzzle.test_inputs):
             example = len(stage.outputs) + test
             for drawing in drawings(pupil, example, self._methods):
-                grid = stage.answer(test, drawing.colours.reshape(stage.canvases[example].shape))
+                grid = stage.answer(test, drawing.colours.astype(np.uint8).reshape(stage.canvases[example].shape))
                 if grid is not None:
                     signs = Signs(
                         base=1.0,

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,7 @@ class Ablation:
         return [_row(name, each, marks[EVERYTHING]) for name, each in marks.items()]
 
     def _upbringings(self) -> Iterator[tuple[str, Core]]:
-        short = {"episodes": self.episodes, "study_tasks": len(core_tasks()) - _KEPT_OUT}
+        short: dict[str, object] = {"episodes": self.episodes, "study_tasks": len(core_tasks()) - _KEPT_OUT}
         tables = {name: (short | changes, _ALL_ON) for name, changes in _CURRICULA.items()}
         tables |= {f"no {name}": (short, _ALL_ON | {name: False}) for name in ("test_time_training", "facts")}
         for name, (curriculum, methods) in tables.items():
@@ -97,7 +98,7 @@ class Ablation:
         for method in _AFTER_TRAINING if name == EVERYTHING else ():
             readings[f"no {method}"] = structs.replace(upbringing.methods, **{method: False})
         tutor, tasks, results = Tutor(Endowment.of(weights), upbringing.methods), core_tasks()[-self.tasks :], []
-        with workers(lambda task: _attempt(tutor, list(readings.values()), task, self.work), self.jobs) as attempts:
+        with workers(partial(_attempt, tutor, list(readings.values()), self.work), self.jobs) as attempts:
             for result in attempts(tasks):
                 results.append(result)
                 self.show_progress(name, len(results), len(tasks))
@@ -112,7 +113,7 @@ class Ablation:
 
 
 def _attempt(
-    tutor: Tutor, readings: Sequence[Methods], task: Task, work: int
+    tutor: Tutor, readings: Sequence[Methods], work: int, task: Task
 ) -> list[tuple[float, tuple[float, float, float]]]:
     """The CPU time and marks of each way of reading the same pupils. Only the first is charged to the budget."""
     began, meter, seconds = time.process_time(), Meter(work), [0.0] * len(readings)
@@ -141,5 +142,5 @@ def _marks(solution: Solution, task: Task) -> tuple[float, float, float]:
 def _row(name: str, marks: Marks, everything: Marks) -> Row:
     scores = np.array(marks.tasks)
     interval = paired_interval(scores.T[:1], [np.array(everything.tasks).T[:1]])
-    cost = marks.cpu_seconds / len(scores)
-    return Row(name, marks.parameters, cost, *scores.mean(axis=0).tolist(), *interval)
+    both, first, cells = scores.mean(axis=0).tolist()
+    return Row(name, marks.parameters, marks.cpu_seconds / len(scores), both, first, cells, *interval)

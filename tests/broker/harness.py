@@ -52,9 +52,9 @@ class Harness:
         for name in members:
             self.join(name)
 
-    def join(self, name, shadow=False, helps=True):
+    def join(self, name, shadow=False, helps=True, judges=False):
         self.keys.setdefault(name, Key())
-        return self.send(name, Join(name, bytes(32), shadow, helps=helps))
+        return self.send(name, Join(name, bytes(32), shadow, helps=helps, judges=judges))
 
     def send(self, name, message, number=None):
         """Returns whether the request was news."""

@@ -2,17 +2,18 @@ import pytest
 from msgspec.structs import replace
 
 from agents import hiring
+from agents.packing import packed_puzzle
 from agents.solver import Candidate, Solution, SubTask
 from broker import events
 from broker.replay import Replay
 from chain.outcomes import RefusalError
 from protocols.codec import to_json
-from protocols.messages import Deliver, HelpGiven, HelpWanted, Leave, RoundSettled
+from protocols.messages import Deliver, HelpGiven, HelpWanted, Hire, Leave, RoundSettled
 from tests.broker.harness import Harness
 from tests.support import flip_task
 
 TASK = flip_task(0)
-HIRE = hiring.posting(1, SubTask("b", TASK.puzzle, 1, lambda solution: solution))
+HIRE = Hire(1, "b", 2000, packed_puzzle(TASK.puzzle), 1)
 FOUND = Solution(((Candidate(TASK.answers[0], 0.75, "the second half"),),))
 
 
@@ -44,6 +45,22 @@ def test_a_helper_is_paid_from_a_right_bid_and_the_journal_verifies(hired, tmp_p
     replay = Replay(hired.save(tmp_path / "journal.db"))
     assert replay.verify().commitments
     assert replay.round(1).subtasks == {"a": HIRE}
+
+
+def test_only_a_judge_is_sent_rivals_and_only_it_can_read_them():
+    harness = Harness([TASK, flip_task(1)], "abc", window=1)
+    harness.join("b", judges=True)
+    for name in "abc":
+        harness.pass_(name, 1)
+    assert harness.opened(2).judges == {"b": harness.keys["b"].public}
+    hire = hiring.posting(harness.opened(2), SubTask("b", TASK.puzzle, 1, lambda solution: solution, FOUND))
+    with pytest.raises(RefusalError, match="does not judge"):
+        harness.send("a", replace(hire, helper="c"))
+    harness.send("a", hire)
+    [wanted] = announced(harness, HelpWanted)
+    [[rival]] = hiring.errand(wanted, harness.keys["b"], held_out=False).rivals
+    assert rival.tolist() == TASK.answers[0].tolist()
+    assert hiring.errand(wanted, harness.keys["c"], held_out=False) is None
 
 
 def test_only_the_hirer_can_read_what_the_helper_found(hired):
