@@ -161,11 +161,11 @@ class Methods(_Table, frozen=True, kw_only=True):
     test_time_training: bool = True
     facts: bool = True
     voting: bool = True
-    soft_masking: bool = True
-    most_visited: bool = True
-    depth_first: bool = True
+    soft_masking: bool = False
+    most_visited: bool = False
+    depth_first: bool = False
     product_of_experts: bool = True
-    verifier: bool = True
+    verifier: bool = False
 
 
 class Core(_Upbringing, frozen=True, kw_only=True, tag="core"):

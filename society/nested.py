@@ -74,7 +74,7 @@ class NestedSociety(Solver):
         plan = replace(
             plan, settings=structs.replace(plan.settings, outer=connection.run, outer_name=launch.spec.name)
         )
-        self._inside = _Inside({agent.name for agent in roster.agents}, report)
+        self._inside = _Inside({agent.name for agent in plan.roster.agents}, report)
         self._launcher = Launcher(plan, self._inside, wall_and_cpu_seconds())
         self._running = ThreadPoolExecutor(1).submit(self._launcher.run)
         self._running.add_done_callback(self._inside.end)

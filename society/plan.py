@@ -122,7 +122,7 @@ def plan_for(
         skills_sha256=library.digest if library else "",
         **vars(choices),
     )
-    return Plan(settings, tasks, roster, out, library)
+    return Plan(settings, tasks, roster.at(choices.budget_seconds), out, library)
 
 
 def check_rules(rules: str) -> None:

@@ -27,7 +27,8 @@ MAX_NESTING = 3
 
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
-SOCIETIES = {"arc": ARC_MINDS, "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
+SOCIETIES = {"arc": (*ARC_MINDS, "core"), "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
+_LEAST_BUDGETS = {"arc": {"core": 15.0}}
 _HAND_SET_SHARES = {"cells": 7, "composer": 1, "objects": 10, "patterns": 2}
 
 
@@ -42,6 +43,8 @@ class Roster:
     window: int = DEFAULT_WINDOW
     # The default share of each agent that is itself a society.
     society_shares: dict[str, int] = field(default_factory=dict)
+    # Those who take part only from this many CPU-seconds a task.
+    least_budgets: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -49,6 +52,13 @@ class Roster:
         return cls(
             name, tuple(AgentSpec(each, upbringing=each) for each in upbringings), upbringings, Path.cwd(), window
         )
+
+    def at(self, budget_seconds: float) -> "Roster":
+        """Without those who do not pay for their time at this budget."""
+        spared = {name for name, least in self.least_budgets.items() if budget_seconds < least}
+        agents = tuple(agent for agent in self.agents if agent.name not in spared)
+        upbringings = {name: each for name, each in self.upbringings.items() if name not in spared}
+        return replace(self, agents=agents, upbringings=upbringings, least_budgets={})
 
     def reseeded(self, seed: int) -> "Roster":
         return replace(self, upbringings={name: with_seed(each, seed) for name, each in self.upbringings.items()})
@@ -81,7 +91,8 @@ def load_roster(society: str | Path, folder: Path = Path(), nesting: int = 0) ->
     if isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
         upbringings = {name: load_upbringing(name) for name in SOCIETIES.get(society, (society,))}
         # The paper settles each task before it posts the next.
-        return Roster.of(society, upbringings, window=1 if society == "paper" else DEFAULT_WINDOW)
+        roster = Roster.of(society, upbringings, window=1 if society == "paper" else DEFAULT_WINDOW)
+        return replace(roster, least_budgets=_LEAST_BUDGETS.get(society, {}))
     path = folder / society
     if not path.is_file():
         names = ", ".join((*SOCIETIES, *BUILT_IN))
@@ -104,7 +115,7 @@ def _read_roster(path: Path, nesting: int) -> Roster:
             if agent.society:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
-                shares[agent.name] = load_roster(agent.society, folder, nesting + 1).total_share
+                shares[agent.name] = load_roster(agent.society, folder, nesting + 1).at(0).total_share
     [(name, count)] = Counter(agent.name for agent in agents).most_common(1)
     if count > 1:
         raise InputError(f"{count} agents are named {name}")

@@ -90,7 +90,7 @@ def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Ro
         roster = Roster.of(name, {agent: own.get(agent) or load_upbringing(agent) for agent in arm.agents})
     else:
         roster = load_roster(arm.society if arm.society in (*SOCIETIES, *BUILT_IN) else folder / arm.society)
-    return replace(roster, window=arm.window or roster.window)
+    return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 
 def _trials(

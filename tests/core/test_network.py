@@ -51,7 +51,7 @@ def test_gradients_match_finite_differences(name):
     slopes, _ = run({}).gradients(exercise.loss(run({}).logits)[1])
     assert slopes.keys() == weights.keys()
     for key, slope in slopes.items():
-        # Near the slope, so that the difference stands clear of rounding; but not along it, so that a missing part shows.
+        # Near the slope, to stand clear of rounding; but not along it, so that a missing part shows.
         nudge = slope / np.linalg.norm(slope) + rng.normal(size=slope.shape) / slope.size**0.5
         nudge = (1e-3 * nudge).astype(np.float32)
         up, down = (exercise.loss(run({key: weights[key] + sign * nudge}).logits)[0] for sign in (1, -1))
