@@ -12,20 +12,23 @@ from pathlib import Path
 
 import msgspec
 
-from agents.bus_client import BrokerGoneError
-from agents.process import MakeSolver, StartAgain, live, own_solver
-from agents.reports import Failed, Report
+from agents.links import BrokerGoneError
+from agents.process import MakeSolver, StartAgain, live
+from agents.reports import Failed, Played, Report
+from agents.solvers import own_solver
 from agents.spec import Launch
 from dsl.inputs import InputError
 from protocols.codec import from_json, to_json
 from protocols.logs import Log, json_log
+from protocols.storage import is_disk_full
 from protocols.values import clip
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Reporter:
-    def __init__(self) -> None:
+    def __init__(self, is_member: bool) -> None:
+        self._is_member = is_member
         self._log: Log | None = None
         self._lock = threading.Lock()
 
@@ -33,6 +36,8 @@ class _Reporter:
         self._log = json_log(path.open("a", encoding="utf-8"))
 
     def report(self, report: Report) -> None:
+        if self._is_member and isinstance(report, Played):
+            return
         with self._lock, suppress(BrokenPipeError):
             if self._log:
                 fields = msgspec.to_builtins(report)
@@ -51,7 +56,8 @@ def _stop_when_input_closes(grace_seconds: float) -> None:
 
 
 def main(make_solver: MakeSolver = own_solver) -> int:
-    launch, reporter = from_json(sys.argv[1], Launch), _Reporter()
+    launch = from_json(sys.argv[1], Launch)
+    reporter = _Reporter(launch.member)
     # Loading Numba makes so many lasting objects that frequent collections would slow every start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     home = Path.cwd()
@@ -72,10 +78,19 @@ def main(make_solver: MakeSolver = own_solver) -> int:
         reporter.report(Failed(clip(str(error)), bad_input=True))
         return 2
     except Exception as error:
-        gone = isinstance(error, BrokerGoneError)
-        reporter.report(Failed("the run's broker has gone" if gone else clip(traceback.format_exc())))
+        reporter.report(_failure(error))
         return 1
     return 0
+
+
+def _failure(error: BaseException) -> Failed:
+    if isinstance(error, ExceptionGroup):
+        return _failure(error.exceptions[0])
+    if isinstance(error, BrokerGoneError):
+        return Failed("the run's broker has gone", is_final=True)
+    if isinstance(error, OSError) and is_disk_full(error):
+        return Failed(f"it cannot save its bids: {error.strerror}", is_final=True)
+    return Failed(clip(traceback.format_exc()))
 
 
 if __name__ == "__main__":

@@ -3,69 +3,67 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import NoReturn
 
-import zmq
-import zmq.asyncio
-from zmq.utils.monitor import parse_monitor_message
-
+from agents.links import Link
 from protocols.codec import MalformedError
-from protocols.connection import Connection
-from protocols.messages import POLL_SECONDS, Ack, Announcement, Bulletin, Endorsement, Join, Poll, Request
-from protocols.signing import MAX_BULLETIN_BYTES, Key, open_frame
+from protocols.messages import (
+    JOINS_TOO_OFTEN,
+    NOT_JOINED,
+    POLL_SECONDS,
+    Ack,
+    Announcement,
+    Bulletin,
+    Endorsement,
+    Join,
+    Poll,
+    Request,
+)
+from protocols.signing import Key, open_frame
 
-_RETRY_SECONDS = 2.0
-_MAX_FAILED_CONNECTS = 10
 
-
-class BrokerGoneError(Exception):
-    """Nothing listens at the run's address."""
+@dataclass
+class _Pending:
+    frame: bytes
+    reply: asyncio.Future[Ack]
+    is_overdue: bool = False
 
 
 class BusClient:
     """`serve` must be running for anything else to work."""
 
-    def __init__(self, connection: Connection, key: Key) -> None:
+    def __init__(self, link: Link, run: bytes, key: Key) -> None:
         self.announcements: asyncio.Queue[Announcement] = asyncio.Queue()
-        self._run = connection.run
+        self._link = link
+        self._run = run
         self._key = key
-        self._context = zmq.asyncio.Context()
-        self._context.setsockopt(zmq.LINGER, 0)
-        self._context.setsockopt(zmq.MAXMSGSIZE, MAX_BULLETIN_BYTES)
-        self._dealer = self._context.socket(zmq.DEALER)
-        self._monitor = self._dealer.get_monitor_socket(zmq.EVENT_CONNECTED | zmq.EVENT_CONNECT_RETRIED)
-        self._dealer.connect(connection.requests)
-        self._subscriber = self._context.socket(zmq.SUB)
-        self._subscriber.subscribe(b"")
-        self._subscriber.connect(connection.announcements)
         # From the clock, so that numbers keep rising when an agent is started again with the same key.
         self._number = time.time_ns()
         self._expected = 0
-        self._replies: dict[int, asyncio.Future[Ack]] = {}
+        self._pending: dict[int, _Pending] = {}
         self._subscribed = asyncio.Event()
         self._membership: Join | None = None
-        self._last_poll = 0
+        self._may_rejoin = True
 
     async def serve(self) -> NoReturn:
-        loops = [self._listen(self._dealer), self._listen(self._subscriber), self._keep_alive()]
-        tasks = [asyncio.create_task(loop) for loop in (*loops, self._watch_connection())]
+        keeping_alive = asyncio.create_task(self._keep_alive())
         try:
-            await asyncio.gather(*tasks)
+            while True:
+                for frame in await self._link.receive():
+                    self._take(frame)
         finally:
-            for task in tasks:
-                task.cancel()
-        raise AssertionError("the loops end only by raising")
+            keeping_alive.cancel()
 
-    async def join(self, join: Join) -> str:
-        """Returns the broker's refusal, or nothing."""
+    async def join(self, join: Join) -> Ack:
         # Waiting for the subscription only saves time: polls make up for whatever it misses.
         with suppress(TimeoutError):
             await asyncio.wait_for(self._subscribed.wait(), POLL_SECONDS)
-        refusal = await self.request(join)
-        if not refusal:
+        ack = await self.ask(join)
+        if not ack.refusal:
             self._membership = join
-            await self._poll()
-        return refusal
+            self._poll()
+        return ack
 
     def stop_polling(self) -> None:
         self._membership = None
@@ -75,74 +73,58 @@ class BusClient:
         return (await self.ask(message)).refusal
 
     async def ask(self, message: Request, endorsements: tuple[Endorsement, ...] = ()) -> Ack:
-        number, frame = self._frame(message, endorsements)
-        reply: asyncio.Future[Ack] = asyncio.get_running_loop().create_future()
-        self._replies[number] = reply
+        frame, number = self._send(message, endorsements), self._number
+        pending = self._pending[number] = _Pending(frame, asyncio.get_running_loop().create_future())
         try:
-            while not reply.done():
-                await self._send(frame)
-                await asyncio.wait([reply], timeout=_RETRY_SECONDS)
-            return reply.result()
+            return await pending.reply
         finally:
-            del self._replies[number]
+            del self._pending[number]
 
-    def close(self) -> None:
-        self._context.destroy()
-
-    def _frame(self, message: Request, endorsements: tuple[Endorsement, ...] = ()) -> tuple[int, bytes]:
+    def _send(self, message: Request, endorsements: tuple[Endorsement, ...] = ()) -> bytes:
         self._number += 1
-        return self._number, self._key.frame(self._run, self._number, message, endorsements)
+        self._link.send(frame := self._key.frame(self._run, self._number, message, endorsements))
+        return frame
 
-    async def _send(self, frame: bytes) -> None:
-        with suppress(zmq.Again):
-            await self._dealer.send(frame, zmq.NOBLOCK)
-
-    async def _poll(self) -> None:
+    def _poll(self) -> None:
         if self._membership:
-            self._last_poll, frame = self._frame(Poll(self._expected))
-            await self._send(frame)
+            self._send(Poll(self._expected))
 
     async def _keep_alive(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            await self._poll()
+            self._may_rejoin = True
+            self._poll()
+            for pending in self._pending.values():
+                if pending.is_overdue:
+                    self._link.send(pending.frame)
+                pending.is_overdue = True
 
-    async def _watch_connection(self) -> None:
-        failures = 0
-        while failures < _MAX_FAILED_CONNECTS:
-            event = parse_monitor_message(await self._monitor.recv_multipart())["event"]
-            failures = failures + 1 if event == zmq.EVENT_CONNECT_RETRIED else 0
-        raise BrokerGoneError
-
-    async def _listen(self, socket: zmq.asyncio.Socket) -> None:
-        while True:
-            try:
-                letter = open_frame(await socket.recv(), self._run)
-            except MalformedError:
-                continue
+    def _take(self, frame: bytes) -> None:
+        with suppress(MalformedError):
+            letter = open_frame(frame, self._run)
             if letter.sender == self._run and isinstance(letter.message, Ack):
-                await self._take_ack(letter.message)
+                self._take_ack(letter.message)
             elif letter.sender == self._run and isinstance(letter.message, Bulletin):
-                await self._take_bulletin(letter.message, published=socket is self._subscriber)
+                self._take_bulletin(letter.message)
 
-    async def _take_ack(self, ack: Ack) -> None:
-        reply = self._replies.get(ack.request)
-        if reply and not reply.done():
-            reply.set_result(ack)
-        elif ack.request == self._last_poll and self._membership:
-            # A refused poll means that the broker took this agent for dead.
-            await self._send(self._frame(self._membership)[1])
+    def _take_ack(self, ack: Ack) -> None:
+        pending = self._pending.get(ack.request)
+        if ack.refusal == NOT_JOINED and self._membership:
+            # The broker took this agent for dead. The request stays pending, since its round may still be open.
+            if self._may_rejoin:
+                self._may_rejoin = False
+                self._send(self._membership)
+        elif pending and not pending.reply.done() and ack.refusal != JOINS_TOO_OFTEN:
+            pending.reply.set_result(ack)
 
-    async def _take_bulletin(self, bulletin: Bulletin, published: bool) -> None:
-        if published:
-            self._subscribed.set()
-            if bulletin.start > self._expected:
-                await self._poll()
-                return
-        # The reply to a poll starts later than asked only when all before it is settled.
-        for announcement in bulletin.announcements[max(0, self._expected - bulletin.start) :]:
+    def _take_bulletin(self, bulletin: Bulletin) -> None:
+        self._subscribed.set()
+        if bulletin.start > max(self._expected, bulletin.oldest):
+            self._poll()
+            return
+        fresh = bulletin.announcements[max(0, self._expected - bulletin.start) :]
+        for announcement in fresh:
             self.announcements.put_nowait(announcement)
-        expected, self._expected = self._expected, max(self._expected, bulletin.start + len(bulletin.announcements))
-        if not published and self._expected > expected:
-            # A reply holds only so many.
-            await self._poll()
+        self._expected = max(self._expected, bulletin.start + len(bulletin.announcements))
+        if bulletin.more and fresh:
+            self._poll()

@@ -1,9 +1,8 @@
 """An agent's part in a run: think, hire, commit and reveal, and help whoever hires it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,11 +10,10 @@ from agents import hiring
 from agents.bidding import Bidder, Sealed
 from agents.bus_client import BusClient
 from agents.endorser import Endorser
-from agents.packing import unpacked_grid, unpacked_puzzle
-from agents.reports import Played, Report, Trouble
-from agents.solver import Job, Lesson, Solution
-from agents.workshop import Workshop
-from protocols.codec import from_msgpack, to_msgpack
+from agents.notebook import Notebook
+from agents.packing import unpacked_puzzle
+from agents.reports import Played, Reporter, Trouble
+from agents.solver import Job, Solution
 from protocols.messages import (
     BidsClosed,
     Commit,
@@ -29,13 +27,12 @@ from protocols.messages import (
     market_calls,
 )
 from protocols.signing import Key
-from protocols.storage import write_atomically
+from protocols.values import UNIT_BPS
 
 
 @dataclass
 class _Round:
     opened: RoundOpened
-    lessons: tuple[Lesson, ...]
     play: asyncio.Task[None] = field(init=False)
     closed: asyncio.Event = field(default_factory=asyncio.Event)
     help_given: asyncio.Future[bytes] = field(default_factory=asyncio.Future)
@@ -51,27 +48,33 @@ class _Round:
 
 @dataclass
 class Participant:
+    """Its part of the run's `work` for a task is `budget_bps`."""
+
     bidder: Bidder
     key: Key
     bus: BusClient
-    workshop: Workshop
+    solve: Callable[[Job], Awaitable[Solution]]
     work: int
-    state_dir: Path
+    budget_bps: int
+    notebook: Notebook
     cpu_seconds: Callable[[], float]
-    report: Callable[[Report], None]
+    report: Reporter
     endorser: Endorser | None = None
     _rounds: dict[int, _Round] = field(default_factory=dict)
-    _lessons: list[Lesson] = field(default_factory=list)
 
-    async def take_part(self) -> None:
-        """Returns when the run is over."""
-        name = self.bidder.name
+    async def take_part(self, settled: int) -> RunOver:
+        """It may still hear of rounds up to `settled`, which are not played."""
+        name, last_opened = self.bidder.name, 0
         async with asyncio.TaskGroup() as plays:
             while not isinstance(news := await self.bus.announcements.get(), RunOver):
-                if isinstance(news, RoundOpened) and name in (*news.seats, *news.shadows):
-                    round_ = self._rounds[news.round] = _Round(news, tuple(self._lessons))
-                    self._lessons.clear()
-                    round_.play = plays.create_task(self._play(round_))
+                if isinstance(news, RoundOpened):
+                    last_opened = news.round
+                    if news.round > settled and (name in news.seats or name in news.shadows):
+                        round_ = self._rounds[news.round] = _Round(news)
+                        round_.play = plays.create_task(self._play(round_))
+                elif isinstance(news, RoundSettled):
+                    self.notebook.settle(news, last_opened)
+                    self._forget(news)
                 elif news.round not in self._rounds:
                     continue
                 elif isinstance(news, HelpWanted) and news.helper == name:
@@ -81,10 +84,9 @@ class Participant:
                     self._end_hire(self._rounds[news.round], news)
                 elif isinstance(news, BidsClosed):
                     self._close(self._rounds[news.round], late=name in news.late)
-                elif isinstance(news, RoundSettled):
-                    self._forget(self._rounds.pop(news.round), news)
             for round_ in self._rounds.values():
                 round_.cancel()
+        return news
 
     async def _play(self, round_: _Round) -> None:
         sealed = await self._sealed(round_)
@@ -103,18 +105,16 @@ class Participant:
 
     async def _sealed(self, round_: _Round) -> Sealed:
         """An agent that was started again finds its bids here, and can still reveal them."""
-        opened, path = round_.opened, self._sealed_path(round_.opened.round)
-        if path.exists():
-            return from_msgpack(path.read_bytes(), Sealed)
-        helpers = tuple(
-            name for name in opened.helpers if name != self.bidder.name and self.bidder.name in opened.seats
-        )
+        opened, name = round_.opened, self.bidder.name
+        if kept := self.notebook.sealed(opened.round):
+            return kept
+        helpers = tuple(filter(name.__ne__, opened.helpers)) if name in opened.seats else ()
         job = Job(
             unpacked_puzzle(opened.puzzle),
-            self.work,
+            (opened.work or self.work) * self.budget_bps // UNIT_BPS,
             opened.held_out,
             helpers,
-            round_.lessons,
+            self.notebook.take_lessons(opened.round),
             judges=tuple(opened.judges),
         )
         solution = await self._solve(opened, job)
@@ -123,7 +123,7 @@ class Participant:
             solution = solution.subtask.finish(found) if found else solution
         sealed, round_.solution = self.bidder.seal(opened, solution), solution
         if sealed.commit.bids:
-            write_atomically(path, to_msgpack(sealed), private=True)
+            self.notebook.keep(opened, sealed, solution)
         return sealed
 
     async def _help(self, opened: RoundOpened, wanted: HelpWanted) -> None:
@@ -131,7 +131,7 @@ class Participant:
         await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
-        solution = await self.workshop.solve(job)
+        solution = await self.solve(job)
         if solution.trouble:
             cause = "the solver failed on a held-out task" if opened.held_out else solution.trouble
             self.report(Trouble(opened.round, cause))
@@ -149,17 +149,13 @@ class Participant:
             round_.play.cancel()
             self.report(Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends"))
 
-    def _forget(self, round_: _Round, settled: RoundSettled) -> None:
-        round_.cancel()
-        self._sealed_path(settled.round).unlink(missing_ok=True)
-        if round_.opened.learn and round_.solution:
-            answers = tuple(None if answer is None else unpacked_grid(answer) for answer in settled.answers)
-            self._lessons.append(Lesson(unpacked_puzzle(round_.opened.puzzle), round_.solution, answers))
-        if not round_.opened.held_out:
-            earned = int(settled.earnings.get(self.bidder.name, 0))
-            self.report(Played(settled.round, round_.bids, earned))
-            if round_.solution and round_.solution.on_settled:
-                round_.solution.on_settled(settled, earned)
-
-    def _sealed_path(self, round_number: int) -> Path:
-        return self.state_dir / f"round-{round_number}.sealed"
+    def _forget(self, settled: RoundSettled) -> None:
+        """After a long cut, it has missed the end of some earlier rounds too."""
+        for number in [number for number in self._rounds if number <= settled.round]:
+            round_ = self._rounds.pop(number)
+            round_.cancel()
+            if number == settled.round and not round_.opened.held_out:
+                earned = int(settled.earnings.get(self.bidder.name, 0))
+                self.report(Played(settled.round, round_.bids, earned))
+                if round_.solution and round_.solution.on_settled:
+                    round_.solution.on_settled(settled, earned)

@@ -1,5 +1,7 @@
 """What an agent process tells the process that started it: one JSON line each, on standard output."""
 
+from collections.abc import Callable
+
 from protocols.values import Variant
 
 
@@ -18,7 +20,7 @@ class Joined(Variant, frozen=True):
 
 
 class Played(Variant, frozen=True):
-    """Not sent for held-out rounds."""
+    """Not sent for held-out rounds, nor by a member."""
 
     round: int
     bids: int
@@ -39,6 +41,9 @@ class Printed(Variant, frozen=True):
 class Failed(Variant, frozen=True):
     cause: str
     bad_input: bool = False
+    # Starting it again would not help.
+    is_final: bool = False
 
 
 Report = Progress | Waiting | Joined | Played | Trouble | Printed | Failed
+Reporter = Callable[[Report], None]

@@ -91,6 +91,7 @@ class Solver:
 
     parameters = 0
     grids = 0
+    cpu_seconds_elsewhere = 0.0
     helps = True
     judges = False
     has_just_compiled = False

@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 from agents.upbringing import Upbringing, load_upbringing
-from dsl.inputs import InputError, brief
+from dsl.inputs import InputError, brief, checked, inside, read_json
+from protocols.invite import Invite
 from protocols.messages import Payout
 from protocols.values import BROKER_NAME, NAME_PATTERN, Record
 
@@ -64,11 +65,7 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
 
     def check(self, folder: Path) -> None:
         """Raises `InputError` for what can be seen to be wrong without running anything in `folder`."""
-        if not re.match(NAME_PATTERN, self.name) or self.name == BROKER_NAME:
-            raise InputError(
-                f"name {brief(self.name)}: use 1 to 32 of A-Z, a-z, 0-9, dot, dash and underscore, "
-                f"starting with a letter or digit, and not {BROKER_NAME}"
-            )
+        check_name(self.name)
         if sum(bool(getattr(self, kind)) for kind in KINDS) != 1:
             raise InputError(f"give exactly one of {', '.join(KINDS)}")
         if bool(self.tasks) != bool(self.submission):
@@ -88,7 +85,11 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
 
 
 class Launch(Record, frozen=True):
-    """An agent process's argument. `folder` is where the spec's paths start; a member is on the roster."""
+    """An agent process's argument. `folder` is where the spec's paths start; a member is on the roster.
+
+    One with an `invite` has no `run_dir`. If it `stays`, it serves run after run.
+    One with a `cluster` thinks there.
+    """
 
     spec: AgentSpec
     folder: str
@@ -97,3 +98,19 @@ class Launch(Record, frozen=True):
     member: bool = False
     budget_bps: int = 10_000
     restarted: bool = False
+    invite: str = ""
+    stays: bool = False
+    cluster: str = ""
+
+
+def check_name(name: str) -> None:
+    if not re.match(NAME_PATTERN, name) or name == BROKER_NAME:
+        raise InputError(
+            f"name {brief(name)}: use 1 to 32 of A-Z, a-z, 0-9, dot, dash and underscore, "
+            f"starting with a letter or digit, and not {BROKER_NAME}"
+        )
+
+
+def read_invite(path: Path) -> Invite:
+    with inside(f"{path}: not an invite"):
+        return checked(read_json(path), Invite)

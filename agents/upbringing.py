@@ -215,6 +215,11 @@ def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
     return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
 
 
+def thinks_alone(upbringing: Upbringing) -> bool:
+    """Whether each job is one step that depends on no other, so that any process can do it."""
+    return not (isinstance(upbringing, Paper) and upbringing.curiosity) and not getattr(upbringing, "helpers", ())
+
+
 def described(upbringing: Upbringing) -> str:
     """As JSON for the journal, which is shared, so without the folder of its weights."""
     if isinstance(upbringing, Learner):

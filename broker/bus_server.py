@@ -2,76 +2,67 @@
 
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from itertools import islice
 
-import zmq
-import zmq.asyncio
+from broker.switchboard import Switchboard
+from protocols.allowance import REQUESTS_AN_ANNOUNCEMENT, Allowance, weight
+from protocols.messages import MAX_PARCEL_BYTES, Ack, Announcement, Bulletin, RoundSettled, RunOver
+from protocols.signing import MAX_BULLETIN_BYTES, Key
 
-from protocols.messages import MAX_PARCEL_BYTES, Ack, Announcement, Bulletin
-from protocols.signing import MAX_BULLETIN_BYTES, MAX_REQUEST_BYTES, Key
-
-_MAX_BATCH = 256
 # So many of the largest announcements still fit in a frame.
-_MAX_PER_BULLETIN = MAX_BULLETIN_BYTES // MAX_PARCEL_BYTES - 4
-_LINGER_MILLISECONDS = 200
+_MAX_PER_BULLETIN = MAX_BULLETIN_BYTES // (MAX_PARCEL_BYTES * 3 // 2)
 
 
 class BusServer:
-    """`backlog` is how many announcements are kept for those who missed them."""
+    """`settled` is the last round that was announced as settled."""
 
-    def __init__(self, key: Key, backlog: int) -> None:
+    def __init__(self, switchboard: Switchboard, key: Key, window: int) -> None:
+        self.allowance = Allowance()
+        self.settled = 0
+        self._switchboard = switchboard
         self._key = key
-        self._context = zmq.Context()
-        self._context.setsockopt(zmq.LINGER, _LINGER_MILLISECONDS)
-        self._context.setsockopt(zmq.MAXMSGSIZE, MAX_REQUEST_BYTES)
-        self._router = self._context.socket(zmq.ROUTER)
-        self._publisher = self._context.socket(zmq.XPUB)
-        self._publisher.setsockopt(zmq.XPUB_VERBOSE, 1)
-        self._poller = zmq.asyncio.Poller()
-        for socket in (self._router, self._publisher):
-            socket.bind("tcp://127.0.0.1:*")
-            self._poller.register(socket, zmq.POLLIN)
-        self.requests_address = self._router.getsockopt_string(zmq.LAST_ENDPOINT)
-        self.announcements_address = self._publisher.getsockopt_string(zmq.LAST_ENDPOINT)
-        self._backlog: deque[Announcement] = deque(maxlen=backlog)
+        self._window = window
+        self._backlog: deque[Announcement] = deque()
         self._announced = 0
 
     async def receive(self, timeout_seconds: float) -> list[tuple[bytes, bytes]]:
-        """The requests that have come, each as its route and its frame."""
-        await self._poller.poll(round(1000 * timeout_seconds))
-        if _drain(self._publisher):
-            # A new subscriber learns from this empty bulletin that its subscription is live.
-            self._publisher.send(self._frame(Bulletin(self._announced, ())))
-        return [(parts[0], parts[1]) for parts in _drain(self._router) if len(parts) == 2]
+        """The requests that have come within their senders' allowances, each as its route and its frame."""
+        requests = await self._switchboard.receive(timeout_seconds)
+        if self._switchboard.has_new_subscriber:
+            # From this empty bulletin it learns that its subscription is live.
+            self._switchboard.publish(self._bulletin(self._announced, ()))
+        return [(route, frame) for route, frame in requests if self.allowance.take(route, weight(frame))]
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
         for start in range(0, len(announcements), _MAX_PER_BULLETIN):
             batch = tuple(announcements[start : start + _MAX_PER_BULLETIN])
-            self._publisher.send(self._frame(Bulletin(self._announced, batch)))
-            self._backlog.extend(batch)
-            self._announced += len(batch)
+            self._switchboard.publish(self._bulletin(self._announced, batch))
+            self.remember(batch)
+
+    def remember(self, announcements: Sequence[Announcement]) -> None:
+        """An agent that has bid in a round may have missed the settling of a window of rounds before it."""
+        self._backlog.extend(announcements)
+        self._announced += len(announcements)
+        self.allowance.grant(REQUESTS_AN_ANNOUNCEMENT * len(announcements))
+        for news in announcements:
+            self.settled = news.round if isinstance(news, RoundSettled) else self.settled
+        while self._backlog and self._is_stale(self._backlog[0]):
+            self._backlog.popleft()
 
     def catch_up(self, route: bytes, start: int) -> None:
-        missed = min(self._announced - start, len(self._backlog))
-        if missed > 0:
-            self.reply(
-                route, Bulletin(self._announced - missed, tuple(self._backlog)[-missed:][:_MAX_PER_BULLETIN])
-            )
+        if (missed := min(self._announced - start, len(self._backlog))) > 0:
+            skipped = len(self._backlog) - missed
+            batch = tuple(islice(self._backlog, skipped, skipped + _MAX_PER_BULLETIN))
+            frame = self._bulletin(self._announced - missed, batch, more=missed > len(batch))
+            self.allowance.take(route, weight(frame))
+            self._switchboard.reply(route, frame)
 
-    def reply(self, route: bytes, message: Ack | Bulletin) -> None:
-        """A ROUTER drops what it cannot deliver, and the agent retries."""
-        self._router.send_multipart([route, self._frame(message)])
+    def reply(self, route: bytes, ack: Ack) -> None:
+        self._switchboard.reply(route, self._key.frame(self._key.public, 0, ack))
 
-    def close(self) -> None:
-        self._context.destroy()
+    def _is_stale(self, news: Announcement) -> bool:
+        return not isinstance(news, RunOver) and news.round < self.settled - self._window
 
-    def _frame(self, message: Ack | Bulletin) -> bytes:
-        return self._key.frame(self._key.public, 0, message)
-
-
-def _drain(socket: "zmq.Socket[bytes]") -> list[list[bytes]]:
-    messages: list[list[bytes]] = []
-    with suppress(zmq.Again):
-        while len(messages) < _MAX_BATCH:
-            messages.append(socket.recv_multipart(zmq.NOBLOCK))
-    return messages
+    def _bulletin(self, start: int, batch: tuple[Announcement, ...], more: bool = False) -> bytes:
+        bulletin = Bulletin(start, batch, self._announced - len(self._backlog), more)
+        return self._key.frame(self._key.public, 0, bulletin)

@@ -1,16 +1,14 @@
 """A run as its events tell it. Live views, the files in a run's folder and replay all read this."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from msgspec.structs import astuple
 
 from broker import events
 from broker.records import Recorder, RoundRecord
 from broker.summary import AgentSummary, Summary
 from broker.tally import Tally
-from broker.what_if import Attempts
 from chain.rules import RULES
-from dsl.submission import Rows, submission_entry
-from protocols.grids import PackedGrid
 from protocols.messages import Commit, Join, Leave, Payout
 from protocols.signing import read_frame
 
@@ -34,12 +32,11 @@ class Chronicle:
         self.tally = Tally()
         self._held_out = Tally()
         self._agents: dict[str, _Agent] = {}
-        self._attempts: dict[str, list[tuple[PackedGrid, ...]]] = {
-            listing.task_id: [()] * listing.tests for listing in started.tasks
-        }
+        self.listings = list(started.tasks)
         self._fees = 0
         self.status = "unfinished"
-        self.closed: events.RunClosed | None = None
+        self.is_closed = False
+        self._launches: list[events.RunClosed] = []
 
     def apply(self, event: events.Event) -> RoundRecord | None:
         """Returns a round when it has settled."""
@@ -53,24 +50,21 @@ class Chronicle:
             case events.Transacted():
                 self._fees += event.receipt.fee or 0
             case events.TaskArrived():
-                self._attempts[event.listing.task_id] = [()] * event.listing.tests
+                self.listings.append(event.listing)
             case events.EarningsShared():
                 for name, share in event.shares.items():
                     self.tally.agents[name].earned += share
             case events.RunStopped():
                 self.status = event.status
             case events.RunClosed():
-                self.closed = event
+                self._launches.append(event)
+                self.is_closed = True
+            case events.RunResumed():
+                self.status, self.is_closed = "unfinished", False
         record = self.recorder.apply(event)
         if record:
             self._count(record)
         return record
-
-    def submission(self, instead: Iterable[Attempts] = ()) -> dict[str, list[dict[str, Rows]]]:
-        return {
-            task_id: [submission_entry([grid.rows() for grid in attempts]) for attempts in lots]
-            for task_id, lots in (self._attempts | dict(instead)).items()
-        }
 
     def joins(self) -> list[Join]:
         """Each agent's latest: the roster in its order, then the others by name."""
@@ -88,7 +82,9 @@ class Chronicle:
 
     def summary(self) -> Summary:
         """Times are null until the run has closed. Shadows are no part of the society, nor of its cost."""
-        settings, tally, closed = self.started.settings, self.tally, self.closed
+        settings, tally = self.started.settings, self.tally
+        times = map(sum, zip(*map(astuple, self._launches), strict=True))
+        closed = events.RunClosed(*times) if self.is_closed else None
         ranked = [agent for agent in self._agents.values() if not agent.join.shadow]
         cpu_seconds = sum(sum(agent.cpu_seconds.values()) for agent in ranked)
         startup_cpu_seconds = sum(sum(agent.startup_cpu_seconds.values()) for agent in ranked)
@@ -104,7 +100,7 @@ class Chronicle:
             market=settings.market,
             fees=self._fees,
             tasks=tally.tasks,
-            tasks_planned=len(self._attempts),
+            tasks_planned=len(self.listings),
             pass_at_2=tally.rate(tally.solved),
             pass_at_2_any_agent=tally.rate(tally.solved_by_any),
             held_out_tasks=self._held_out.tasks,
@@ -159,7 +155,6 @@ class Chronicle:
         self.tally.add(record)
         if record.held_out:
             self._held_out.add(record)
-        self._attempts[record.task_id] = [lot.attempts for lot in record.lots]
         for lot in record.lots:
             for name, reputation in lot.ended.reputations.items() if lot.ended else ():
                 self._agents[name].reputation = reputation

@@ -23,6 +23,7 @@ from dsl.named_sets import NOT_TO_LEARN
 from protocols import calls
 from protocols.commitments import task_digest
 from protocols.messages import (
+    RUN_IS_OVER,
     Announcement,
     BidsClosed,
     Commit,
@@ -54,7 +55,9 @@ class Core:
         self.instructions: deque[Instruction] = deque()
         self.announcements: list[Announcement] = []
         self.rounds_offered = 0
-        self.stopped = False
+        self.status: events.Status | None = None
+        self.closed = False
+        self._present_at_stop: tuple[str, ...] = ()
         self._run = started.run
         self.listings = list(started.tasks)
         self._lot_count = _NESTED_LOTS if self.settings.outer else sum(listing.tests for listing in started.tasks)
@@ -85,7 +88,7 @@ class Core:
     def check(self, letter: Letter) -> str | None:
         """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
         message = letter.message
-        require(not self.stopped or isinstance(message, Leave), "the run is over")
+        require(not self.status or isinstance(message, Leave), RUN_IS_OVER)
         if isinstance(message, Join):
             self.membership.check_join(letter.sender, message)
             if self.settings.chain and not message.shadow:
@@ -137,9 +140,14 @@ class Core:
             case events.AnswersOpened():
                 self._settle(event)
             case events.RunStopped():
-                self.stopped = True
-                self.announcements.append(RunOver())
-        while not self.instructions and not self.stopped and self._step():
+                self.status, self._present_at_stop = event.status, self.membership.present()
+                self.announcements.append(RunOver(event.status == "complete"))
+            case events.RunClosed():
+                self.closed = True
+            case events.RunResumed():
+                self.status, self.closed = None, False
+                self.membership.recall(self._present_at_stop)
+        while not self.instructions and not self.status and self._step():
             pass
 
     def _in_flight(self, number: int) -> Round:
@@ -163,9 +171,11 @@ class Core:
                 self.announcements.append(HelpGiven(delivery.round, delivery.hirer, delivery.parcel))
             case Commit() as commit:
                 self._rounds[commit.round].commits[agent] = commit
+                del self._rounds[commit.round].awaited[agent]
                 self._forward(agent, commit, letter)
             case Reveal() as reveal:
                 self._rounds[reveal.round].reveals[agent] = reveal
+                del self._rounds[reveal.round].awaited[agent]
                 self._forward(agent, reveal, letter)
 
     def _enrol(self, agent: str, join: Join) -> None:
@@ -182,7 +192,7 @@ class Core:
 
     def _part_with(self, agent: str, number: int = 0) -> None:
         self.membership.leave(agent, number)
-        for round_ in () if self.stopped else self._rounds.values():
+        for round_ in () if self.status else self._rounds.values():
             self._end_hires(round_, agent)
 
     def _open_hire(self, hirer: str, key: bytes, hire: Hire) -> None:
@@ -261,7 +271,7 @@ class Core:
     def _advance(self, round_: Round) -> bool:
         number = round_.offer.round
         waiting = round_.stage in (Stage.BIDDING, Stage.REVEALING) and not round_.expired
-        if waiting and any(map(self.membership.is_present, round_.awaited())):
+        if waiting and any(map(self.membership.is_present, round_.awaited)):
             return False
         match round_.stage:
             case Stage.BIDDING:
@@ -270,7 +280,7 @@ class Core:
                     self._submit(number, BROKER_NAME, calls.CloseBids(lot))
                 self.instructions.append(Reach(self._height + 1))
             case Stage.CLOSING:
-                self.announcements.append(BidsClosed(number, late=tuple(round_.awaited())))
+                self.announcements.append(BidsClosed(number, late=tuple(round_.awaited)))
             case Stage.REVEALING:
                 if round_.unrevealed_stakes:
                     self.instructions.append(Reach(self._height + self._period))
@@ -278,12 +288,12 @@ class Core:
             case Stage.SETTLING:
                 self._announce_settled(self._rounds.pop(number))
                 return True
-        round_.stage, round_.expired = Stage(round_.stage.value + 1), False
+        round_.move_on()
         return True
 
     def _announce_opened(self, round_: Round) -> None:
         offer, bounty = round_.offer, self.settings.bounty
-        round_.stage = Stage.BIDDING
+        round_.move_on()
         self.announcements.append(
             RoundOpened(
                 offer.round,
@@ -296,6 +306,7 @@ class Core:
                 tuple(filter(self.membership.helps, offer.seats)),
                 self.settings.learn and not offer.held_out and offer.task_id not in NOT_TO_LEARN,
                 self.membership.judges(offer.seats),
+                offer.work,
             )
         )
 

@@ -7,7 +7,7 @@ from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
 Phase = Literal["hires", "bids", "reveals"]
-Status = Literal["complete", "interrupted", "aborted"]
+Status = Literal["complete", "interrupted", "aborted", "out of time"]
 
 
 class OnChain(Record, frozen=True):
@@ -46,6 +46,7 @@ class Settings(Record, frozen=True, kw_only=True):
     chain: OnChain | None = None
     outer: Bytes32 | None = None
     outer_name: str = ""
+    time_limit_seconds: float | None = None
 
 
 class Listing(Record, frozen=True, array_like=True):
@@ -104,6 +105,8 @@ class EarningsShared(Variant, frozen=True):
 
 
 class TaskOffered(Variant, frozen=True):
+    """Under a time limit, `work` is this round's budget."""
+
     round: int
     seats: tuple[str, ...]
     shadows: tuple[str, ...]
@@ -111,6 +114,7 @@ class TaskOffered(Variant, frozen=True):
     held_out: bool
     puzzle: PackedPuzzle
     answer_commitments: tuple[Bytes32, ...]
+    work: int | None = None
 
 
 class Transacted(Variant, frozen=True):
@@ -134,18 +138,22 @@ class AnswersOpened(Variant, frozen=True):
 
 
 class RunStopped(Variant, frozen=True):
-    """No round moves after this. Agents may still leave."""
+    """No round moves after this, unless the run resumes. Agents may still leave."""
 
     status: Status
 
 
 class RunClosed(Variant, frozen=True):
-    """The last event. The times are of the broker's own process, before the first round and from then on."""
+    """A launch's last event. The times are of the broker's own process, before the first round and from then on."""
 
     startup_seconds: float
     startup_cpu_seconds: float
     wall_seconds: float
     cpu_seconds: float
+
+
+class RunResumed(Variant, frozen=True):
+    """A run that had stopped short goes on, with the agents who were present when it stopped."""
 
 
 Event = (
@@ -162,4 +170,5 @@ Event = (
     | AnswersOpened
     | RunStopped
     | RunClosed
+    | RunResumed
 )

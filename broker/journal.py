@@ -1,5 +1,6 @@
 """`journal.db`: one row for each event, chained by hashes and signed by the broker."""
 
+import errno
 import hashlib
 import math
 import sqlite3
@@ -15,8 +16,8 @@ from protocols.signing import Key
 
 JOURNAL_VERSION = 1
 _EVENT = cast(type[Event], Event)
-_DURABLE = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
 _SCHEMA = f"""
+BEGIN;
 PRAGMA user_version = {JOURNAL_VERSION};
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY,
@@ -27,6 +28,7 @@ CREATE TABLE events (
     signature BLOB NOT NULL
 );
 CREATE INDEX events_by_round ON events (round);
+COMMIT;
 """
 # Casts, so that a row that was edited to hold another type is a bad event and not a crash.
 _SELECT = """
@@ -67,13 +69,23 @@ def row_hash(previous: bytes, seq: int, kind: bytes, round_number: int, body: by
 
 
 class JournalWriter:
-    """A journal that is not new is added to."""
+    """Makes a journal, or adds to one. Only the last row of a commit is signed: its hash covers all before it.
 
-    def __init__(self, path: Path, key: Key, is_new: bool = True) -> None:
-        self._database = sqlite3.connect(path, check_same_thread=False)
-        self._database.executescript(_DURABLE + _SCHEMA * is_new)
+    A failure to write is an `OSError`. Unless it is `durable`, a commit outlasts a crash but not a power cut.
+    """
+
+    def __init__(self, path: Path, key: Key, durable: bool = True) -> None:
+        self._path = path
         self._key = key
-        last = self._database.execute("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+        self._pending: list[tuple[int, str, int, str, bytes, bytes]] = []
+        with self._writing():
+            self._database = sqlite3.connect(path, check_same_thread=False)
+            self._database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
+            self._database.execute("PRAGMA journal_mode = WAL")
+            if self._database.execute("PRAGMA user_version").fetchone() == (0,):
+                self._database.executescript(_SCHEMA)
+            last = self._database.execute("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1").fetchone()
+        self.is_empty = not last
         self._seq: int = last[0] if last else 0
         self._hash: bytes = last[1] if last else b""
 
@@ -82,17 +94,30 @@ class JournalWriter:
         kind, body = event.tag, to_json(event)
         self._seq += 1
         self._hash = row_hash(self._hash, self._seq, kind.encode(), round_number, body.encode())
-        row = (self._seq, kind, round_number, body, self._hash, self._key.sign(self._hash))
-        self._database.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._pending.append((self._seq, kind, round_number, body, self._hash, b""))
 
     def commit(self) -> None:
-        self._database.commit()
+        if self._pending:
+            self._pending[-1] = (*self._pending[-1][:-1], self._key.sign(self._hash))
+            with self._writing(), self._database:
+                self._database.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", self._pending)
+            self._pending.clear()
 
     def close(self) -> None:
         """SQLite leaves its log beside the file if a reader has it open, and the file alone must be whole."""
-        with closing(self._database):
-            self._database.rollback()
+        with self._writing(), closing(self._database):
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            is_full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
+            cause = "the disk is full" if is_full else f"{error}; is the disk full?"
+            raise OSError(errno.ENOSPC if is_full else errno.EIO, cause, str(self._path)) from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self._path}: not a readable journal ({error})") from None
 
 
 def chained_rows(path: Path, after: Row | None = None) -> Iterator[Row]:

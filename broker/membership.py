@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from chain.outcomes import require
-from protocols.messages import Join
+from protocols.messages import NOT_JOINED, Join
 from protocols.values import BROKER_NAME
 
 
@@ -27,7 +27,7 @@ class Membership:
     def name_of(self, key: bytes) -> str:
         """Refuses a key whose agent is not present."""
         name = self._names.get(key, "")
-        require(self.is_present(name), "the agent has not joined")
+        require(self.is_present(name), NOT_JOINED)
         return name
 
     def has_joined(self, name: str) -> bool:
@@ -72,3 +72,7 @@ class Membership:
     def leave(self, name: str, number: int = 0) -> None:
         agent = self._agents[name]
         agent.present, agent.last_number = False, max(agent.last_number, number)
+
+    def recall(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._agents[name].present = True

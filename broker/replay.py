@@ -14,10 +14,11 @@ from broker.records import Recorder, RoundRecord
 from broker.summary import Summary
 from broker.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
 from broker.verify import Verification, verify_journal
-from broker.what_if import attempts_of, attempts_without
+from broker.what_if import attempts_of, attempts_without, submission_entries
 from chain.rules import RULES
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
+from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
 
 
@@ -88,11 +89,16 @@ class Replay:
             raise InputError("choose one agent, or leave agents out; not both")
         for unknown in {*without, agent} - {*names, None}:
             raise InputError(f"{self.journal}: no agent {brief(unknown)}; there are {', '.join(names)}")
+        attempts: dict[str, list[tuple[PackedGrid, ...]]] = {
+            each.task_id: [()] * each.tests for each in chronicle.listings
+        }
         if agent:
-            return chronicle.submission(attempts_of(rounds, agent))
-        return chronicle.submission(
-            attempts_without(rounds, without, chronicle.started.settings) if without else ()
-        )
+            attempts.update(attempts_of(rounds, agent))
+        elif without:
+            attempts.update(attempts_without(rounds, without, chronicle.started.settings))
+        else:
+            attempts.update((record.task_id, [lot.attempts for lot in record.lots]) for record in rounds)
+        return {task_id: submission_entries(lots) for task_id, lots in attempts.items()}
 
     def verify(self) -> Verification:
         """Raises `BadEventError`, which names the first bad event."""

@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 
+import numpy as np
+
 from broker import events
 from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from chain.ledger import Ledger
@@ -19,6 +21,14 @@ from protocols.signing import Key
 def local_ledger(settings: events.Settings) -> LocalLedger:
     first_lot = settings.chain.first_lot if settings.chain else 0
     return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
+
+
+def repeat_on(ledger: LocalLedger, event: events.Event) -> None:
+    """A local ledger lasts only in the journal."""
+    if isinstance(event, events.Transacted):
+        ledger.execute(event.transaction)
+    elif isinstance(event, events.BlockReached):
+        ledger.advance(event.height)
 
 
 class Requester:
@@ -69,4 +79,4 @@ class Requester:
 
 
 def _packed(grid: Grid) -> PackedGrid:
-    return PackedGrid.from_rows(grid.tolist())
+    return PackedGrid.checked(bytes(grid.shape) + grid.astype(np.uint8).tobytes())

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from msgspec.structs import replace
+
 from broker.events import Phase, Settings, TaskOffered
 from chain.market import check_reveal
 from chain.outcomes import require
@@ -33,6 +35,8 @@ class Round:
     open_hires: list[str] = field(default_factory=list)
     commits: dict[str, Commit] = field(default_factory=dict)
     reveals: dict[str, Reveal] = field(default_factory=dict)
+    # Those whose message for this stage has not come, in order.
+    awaited: dict[str, None] = field(default_factory=dict)
     unrevealed_stakes: int = 0
     answers: tuple[PackedGrid | None, ...] = ()
     earnings: Counter[str] = field(default_factory=Counter)
@@ -41,18 +45,19 @@ class Round:
     def phase(self) -> Phase:
         return "reveals" if self.stage is not Stage.BIDDING else "hires" if self.open_hires else "bids"
 
-    def awaited(self) -> list[str]:
-        """Those whose message for this stage has not come."""
-        if self.stage is Stage.REVEALING:
-            return [name for name, commit in self.commits.items() if commit.bids and name not in self.reveals]
-        return [name for name in (*self.offer.seats, *self.offer.shadows) if name not in self.commits]
+    def move_on(self) -> None:
+        self.stage, self.expired = Stage(self.stage.value + 1), False
+        if self.stage is Stage.BIDDING:
+            self.awaited = dict.fromkeys((*self.offer.seats, *self.offer.shadows))
+        elif self.stage is Stage.REVEALING:
+            self.awaited = dict.fromkeys(name for name, commit in self.commits.items() if commit.bids)
 
     def check_commit(self, agent: str, commit: Commit) -> bool:
         """False for a repeat of the one already accepted."""
         if earlier := self.commits.get(agent):
             require((earlier.bids, earlier.hires) == (commit.bids, commit.hires), "the agent has already bid")
             return False
-        require(agent in (*self.offer.seats, *self.offer.shadows), "the agent has no seat in this round")
+        require(agent in self.offer.seats or agent in self.offer.shadows, "the agent has no seat in this round")
         require(self.stage is Stage.BIDDING, "late: bids are closed")
         for lots in ([bid.lot for bid in commit.bids], [hire.lot for hire in commit.hires]):
             require(len(lots) == len(set(lots) & set(self.lots)), "name only this round's lots, each once")
@@ -61,8 +66,8 @@ class Round:
         return True
 
     def check_hire(self, agent: str, hire: Hire, settings: Settings) -> bool:
-        """False for a repeat."""
-        if self.hires.get(agent) == hire:
+        """False for a repeat. A parcel comes out differently each time that it is sealed."""
+        if agent in self.hires and replace(self.hires[agent], rivals=hire.rivals) == hire:
             return False
         require(self.stage is Stage.BIDDING and agent not in self.commits, "a hire comes before the agent's bid")
         self._check_terms(agent, hire.helper, hire.share_bps)
@@ -91,7 +96,7 @@ class Round:
             require(earlier == reveal, "the agent has already revealed")
             return False
         require(self.stage is Stage.REVEALING, "it is not the time for this round's reveals")
-        require(agent in self.awaited(), "the agent has no bid in this round")
+        require(agent in self.awaited, "the agent has no bid in this round")
         commitments = {bid.lot: bid.commitment for bid in self.commits[agent].bids}
         for call in (opening.call for opening in reveal.openings):
             require(call.lot in commitments, "reveal only lots that were bid on, each once")

@@ -1,87 +1,85 @@
-"""The shell around the core: sockets, clocks and the journal. Nothing is sent before it is durable."""
+"""The shell around the core: the bus, clocks and the journal. Nothing is sent before it is durable."""
 
-import hmac
-import math
-import secrets
-import time
+import asyncio
+import hashlib
 from collections.abc import Callable, Iterable
 from contextlib import aclosing, closing
+from dataclasses import dataclass, field
+from pathlib import Path
 from queue import SimpleQueue
 
+from msgspec.structs import replace
+
 from broker import events
+from broker.attendance import Attendance
 from broker.bus_server import BusServer
 from broker.core import Core
 from broker.journal import JournalWriter
+from broker.pacer import Pacer
 from broker.requester import Requester
+from broker.switchboard import LoopbackSwitchboard, Switchboard
 from chain.ledger import ChainError
 from chain.outcomes import RefusalError, require
+from protocols.allowance import REQUESTS_A_SECOND, Allowance
+from protocols.clock import Clock
 from protocols.codec import MalformedError
-from protocols.connection import Connection, admission
+from protocols.connection import Connection, is_admitted
 from protocols.logs import Log
-from protocols.messages import Ack, Join, Poll, Prepare
-from protocols.run_folder import RunFolder
+from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare, RunOver
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
-SILENCE_SECONDS = 10.0
-MIN_REVEAL_SECONDS = 10.0
 _FAREWELL_SECONDS = 2.0
 _TICK_SECONDS = 0.1
+# Joins and complaints go to the disk, so an agent cannot cause many: so many at once, then so many a second.
+_RARE_AT_ONCE, _RARE_A_SECOND = 20, 0.1
+# An anchor costs a call to the chain.
+_ANCHOR_WEIGHT = 20
 
 
-class _Clock:
-    """Seconds in which the broker was running, so that suspending the machine misses no deadline."""
+@dataclass(frozen=True)
+class Office:
+    """What a broker works with. `observe` is given events once they are durable."""
 
-    def __init__(self) -> None:
-        self.now = 0.0
-        self._last = time.monotonic()
-
-    def tick(self) -> None:
-        last, self._last = self._last, time.monotonic()
-        self.now += min(self._last - last, 10 * _TICK_SECONDS)
+    key: Key
+    journal: JournalWriter
+    requester: Requester
+    connection_file: Path
+    log: Log
+    observe: Callable[[list[events.Event]], None]
+    switchboard: Switchboard = field(default_factory=LoopbackSwitchboard)
+    pacer: Pacer | None = None
 
 
 class Broker:
-    """`observe` is given each event once it is durable. `past` is the rest of the journal of a run that resumes."""
+    """`past` is the rest of the journal, if the run resumes."""
 
-    def __init__(
-        self,
-        started: events.RunStarted,
-        requester: Requester,
-        key: Key,
-        folder: RunFolder,
-        log: Log,
-        observe: Callable[[events.Event], None],
-        past: Iterable[events.Event] | None = None,
-    ) -> None:
+    def __init__(self, started: events.RunStarted, office: Office, past: Iterable[events.Event] = ()) -> None:
+        self.attendance = Attendance()
         self._core = Core(started)
-        self._requester = requester
-        self._run = key.public
-        self._folder = folder
-        self._log = log
-        self._observe = observe
-        self._journal = JournalWriter(folder.journal, key, is_new=past is None)
-        # Three announcements a round and two a hire: this reaches back to the opening of the oldest in flight.
-        self._bus = BusServer(key, backlog=(3 + 4 * started.settings.max_seats) * started.settings.window + 4)
-        self._token = secrets.token_bytes(32)
-        self._clock = _Clock()
-        self._last_heard: dict[str, float] = {}
-        self._waiting: tuple[events.DeadlineMissed | None, float] = (None, 0.0)
+        self._office = office
+        self._bus = BusServer(office.switchboard, office.key, started.settings.window)
+        # The same after a resume, so that an admission lasts.
+        self._token = hashlib.sha256(office.key.sign(b"token")).digest()
+        self._clock = Clock(lambda: asyncio.get_running_loop().time())
+        self._rare = Allowance(_RARE_AT_ONCE)
+        self._silence_checked = 0.0
         self._unobserved: list[events.Event] = []
         self._acks: list[tuple[bytes, Ack]] = []
         self._status: events.Status | None = None
         self._from_outside: SimpleQueue[events.TaskArrived | events.EarningsShared] = SimpleQueue()
-        if past is None:
+        if office.journal.is_empty:
             self._append(started)
         else:
             self._recall(past, started.members)
 
-    def _recall(self, past: Iterable[events.Event], members: Iterable[str]) -> None:
-        for event in past:
-            self._core.apply(event)
-            self._bus.announce(self._core.announcements)
-            self._core.announcements.clear()
-        # The members are being started again, and every clock waits for them.
-        self._last_heard = dict.fromkeys(self._core.membership.present(), 0.0) | dict.fromkeys(members, math.inf)
+    @property
+    def is_over(self) -> bool:
+        """Whether nothing is left that agents are needed for."""
+        return self._core.status == "complete"
+
+    @property
+    def has_stopped(self) -> bool:
+        return bool(self._status or self._core.status)
 
     def tell(self, event: events.TaskArrived | events.EarningsShared) -> None:
         """News from the outer run. May be called from any thread."""
@@ -91,53 +89,63 @@ class Broker:
         """May be called from any thread."""
         self._status = self._status or status
 
-    def report_death(self, agent: str) -> None:
-        """Spares the rounds the wait for an agent that is known to be dead."""
-        self._last_heard[agent] = -SILENCE_SECONDS
-
     async def serve(self, closing_event: Callable[[], events.RunClosed]) -> None:
-        """If a chain fails, the journal is left unclosed, so that the run can resume."""
-        with closing(self._journal), closing(self._bus):
-            async with aclosing(self._requester.ledger) as ledger:
-                await ledger.open()
-                await self._play()
-            await self._see_agents_off()
-            self._append(closing_event())
+        """If a chain or the disk fails, the journal is left unclosed, and the run can resume."""
+        office = self._office
+        if not self.is_over:
+            addresses = office.switchboard.open()
+            with closing(office.switchboard):
+                async with aclosing(office.requester.ledger) as ledger:
+                    await ledger.open()
+                    await self._play(self._connection(*addresses))
+                await self._see_agents_off()
+        if not self._core.closed:
+            await self._record(closing_event())
             self._flush()
 
-    async def _play(self) -> None:
+    def _recall(self, past: Iterable[events.Event], members: Iterable[str]) -> None:
         core = self._core
-        if core.stopped:
-            return
+        for event in past:
+            core.apply(event)
+            if core.announcements:
+                self._bus.remember([news for news in core.announcements if not isinstance(news, RunOver)])
+                core.announcements.clear()
+        if core.status and not self.is_over:
+            self._append(events.RunResumed())
+            core.apply(events.RunResumed())
+        self.attendance.resume(core.membership.present(), members)
+
+    async def _play(self, connection: Connection) -> None:
+        core, office = self._core, self._office
         try:
             await self._follow_instructions()
             self._flush()
-            self._connection().save(self._folder.connection)
-            self._log.info("listening", requests=self._bus.requests_address)
+            connection.save(office.connection_file)
+            office.log.info("listening", requests=connection.requests)
             while not self._status and (core.settings.outer or not core.finished):
                 await self._take_requests()
                 await self._take_outside_news()
                 await self._watch_clocks()
                 self._flush()
         finally:
-            self._folder.connection.unlink(missing_ok=True)
+            office.connection_file.unlink(missing_ok=True)
         await self._take_outside_news()
         await self._record(events.RunStopped("complete" if core.finished else self._status or "aborted"))
-        self._log.info("stopped", rounds_offered=core.rounds_offered)
+        office.log.info("stopped", rounds_offered=core.rounds_offered)
 
     async def _take_outside_news(self) -> None:
         while not self._from_outside.empty():
             event = self._from_outside.get()
             await self._record(event, getattr(event, "round", 0))
 
-    def _connection(self) -> Connection:
+    def _connection(self, requests: str, announcements: str) -> Connection:
         settings = self._core.settings
         return Connection(
             version=WIRE_VERSION,
-            run=self._run,
+            run=self._office.key.public,
             token=self._token,
-            requests=self._bus.requests_address,
-            announcements=self._bus.announcements_address,
+            requests=requests,
+            announcements=announcements,
             market=settings.market,
             rules=settings.rules,
             work=settings.work,
@@ -148,63 +156,71 @@ class Broker:
     async def _see_agents_off(self) -> None:
         """Their farewells carry their last CPU times."""
         self._flush()
-        until = self._clock.now + _FAREWELL_SECONDS
-        while self._clock.now < until and not all(map(self._is_silent, self._core.membership.present())):
+        until, attendance = self._clock.now + _FAREWELL_SECONDS, self.attendance
+        while self._clock.now < until and not all(
+            attendance.is_silent(agent, self._clock.now) or attendance.is_expected(agent)
+            for agent in self._core.membership.present()
+        ):
             await self._take_requests()
             self._flush()
 
     async def _take_requests(self) -> None:
         requests = await self._bus.receive(_TICK_SECONDS)
-        self._clock.tick()
+        seconds = self._clock.tick()
+        self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
+        self._rare.grant(_RARE_A_SECOND * seconds)
         for route, frame in requests:
             try:
-                letter = open_frame(frame, self._run)
+                letter = open_frame(frame, self._office.key.public)
             except MalformedError as error:
-                self._log.warning("malformed", cause=str(error))
+                self._complain(route, "malformed", cause=str(error)[:200])
                 continue
             try:
-                if isinstance(letter.message, Prepare):
-                    anchor = await self._requester.ledger.anchor(self._core.membership.name_of(letter.sender))
-                    self._bus.reply(route, Ack(letter.number, anchor=anchor))
-                    continue
-                agent = self._admit(route, letter)
+                await self._take(route, letter, frame)
             except RefusalError as refusal:
-                self._log.warning("refused", request=type(letter.message).__name__, cause=str(refusal))
+                self._complain(route, "refused", request=type(letter.message).__name__, cause=str(refusal))
                 self._acks.append((route, Ack(letter.number, str(refusal))))
-                continue
-            if agent:
-                self._last_heard[agent] = self._clock.now
-                await self._record(events.Heard(agent, frame), getattr(letter.message, "round", 0))
-            if not isinstance(letter.message, Poll):
-                self._acks.append((route, Ack(letter.number)))
 
-    def _admit(self, route: bytes, letter: Letter) -> str | None:
-        """The sender's name, if the request belongs in the journal."""
-        message = letter.message
+    async def _take(self, route: bytes, letter: Letter, frame: bytes) -> None:
+        message, core = letter.message, self._core
         if isinstance(message, Poll):
-            self._last_heard[self._core.membership.name_of(letter.sender)] = self._clock.now
-            self._bus.catch_up(route, message.start)
-            return None
-        if isinstance(message, Join):
-            proof = admission(self._token, letter.sender)
-            require(hmac.compare_digest(message.admission, proof), "the admission is not from this run's token")
-        return self._core.check(letter)
+            if self.attendance.is_new_poll(polling := core.membership.name_of(letter.sender), letter.number):
+                self.attendance.hear(polling, self._clock.now, joins=False)
+                self._bus.catch_up(route, message.start)
+            return
+        if isinstance(message, Prepare):
+            name = core.membership.name_of(letter.sender)
+            if self._bus.allowance.take(route, _ANCHOR_WEIGHT):
+                self._bus.reply(route, Ack(letter.number, anchor=await self._office.requester.ledger.anchor(name)))
+            return
+        if joins := isinstance(message, Join):
+            is_welcome = is_admitted(message.admission, self._token, letter.sender, message.name)
+            require(is_welcome, "the admission is not from this run, or not for this name")
+        if agent := core.check(letter):
+            require(not joins or self._rare.take(agent), JOINS_TOO_OFTEN)
+            self.attendance.hear(agent, self._clock.now, joins)
+            await self._record(events.Heard(agent, frame), getattr(message, "round", 0))
+        self._acks.append((route, Ack(letter.number, settled=self._bus.settled if joins else 0)))
+
+    def _complain(self, route: bytes, event: str, **fields: str) -> None:
+        if self._rare.take(route):
+            self._office.log.warning(event, **fields)
 
     async def _watch_clocks(self) -> None:
-        for agent in filter(self._is_silent, self._core.membership.present()):
-            self._log.warning("departed", agent=agent)
-            await self._record(events.Departed(agent))
-        deadline, since = self._waiting
-        if deadline != self._core.deadline or math.inf in self._last_heard.values():
-            self._waiting = (self._core.deadline, self._clock.now)
-        elif deadline:
-            allowed = max(self._core.settings.deadline_seconds, MIN_REVEAL_SECONDS * (deadline.phase == "reveals"))
-            if self._clock.now - since >= allowed:
-                self._log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
-                await self._record(deadline, deadline.round)
-
-    def _is_silent(self, agent: str) -> bool:
-        return self._clock.now - self._last_heard[agent] >= SILENCE_SECONDS
+        core, now, pacer = self._core, self._clock.now, self._office.pacer
+        # Going through every agent after every request would make a round's cost grow as their square.
+        if now - self._silence_checked >= _TICK_SECONDS / 2 and not self._status:
+            self._silence_checked = now
+            for agent in core.membership.present():
+                if self.attendance.is_silent(agent, now):
+                    self._office.log.warning("departed", agent=agent)
+                    await self._record(events.Departed(agent))
+        seconds = min(core.settings.deadline_seconds, pacer.deadline_seconds if pacer else float("inf"))
+        if self.attendance.has_missed(deadline := core.deadline, seconds, now) and deadline:
+            self._office.log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
+            await self._record(deadline, deadline.round)
+        if pacer and pacer.seconds_left() <= 0:
+            self.stop("out of time")
 
     async def _record(self, event: events.Event, round_number: int = 0) -> None:
         self._append(event, round_number)
@@ -212,27 +228,33 @@ class Broker:
         await self._follow_instructions()
 
     async def _follow_instructions(self) -> None:
-        while self._core.instructions:
-            if self._core.settings.chain:
+        core, office = self._core, self._office
+        while core.instructions:
+            if core.settings.chain:
                 # A chain does not forget, so the journal must not forget why it was called.
-                self._journal.commit()
-            event = await self._requester.carry_out(self._core.instructions[0])
+                office.journal.commit()
+            event = await office.requester.carry_out(core.instructions[0])
+            if office.pacer and isinstance(event, events.TaskOffered):
+                event = replace(event, work=office.pacer.offer(event.round))
             try:
-                self._core.apply(event)
+                core.apply(event)
             except RefusalError as refusal:
                 raise ChainError(f"{refusal}. Is something else using this market?") from None
             self._append(event, getattr(event, "round", 0))
 
     def _append(self, event: events.Event, round_number: int = 0) -> None:
-        self._journal.append(event, round_number)
+        self._office.journal.append(event, round_number)
         self._unobserved.append(event)
+        if self._office.pacer:
+            self._office.pacer.note(event)
 
     def _flush(self) -> None:
-        self._journal.commit()
+        self._office.journal.commit()
+        durable, self._unobserved = self._unobserved, []
+        self._bus.announce(self._core.announcements)
+        self._core.announcements.clear()
         for route, ack in self._acks:
             self._bus.reply(route, ack)
-        self._bus.announce(self._core.announcements)
-        for event in self._unobserved:
-            self._observe(event)
-        for sent in (self._acks, self._core.announcements, self._unobserved):
-            sent.clear()
+        self._acks.clear()
+        if durable:
+            self._office.observe(durable)

@@ -42,7 +42,7 @@ def verify_journal(path: Path) -> Verification:
         except (RefusalError, MalformedError) as error:
             raise BadEventError(row.seq, str(error)) from None
     assert auditor
-    if not auditor.closed:
+    if not auditor.is_whole:
         cause = "it is missing: the run is still going or was killed, or the journal's end was cut off"
         raise BadEventError(auditor.checked.events + 1, f"{cause}. All events before it are sound")
     return auditor.checked
@@ -54,18 +54,29 @@ class _Auditor:
         known = settings.rules in RULES and RULES[settings.rules].version == settings.rules_version
         require(known, f"rules {settings.rules} of version {settings.rules_version} are unknown")
         self.checked = Verification(started.run.hex())
-        self.closed = False
+        self._last_signed = 0
         self._started = started
         self._core = Core(started)
         self._ledger = local_ledger(settings)
         self._recorder = Recorder(started.run)
         self._unshared: dict[int, RoundRecord] = {}
 
+    @property
+    def is_whole(self) -> bool:
+        return self._core.closed
+
     def audit(self, row: Row, event: events.Event) -> None:
-        require(is_signed(self._started.run, row.hash, row.signature), "the broker's signature is wrong")
-        require(not self.closed, "it comes after the run's close")
-        self.checked.head, self.checked.events = row.hash.hex(), row.seq
-        self.checked.signatures += 1
+        if row.signature or isinstance(event, events.RunClosed):
+            unsigned = f", and it stands for all from event {self._last_signed + 1}" * (
+                row.seq > self._last_signed + 1
+            )
+            require(
+                is_signed(self._started.run, row.hash, row.signature), f"the broker's signature is wrong{unsigned}"
+            )
+            self.checked.head, self._last_signed = row.hash.hex(), row.seq
+            self.checked.signatures += 1
+        require(not self._core.closed or isinstance(event, events.RunResumed), "it comes after the run's close")
+        self.checked.events = row.seq
         if isinstance(event, events.RunStarted):
             return
         if self._core.instructions:
@@ -94,6 +105,7 @@ class _Auditor:
                 listing = self._core.listings[event.round - 1]
                 tests = {listing.tests, len(event.puzzle.test_inputs), len(event.answer_commitments)}
                 require(event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed")
+                require(0 <= (event.work or 0) <= self._core.settings.work, "the round is over the run's budget")
             case OpenAnswers(), events.AnswersOpened():
                 tests = {
                     self._core.listings[instruction.round - 1].tests,
@@ -140,10 +152,11 @@ class _Auditor:
                 require(event.shares == due, "the shares differ from what the rule gives")
                 self.checked.payments += len(due)
             case events.RunStopped():
-                require(not core.stopped, "the run had already stopped")
+                require(not core.status, "the run had already stopped")
                 require((event.status == "complete") == core.finished, f"the run was not {event.status}")
             case events.RunClosed():
-                require(core.stopped, "the run had not stopped")
-                self.closed = True
+                require(core.status, "the run had not stopped")
+            case events.RunResumed():
+                require(core.status not in (None, "complete"), "the run had not stopped short")
             case _:
                 raise RefusalError("nothing called for this event")

@@ -7,10 +7,15 @@ from broker.counterfactual import Resettler
 from broker.events import Settings
 from broker.records import LotRecord, RoundRecord
 from chain.rules import RULES
+from dsl.submission import Rows, submission_entry
 from protocols.grids import PackedGrid
 
 # A task's id, and the attempts for each of its test inputs.
 Attempts = tuple[str, list[tuple[PackedGrid, ...]]]
+
+
+def submission_entries(lots: Iterable[tuple[PackedGrid, ...]]) -> list[dict[str, Rows]]:
+    return [submission_entry([grid.rows() for grid in attempts]) for attempts in lots]
 
 
 def attempts_of(rounds: Iterable[RoundRecord], agent: str) -> Iterator[Attempts]:

@@ -1,4 +1,4 @@
-"""`connection.json`: all that an agent needs in order to take part in a run."""
+"""All that an agent needs in order to take part in a run: `connection.json`, or a gate's welcome."""
 
 import hmac
 from pathlib import Path
@@ -9,19 +9,34 @@ from protocols.storage import write_atomically
 from protocols.values import Bytes32, Count, Record
 
 
-class Connection(Record, frozen=True):
-    """`token` is the secret that admits agents; `work` is the society's budget for one task."""
+class Terms(Record, frozen=True, kw_only=True):
+    """`run` is the broker's public key, and `work` the society's budget for one task."""
 
     version: Count
     run: Bytes32
-    token: Bytes32
-    requests: str
-    announcements: str
     market: str
     rules: str
     work: Count
     chain: str = "local"
     deadline_seconds: float = 120.0
+
+    def check_version(self) -> None:
+        if self.version != WIRE_VERSION:
+            raise MalformedError(f"the run speaks wire version {self.version}, not {WIRE_VERSION}")
+
+
+class Welcome(Terms, frozen=True, kw_only=True):
+    """What a gate tells an invited agent."""
+
+    admission: Bytes32
+
+
+class Connection(Terms, frozen=True, kw_only=True):
+    """`token` is the secret that admits agents."""
+
+    token: Bytes32
+    requests: str
+    announcements: str
 
     def save(self, path: Path) -> None:
         write_atomically(path, to_json(self).encode(), private=True)
@@ -29,11 +44,18 @@ class Connection(Record, frozen=True):
     @classmethod
     def load(cls, path: Path) -> "Connection":
         connection = from_json(path.read_bytes(), cls)
-        if connection.version != WIRE_VERSION:
-            raise MalformedError(f"the run speaks wire version {connection.version}, not {WIRE_VERSION}")
+        connection.check_version()
         return connection
 
+    def welcome(self, public_key: bytes, name: str = "") -> Welcome:
+        terms = {field: getattr(self, field) for field in Terms.__struct_fields__}
+        return Welcome(**terms, admission=admission(self.token, public_key, name))
 
-def admission(token: bytes, public_key: bytes) -> bytes:
-    """Proof of holding the token. It serves one key only, so the journal can show it."""
-    return hmac.digest(token, public_key, "sha256")
+
+def admission(token: bytes, public_key: bytes, name: str = "") -> bytes:
+    """Proof of holding the token. It serves one key only, so the journal can show it; and a guest's one name."""
+    return hmac.digest(token, public_key + name.encode(), "sha256")
+
+
+def is_admitted(proof: bytes, token: bytes, public_key: bytes, name: str) -> bool:
+    return any(hmac.compare_digest(proof, admission(token, public_key, each)) for each in ("", name))

@@ -11,6 +11,10 @@ from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds,
 
 POLL_SECONDS = 1.0
 MAX_PARCEL_BYTES = 1 << 18
+# The refusals that an agent acts on.
+NOT_JOINED = "the agent has not joined"
+JOINS_TOO_OFTEN = "the agent joins too often"
+RUN_IS_OVER = "the run is over"
 
 SealedParcel = Annotated[bytes, Meta(max_length=MAX_PARCEL_BYTES)]
 
@@ -142,7 +146,10 @@ def market_calls(request: Hire | Commit | Reveal, lots: Sequence[int]) -> tuple[
 
 
 class RoundOpened(Variant, frozen=True):
-    """`lots` has one number for each test input; `seats` maps those who may bid to their reputations."""
+    """`lots` has one number for each test input; `seats` maps those who may bid to their reputations.
+
+    Under a time limit, `work` takes the place of the run's budget.
+    """
 
     round: Count
     puzzle: PackedPuzzle
@@ -154,6 +161,7 @@ class RoundOpened(Variant, frozen=True):
     helpers: tuple[Name, ...] = ()
     learn: bool = False
     judges: dict[Name, Bytes32] = field(default_factory=dict)
+    work: Count | None = None
 
 
 class HelpWanted(Variant, frozen=True):
@@ -188,25 +196,33 @@ class RoundSettled(Variant, frozen=True):
 
 
 class RunOver(Variant, frozen=True):
-    pass
+    """A run that is not `complete` may resume."""
+
+    complete: bool = True
 
 
 Announcement = RoundOpened | HelpWanted | HelpGiven | BidsClosed | RoundSettled | RunOver
 
 
 class Bulletin(Variant, frozen=True):
-    """Announcements whose sequence numbers count up from `start`."""
+    """Announcements whose sequence numbers count up from `start`. Those before `oldest` can no longer be had."""
 
     start: Count
     announcements: tuple[Announcement, ...]
+    oldest: Count = 0
+    more: bool = False
 
 
 class Ack(Variant, frozen=True):
-    """The reply to the request with this number. An empty refusal means that it is in the journal."""
+    """The reply to the request with this number. An empty refusal means that it is in the journal.
+
+    The reply to a join names the last round that has `settled`.
+    """
 
     request: Count
     refusal: Text = ""
     anchor: Anchor | None = None
+    settled: Count = 0
 
 
 Message = Request | Bulletin | Ack

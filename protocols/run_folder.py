@@ -49,8 +49,25 @@ class RunFolder:
 
     @property
     def plan(self) -> Path:
-        """Present until the run has closed."""
+        """Present for as long as the run can resume."""
         return self.path / "state" / "plan.json"
+
+    @property
+    def lock(self) -> Path:
+        return self.path / "state" / "lock"
+
+    @property
+    def is_over(self) -> bool:
+        return self.summary.exists() and not self.plan.exists()
+
+    @property
+    def is_free(self) -> bool:
+        """A launcher that was killed before it kept its plan has left nothing of worth."""
+        if not self.path.is_dir():
+            return not self.path.exists()
+        left = {path.name for path in self.path.iterdir() if not path.match(".*.tmp")}
+        is_ours = self.lock.exists() and not self.plan.exists() and left <= {"state", self.first_skills.name}
+        return not left or is_ours or (left == {"state"} and not any(self.lock.parent.iterdir()))
 
     def log(self, process: str) -> Path:
         (self.path / "logs").mkdir(exist_ok=True)

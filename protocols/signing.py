@@ -61,6 +61,11 @@ class Key:
     def unseal(self, data: bytes) -> bytes:
         return SealedBox(self._signing_key.to_curve25519_private_key()).decrypt(data)
 
+    def curve_keys(self) -> tuple[bytes, bytes]:
+        """The public and the secret key for CURVE."""
+        secret = self._signing_key.to_curve25519_private_key()
+        return bytes(secret.public_key), bytes(secret)
+
     def frame(self, run: bytes, number: int, message: Message, endorsements: tuple[Endorsement, ...] = ()) -> bytes:
         payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message, endorsements))
         return self.public + self.sign(payload) + payload

@@ -13,13 +13,19 @@ from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
 from society.children import start_module
 
+MAX_RESTARTS = 5
+
 
 @dataclass(frozen=True)
 class Exited:
+    """`restart` counts the times that it has been started again, if it now is."""
+
     status: int
+    restart: int = 0
 
     def __str__(self) -> str:
-        return f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
+        how = f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
+        return how + f", and starts again ({self.restart} of at most {MAX_RESTARTS} times)" * bool(self.restart)
 
 
 class AgentProcess:
@@ -27,7 +33,9 @@ class AgentProcess:
 
     def __init__(self, launch: Launch, hear: Callable[[Report | Exited], None]) -> None:
         self._exit_seconds = launch.spec.grace_seconds + 1
-        module = "society.nested" if launch.spec.society else "agents"
+        module = (
+            "society.nested" if launch.spec.society else "society.cluster.agent" if launch.cluster else "agents"
+        )
         self._process = start_module(module, to_json(launch), one_thread=bool(launch.spec.upbringing))
         self._listener = threading.Thread(target=self._listen, args=(hear,), daemon=True)
         self._listener.start()
@@ -39,7 +47,7 @@ class AgentProcess:
     def wait(self) -> None:
         self._listener.join(self._exit_seconds)
         if self._listener.is_alive():
-            self._kill_group()
+            self.kill()
             self._listener.join()
 
     def _listen(self, hear: Callable[[Report | Exited], None]) -> None:
@@ -49,9 +57,11 @@ class AgentProcess:
                 with suppress(MalformedError):
                     hear(from_json(line, cast(type[Report], Report)))
         # Whatever it left running goes too. Until the wait, its id cannot have been reused.
-        self._kill_group()
+        self.kill()
         hear(Exited(self._process.wait()))
 
-    def _kill_group(self) -> None:
+    def kill(self) -> None:
+        if self._process.returncode is not None:
+            return
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)

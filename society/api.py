@@ -9,11 +9,14 @@ from dsl.grid import parse_grid
 from dsl.inputs import InputError
 from dsl.submission import read_submission
 from dsl.task import Answers, Task
-from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
+from protocols.run_folder import RunFolder
+from society.hosting import Door
+from society.launcher import Launcher, Run, Watcher
 from society.network import Near
-from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, Plan, make_plan
+from society.plan import DEFAULT_BOUNTY, Plan, make_plan
 from society.resuming import kept_plan
 from society.scoring import Comparison, Score, compare_submissions, score_submission
+from society.stopwatch import wall_and_cpu_seconds
 
 
 class RunAbortedError(RuntimeError):
@@ -24,18 +27,22 @@ def run(
     tasks: str | Path | None = None,
     *,
     society: str | Path = "arc",
-    budget: str | float = "standard",
+    budget: str | float | None = None,
     rules: str = "evidence",
     limit: int | None = None,
     seed: int = 0,
     out: str | Path | None = None,
     blind: bool = False,
     wait_for: int = 0,
-    deadline: float = DEFAULT_DEADLINE_SECONDS,
+    deadline: float | None = None,
     learn: bool = False,
     skills: str | Path | None = None,
     bounty: str | int = DEFAULT_BOUNTY,
     chain: Near | None = None,
+    time_limit: str | float | None = None,
+    bind: str | None = None,
+    guests: str | Path | None = None,
+    cluster: str = "",
 ) -> Run:
     """`society run`, printing nothing. Ctrl-C ends the run in order, then raises `KeyboardInterrupt`."""
     began = wall_and_cpu_seconds()
@@ -53,14 +60,21 @@ def run(
         learn=learn,
         skills=skills,
         bounty=bounty,
+        time_limit=time_limit,
+        door=Door.at(bind, guests) if bind else None,
+        cluster=cluster,
     )
     return _finished(on_chain(plan, chain), began)
 
 
 def resume(run_dir: str | Path) -> Run:
-    """`society run --resume`, for a run that was killed or lost its chain."""
+    """`society run --resume`, for a run that stopped short in any way. A complete one is returned as it is."""
     began = wall_and_cpu_seconds()
-    return _finished(resumed_plan(Path(run_dir)), began)
+    return run_that_is_over(Path(run_dir)) or _finished(resumed_plan(Path(run_dir)), began)
+
+
+def run_that_is_over(run_dir: Path) -> Run | None:
+    return Run(run_dir, Replay.of(run_dir).summary()) if RunFolder(run_dir).is_over else None
 
 
 def on_chain(plan: Plan, chain: Near | None) -> Plan:

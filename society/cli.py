@@ -13,9 +13,12 @@ from society.api import RunAbortedError
 from society.commands import chain, protocol
 from society.commands.attach import attach
 from society.commands.bench import arc
+from society.commands.bench_bus import bus
 from society.commands.bench_core import core
+from society.commands.bench_faults import faults
 from society.commands.dashboard import dashboard
 from society.commands.export import export
+from society.commands.invite import invite
 from society.commands.raising import raise_mind
 from society.commands.replay import replay
 from society.commands.run import run
@@ -33,12 +36,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run, attach, replay, dashboard, export, score, sweep, skills):
+for command in (run, attach, invite, replay, dashboard, export, score, sweep, skills):
     app.command()(command)
 app.command("raise")(raise_mind)
 bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
-bench.command()(arc)
-bench.command()(core)
+for benchmark in (arc, core, bus, faults):
+    bench.command()(benchmark)
 app.add_typer(bench, name="bench")
 app.add_typer(protocol.app, name="protocol")
 app.add_typer(chain.app, name="chain")

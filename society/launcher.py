@@ -1,37 +1,45 @@
-"""One run from start to end. The broker has a thread; its events and the agents' reports meet in this one."""
+"""One launch of a run. The broker has a thread; its events and the agents' reports meet in this one."""
 
 import asyncio
-import fcntl
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from agents.reports import Failed, Joined, Report
-from agents.spec import AgentSpec, Launch
+from agents.reports import Failed, Report
 from broker import events
 from broker.chronicle import Chronicle
+from broker.journal import JournalWriter, chained_rows
+from broker.pacer import Pacer
 from broker.records import RoundRecord
 from broker.replay import Replay
-from broker.requester import Requester, local_ledger
-from broker.server import Broker
+from broker.requester import Requester, local_ledger, repeat_on
+from broker.server import Broker, Office
 from broker.summary import Summary
 from chain.ledger import Ledger
+from chain.local import LocalLedger
 from dsl.inputs import InputError
 from protocols.logs import json_log
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
 from protocols.values import BROKER_NAME
-from society.agent_process import AgentProcess, Exited
+from society.agent_process import Exited
+from society.cluster.connecting import scheduler
+from society.hosting import gate
+from society.members import Members
 from society.plan import Plan
-from society.resuming import keep_plan, past_events, recalled_chronicle, recalled_ledger
+from society.resuming import claim_folder, keep_plan
 from society.run_files import RunFiles
 from society.signals import on_interrupt
+from society.stopwatch import Stopwatch
 
 _IDLE_SECONDS = 0.5
+# Taking the broker's events in batches spares its thread many waits for the interpreter.
+_BATCH_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -64,27 +72,6 @@ class Watcher:
         pass
 
 
-class _Stopwatch:
-    """This process's times, split at the first round."""
-
-    def __init__(self, began: tuple[float, float]) -> None:
-        self._began = began
-        self._first_round: tuple[float, float] | None = None
-
-    def note(self, event: events.Event) -> None:
-        if not self._first_round and isinstance(event, events.TaskOffered):
-            self._first_round = wall_and_cpu_seconds()
-
-    def closing_event(self) -> events.RunClosed:
-        (wall, cpu), began = wall_and_cpu_seconds(), self._began
-        first_wall, first_cpu = self._first_round or (wall, cpu)
-        return events.RunClosed(first_wall - began[0], first_cpu - began[1], wall - first_wall, cpu - first_cpu)
-
-
-def wall_and_cpu_seconds() -> tuple[float, float]:
-    return time.monotonic(), time.process_time()
-
-
 class Launcher:
     """`began` is `wall_and_cpu_seconds` from when the work that counts as start-up began."""
 
@@ -95,48 +82,52 @@ class Launcher:
         self.tasks = list(plan.tasks.tasks)
         self._plan = plan
         self._watcher = watcher
-        self._stopwatch = _Stopwatch(began)
-        self._inbox: SimpleQueue[events.Event | tuple[str, Report | Exited] | None] = SimpleQueue()
-        self._starting = {agent.name for agent in plan.roster.agents}
-        self._living = set(self._starting)
-        self._failure: Failed | None = None
-        self._stopped = False
+        self._stopwatch = Stopwatch(began)
+        self._inbox: SimpleQueue[list[events.Event] | tuple[str, Report | Exited] | None] = SimpleQueue()
 
     def run(self) -> Run:
-        plan, folder = self._plan, self._plan.claim_folder()
-        state_dir = folder.state(BROKER_NAME)
-        with (state_dir / "lock").open("w") as lock, folder.log(BROKER_NAME).open("a", encoding="utf-8") as log:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(f"{folder.path}: its run is still going") from None
-            key = Key.kept_in(state_dir)
-            chronicle = recalled_chronicle(folder) if plan.resumes else self._begin(folder, key)
-            requester = Requester(self.tasks, plan.settings.blind, key, self._ledger(folder))
-            past = past_events(folder) if plan.resumes else None
-            self.broker = Broker(chronicle.started, requester, key, folder, json_log(log), self._observe, past)
-            files = RunFiles(folder, chronicle)
-            with on_interrupt(partial(self.broker.stop, "interrupted")):
-                self._watcher.begin(folder.path, chronicle)
-                self._supervise(self.broker, folder.path, chronicle, files)
-                # What a chain has seen must stay on record.
-                if self._failure and self._failure.bad_input and not (plan.resumes or plan.near):
-                    files.discard()
-                    raise InputError(self._failure.cause)
-                summary, cause = files.finish(), self._failure.cause if self._failure else ""
-        skills = self._grow_library(folder) if plan.settings.learn else None
-        payouts = _report_payouts(folder, chronicle) if plan.near and chronicle.payouts() else None
-        return Run(folder.path, summary, cause, skills, payouts)
+        with claim_folder(self._plan) as folder, ExitStack() as stack:
+            plan = self._plan
+            if plan.door:
+                stack.enter_context(gate(plan.door, folder.path))
+            if plan.cluster:
+                self._plan = replace(plan, cluster=stack.enter_context(scheduler(plan.cluster)))
+            keep_plan(plan, folder)
+            self._chronicle = Chronicle(self._started(folder))
+            self._files = stack.enter_context(closing(RunFiles(folder, self._chronicle)))
+            failure = self._launch(folder, stack)
+            # What a chain has seen must stay on record.
+            if failure and failure.bad_input and not (plan.resumes or plan.near):
+                self._files.discard()
+                raise InputError(failure.cause)
+            return self._finish(folder, failure.cause if failure else "")
 
-    def _begin(self, folder: RunFolder, key: Key) -> Chronicle:
+    def _started(self, folder: RunFolder) -> events.RunStarted:
+        """The same at every launch, since the keys are kept."""
         members = {
             agent.name: Key.kept_in(folder.state(agent_process(agent.name, member=True))).public
             for agent in self._plan.roster.agents
         }
-        if not self._plan.settings.outer:
-            keep_plan(self._plan, folder)
         listings = tuple(events.Listing(task.id, len(task.answers)) for task in self.tasks)
-        return Chronicle(events.RunStarted(key.public, self._plan.settings, members, listings))
+        return events.RunStarted(
+            Key.kept_in(folder.state(BROKER_NAME)).public, self._plan.settings, members, listings
+        )
+
+    def _launch(self, folder: RunFolder, stack: ExitStack) -> Failed | None:
+        started, key = self._chronicle.started, Key.kept_in(folder.state(BROKER_NAME))
+        log = folder.log(BROKER_NAME).open("a", encoding="utf-8")
+        with log, closing(JournalWriter(folder.journal, key)) as journal:
+            ledger = self._ledger(folder)
+            requester = Requester(self.tasks, started.settings.blind, key, ledger)
+            pacer = Pacer(started, self._stopwatch.seconds_left) if started.settings.time_limit_seconds else None
+            office = Office(key, journal, requester, folder.connection, json_log(log), self._observe, pacer=pacer)
+            self.broker = Broker(started, office, self._past(folder, ledger))
+            self._stopwatch.limit(started.settings, 1 - self._chronicle.tally.tasks / max(1, len(self.tasks)))
+            stack.enter_context(on_interrupt(partial(self.broker.stop, "interrupted")))
+            self._watcher.begin(folder.path, self._chronicle)
+            members = Members(self._plan, folder.path, self.broker.attendance, lambda *news: self._inbox.put(news))
+            self._supervise(members)
+            return members.failure
 
     def _ledger(self, folder: RunFolder) -> Ledger:
         if self._plan.near:
@@ -144,80 +135,78 @@ class Launcher:
             from society.near_run import near_ledger
 
             return near_ledger(self._plan, folder.state(BROKER_NAME))
-        return recalled_ledger(folder) if self._plan.resumes else local_ledger(self._plan.settings)
+        return local_ledger(self._plan.settings)
 
-    def _grow_library(self, folder: RunFolder) -> Path:
-        # The language brings in Numba, which this process does not otherwise need.
-        from society.skills import grow_library
+    def _past(self, folder: RunFolder, ledger: Ledger) -> Iterator[events.Event]:
+        """All after the run's start. The broker's one reading also restores all else that follows the journal."""
+        for row in chained_rows(folder.journal):
+            event = row.event()
+            if not isinstance(event, events.RunStarted):
+                if isinstance(ledger, LocalLedger):
+                    repeat_on(ledger, event)
+                if record := self._chronicle.apply(event):
+                    self._files.add(record)
+                yield event
+            elif event != self._chronicle.started:
+                raise InputError(f"{folder.path}: its journal and its state folder are of different runs")
 
-        grow_library(file := self._plan.library_file or folder.skills, Replay(folder.journal))
-        return file
-
-    def _supervise(self, broker: Broker, run_dir: Path, chronicle: Chronicle, files: RunFiles) -> None:
-        processes = []
+    def _supervise(self, members: Members) -> None:
         with ThreadPoolExecutor(1) as thread:
-            serving = thread.submit(asyncio.run, broker.serve(self._stopwatch.closing_event))
+            serving = thread.submit(asyncio.run, self.broker.serve(self._stopwatch.closing_event))
             serving.add_done_callback(lambda _: self._inbox.put(None))
             try:
-                for agent in self._plan.roster.agents:
-                    processes.append(self._start(agent, run_dir))
-                self._follow(broker, chronicle, files)
+                if not self.broker.is_over:
+                    members.start()
+                self._follow(members)
             finally:
-                broker.stop("aborted")
-                for process in processes:
-                    process.ask_to_stop()
-                for process in processes:
-                    process.wait()
+                self.broker.stop("aborted")
+                members.stop()
             serving.result()
 
-    def _start(self, agent: AgentSpec, run_dir: Path) -> AgentProcess:
-        roster = self._plan.roster
-        upbringing, budget_bps = roster.upbringings.get(agent.name), roster.budget_bps(agent)
-        launch = Launch(agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, budget_bps)
-        return AgentProcess(launch, lambda report: self._inbox.put((agent.name, report)))
+    def _observe(self, durable: list[events.Event]) -> None:
+        self._stopwatch.note(durable)
+        self._inbox.put(durable)
 
-    def _observe(self, event: events.Event) -> None:
-        self._stopwatch.note(event)
-        self._inbox.put(event)
-
-    def _follow(self, broker: Broker, chronicle: Chronicle, files: RunFiles) -> None:
+    def _follow(self, members: Members) -> None:
         while True:
-            files.refresh()
+            self._files.refresh()
+            members.watch_loaders()
+            if members.failure:
+                self.broker.stop("aborted")
             with suppress(Empty):
-                news = self._inbox.get(timeout=_IDLE_SECONDS)
-                if news is None:
+                if (news := self._inbox.get(timeout=_IDLE_SECONDS)) is None:
                     return
-                if isinstance(news, tuple):
-                    self._hear(broker, *news)
-                    continue
-                self._stopped |= isinstance(news, events.RunStopped)
-                record = chronicle.apply(news)
-                self._watcher.event(news)
-                if record:
-                    files.index.add(record)
-                    self._watcher.settled(record)
+                if isinstance(news, list):
+                    self._take_events(news)
+                elif not self.broker.has_stopped and (report := members.take(*news)):
+                    self._watcher.report(news[0], report)
+            if self._inbox.empty():
+                time.sleep(_BATCH_SECONDS)
 
-    def _hear(self, broker: Broker, agent: str, report: Report | Exited) -> None:
-        if self._stopped:
-            return
-        if isinstance(report, Joined):
-            self._starting.discard(agent)
-        elif isinstance(report, Failed) and agent in self._starting:
-            self._abort(broker, Failed(f"agent {agent}: {report.cause}", report.bad_input))
-            return
-        elif isinstance(report, Exited):
-            self._living.discard(agent)
-            broker.report_death(agent)
-            if agent in self._starting:
-                self._abort(broker, Failed(f"agent {agent} {report} before it joined"))
-                return
-            if not self._living:
-                self._abort(broker, Failed("every agent on the roster has died"))
-        self._watcher.report(agent, report)
+    def _take_events(self, durable: list[events.Event]) -> None:
+        for event in durable:
+            record = self._chronicle.apply(event)
+            self._watcher.event(event)
+            if record:
+                self._files.add(record)
+                self._watcher.settled(record)
 
-    def _abort(self, broker: Broker, failure: Failed) -> None:
-        self._failure = self._failure or failure
-        broker.stop("aborted")
+    def _finish(self, folder: RunFolder, cause: str) -> Run:
+        """The plan goes last, so that a launcher that is killed here leaves the rest to the next."""
+        plan, summary = self._plan, self._files.finish()
+        skills = _grow_library(plan, folder) if plan.settings.learn else None
+        payouts = _report_payouts(folder, self._chronicle) if plan.near and self._chronicle.payouts() else None
+        if summary.status == "complete":
+            folder.plan.unlink(missing_ok=True)
+        return Run(folder.path, summary, cause, skills, payouts)
+
+
+def _grow_library(plan: Plan, folder: RunFolder) -> Path:
+    # The language brings in Numba, which this process does not otherwise need.
+    from society.skills import grow_library
+
+    grow_library(file := plan.library_file or folder.skills, Replay(folder.journal))
+    return file
 
 
 def _report_payouts(folder: RunFolder, chronicle: Chronicle) -> Path:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import structs
 
+from broker.attendance import MIN_REVEAL_SECONDS
 from broker.events import OnChain, Transacted
 from broker.journal import BadEventError, chained_rows
 from broker.replay import Replay
-from broker.server import MIN_REVEAL_SECONDS
 from chain.market import CHAIN_MAX_SEATS, MAX_PERIOD_BLOCKS
 from chain.near.audit import audit
 from chain.near.contract import Contract

@@ -18,7 +18,8 @@ from msgspec import structs
 from agents import reports
 from agents.__main__ import main
 from agents.packing import unpacked_grid
-from agents.process import Reporter, await_connection
+from agents.process import await_connection
+from agents.reports import Reporter
 from agents.solver import Candidate, Job, Solution, Solver
 from agents.spec import Launch
 from broker.events import EarningsShared, Listing, TaskArrived
@@ -30,9 +31,10 @@ from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
 from society.agent_process import Exited
 from society.api import RunAbortedError
-from society.launcher import Launcher, Watcher, wall_and_cpu_seconds
+from society.launcher import Launcher, Watcher
 from society.plan import WORK_PER_SECOND, Choices, plan_for
 from society.roster import load_roster
+from society.stopwatch import wall_and_cpu_seconds
 
 
 class _Inside(Watcher):

@@ -1,22 +1,29 @@
 """A run's choices, all checked before anything is started or written."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import structs
+
 from agents.library import Library
+from agents.spec import AgentSpec, Launch
+from agents.upbringing import thinks_alone
 from broker.events import Settings
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
 from dsl import LANGUAGE_VERSION
-from dsl.inputs import InputError
+from dsl.inputs import InputError, brief
 from dsl.sources import Source, load_tasks
 from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
 from protocols.values import Amount
+from society.cluster.connecting import check_installed
+from society.hosting import Door
 from society.network import Near, checked_bounty
-from society.roster import Roster, load_roster
+from society.roster import MAX_WINDOW, Roster, load_roster
 from society.version import VERSION
 
 BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
@@ -26,6 +33,12 @@ MEASURING_DEADLINE_SECONDS = 3600.0
 # A unit is about a microsecond. The rest of the second is for the bus, the broker and a busy machine.
 WORK_PER_SECOND = 800_000
 _MAX_BUDGET_SECONDS = 86_400
+_MAX_TIME_LIMIT_SECONDS = 1000 * 3600
+_DURATION = re.compile(r"(?:{0} ?h)? ?(?:{0} ?m(?:in)?)? ?(?:{0} ?s?)?".format(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)"))
+# Under a time limit: the most that one task gets; and about how much budget two cores get through in a second.
+_MOST_PACED_SECONDS = 120.0
+_PACED_BUDGET_A_SECOND = 4
+_PACED_WINDOWS = 12
 DEFAULT_BOUNTY = Amount(1_000_000)
 
 
@@ -41,13 +54,14 @@ class Choices:
     deadline_seconds: float = MEASURING_DEADLINE_SECONDS
     learn: bool = False
     bounty: Amount = DEFAULT_BOUNTY
+    time_limit_seconds: float | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
     """A run that learns grows `library_file`, or else a library in its own folder. `notes` are for the user.
 
-    One that `resumes` goes on from the journal in `out`.
+    One that `resumes` goes on from the journal in `out`. Agents on other machines come in by its `door`.
     """
 
     settings: Settings
@@ -59,56 +73,75 @@ class Plan:
     near: Near | None = None
     notes: tuple[str, ...] = ()
     resumes: bool = False
+    door: Door | None = None
+    cluster: str = ""
 
-    def claim_folder(self) -> RunFolder:
-        """Creating the journal is the claim, so two runs cannot share a folder."""
-        try:
-            folder = RunFolder(self.out or new_folder_name())
-            folder.path.mkdir(parents=True, exist_ok=True)
-            folder.journal.touch(exist_ok=self.resumes)
-            if self.library:
-                folder.first_skills.write_bytes(self.library.as_bytes())
-        except OSError as error:
-            raise InputError(f"{error.filename}: {error.strerror}") from None
-        return folder
+    def launch_of(self, agent: AgentSpec, run_dir: Path) -> Launch:
+        """An agent that thinks on a cluster can have every task in flight there at once."""
+        roster, upbringing = self.roster, self.roster.upbringings.get(agent.name)
+        launch = Launch(
+            agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, roster.budget_bps(agent)
+        )
+        if self.cluster and upbringing and thinks_alone(upbringing):
+            return structs.replace(
+                launch, spec=structs.replace(agent, jobs=self.settings.window), cluster=self.cluster
+            )
+        return launch
 
 
 def make_plan(
     tasks: Source,
     *,
     society: str | Path,
-    budget: str | float,
+    budget: str | float | None,
     rules: str,
     limit: int | None,
     seed: int,
     out: str | Path | None,
     blind: bool,
     wait_for: int,
-    deadline: float,
+    deadline: float | None,
     learn: bool = False,
     skills: str | Path | None = None,
     bounty: str | int = DEFAULT_BOUNTY,
+    time_limit: str | float | None = None,
+    door: Door | None = None,
+    cluster: str = "",
 ) -> Plan:
     """The quick checks come first, since tasks may take seconds to load."""
     folder = None if out is None else Path(out)
-    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        advice = "choose another --out" + ", or give --resume" * RunFolder(folder).plan.exists()
-        raise InputError(f"{folder}: it already exists, and a run never overwrites; {advice}")
+    if folder:
+        check_free(RunFolder(folder))
     check_rules(rules)
+    total = None if time_limit is None else duration_seconds(time_limit)
+    if deadline is None:
+        deadline = MEASURING_DEADLINE_SECONDS if total or cluster else DEFAULT_DEADLINE_SECONDS
     if not 0 < deadline < math.inf:
         raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
+    if budget is None:
+        budget = _MOST_PACED_SECONDS if total else "standard"
     seconds, roster = budget_seconds(budget), load_roster(society)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
+    if cluster and blind and not learn:
+        # In a blind run no result depends on the window.
+        roster = replace(roster, window=MAX_WINDOW)
     file = None if skills is None else Path(skills)
     library = Library.read(file) if file and (file.exists() or not learn) else None
-    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn, Amount(checked_bounty(bounty)))
-    return replace(plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library), library_file=file)
+    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn, Amount(checked_bounty(bounty)), total)
+    check_cluster(cluster, learn)
+    plan = plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library)
+    return replace(plan, library_file=file, door=door, cluster=cluster)
 
 
 def plan_for(
     tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None, library: Library | None = None
 ) -> Plan:
+    usual_seconds = choices.budget_seconds
+    if choices.time_limit_seconds:
+        usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * choices.time_limit_seconds / len(tasks.tasks))
+        # The pace is learned from rounds that have settled, so few tasks must not all be in flight at once.
+        roster = replace(roster, window=min(roster.window, max(2, len(tasks.tasks) // _PACED_WINDOWS)))
     settings = Settings(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
@@ -122,7 +155,28 @@ def plan_for(
         skills_sha256=library.digest if library else "",
         **vars(choices),
     )
-    return Plan(settings, tasks, roster.at(choices.budget_seconds), out, library)
+    return Plan(settings, tasks, roster.at(usual_seconds), out, library)
+
+
+def check_free(folder: RunFolder) -> None:
+    if not folder.is_free:
+        advice = "choose another --out" + ", or give --resume" * folder.plan.exists()
+        raise InputError(f"{folder.path}: it already exists, and a run never overwrites; {advice}")
+
+
+def check_cluster(cluster: str, learn: bool) -> None:
+    if cluster and learn:
+        raise InputError("a mind that learns takes its tasks in turn, so --learn does not go with --cluster")
+    if cluster:
+        check_installed()
+
+
+def duration_seconds(duration: str | float) -> float:
+    found = _DURATION.fullmatch(str(duration).strip().lower())
+    parts = zip(found.groups(), (3600, 60, 1), strict=True) if found else ()
+    if not 1 <= (seconds := sum(float(count or 0) * unit for count, unit in parts)) <= _MAX_TIME_LIMIT_SECONDS:
+        raise InputError(f"the time limit is like 90s, 45m or 11h30m, from 1s to 1000h; not {brief(duration)}")
+    return seconds
 
 
 def check_rules(rules: str) -> None:

@@ -1,27 +1,25 @@
-"""What a run keeps in its private folder, so that it can go on after its broker was killed."""
+"""Claiming a run's folder, and what is kept in its private part so that the run can go on after any stop."""
 
+import fcntl
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
 from agents.spec import AgentSpec
 from agents.upbringing import Upbringing
-from broker import events
-from broker.chronicle import Chronicle
-from broker.journal import chained_rows
-from broker.replay import Replay
-from broker.requester import local_ledger
-from chain.local import LocalLedger
+from broker.events import Settings
 from dsl.inputs import InputError
 from dsl.task import Task, TaskSet
 from protocols.codec import MalformedError, from_json, to_json
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.run_folder import RunFolder
-from protocols.storage import write_atomically
+from protocols.storage import is_disk_full, remove_drafts, write_atomically
 from protocols.values import Record
+from society.hosting import Door
 from society.network import Near
-from society.plan import Plan
+from society.plan import Plan, check_free, new_folder_name
 from society.roster import Roster
 
 
@@ -33,9 +31,10 @@ class _Task(Record, frozen=True, array_like=True):
 
 
 class _Kept(Record, frozen=True):
-    """The settings are in the journal. `near` is its network, account, credentials' path, contract and consent."""
+    """`near` is its network, account, credentials' path, contract and consent."""
 
     version: Literal[1]
+    settings: Settings
     tasks: tuple[_Task, ...]
     agents: tuple[AgentSpec, ...]
     upbringings: dict[str, Upbringing]
@@ -43,12 +42,51 @@ class _Kept(Record, frozen=True):
     folder: str
     library_file: str
     near: tuple[str, str, str, str, bool] | None
+    door: Door | None
+    cluster: str
+
+
+@contextmanager
+def claim_folder(plan: Plan) -> Iterator[RunFolder]:
+    """The lock goes with the process that holds it, so two runs cannot share a folder and a dead one frees it."""
+    folder = RunFolder(plan.out or new_folder_name())
+    try:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        folder.lock.parent.mkdir(mode=0o700, exist_ok=True)
+        lock = folder.lock.open("a")
+    except OSError as error:
+        raise error if is_disk_full(error) else InputError(f"{error.filename}: {error.strerror}") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{folder.path}: its run is still going") from None
+        if not plan.resumes:
+            check_free(folder)
+        # A killed broker's address would mislead the new agents, and the last launch's summary the user.
+        for stale in (folder.connection, folder.summary):
+            stale.unlink(missing_ok=True)
+        for place in (folder.path, folder.lock.parent):
+            remove_drafts(place)
+        try:
+            yield folder
+        finally:
+            if folder.is_free:
+                folder.lock.unlink(missing_ok=True)
+                with suppress(OSError):
+                    folder.lock.parent.rmdir()
 
 
 def keep_plan(plan: Plan, folder: RunFolder) -> None:
+    """From here on the run can resume."""
+    if not plan.resumes:
+        folder.first_skills.unlink(missing_ok=True)
+        if plan.library:
+            write_atomically(folder.first_skills, plan.library.as_bytes())
     roster, near = plan.roster, plan.near
     kept = _Kept(
         1,
+        plan.settings,
         tuple(map(_packed, plan.tasks.tasks)),
         roster.agents,
         roster.upbringings,
@@ -58,6 +96,8 @@ def keep_plan(plan: Plan, folder: RunFolder) -> None:
         (near.network, near.account, _absolute(near.credentials), near.market, near.allow_mainnet)
         if near
         else None,
+        plan.door,
+        plan.cluster,
     )
     write_atomically(folder.plan, to_json(kept).encode(), private=True)
 
@@ -65,45 +105,25 @@ def keep_plan(plan: Plan, folder: RunFolder) -> None:
 def kept_plan(path: Path) -> Plan:
     folder = RunFolder(path)
     if not folder.plan.is_file():
-        raise InputError(f"{path}: no run that can resume is there")
+        advice = "; if it was killed as it began, give its first command again" * folder.is_free
+        raise InputError(f"{path}: no run that can resume is there{advice}")
     try:
         kept = from_json(folder.plan.read_bytes(), _Kept)
     except MalformedError as error:
         raise InputError(f"{folder.plan}: {error}") from None
-    settings = Replay.of(path).started().settings
-    roster = Roster(
-        settings.society, kept.agents, kept.upbringings, Path(kept.folder), settings.window, kept.shares
+    if (settings := kept.settings).outer:
+        raise InputError(f"{path}: this society was one agent of another run; resume that")
+    return Plan(
+        settings,
+        TaskSet(settings.source, tuple(map(_unpacked, kept.tasks))),
+        Roster(settings.society, kept.agents, kept.upbringings, Path(kept.folder), settings.window, kept.shares),
+        path,
+        library_file=Path(kept.library_file) if kept.library_file else None,
+        near=Near(*kept.near) if kept.near else None,
+        resumes=True,
+        door=kept.door,
+        cluster=kept.cluster,
     )
-    tasks = TaskSet(settings.source, tuple(map(_unpacked, kept.tasks)))
-    library_file = Path(kept.library_file) if kept.library_file else None
-    near = Near(*kept.near) if kept.near else None
-    return Plan(settings, tasks, roster, path, library_file=library_file, near=near, resumes=True)
-
-
-def past_events(folder: RunFolder) -> Iterator[events.Event]:
-    """All after the run's start."""
-    return (row.event() for row in chained_rows(folder.journal) if row.seq > 1)
-
-
-def recalled_chronicle(folder: RunFolder) -> Chronicle:
-    """It also removes the killed broker's address, which would mislead the new agents."""
-    folder.connection.unlink(missing_ok=True)
-    chronicle = Chronicle(Replay(folder.journal).started())
-    for event in past_events(folder):
-        if isinstance(event, events.RunClosed):
-            raise InputError(f"{folder.path}: its run has ended")
-        chronicle.apply(event)
-    return chronicle
-
-
-def recalled_ledger(folder: RunFolder) -> LocalLedger:
-    ledger = local_ledger(Replay(folder.journal).started().settings)
-    for event in past_events(folder):
-        if isinstance(event, events.Transacted):
-            ledger.execute(event.transaction)
-        elif isinstance(event, events.BlockReached):
-            ledger.advance(event.height)
-    return ledger
 
 
 def _absolute(path: str | Path | None) -> str:

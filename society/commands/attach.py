@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from agents import reports
-from agents.spec import AgentSpec, Launch
+from agents.spec import AgentSpec, Launch, read_invite
 from dsl.inputs import InputError
-from society.agent_process import AgentProcess, Exited
+from society.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.commands.options import payout_of
 from society.roster import load_roster
 from society.signals import on_interrupt
@@ -16,8 +16,10 @@ from society.views.text import counted, money, tell
 
 
 def attach(
-    run_dir: Annotated[Path, Argument(metavar="RUN_DIR", help="The run's --out. It need not exist yet.")],
-    name: Annotated[str, Option("--name", metavar="NAME", help="The agent's name in this run.")],
+    place: Annotated[
+        Path, Argument(metavar="RUN_DIR|INVITE", help="The run's --out, which need not exist yet; or an invite.")
+    ],
+    name: Annotated[str, Option("--name", metavar="NAME", help="The agent's name. An invite has its own.")] = "",
     upbringing: Annotated[str, Option(metavar="NAME|FILE.toml", help="One of our agents, such as cells.")] = "",
     solver: Annotated[str, Option(metavar="FILE.py:FUNC", help="A Python function from task to grids.")] = "",
     exec: Annotated[str, Option(metavar="COMMAND", help="A program: one JSON line in, one out.")] = "",
@@ -29,33 +31,61 @@ def attach(
     python: Annotated[str, Option(metavar="PATH", help="The interpreter for --solver.")] = "",
     payout_asset: Annotated[str, Option(metavar="ID", help="The 1Click asset to quote its earnings in.")] = "",
     payout_address: Annotated[str, Option(metavar="ADDRESS", help="Its address on that asset's chain.")] = "",
+    stay: Annotated[bool, Option("--stay", help="With an invite, serve one run after another.")] = False,
 ) -> None:
     """Add an agent to a run, before it starts or as it goes."""
-    payout = payout_of(payout_asset, payout_address)
+    invite = read_invite(place) if place.is_file() or place.suffix == ".invite" else None
+    if invite and name not in ("", invite.name):
+        raise InputError(f"{place}: this invite is for the name {invite.name}")
+    if not invite and (stay or not name):
+        raise InputError("--stay goes with an invite" if stay else "give the agent a --name")
+    name, payout = invite.name if invite else name, payout_of(payout_asset, payout_address)
     spec = AgentSpec(name, upbringing, solver, exec, submission, tasks, python, jobs, shadow, None, society, payout)
     spec.check(Path.cwd())
+    if society and invite:
+        raise InputError("a whole society attaches only on the run's own machine")
     if society:
         load_roster(society, nesting=1)
-    if run_dir.is_file():
-        raise InputError(f"{run_dir}: give the run's folder, not a file")
-    launch = Launch(spec, str(Path.cwd()), str(run_dir.absolute()), spec.load_upbringing(Path.cwd()))
-    inbox: SimpleQueue[reports.Report | Exited] = SimpleQueue()
-    process = AgentProcess(launch, inbox.put)
-    with on_interrupt(process.ask_to_stop):
-        while not isinstance(report := inbox.get(), Exited):
-            if isinstance(report, reports.Failed) and report.bad_input:
-                process.wait()
-                raise InputError(report.cause)
-            for line in _lines(report, run_dir):
+    run_dir, invite_file = ("", str(place.absolute())) if invite else (str(place.absolute()), "")
+    launch = Launch(
+        spec, str(Path.cwd()), run_dir, spec.load_upbringing(Path.cwd()), invite=invite_file, stays=stay
+    )
+    raise Exit(_supervise(launch, f"at {invite.address}" if invite else f"in {place}"))
+
+
+def _supervise(launch: Launch, where: str) -> int:
+    """An agent that crashes after it has joined is started again."""
+    inbox: SimpleQueue[reports.Report | Exited | None] = SimpleQueue()
+    name, process, restarts, may_restart = launch.spec.name, AgentProcess(launch, inbox.put), 0, False
+    with on_interrupt(lambda: inbox.put(None)):
+        while True:
+            match report := inbox.get():
+                case None:
+                    restarts = MAX_RESTARTS
+                    process.ask_to_stop()
+                    continue
+                case reports.Failed(bad_input=True):
+                    process.wait()
+                    raise InputError(report.cause)
+                case reports.Joined() | reports.Failed(is_final=True):
+                    may_restart = isinstance(report, reports.Joined)
+                case Exited() if report.status and may_restart and restarts < MAX_RESTARTS:
+                    process.ask_to_stop()
+                    process, report = (
+                        AgentProcess(launch, inbox.put),
+                        Exited(report.status, restarts := restarts + 1),
+                    )
+                case Exited():
+                    tell(f"{name}: {report if report.status else 'has left the run'}")
+                    return 1 if report.status else 0
+            for line in _lines(report, where):
                 tell(f"{name}: {line}")
-    tell(f"{name}: {report if report.status else 'has left the run'}")
-    raise Exit(1 if report.status else 0)
 
 
-def _lines(report: reports.Report, run_dir: Path) -> list[str]:
+def _lines(report: reports.Report | Exited, where: str) -> list[str]:
     match report:
         case reports.Waiting():
-            return [f"ready, and waiting for a run to start in {run_dir}"]
+            return [f"ready, and waiting for a run to start {where}"]
         case reports.Joined():
             return ["joined"]
         case reports.Played():

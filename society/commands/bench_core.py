@@ -1,4 +1,3 @@
-import os
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -6,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from society.commands.options import Json
+from society.commands.options import Jobs, Json, every_core
 from society.plan import WORK_PER_SECOND, budget_seconds, new_folder_name
 from society.views.steps import Steps
 from society.views.text import console, percent, print_json, table
@@ -16,7 +15,7 @@ def core(
     budget: Annotated[str, Option(metavar="NAME|SECONDS", help="As for run.")] = "standard",
     limit: Annotated[int, Option(metavar="N", min=1, max=120, help="Of the 120 tasks that are kept out.")] = 120,
     episodes: Annotated[int, Option(metavar="N", min=0, max=100_000, help="The length of each raising.")] = 800,
-    jobs: Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")] = None,
+    jobs: Jobs = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Rows already finished here are not made again.")
     ] = None,
@@ -29,7 +28,7 @@ def core(
     from society.bench.core import Ablation
 
     with closing(Steps()) as steps:
-        rows = Ablation(episodes, limit, work, jobs or os.cpu_count() or 1, folder, steps.show).rows()
+        rows = Ablation(episodes, limit, work, jobs or every_core(), folder, steps.show).rows()
     if json:
         print_json([asdict(row) for row in rows])
         return

@@ -1,5 +1,6 @@
 """Flags that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,11 @@ Beside = Annotated[Path | None, Option(metavar="RUN_DIR", help="Another run, to 
 Protocols = Annotated[
     list[str] | None, Option(metavar="FILE.toml|DIR", help="Show this scored protocol too. Repeatable.")
 ]
+Guests = Annotated[Path | None, Option(metavar="DIR", help="The guest list. By default, the user's own.")]
+Cluster = Annotated[
+    str, Option(metavar="ADDRESS|local", help="Share the work out over this Dask scheduler.", show_default=False)
+]
+Jobs = Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")]
 NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, or a NEAR node's RPC address.")
 ACCOUNT = Option(metavar="ID", help="The NEAR account that pays.")
 Network = Annotated[str, NETWORK]
@@ -29,6 +35,10 @@ Credentials = Annotated[
 ]
 ContractId = Annotated[str | None, Option(metavar="ID", help="The market's account. By default market.ACCOUNT.")]
 AllowMainnet = Annotated[bool, Option("--allow-mainnet", help="Go on even if the network is mainnet.")]
+
+
+def every_core() -> int:
+    return os.cpu_count() or 1
 
 
 def payout_of(asset: str, address: str) -> Payout | None:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -5,7 +6,7 @@ import msgspec
 from typer import Argument, Option, Typer
 
 from dsl.inputs import inside, read_toml
-from society.commands.options import Json
+from society.commands.options import Cluster, Json
 from society.experiments.files import Files, files_of, find_protocol, read_record, shipped_protocols
 from society.experiments.procedure import Procedure
 from society.experiments.result import Result
@@ -31,10 +32,11 @@ def score(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Run it again into this folder, and say what differs.")
     ] = None,
+    cluster: Cluster = "",
     json: Json = False,
 ) -> None:
     """Run a frozen protocol, once. If it is interrupted, the same command goes on."""
-    procedure = _procedure(name)
+    procedure = _procedure(name, cluster)
     _print(procedure.rerun(out) if out else procedure.score(), json)
 
 
@@ -69,8 +71,8 @@ def list_protocols(json: Json = False) -> None:
         console().print(listed)
 
 
-def _procedure(name: str) -> Procedure:
-    return Procedure(find_protocol(name), COUNTING_RUNNER, Steps(bars=False).show)
+def _procedure(name: str, cluster: str = "") -> Procedure:
+    return Procedure(find_protocol(name), replace(COUNTING_RUNNER, cluster=cluster), Steps(bars=False).show)
 
 
 def _print(result: Result, json: bool) -> None:

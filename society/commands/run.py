@@ -2,7 +2,8 @@ import shlex
 import sys
 import time
 from contextlib import closing, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,13 +11,17 @@ from typer import Argument, Context, Exit, Option
 
 from chain.ledger import ChainError
 from dsl.inputs import InputError
-from society.api import on_chain, resumed_plan
+from protocols.run_folder import RunFolder
+from protocols.storage import is_disk_full
+from society.api import RunAbortedError, on_chain, resumed_plan, run_that_is_over
 from society.commands.options import (
     ACCOUNT,
     NETWORK,
     AllowMainnet,
+    Cluster,
     ContractId,
     Credentials,
+    Guests,
     Json,
     Limit,
     Port,
@@ -24,9 +29,11 @@ from society.commands.options import (
     Unseal,
 )
 from society.dashboard.companion import companion
+from society.experiments.fingerprint import plan_digest
+from society.hosting import Door
 from society.launcher import Launcher, Run
 from society.network import Near
-from society.plan import DEFAULT_BOUNTY, DEFAULT_DEADLINE_SECONDS, Plan, make_plan, new_folder_name
+from society.plan import DEFAULT_BOUNTY, Choices, Plan, check_cluster, make_plan, new_folder_name
 from society.signals import wait_for_interrupt
 from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
@@ -46,8 +53,15 @@ def run(
         str, Option(metavar="NAME|FILE.toml", help="arc, hand-set, paper, one upbringing alone, or a roster.")
     ] = "arc",
     budget: Annotated[
-        str, Option(metavar="NAME|SECONDS", help="CPU-seconds a task: fast (0.5), standard (3) or deep (15).")
-    ] = "standard",
+        str | None,
+        Option(
+            metavar="NAME|SECONDS", help="CPU-seconds a task: fast (0.5), standard (3, the default) or deep (15)."
+        ),
+    ] = None,
+    time_limit: Annotated[
+        str | None,
+        Option(metavar="DURATION", help="Like 45m or 11h30m: spread it over the tasks, and end on time."),
+    ] = None,
     rules: Annotated[str, Option(metavar="NAME", help="The market's rules: evidence or paper.")] = "evidence",
     limit: Limit = None,
     seed: Seed = 0,
@@ -59,9 +73,14 @@ def run(
     ] = None,
     wait_for: Annotated[int, Option(metavar="N", help="Start once N more agents have attached.")] = 0,
     deadline: Annotated[
-        float, Option(metavar="SECONDS", help="How long a task waits for a bid.")
-    ] = DEFAULT_DEADLINE_SECONDS,
-    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out, which was killed.")] = False,
+        float | None, Option(metavar="SECONDS", help="How long a task waits for a bid. By default 120.")
+    ] = None,
+    bind: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="Admit invited agents from other machines here.")
+    ] = None,
+    guests: Guests = None,
+    cluster: Cluster = "",
+    resume: Annotated[bool, Option("--resume", help="Go on with the run in --out, however it stopped.")] = False,
     bounty: Annotated[str, Option(metavar="AMOUNT", help='For each lot: units, or like "0.01 NEAR".')] = str(
         DEFAULT_BOUNTY
     ),
@@ -79,26 +98,45 @@ def run(
     """Start a broker and its agents, and solve tasks through the market."""
     # Until now this process has only been importing, so its CPU time stands for its age too.
     began = time.monotonic() - time.process_time(), 0.0
-    if resume:
-        plan = resumed_plan(_folder_to_resume(context, out))
+    if guests and not bind:
+        raise InputError("--guests goes with --bind")
+    if resume and not out:
+        raise InputError("--resume takes the run's folder as --out")
+    near, door = (
+        _near(chain, network, account, credentials, contract, allow_mainnet),
+        Door.at(bind, guests) if bind else None,
+    )
+    chosen = partial(
+        make_plan,
+        tasks,
+        society=society,
+        budget=budget,
+        rules=rules,
+        limit=limit,
+        seed=seed,
+        blind=blind,
+        wait_for=wait_for,
+        deadline=deadline,
+        learn=learn,
+        skills=skills,
+        bounty=bounty,
+        time_limit=time_limit,
+        door=door,
+        cluster=cluster,
+    )
+    has_choices = _has_choices(context)
+    if resume and out and (ended := run_that_is_over(out)):
+        tell(f"The run in {out} is already complete")
+        _show(ended, json)
+        return
+    if resume and out and not (has_choices and RunFolder(out).is_free):
+        plan = resumed_plan(out)
+        if has_choices:
+            _check_same(plan, chosen(out=None))
+        plan = replace(plan, door=door or plan.door, cluster=cluster or plan.cluster)
+        check_cluster(plan.cluster, plan.settings.learn)
     else:
-        near = _near(chain, network, account, credentials, contract, allow_mainnet)
-        plan = make_plan(
-            tasks,
-            society=society,
-            budget=budget,
-            rules=rules,
-            limit=limit,
-            seed=seed,
-            out=out or new_folder_name(),
-            blind=blind,
-            wait_for=wait_for,
-            deadline=deadline,
-            learn=learn,
-            skills=skills,
-            bounty=bounty,
-        )
-        plan = on_chain(plan, near)
+        plan = on_chain(chosen(out=out or new_folder_name()), near)
     for note in (*plan.tasks.notes, *plan.notes):
         tell(note)
     with companion(plan, port, unseal) if dashboard else nullcontext() as address:
@@ -108,15 +146,30 @@ def run(
         if address and status == "complete" and sys.stdin and sys.stdin.isatty():
             tell(f"The dashboard stays at {address} until Ctrl-C")
             wait_for_interrupt()
-    raise Exit(0 if status == "complete" else 1)
+    raise Exit(0 if status in ("complete", "out of time") else 1)
 
 
 def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) -> Run:
+    assert plan.out
+    to_go_on = f"society run --resume --out {shlex.quote(str(plan.out))}"
     try:
         with closing(progress_view(unseal)) as progress:
             ended = Launcher(plan, progress, began).run()
     except ChainError as error:
-        raise ChainError(f"{error}. To go on: society run --resume --out {shlex.quote(str(plan.out))}") from None
+        raise ChainError(f"{error}. To go on: {to_go_on}") from None
+    except OSError as error:
+        advice = f"To go on: {to_go_on}" if RunFolder(plan.out).plan.exists() else "The run has not begun"
+        cause = "the disk is full" if is_disk_full(error) else error.strerror
+        raise RunAbortedError(f"{error.filename or plan.out}: {cause}. {advice}") from None
+    _show(ended, json)
+    if ended.summary.status != "complete":
+        tell(f"To go on: {to_go_on}")
+        if plan.near:
+            tell("Or, to end the lots that are still open: society chain withdraw --end-lots")
+    return ended
+
+
+def _show(ended: Run, json: bool) -> None:
     tell("")
     if json:
         print_json(asdict(ended.summary))
@@ -126,20 +179,28 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
         tell(f"society: {line}")
     if ended.payouts:
         tell(f"The payout report is {ended.payouts}")
-    if plan.near and ended.summary.status != "complete":
-        tell("Lots may still be open: society chain withdraw --end-lots ends them")
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
-    return ended
 
 
-def _folder_to_resume(context: Context, out: Path | None) -> Path:
+def _has_choices(context: Context) -> bool:
     given = {option.name for option in context.command.params if context.params[str(option.name)] != option.default}
-    if not out or given - {"resume", "out", "unseal", "json", "dashboard", "port"}:
-        raise InputError("--resume takes the run's folder as --out, and every other choice from there")
-    return out
+    return bool(given - {"resume", "out", "unseal", "json", "dashboard", "port", "bind", "guests", "cluster"})
+
+
+def _check_same(kept: Plan, chosen: Plan) -> None:
+    """So that the first command, with `--resume` added, also serves."""
+    names = [
+        name for name in Choices.__annotations__ if getattr(kept.settings, name) != getattr(chosen.settings, name)
+    ]
+    same_window = replace(chosen, roster=replace(chosen.roster, window=kept.roster.window))
+    if names or plan_digest(kept) != plan_digest(same_window):
+        other = ", ".join(names).replace("_seconds", "").replace("_", "-") or "tasks or agents"
+        raise InputError(
+            f"{kept.out}: its run differs in {other}; --resume alone takes every other choice from there"
+        )
 
 
 def _near(

@@ -1,10 +1,10 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from society.commands.options import Json
+from society.commands.options import Cluster, Json
 from society.sweeps.sweeping import run_sweep
 from society.views.progress import COUNTING_RUNNER
 from society.views.text import console, money, percent, plain, print_json, table, tell
@@ -13,10 +13,11 @@ from society.views.text import console, money, percent, plain, print_json, table
 def sweep(
     file: Annotated[Path, Argument(metavar="FILE.toml", help="Lists of societies, rules, budgets and seeds.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="By default runs/FILE.")] = None,
+    cluster: Cluster = "",
     json: Json = False,
 ) -> None:
     """Run every combination, and tabulate them. If it is interrupted, the same command goes on."""
-    swept = run_sweep(file, out, COUNTING_RUNNER)
+    swept = run_sweep(file, out, replace(COUNTING_RUNNER, cluster=cluster))
     shown = table(
         *("society", "rules", ">budget", ">runs", ">tasks", ">pass@2", ">95% interval"),
         *(">less the first row", ">CPU s a task", ">earned a task"),

@@ -42,7 +42,7 @@ class Follower:
                     if count % _EVENTS_AT_A_TIME == 0:
                         self.overview = self._overview(reading=True)
                 self._last = row
-            self.overview = self._overview(done=bool(self._indexed or self._chronicle.closed))
+            self.overview = self._overview(done=bool(self._indexed or self._chronicle.is_closed))
         except (BadEventError, InputError) as error:
             self.overview = self._overview(problem=str(error))
 

@@ -1,9 +1,9 @@
-"""Many runs in one folder, made one after another, so that an interrupted batch goes on where it stopped."""
+"""Many runs in one folder, each named when it is done, so that an interrupted batch goes on where it stopped."""
 
 import fcntl
 import shutil
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,39 +11,53 @@ from broker.journal import BadEventError
 from broker.replay import Replay
 from dsl.inputs import InputError
 from society.api import RunAbortedError
+from society.cluster.runs import run_on_cluster
 from society.launcher import Run
 from society.plan import Plan
 
 
 @dataclass(frozen=True)
 class Runner:
-    """`launch` makes one run, and `say` tells the user a line."""
+    """`launch` makes one run here, unless there is a `cluster`. `say` tells the user a line."""
 
     launch: Callable[[Plan], Run]
     say: Callable[[str], None]
+    cluster: str = ""
 
     def complete(
         self, folder: Path, plans: Mapping[str, Plan], check: Callable[[str], None] = lambda _: None
     ) -> None:
         """A run gets its name only when it is complete and passes `check`, so the named ones are not made again."""
         draft = folder / "unfinished"
+        shutil.rmtree(draft, ignore_errors=True)
+        with closing(self._runs(folder, plans, draft)) as runs:
+            for name, ended in runs:
+                if ended.summary.status != "complete":
+                    cause = ended.cause or "The same command goes on from here."
+                    raise RunAbortedError(f"run {name} was {ended.summary.status}. {cause}")
+                # Our own agents are never late and never fail, unless the machine or the code is at fault.
+                for agent in ended.summary.agents:
+                    if agent.name in plans[name].roster.upbringings and (agent.late or agent.errors):
+                        raise RunAbortedError(f"agent {agent.name} died or failed in run {name}; see {draft}")
+                check(name)
+                shutil.rmtree(folder / name, ignore_errors=True)
+                draft.rename(folder / name)
+
+    def _runs(self, folder: Path, plans: Mapping[str, Plan], draft: Path) -> Generator[tuple[str, Run], None, None]:
+        sent = {}
         for number, (name, plan) in enumerate(plans.items(), 1):
-            is_done = _is_sound(folder / name)
-            self.say(f"Run {number} of {len(plans)}: {name}{', already done' * is_done}")
-            if is_done:
-                continue
-            for stale in (draft, folder / name):
-                shutil.rmtree(stale, ignore_errors=True)
-            ended = self.launch(replace(plan, out=draft))
-            if ended.summary.status != "complete":
-                cause = ended.cause or "The same command goes on from here."
-                raise RunAbortedError(f"run {name} was {ended.summary.status}. {cause}")
-            # Our own agents are never late and never fail, unless the machine or the code is at fault.
-            for agent in ended.summary.agents:
-                if agent.name in plan.roster.upbringings and (agent.late or agent.errors):
-                    raise RunAbortedError(f"agent {agent.name} died or failed in run {name}; see {draft}")
-            check(name)
-            draft.rename(folder / name)
+            if _is_sound(folder / name):
+                self.say(f"Run {number} of {len(plans)}: {name}, already done")
+            elif self.cluster:
+                sent[name] = plan
+            else:
+                self.say(f"Run {number} of {len(plans)}: {name}")
+                yield name, self.launch(replace(plan, out=draft))
+        if sent:
+            self.say(f"Runs for the cluster: {len(sent)}")
+            for number, (name, ended) in enumerate(run_on_cluster(self.cluster, sent, draft), 1):
+                self.say(f"Back from the cluster, {number} of {len(sent)}: {name}")
+                yield name, ended
 
 
 @contextmanager

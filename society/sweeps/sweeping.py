@@ -18,8 +18,9 @@ from society.experiments.batch import Runner, alone_in
 from society.experiments.files import read_record, write_record
 from society.experiments.fingerprint import plan_digest
 from society.exports import write_csv
-from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
+from society.launcher import Launcher, Run, Watcher
 from society.plan import Plan
+from society.stopwatch import wall_and_cpu_seconds
 from society.sweeps.design import Design, load_design
 from society.sweeps.table import SweepRow, tabulate
 from society.views.plots import cost_plot
@@ -40,9 +41,9 @@ class _Inputs(Struct, frozen=True):
     version: Literal[1] = 1
 
 
-def sweep(file: str | Path, *, out: str | Path | None = None) -> Sweep:
+def sweep(file: str | Path, *, out: str | Path | None = None, cluster: str = "") -> Sweep:
     """`society sweep`, printing nothing."""
-    return run_sweep(Path(file), Path(out) if out else None, Runner(_launch_quietly, lambda _: None))
+    return run_sweep(Path(file), Path(out) if out else None, Runner(_launch_quietly, lambda _: None, cluster))
 
 
 def run_sweep(path: Path, out: Path | None, runner: Runner) -> Sweep:

@@ -18,8 +18,9 @@ from protocols.messages import Join, Leave
 from protocols.signing import read_frame
 from society.agent_process import Exited
 from society.experiments.batch import Runner
-from society.launcher import Launcher, Run, Watcher, wall_and_cpu_seconds
+from society.launcher import Launcher, Run, Watcher
 from society.plan import Plan
+from society.stopwatch import wall_and_cpu_seconds
 from society.views.rounds import lot_pictures, round_line
 from society.views.text import console, counted, money, percent, plain, table, tell
 
@@ -61,7 +62,9 @@ class PlainProgress(Watcher):
         self._planned = len(chronicle.started.tasks)
         settings = chronicle.started.settings
         self.say(f"{counted(self._planned, 'task')} from {settings.source}; the run's folder is {folder}")
-        if settings.wait_for:
+        if done := chronicle.tally.tasks:
+            self.say(f"Going on after round {done:,}")
+        elif settings.wait_for:
             command = f"society attach {shlex.quote(str(folder))} --name NAME ..."
             self.say(f"Waiting for {counted(settings.wait_for, 'agent')} to attach: {command}")
 

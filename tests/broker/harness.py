@@ -98,10 +98,12 @@ class Harness:
         self.record(events.RunStopped("complete" if self.core.finished else "interrupted"))
         self.record(events.RunClosed(0.0, 0.0, 1.0, 1.0))
 
-    def save(self, path):
-        writer = JournalWriter(path, self.key)
+    def save(self, path, signs_each=True):
+        writer = JournalWriter(path, self.key, durable=False)
         for event, round_number in self.journal:
             writer.append(event, round_number)
+            if signs_each:
+                writer.commit()
         writer.commit()
         writer.close()
         return path

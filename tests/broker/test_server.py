@@ -9,8 +9,10 @@ import pytest
 import zmq
 from msgspec.structs import replace
 
-from agents.bus_client import BrokerGoneError, BusClient
-from broker import events, server
+from agents.bus_client import BusClient
+from agents.links import BrokerGoneError, LocalLink
+from broker import attendance, events, server
+from broker.journal import JournalWriter
 from broker.replay import Replay
 from broker.requester import Requester, local_ledger
 from protocols.connection import Connection, admission
@@ -27,7 +29,8 @@ async def serving(path, **settings):
     tasks, key, folder, seen = [flip_task(0), flip_task(1)], Key(), RunFolder(path), []
     started = run_started(key, tasks, {}, **{"wait_for": 1, "window": 1, **settings})
     requester = Requester(tasks, False, key, local_ledger(started.settings))
-    broker = server.Broker(started, requester, key, folder, json_log(io.StringIO()), seen.append)
+    journal, log = JournalWriter(folder.journal, key), json_log(io.StringIO())
+    broker = server.Broker(started, server.Office(key, journal, requester, folder.connection, log, seen.extend))
     task = asyncio.create_task(broker.serve(lambda: events.RunClosed(0.0, 0.0, 0.0, 0.0)))
     async with asyncio.timeout(60):
         while not folder.connection.exists():
@@ -37,6 +40,7 @@ async def serving(path, **settings):
         finally:
             broker.stop("interrupted")
             await task
+            journal.close()
     assert not folder.connection.exists()
     Replay(folder.journal).verify()
 
@@ -44,9 +48,10 @@ async def serving(path, **settings):
 @asynccontextmanager
 async def client(connection, name="ada", token=None):
     key = Key()
-    with closing(BusClient(connection, key)) as bus:
+    with closing(LocalLink(connection)) as link:
+        bus = BusClient(link, connection.run, key)
         task = asyncio.create_task(bus.serve())
-        yield bus, await bus.join(Join(name, admission(token or connection.token, key.public)))
+        yield bus, (await bus.join(Join(name, admission(token or connection.token, key.public)))).refusal
         bus.stop_polling()
         await bus.request(Leave())
         task.cancel()
@@ -89,7 +94,7 @@ async def test_rubbish_and_strangers_do_not_disturb_a_run(tmp_path):
 
 
 async def test_an_agent_taken_for_dead_joins_again_by_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(server, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(attendance, "SILENCE_SECONDS", 0.3)
     async with serving(tmp_path, wait_for=2) as (connection, seen), client(connection):
         while len(kinds := [type(event) for event in seen if type(event) in (events.Heard, events.Departed)]) < 3:
             await asyncio.sleep(0.02)
@@ -99,5 +104,5 @@ async def test_an_agent_taken_for_dead_joins_again_by_itself(tmp_path, monkeypat
 async def test_a_client_notices_that_the_broker_has_gone(tmp_path):
     async with serving(tmp_path) as (connection, _):
         pass
-    with closing(BusClient(connection, Key())) as bus, pytest.raises(BrokerGoneError):
-        await asyncio.wait_for(bus.serve(), 60)
+    with closing(LocalLink(connection)) as link, pytest.raises(BrokerGoneError):
+        await asyncio.wait_for(BusClient(link, connection.run, Key()).serve(), 60)

@@ -24,7 +24,11 @@ def test_the_hand_set_society_has_the_same_minds_and_no_networks():
 
 
 def test_the_core_joins_the_default_society_only_at_large_budgets_but_runs_alone_at_any():
-    assert ["core" in load_roster("arc").at(seconds).upbringings for seconds in (0.5, 3, 15)] == [False, False, True]
+    assert ["core" in load_roster("arc").at(seconds).upbringings for seconds in (0.5, 3, 15)] == [
+        False,
+        False,
+        True,
+    ]
     assert [agent.name for agent in load_roster("core").at(0.5).agents] == ["core"]
 
 

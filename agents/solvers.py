@@ -1,0 +1,34 @@
+"""The solver that an agent's launch asks for."""
+
+from pathlib import Path
+
+from agents import reports
+from agents.library import EMPTY_LIBRARY, Library
+from agents.outside.command import CommandSolver, python_solver
+from agents.outside.submission import SubmissionSolver
+from agents.raising import solver_for
+from agents.solver import Solver
+from agents.spec import Launch
+from protocols.run_folder import RunFolder
+
+
+def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
+    def show_line(line: str) -> None:
+        report(reports.Printed(line))
+
+    def show_progress(doing: str, done: int, total: int) -> None:
+        report(reports.Progress(doing, done, total))
+
+    spec = launch.spec
+    if launch.upbringing:
+        return solver_for(launch.upbringing, show_progress, first_skills(launch))
+    if spec.submission:
+        return SubmissionSolver(Path(spec.submission), spec.tasks)
+    if spec.solver:
+        return python_solver(spec.python, *spec.solver_parts, spec.description, show_line)
+    return CommandSolver(spec.command, spec.description, show_line)
+
+
+def first_skills(launch: Launch) -> Library:
+    given = RunFolder(Path(launch.run_dir)).first_skills
+    return Library.read(given) if launch.member and given.exists() else EMPTY_LIBRARY

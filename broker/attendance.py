@@ -1,0 +1,59 @@
+"""Who has been heard from, and how long the oldest round has waited."""
+
+import math
+from collections.abc import Iterable
+
+from broker import events
+
+SILENCE_SECONDS = 10.0
+MIN_REVEAL_SECONDS = 10.0
+# When a run resumes, an attached agent has this long to come back before it loses its seats.
+RETURN_SECONDS = 30.0
+
+
+class Attendance:
+    """Times are the broker's clock. `expect` and `give_up_on` may be called from any thread."""
+
+    def __init__(self) -> None:
+        self._silent_from: dict[str, float] = {}
+        self._expected: set[str] = set()
+        self._last_polls: dict[str, int] = {}
+        self._waiting: tuple[events.DeadlineMissed | None, float] = (None, 0.0)
+
+    def resume(self, present: Iterable[str], members: Iterable[str]) -> None:
+        self._silent_from = dict.fromkeys(present, RETURN_SECONDS)
+        self._expected = set(members)
+
+    def expect(self, agent: str) -> None:
+        """It is being started again. It keeps its seats, and no deadline runs until it is back."""
+        self._expected.add(agent)
+
+    def give_up_on(self, agent: str) -> None:
+        self._silent_from[agent] = -math.inf
+        self._expected.discard(agent)
+
+    def hear(self, agent: str, now: float, joins: bool) -> None:
+        if joins:
+            self._expected.discard(agent)
+            self._last_polls.pop(agent, None)
+        if joins or self._silent_from[agent] > -math.inf:
+            self._silent_from[agent] = now + SILENCE_SECONDS
+
+    def is_new_poll(self, agent: str, number: int) -> bool:
+        """A replayed poll is no sign of life."""
+        last = self._last_polls.get(agent, -1)
+        self._last_polls[agent] = max(last, number)
+        return number > last
+
+    def is_silent(self, agent: str, now: float) -> bool:
+        return now >= self._silent_from[agent] and agent not in self._expected
+
+    def is_expected(self, agent: str) -> bool:
+        return agent in self._expected
+
+    def has_missed(self, deadline: events.DeadlineMissed | None, seconds: float, now: float) -> bool:
+        """Must be asked often, since a wait begins when it is first asked about."""
+        if deadline != self._waiting[0] or self._expected:
+            self._waiting = (deadline, now)
+        least = MIN_REVEAL_SECONDS if deadline and deadline.phase == "reveals" else 0.0
+        return bool(deadline) and now - self._waiting[1] >= max(seconds, least)

@@ -1,0 +1,59 @@
+"""Spreads a time limit over the tasks.
+
+A round's budget is a ceiling, and a mind that is sure stops short of it. So the pacer learns how many seconds a
+unit of budget really takes, and offers what would fill the time at that rate.
+What the sure tasks leave, the unsure ones get.
+"""
+
+from collections.abc import Callable
+
+from broker import events
+
+_LEAST_WORK = 4_000
+# Before any round has settled: every mind spends all that it is offered, on a slow machine.
+_FIRST_SECONDS_A_UNIT = 1.5e-6
+_MEMORY_ROUNDS = 40
+# The oldest round may take this many fair shares of the time. After missed deadlines it gets fewer.
+_MOST_PATIENCE = 10.0
+_LEAST_DEADLINE_SECONDS = 0.25
+
+
+class Pacer:
+    """`seconds_left` counts down to when the rounds must stop."""
+
+    def __init__(self, started: events.RunStarted, seconds_left: Callable[[], float]) -> None:
+        self.seconds_left = seconds_left
+        self._settings = started.settings
+        self._tasks = len(started.tasks)
+        self._unsettled = self._tasks
+        self._offers: dict[int, int] = {}
+        self._seconds = self._work = 0.0
+        self._left_at_last_settling = 0.0
+        self._patience = _MOST_PATIENCE
+
+    def offer(self, number: int) -> int:
+        """The round's budget. Time is kept back for a window of rounds that all spend more than usual."""
+        self._unsettled = min(self._unsettled, self._tasks - number + self._settings.window)
+        fair_share = self.seconds_left() / (self._unsettled + self._settings.window + 1)
+        if not self._work:
+            self._seconds, self._work = fair_share, fair_share / _FIRST_SECONDS_A_UNIT
+            self._left_at_last_settling = self.seconds_left()
+        affordable = round(fair_share * self._work / self._seconds) if fair_share > 0 else 0
+        self._offers[number] = min(self._settings.work, max(_LEAST_WORK, affordable))
+        return self._offers[number]
+
+    @property
+    def deadline_seconds(self) -> float:
+        left = self._left_at_last_settling or self.seconds_left()
+        return max(_LEAST_DEADLINE_SECONDS, left * min(0.8, self._patience / (self._unsettled + 1)))
+
+    def note(self, event: events.Event) -> None:
+        if isinstance(event, events.DeadlineMissed):
+            self._patience = max(0.8, self._patience / 3)
+        elif isinstance(event, events.AnswersOpened):
+            self._unsettled = self._tasks - event.round
+            self._patience = min(_MOST_PATIENCE, self._patience * 1.2)
+            if work := self._offers.pop(event.round, 0):
+                kept, left = 1 - 1 / _MEMORY_ROUNDS, self.seconds_left()
+                self._seconds = kept * self._seconds + self._left_at_last_settling - left
+                self._work, self._left_at_last_settling = kept * self._work + work, left

@@ -1,0 +1,81 @@
+"""Finding or starting a Dask cluster, and making sure that its workers have this very code."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsl.inputs import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+LOCAL = "local"
+_CONNECT_SECONDS = 10
+_PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
+
+
+def check_installed() -> None:
+    if not find_spec("distributed"):
+        raise InputError('--cluster needs Dask: install arc-society with its extra, as in pip install ".[cluster]"')
+
+
+@contextmanager
+def scheduler(cluster: str) -> Iterator[str]:
+    """Yields the address of one that answers. A local one has a worker for each core, and listens on loopback."""
+    check_installed()
+    from distributed import LocalCluster
+
+    if cluster != LOCAL:
+        with connected(cluster) as client:
+            _check_workers(client, cluster)
+        yield cluster
+        return
+    with LocalCluster(
+        n_workers=os.cpu_count() or 1,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    ) as local:
+        yield local.scheduler_address
+
+
+def connected(address: str) -> "Client":
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cluster {address}: no Dask scheduler answers there ({error})") from None
+
+
+@cache
+def code_digest() -> str:
+    root = Path(__file__).parents[2]
+    files = sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def require_code(digest: str) -> None:
+    """On a worker, before any work, since workers may come at any time."""
+    if code_digest() != digest:
+        raise InputError("a worker has another version of arc-society; install the same one everywhere")
+
+
+def _check_workers(client: "Client", address: str) -> None:
+    try:
+        digests = client.run(code_digest)
+    except Exception as error:
+        raise InputError(f"cluster {address}: is arc-society installed on every worker? ({error})") from None
+    if not digests:
+        raise InputError(f"cluster {address}: it has no workers")
+    for worker in (worker for worker, digest in digests.items() if digest != code_digest()):
+        raise InputError(f"cluster {address}: worker {worker} has another version of arc-society")

@@ -1,0 +1,63 @@
+"""What a worker does for an agent."""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any, NamedTuple
+
+from msgspec import structs
+from threadpoolctl import threadpool_limits
+
+from agents.library import Library
+from agents.raising import solver_for
+from agents.solver import Job, Solution, Solver, quietly
+from agents.upbringing import Learner, Upbringing
+from society.cluster.connecting import require_code
+
+_MINDS_KEPT = 32
+# A mind is used from one thread at a time, and the language's caches are the whole process's.
+_one_at_a_time = Lock()
+
+
+@dataclass(frozen=True)
+class Kit:
+    """All that a mind is made from, so that a worker needs none of the user's files."""
+
+    code: str
+    upbringing: Upbringing
+    weights: bytes
+    library: Library
+
+
+class Traits(NamedTuple):
+    parameters: int
+    helps: bool
+    judges: bool
+
+
+def traits_of(kit: Kit) -> Traits:
+    with _one_at_a_time:
+        solver = _solver(kit)
+    return Traits(solver.parameters, solver.helps, solver.judges)
+
+
+def think(kit: Kit, job: dict[str, Any]) -> tuple[Solution, float, int]:
+    """The solution, its CPU-seconds and the grids that it took."""
+    with _one_at_a_time, threadpool_limits(1):
+        solver = _solver(kit)
+        began, grids = time.thread_time(), solver.grids
+        return solver.solve(Job(**job)), time.thread_time() - began, solver.grids - grids
+
+
+@lru_cache(_MINDS_KEPT)
+def _solver(kit: Kit) -> Solver:
+    require_code(kit.code)
+    upbringing = kit.upbringing
+    with TemporaryDirectory() as folder:
+        if kit.weights and isinstance(upbringing, Learner):
+            (file := Path(folder, "weights.safetensors")).write_bytes(kit.weights)
+            upbringing = structs.replace(upbringing, weights=str(file))
+        return solver_for(upbringing, quietly, kit.library)

@@ -1,0 +1,49 @@
+"""A simulated run's tasks and solvers. What a solver bids depends on the puzzle and its lessons alone."""
+
+import asyncio
+from random import Random
+
+import numpy as np
+
+from agents.solver import Candidate, Job, Solution, Solver, SubTask
+from dsl.task import Puzzle, Task
+
+_LONGEST_THOUGHT_SECONDS = 0.5
+_LONGEST_HANG_SECONDS = 40
+
+
+def mirror_tasks(rng: Random, count: int) -> tuple[Task, ...]:
+    def task(number: int) -> Task:
+        cells = np.random.default_rng(rng.getrandbits(32)).integers(0, 10, (1 + rng.randint(1, 2), 2, 3), np.uint8)
+        shown, *tests = cells
+        return Task(
+            f"mirror-{number}", Puzzle(((shown, shown[::-1]),), tuple(tests)), tuple(each[::-1] for each in tests)
+        )
+
+    return tuple(map(task, range(1, count + 1)))
+
+
+class Guesser(Solver):
+    """Is right, is wrong, passes or hires. `pace` decides only how long that takes, and whether it hangs."""
+
+    def __init__(self, name: str, pace: Random, hang: float) -> None:
+        self._hang = hang
+        self._name = name
+        self._pace = pace
+        self._lessons = 0
+
+    async def think(self, job: Job) -> Solution:
+        solution = self.solve(job)
+        longest = _LONGEST_HANG_SECONDS if self._pace.random() < self._hang else _LONGEST_THOUGHT_SECONDS
+        await asyncio.sleep(self._pace.random() * longest)
+        return solution
+
+    def solve(self, job: Job) -> Solution:
+        self._lessons += len(job.lessons or ())
+        rng = Random(self._name.encode() + job.puzzle.inputs[0].tobytes())
+        confidence = 0.9 * rng.random() + (0 if job.lessons is None else min(0.1, self._lessons / 100))
+        guesses = ((rng.choice((grid, grid[::-1])), rng.random() < 0.8) for grid in job.puzzle.test_inputs)
+        own = tuple((Candidate(grid, confidence, "a guess"),) * bids for grid, bids in guesses)
+        if job.helpers and rng.random() < 0.25:
+            return Solution(own, subtask=SubTask(rng.choice(job.helpers), job.puzzle, 0, lambda found: found))
+        return Solution(own)

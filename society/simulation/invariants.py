@@ -1,0 +1,78 @@
+"""What must hold at every step of a run, whatever goes wrong around it."""
+
+from collections.abc import Iterable
+
+from broker import events
+from chain.ledger import Receipt, Transaction
+from chain.local import LocalLedger
+from chain.outcomes import LotEnded
+from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Message, Reveal, RunOver
+from protocols.signing import read_frame
+
+
+class BrokenError(Exception):
+    """An invariant does not hold."""
+
+
+def hold(condition: object, breach: str) -> None:
+    if not condition:
+        raise BrokenError(breach)
+
+
+class CheckedLedger(LocalLedger):
+    def execute(self, transaction: Transaction) -> Receipt:
+        receipt, market = super().execute(transaction), self.market
+        held = sum(market.balances.values()) + sum(lot.escrow for lot in market.lots.values()) + market.treasury
+        hold(held == market.deposited - market.withdrawn, "money was made or lost")
+        hold(min((market.treasury, *market.balances.values())) >= 0, "an account is overdrawn")
+        hold(not receipt.refusal, f"the ledger refused what the broker had accepted: {receipt.refusal}")
+        return receipt
+
+
+class Inspector:
+    """Outlives every crash. It sees what becomes durable, and every frame that is sent."""
+
+    def __init__(self, run: bytes) -> None:
+        self.durable: list[events.Event] = []
+        self._run = run
+        self._journalled: set[tuple[bytes, str, int]] = set()
+        self._asked: dict[tuple[bytes, int], tuple[bytes, str, int]] = {}
+        self._announced: dict[int, Announcement] = {}
+        self._closed_rounds: set[int] = set()
+        self._lots_ended = 0
+
+    def commit(self, committed: Iterable[events.Event]) -> None:
+        for event in committed:
+            self.durable.append(event)
+            if isinstance(event, events.Heard):
+                letter = read_frame(event.frame, self._run)
+                self._journalled.add(_subject(letter.sender, letter.message))
+            elif isinstance(event, events.Transacted) and isinstance(ended := event.receipt.outcome, LotEnded):
+                hold(ended.lot == self._lots_ended, "a lot was paid twice, or out of its turn")
+                self._lots_ended += 1
+
+    def tap(self, route: bytes, frame: bytes) -> None:
+        letter = read_frame(frame, self._run)
+        match message := letter.message:
+            case Bulletin():
+                for number, news in enumerate(message.announcements, message.start):
+                    self._check_news(number, news)
+            case Ack() if not message.refusal:
+                subject = self._asked[route, message.request]
+                # A delivery that comes after its hire has ended is acknowledged, and has no effect.
+                hold(
+                    subject in self._journalled or subject[1] == "deliver", f"an acknowledged {subject[1]} was lost"
+                )
+            case Reveal():
+                hold(message.round in self._closed_rounds, "a bid was revealed while bids were open")
+        self._asked[route, letter.number] = _subject(letter.sender, message)
+
+    def _check_news(self, number: int, news: Announcement) -> None:
+        if isinstance(news, BidsClosed):
+            self._closed_rounds.add(news.round)
+        if not isinstance(news, RunOver):
+            hold(self._announced.setdefault(number, news) == news, "an announcement was taken back")
+
+
+def _subject(sender: bytes, message: Message) -> tuple[bytes, str, int]:
+    return sender, message.tag, getattr(message, "round", 0)

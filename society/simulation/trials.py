@@ -1,0 +1,101 @@
+"""A seed's run under faults, held against the same run without them."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from agents.spec import AgentSpec
+from broker import events
+from broker.journal import chained_rows
+from broker.verify import verify_journal
+from chain.outcomes import LotEnded
+from chain.rules import RULES
+from dsl.task import TaskSet
+from society.plan import Choices, Plan, plan_for
+from society.roster import Roster
+from society.simulation.cast import mirror_tasks
+from society.simulation.clock import JumpingLoop
+from society.simulation.invariants import hold
+from society.simulation.network import Weather
+from society.simulation.world import Faults, World
+
+_DEADLINE_SECONDS = 15.0
+_LONGEST_RUN_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`happened` counts faults and events by kind. `breach` is empty if all held."""
+
+    seed: int
+    happened: Counter[str]
+    breach: str = ""
+
+
+def try_seed(seed: int) -> Trial:
+    rng = Random(seed)
+    plan, faults = _plan(rng), _faults(rng)
+    happened: Counter[str] = Counter()
+    try:
+        journal = _run(plan, faults, rng, happened)
+        happened.update(event.tag for event in journal)
+        # Whoever is away for too long is done without, and that does change the results.
+        if not any(isinstance(event, events.Departed | events.DeadlineMissed) for event in journal):
+            happened["compared"] = 1
+            calm = _run(plan, Faults(), rng, Counter())
+            hold(_endings(journal) == _endings(calm), "the results differ from those of a run without faults")
+    except Exception as error:
+        return Trial(seed, happened, _cause(error))
+    return Trial(seed, happened)
+
+
+def _plan(rng: Random) -> Plan:
+    agents = tuple(AgentSpec(f"member-{number}") for number in range(rng.randint(1, 3)))
+    roster = Roster("simulated", agents, {}, Path(), window=rng.randint(1, 4))
+    rules, blind, guests, learn = rng.choice(list(RULES)), rng.random() < 0.2, rng.randint(0, 2), rng.random() < 0.5
+    choices = Choices(1.0, rules, 0, blind, guests, _DEADLINE_SECONDS, learn)
+    return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, 8))), roster, choices, None)
+
+
+def _faults(rng: Random) -> Faults:
+    """Each kind is left out of some seeds, since one fault can hide another."""
+
+    def chance(most: float) -> float:
+        return rng.random() * most * (rng.random() < 0.7)
+
+    return Faults(
+        Weather(chance(0.3), chance(0.3), chance(0.2)),
+        chance(0.02),
+        chance(0.04),
+        chance(0.3),
+        chance(0.05),
+        chance(0.08),
+    )
+
+
+def _run(plan: Plan, faults: Faults, rng: Random, happened: Counter[str]) -> list[events.Event]:
+    with TemporaryDirectory() as folder, asyncio.Runner(loop_factory=JumpingLoop) as runner:
+        world = World(replace(plan, out=Path(folder)), faults, rng)
+        try:
+            runner.run(asyncio.wait_for(world.play(), _LONGEST_RUN_SECONDS))
+        finally:
+            happened += world.happened
+        verify_journal(world.folder.journal)
+        journal = [row.event() for row in chained_rows(world.folder.journal)]
+    hold(journal == world.inspector.durable, "the journal is not what was committed")
+    hold(len(_endings(journal)) == sum(len(task.answers) for task in plan.tasks.tasks), "a lot was never settled")
+    return journal
+
+
+def _endings(journal: list[events.Event]) -> list[LotEnded]:
+    outcomes = (event.receipt.outcome for event in journal if isinstance(event, events.Transacted))
+    return [outcome for outcome in outcomes if isinstance(outcome, LotEnded)]
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, ExceptionGroup):
+        return _cause(error.exceptions[0])
+    return "the run never ended" if isinstance(error, TimeoutError) else f"{type(error).__name__}: {error}"

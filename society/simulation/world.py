@@ -1,0 +1,181 @@
+"""One simulated run. As in a real one, members die with the broker and guests on other machines outlive it."""
+
+import asyncio
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from random import Random
+
+from agents.player import Player
+from agents.spec import AgentSpec, Launch
+from broker import events
+from broker.journal import JournalWriter, chained_rows
+from broker.requester import Requester, local_ledger, repeat_on
+from broker.server import Broker, Office
+from chain.local import LocalLedger
+from protocols.connection import Connection
+from protocols.logs import json_log
+from protocols.run_folder import RunFolder
+from protocols.signing import Key
+from society.plan import Plan
+from society.simulation.cast import Guesser
+from society.simulation.invariants import CheckedLedger, Inspector
+from society.simulation.network import Network, SimulatedLink, SimulatedSwitchboard, Weather
+
+_LONGEST_PAUSE_SECONDS = 2.0
+_LONGEST_CUT_SECONDS = 25.0
+
+
+@dataclass(frozen=True)
+class Faults:
+    """`crash` is the broker's chance at each commit and each send, and `hang` a solver's at each job.
+
+    The last three are chances in a second.
+    """
+
+    weather: Weather = field(default_factory=Weather)
+    crash: float = 0.0
+    hang: float = 0.0
+    agent_crash: float = 0.0
+    interrupt: float = 0.0
+    cut: float = 0.0
+
+
+class _Crash(BaseException):
+    pass
+
+
+class _Journal(JournalWriter):
+    def __init__(self, world: "World") -> None:
+        super().__init__(world.folder.journal, world.key, durable=False)
+        self._world = world
+        self._uncommitted: list[events.Event] = []
+
+    def append(self, event: events.Event, round_number: int = 0) -> None:
+        super().append(event, round_number)
+        self._uncommitted.append(event)
+
+    def commit(self) -> None:
+        if self._uncommitted:
+            self._world.may_crash()
+            super().commit()
+            self._world.inspector.commit(self._uncommitted)
+            self._uncommitted.clear()
+
+
+class World:
+    """`happened` counts the faults, by kind."""
+
+    def __init__(self, plan: Plan, faults: Faults, rng: Random) -> None:
+        assert plan.out
+        self.folder, self.key = RunFolder(plan.out), Key(rng.randbytes(32))
+        self.inspector = Inspector(self.key.public)
+        self.happened: Counter[str] = Counter()
+        self._plan, self._faults, self._rng = plan, faults, rng
+        self._members = [agent.name for agent in plan.roster.agents]
+        self._guests = [f"guest-{number}" for number in range(plan.settings.wait_for)]
+        self._keys = {name: Key(rng.randbytes(32)) for name in (*self._members, *self._guests)}
+        self._network = Network(rng, faults.weather, self._tap)
+        self._processes: dict[str, tuple[SimulatedLink, asyncio.Task[None]]] = {}
+        self._connection: Connection | None = None
+        self._broker: Broker | None = None
+        self._is_complete = False
+
+    async def play(self) -> None:
+        async with asyncio.TaskGroup() as self._tasks:
+            mischief = self._tasks.create_task(self._make_mischief())
+            for name in self._guests:
+                self._start(name)
+            while not self._is_complete:
+                with suppress(_Crash):
+                    await self._launch()
+                self._broker = None
+                for name in self._members:
+                    self._kill(name)
+                await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
+            mischief.cancel()
+            for name in self._guests:
+                self._kill(name)
+
+    def may_crash(self) -> None:
+        if self._befalls("broker crashes", self._faults.crash):
+            raise _Crash
+
+    async def _launch(self) -> None:
+        plan, tasks = self._plan, self._plan.tasks.tasks
+        members = {name: self._keys[name].public for name in self._members}
+        listings = tuple(events.Listing(task.id, len(task.answers)) for task in tasks)
+        started = events.RunStarted(self.key.public, plan.settings, members, listings)
+        ledger = CheckedLedger(local_ledger(plan.settings).market)
+        with closing(_Journal(self)) as journal:
+            requester = Requester(tasks, plan.settings.blind, self.key, ledger)
+            log, switchboard = json_log(io.StringIO()), SimulatedSwitchboard(self._network)
+            office = Office(self.key, journal, requester, self.folder.connection, log, lambda _: None, switchboard)
+            self._broker = Broker(started, office, self._past(ledger))
+            for name in self._members:
+                self._start(name)
+            await self._broker.serve(lambda: events.RunClosed(0.0, 0.0, 0.0, 0.0))
+            self._is_complete = self._broker.is_over
+
+    def _past(self, ledger: LocalLedger) -> Iterator[events.Event]:
+        for event in (row.event() for row in chained_rows(self.folder.journal) if row.seq > 1):
+            repeat_on(ledger, event)
+            yield event
+
+    def _start(self, name: str) -> None:
+        link = SimulatedLink(self._network, name.encode())
+        self._processes[name] = link, self._tasks.create_task(self._live(name, link))
+
+    def _kill(self, name: str) -> None:
+        if process := self._processes.pop(name, None):
+            process[0].is_dead = True
+            process[1].cancel()
+
+    async def _live(self, name: str, link: SimulatedLink) -> None:
+        key, is_member, solver = (
+            self._keys[name],
+            name in self._members,
+            Guesser(name, self._rng, self._faults.hang),
+        )
+        launch = Launch(AgentSpec(name, upbringing="guesser", shadow=name == "guest-1"), "", "", None, is_member)
+        while not self._connection:
+            await asyncio.sleep(self._rng.random())
+            with suppress(FileNotFoundError):
+                self._connection = Connection.load(self.folder.connection)
+        await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
+        welcome, player = (
+            self._connection.welcome(key.public, name),
+            Player(launch, [solver], solver.think, lambda _: None),
+        )
+        over = await player.take_part(link, welcome, key, self.folder.state(name))
+        if not is_member and not over.complete:
+            self._start(name)
+
+    async def _make_mischief(self) -> None:
+        rng, faults, cut = self._rng, self._faults, self._network.cut
+        while True:
+            await asyncio.sleep(2 * rng.random())
+            name = rng.choice(list(self._keys))
+            if self._broker and self._befalls("interrupts", faults.interrupt):
+                self._broker.stop("interrupted")
+            if self._broker and name in self._processes and self._befalls("agent crashes", faults.agent_crash):
+                self._kill(name)
+                if name in self._members:
+                    self._broker.attendance.expect(name)
+                self._start(name)
+            if self._befalls("cuts", faults.cut):
+                cut.add(name.encode())
+                asyncio.get_running_loop().call_later(
+                    rng.random() * _LONGEST_CUT_SECONDS, cut.discard, name.encode()
+                )
+
+    def _tap(self, route: bytes, frame: bytes) -> None:
+        self.inspector.tap(route, frame)
+        if frame.startswith(self.key.public):
+            self.may_crash()
+
+    def _befalls(self, fault: str, chance: float) -> bool:
+        self.happened[fault] += (befalls := self._rng.random() < chance)
+        return befalls
