@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
-.PHONY: run test lint weights contract release-check
+.PHONY: run test lint weights contract release-check offline-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
@@ -22,6 +22,13 @@ weights: .venv/has-run
 	for mind in cells composer objects patterns core; do \
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
+
+# The Kaggle example, from real wheels and with no network. It needs the right to make a network namespace.
+offline-check: .venv/has-run
+	rm -rf build/offline && $(BIN)/pip wheel --quiet . --wheel-dir build/offline/wheels
+	unshare --net sh -c 'ip link set lo up && $(BIN)/python examples/kaggle/solve.py build/offline/wheels \
+	examples/kaggle/example_challenges.json --hours 0.1 --out build/offline/submission.json'
+	$(BIN)/society score build/offline/submission.json --truth examples/tasks --json | grep '"pass_at_2": 1.0'
 
 # These two need Rust. docs/near.md says which.
 contract:

@@ -114,7 +114,7 @@ class JournalWriter:
             yield
         except sqlite3.OperationalError as error:
             is_full = error.sqlite_errorcode == sqlite3.SQLITE_FULL
-            cause = "the disk is full" if is_full else f"{error}; is the disk full?"
+            cause = "the disk is full" if is_full else f"{error}; the disk may be full"
             raise OSError(errno.ENOSPC if is_full else errno.EIO, cause, str(self._path)) from None
         except sqlite3.DatabaseError as error:
             raise InputError(f"{self._path}: not a readable journal ({error})") from None

@@ -1,10 +1,11 @@
 """Reading a run back from its journal alone."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import wraps
 from itertools import islice
 from pathlib import Path
-from typing import cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from broker.chronicle import Chronicle
 from broker.counterfactual import Counterfactual, Resettler
@@ -13,13 +14,25 @@ from broker.journal import chained_rows, round_rows
 from broker.records import Recorder, RoundRecord
 from broker.summary import Summary
 from broker.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
-from broker.verify import Verification, verify_journal
+from broker.verify import Verification, blaming, verify_journal
 from broker.what_if import attempts_of, attempts_without, submission_entries
 from chain.rules import RULES
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
 from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _blaming_the_journal(read: Callable[Concatenate["Replay", P], T]) -> Callable[Concatenate["Replay", P], T]:
+    @wraps(read)
+    def guarded(replay: "Replay", /, *arguments: P.args, **options: P.kwargs) -> T:
+        with blaming(replay.journal):
+            return read(replay, *arguments, **options)
+
+    return guarded
 
 
 @dataclass(frozen=True)
@@ -44,6 +57,7 @@ class Replay:
     def started(self) -> RunStarted:
         return self._read()[0].started
 
+    @_blaming_the_journal
     def summary(self) -> Summary:
         return self.chronicle().summary()
 
@@ -51,6 +65,7 @@ class Replay:
         """The settled rounds in order, but for the held-out ones."""
         return (record for record in self._read()[1] if unseal or not record.held_out)
 
+    @_blaming_the_journal
     def round(self, number: int, unseal: bool = False) -> RoundRecord:
         first, *rows = round_rows(self.journal, min(max(1, number), 2**62))
         started = cast(RunStarted, first.event())
@@ -64,6 +79,7 @@ class Replay:
             raise InputError(f"{self.journal}: round {number} is a held-out task; --unseal shows it")
         return record
 
+    @_blaming_the_journal
     def tables(self, unseal: bool = False) -> dict[str, list[Row]]:
         """`lots`, `bids`, `payments` and `agents`, each as rows that `pandas.DataFrame` takes."""
         tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
@@ -76,6 +92,7 @@ class Replay:
         yield from rows_of_rounds(record for record in rounds if unseal or not record.held_out)
         yield from rows_of_agents(chronicle.summary())
 
+    @_blaming_the_journal
     def submission(
         self, agent: str | None = None, without: Collection[str] = ()
     ) -> dict[str, list[dict[str, Rows]]]:
@@ -104,6 +121,7 @@ class Replay:
         """Raises `BadEventError`, which names the first bad event."""
         return verify_journal(self.journal)
 
+    @_blaming_the_journal
     def under(self, rules: str) -> Counterfactual:
         """What the same bids would have earned under these rules."""
         chronicle, rounds = self._read()
@@ -112,6 +130,7 @@ class Replay:
             resettler.add(record)
         return resettler.result()
 
+    @_blaming_the_journal
     def round_under(self, number: int, rules: str, unseal: bool = False) -> RoundRecord:
         """One round, with its attempts and payments as they would have been under these rules."""
         wanted = self.round(number, unseal)
@@ -132,7 +151,12 @@ class Replay:
     def _read(self) -> tuple[Chronicle, Iterator[RoundRecord]]:
         rows = chained_rows(self.journal)
         chronicle = Chronicle(cast(RunStarted, next(rows).event()))
-        return chronicle, filter(None, (chronicle.apply(row.event()) for row in rows))
+
+        def rounds() -> Iterator[RoundRecord]:
+            with blaming(self.journal):
+                yield from filter(None, (chronicle.apply(row.event()) for row in rows))
+
+        return chronicle, rounds()
 
 
 def _resettler(settings: Settings, rules: str) -> Resettler:

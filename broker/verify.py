@@ -1,5 +1,7 @@
 """`replay --verify`: runs the broker's core and a fresh ledger again, and compares every step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from broker.sharing import shares
 from chain.ledger import Receipt
 from chain.outcomes import LotEnded, RefusalError, require
 from chain.rules import RULES
+from dsl.inputs import InputError
 from protocols.calls import RevealBid, Settle
 from protocols.codec import MalformedError
 from protocols.signing import is_signed, open_frame
@@ -46,6 +49,18 @@ def verify_journal(path: Path) -> Verification:
         cause = "it is missing: the run is still going or was killed, or the journal's end was cut off"
         raise BadEventError(auditor.checked.events + 1, f"{cause}. All events before it are sound")
     return auditor.checked
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Readers trust a journal's events to make sense. If one trips, this finds the event that did not."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ArithmeticError, AttributeError, LookupError, RefusalError, TypeError, ValueError):
+        verify_journal(path)
+        raise
 
 
 class _Auditor:

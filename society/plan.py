@@ -34,7 +34,7 @@ MEASURING_DEADLINE_SECONDS = 3600.0
 WORK_PER_SECOND = 800_000
 _MAX_BUDGET_SECONDS = 86_400
 _MAX_TIME_LIMIT_SECONDS = 1000 * 3600
-_DURATION = re.compile(r"(?:{0} ?h)? ?(?:{0} ?m(?:in)?)? ?(?:{0} ?s?)?".format(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)"))
+_DURATION = re.compile(r"(?:{0} ?h)? ?(?:{0} ?m(?:in)?)? ?(?:{0} ?s)?".format(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)"))
 # Under a time limit: the most that one task gets; and about how much budget two cores get through in a second.
 _MOST_PACED_SECONDS = 120.0
 _PACED_BUDGET_A_SECOND = 4
@@ -172,7 +172,8 @@ def check_cluster(cluster: str, learn: bool) -> None:
 
 
 def duration_seconds(duration: str | float) -> float:
-    found = _DURATION.fullmatch(str(duration).strip().lower())
+    text = str(duration).strip().lower()
+    found = _DURATION.fullmatch(text + "s" * text.replace(".", "").isdigit())
     parts = zip(found.groups(), (3600, 60, 1), strict=True) if found else ()
     if not 1 <= (seconds := sum(float(count or 0) * unit for count, unit in parts)) <= _MAX_TIME_LIMIT_SECONDS:
         raise InputError(f"the time limit is like 90s, 45m or 11h30m, from 1s to 1000h; not {brief(duration)}")

@@ -17,15 +17,16 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["ARC_SOCIETY_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["ARC_SOCIETY_GUESTS"] = str(tmp_path_factory.mktemp("guests"))
 
 
 class Command:
     """A `society` command in the background."""
 
-    def __init__(self, arguments, errors_path):
+    def __init__(self, arguments, errors_path, prefix):
         self._errors_path = errors_path
         with errors_path.open("w") as errors:
-            self.process = subprocess.Popen([*SOCIETY, *map(str, arguments)], stdout=errors, stderr=errors)
+            self.process = subprocess.Popen([*prefix, *SOCIETY, *map(str, arguments)], stdout=errors, stderr=errors)
 
     @property
     def output(self):
@@ -43,8 +44,8 @@ class Command:
 def start(tmp_path):
     commands = []
 
-    def start(*arguments):
-        commands.append(Command(arguments, tmp_path / f"output-{len(commands)}.txt"))
+    def start(*arguments, prefix=()):
+        commands.append(Command(arguments, tmp_path / f"output-{len(commands)}.txt", prefix))
         return commands[-1]
 
     yield start

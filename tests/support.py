@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from agents.raising import solver_for
 from agents.upbringing import load_upbringing
@@ -61,3 +62,10 @@ def wait_until(condition):
 
 def agents_by_name(run_dir):
     return {agent["name"]: agent for agent in json.loads((run_dir / "summary.json").read_text())["agents"]}
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -5,6 +5,7 @@ from typing import Any
 from broker.chronicle import Chronicle
 from broker.journal import BadEventError, chained_rows, last_hash
 from broker.replay import Replay
+from broker.verify import blaming
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from society.dashboard.briefs import Brief, brief_of
@@ -35,16 +36,20 @@ class Follower:
     def catch_up(self) -> None:
         """With an index, all that is left to do is to check the hashes that lead to the one which it names."""
         try:
-            for count, row in enumerate(chained_rows(self.replay.journal, self._last), 1):
-                if not self._indexed:
-                    if record := self._chronicle.apply(row.event()):
-                        self.briefs.append(brief_of(record))
-                    if count % _EVENTS_AT_A_TIME == 0:
-                        self.overview = self._overview(reading=True)
-                self._last = row
+            with blaming(self.replay.journal):
+                self._read_on()
             self.overview = self._overview(done=bool(self._indexed or self._chronicle.is_closed))
         except (BadEventError, InputError) as error:
             self.overview = self._overview(problem=str(error))
+
+    def _read_on(self) -> None:
+        for count, row in enumerate(chained_rows(self.replay.journal, self._last), 1):
+            if not self._indexed:
+                if record := self._chronicle.apply(row.event()):
+                    self.briefs.append(brief_of(record))
+                if count % _EVENTS_AT_A_TIME == 0:
+                    self.overview = self._overview(reading=True)
+            self._last = row
 
     def _overview(self, reading: bool = False, done: bool = False, problem: str = "") -> dict[str, Any]:
         told = self._indexed or overview_of(self._chronicle)

@@ -10,8 +10,9 @@ from agents.minds.memory import Memory
 from agents.solver import Candidate, Lesson, Solution
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle, Task
-from society.launcher import Launcher, Watcher, wall_and_cpu_seconds
+from society.launcher import Launcher, Watcher
 from society.plan import make_plan
+from society.stopwatch import wall_and_cpu_seconds
 from tests.support import flip_task, raised, task_json, write_json
 from tests.support import society as command
 

@@ -1,7 +1,16 @@
+import json
+import resource
 import signal
+from random import Random
+
+import psutil
+import pytest
 
 import society
-from tests.support import EXAMPLES, flip_tasks_file, wait_until
+from society import members
+from society.agent_process import MAX_RESTARTS
+from tests.society.kills import Gauntlet, outcome
+from tests.support import EXAMPLES, agents_by_name, flip_tasks_file, wait_until
 from tests.support import society as command
 
 WAITS = """
@@ -16,30 +25,104 @@ def solve(task, asked=[]):
 """
 
 
-def test_a_killed_run_goes_on_to_the_same_end(tmp_path, start):
-    (tmp_path / "waits.py").write_text(WAITS)
-    (tmp_path / "roster.toml").write_text(
+def choices_in(folder):
+    (folder / "waits.py").write_text(WAITS)
+    (folder / "roster.toml").write_text(
         f"window = 3\n[[agent]]\nname = 'flips'\nsolver = '{EXAMPLES}/solver.py:solve'\n"
         "[[agent]]\nname = 'waits'\nsolver = 'waits.py:solve'"
     )
-    tasks, out = flip_tasks_file(tmp_path, 9), tmp_path / "run"
-    killed = start("run", tasks, "--society", tmp_path / "roster.toml", "--out", out)
-    wait_until((tmp_path / "waiting").exists)
-    assert "still going" in command("run", "--resume", "--out", out).stderr
-    killed.process.send_signal(signal.SIGKILL)
-    killed.wait()
-    (tmp_path / "go").touch()
-    unbroken = society.run(tasks, society=tmp_path / "roster.toml", out=tmp_path / "unbroken")
-    tasks.unlink()
+    return flip_tasks_file(folder, 30), "--society", folder / "roster.toml"
 
-    assert "every other choice" in command("run", "--resume", "--blind", "--out", out).stderr
-    assert command("run", "--resume", "--out", out).returncode == 0
-    resumed = society.replay(out)
-    assert resumed.verify().payments == society.replay(unbroken.folder).verify().payments
-    assert (out / "submission.json").read_text() == (unbroken.folder / "submission.json").read_text()
-    ends = [
-        [(each.earned, each.reputation, each.late) for each in run.agents]
-        for run in (resumed.summary(), unbroken.summary)
-    ]
-    assert ends[0] == ends[1]
-    assert "no run that can resume" in command("run", "--resume", "--out", out).stderr
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    tasks, _, roster = choices_in(folder := tmp_path_factory.mktemp("unbroken"))
+    (folder / "go").touch()
+    return outcome(society.run(tasks, society=roster, out=folder / "run").folder)
+
+
+@pytest.fixture
+def halted(tmp_path, start):
+    """A run that waits in its fifth round until a file named `go` is made."""
+    run = start("run", *choices_in(tmp_path), "--out", tmp_path / "run")
+    wait_until((tmp_path / "waiting").exists)
+    return run
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_goes_on_to_the_same_end(tmp_path, halted, unbroken, number):
+    out = tmp_path / "run"
+    assert "still going" in command("run", "--resume", "--out", out).stderr
+    halted.process.send_signal(number)
+    halted.wait()
+    (tmp_path / "go").touch()
+    if number == signal.SIGKILL:
+        assert (
+            "differs in blind" in command("run", *choices_in(tmp_path), "--blind", "--resume", "--out", out).stderr
+        )
+    (tmp_path / "flips.json").unlink()
+    assert society.resume(out).summary.status == "complete"
+    assert outcome(out) == unbroken
+    assert json.loads((out / "submission.json").read_text()) == society.replay(out).submission()
+    assert society.resume(out).summary == society.replay(out).summary()
+
+
+def test_kills_at_random_moments_lose_nothing_and_pay_nothing_twice(tmp_path):
+    gauntlet = Gauntlet(tmp_path, tasks=60)
+    assert gauntlet.run(tmp_path / "run", Random(0), kills=3, longest=0.9 * gauntlet.seconds)
+    assert outcome(tmp_path / "run") == gauntlet.unbroken
+
+
+def agent_named(name, run, but=None):
+    def found():
+        children = psutil.Process(run.process.pid).children()
+        return [each for each in children if each != but and f'"name":"{name}"' in "".join(each.cmdline())]
+
+    return wait_until(found)[0]
+
+
+def test_a_crashed_agent_is_started_again_and_keeps_its_seats(tmp_path, halted, unbroken):
+    agent_named("waits", halted).kill()
+    halted.wait_for("waits: was killed by signal 9, and starts again")
+    (tmp_path / "go").touch()
+    assert halted.wait() == 0
+    assert outcome(tmp_path / "run") == unbroken
+
+
+def test_one_that_keeps_crashing_is_given_up_on(tmp_path, halted):
+    victim = None
+    for _ in range(1 + MAX_RESTARTS):
+        (victim := agent_named("waits", halted, but=victim)).kill()
+    assert halted.wait() == 0
+    assert halted.output.count("starts again") == MAX_RESTARTS
+    assert agents_by_name(tmp_path / "run")["flips"]["pass_at_2"] == 1
+
+
+def test_a_member_that_hangs_as_it_loads_stops_the_run_with_its_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(members, "LOADING_SECONDS", 0)
+    (tmp_path / "hangs.py").write_text("import time\ntime.sleep(600)")
+    (tmp_path / "roster.toml").write_text('[[agent]]\nname = "x"\nsolver = "hangs.py:solve"')
+    with pytest.raises(society.RunAbortedError, match="agent x did not load in 1 seconds"):
+        society.run(
+            flip_tasks_file(tmp_path, 1), society=tmp_path / "roster.toml", deadline=1, out=tmp_path / "run"
+        )
+
+
+def test_a_disk_that_fills_stops_the_run_with_a_journal_that_resumes(tmp_path, unbroken):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    (tmp_path / "go").touch()
+    stopped = command("run", *choices_in(tmp_path), "--out", out := tmp_path / "run", preexec_fn=small_disk)
+    assert (stopped.returncode, "Traceback" in stopped.stderr) == (1, False)
+    assert f"disk may be full. To go on: society run --resume --out {out}" in stopped.stderr
+    assert 0 < society.replay(out).summary().tasks < 30
+    society.resume(out)
+    assert outcome(out) == unbroken
+
+
+def test_a_folder_with_no_run_cannot_resume_and_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(society.InputError, match="no run that can resume"):
+        society.resume(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

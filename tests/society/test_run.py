@@ -15,18 +15,12 @@ from tests.support import (
     agents_by_name,
     flip_task,
     flip_tasks_file,
+    has_ended,
     society,
     task_json,
     wait_until,
     write_json,
 )
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_papers_market_from_run_to_replay_and_score(tmp_path):
@@ -131,15 +125,19 @@ def test_a_terminal_gets_a_live_view_in_which_ids_stay_text(tmp_path):
     assert b"\x1b]0;" not in shown
 
 
-@pytest.fixture
-def slow_run(tmp_path, start):
-    """A run whose second round hangs, and all the processes below it."""
+def slow_roster(tmp_path):
     (tmp_path / "slow.py").write_text(
         "import time\ncalls = []\ndef solve(task):\n    calls.append(1)\n    time.sleep(600 * (len(calls) > 1))\n"
     )
     roster = tmp_path / "roster.toml"
     roster.write_text('[[agent]]\nname="geo"\nupbringing="geo"\n[[agent]]\nname="slow"\nsolver="slow.py:solve"')
-    run = start("run", flip_tasks_file(tmp_path, 20), "--society", roster, "--out", tmp_path / "run")
+    return roster
+
+
+@pytest.fixture
+def slow_run(tmp_path, start):
+    """A run whose second round hangs, and all the processes below it."""
+    run = start("run", flip_tasks_file(tmp_path, 20), "--society", slow_roster(tmp_path), "--out", tmp_path / "run")
     run.wait_for("1/20")
     return run, psutil.Process(run.process.pid).children(recursive=True)
 
@@ -167,13 +165,13 @@ def test_no_agent_outlives_a_killed_launcher(tmp_path, slow_run):
     assert "was killed" in verified.stderr
 
 
-def test_a_run_goes_on_when_an_agent_is_killed(tmp_path, slow_run):
-    run, processes = slow_run
-    next(process for process in processes if '"name":"slow"' in process.cmdline()[-1]).kill()
-    assert run.wait() == 0
-    assert "slow: was killed by signal 9" in run.output
-    assert all(map(has_ended, processes))
-    assert agents_by_name(tmp_path / "run")["geo"]["pass_at_2"] > 0.9
+def test_a_time_limit_is_kept_past_a_solver_that_hangs_and_the_submission_is_whole(tmp_path):
+    ended = api.run(
+        flip_tasks_file(tmp_path, 20), society=slow_roster(tmp_path), time_limit="9s", out=tmp_path / "run"
+    )
+    assert ended.summary.status in ("complete", "out of time"), "and not after 20 deadlines of an hour"
+    assert len(json.loads((ended.folder / "submission.json").read_text())) == 20
+    assert api.replay(ended.folder).verify()
 
 
 @pytest.mark.parametrize(

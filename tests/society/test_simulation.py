@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from agents.notebook import Notebook
+from broker.server import Broker
+from chain.market import Market
+from society.simulation.trials import try_seed
+from tests.support import society
+
+
+def test_no_seed_breaks_an_invariant():
+    found = json.loads(society("bench", "faults", "--seeds", 200, "--jobs", 1, "--json").stdout)
+    assert found["breaches"] == {}
+    assert all(found["counts"].values()), "every kind of fault happens"
+
+
+def test_a_seed_gives_the_same_run_again():
+    assert try_seed(3) == try_seed(3) != try_seed(4)
+
+
+def acknowledge_early(broker, flush=Broker._flush):
+    for route, ack in broker._acks:
+        broker._bus.reply(route, ack)
+    flush(broker)
+
+
+def pay_extra(market, account, amount, credit=Market._credit):
+    credit(market, account, amount + (amount > 0))
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "fault", "breach"),
+    [
+        (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
+        (Market, "_credit", pay_extra, "money was made or lost"),
+        (Notebook, "sealed", lambda *_: None, "differ from those of a run without faults"),
+    ],
+)
+def test_it_catches_a_planted_fault(monkeypatch, owner, method, fault, breach):
+    monkeypatch.setattr(owner, method, fault)
+    assert any(breach in try_seed(seed).breach for seed in range(100))
