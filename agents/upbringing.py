@@ -148,7 +148,7 @@ class CoreCurriculum(_Table, frozen=True, kw_only=True):
     """docs/core.md describes these, and the methods."""
 
     seed: Seed = 0
-    width: Annotated[int, Meta(ge=8, le=1408)] = 16
+    width: Annotated[int, Meta(ge=8, le=1600)] = 16
     steps: Annotated[int, Meta(ge=1, le=64)] = 3
     episodes: Annotated[int, Meta(ge=0, le=10_000_000)] = 6000
     study_tasks: Annotated[int, Meta(ge=1, le=1000)] = 1000

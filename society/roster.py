@@ -28,7 +28,7 @@ MAX_NESTING = 3
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
 SOCIETIES = {"arc": (*ARC_MINDS, "core"), "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
-_LEAST_BUDGETS = {"arc": {"core": 15.0}}
+_LEAST_BUDGETS = {"arc": {"core": 3.0}}
 _HAND_SET_SHARES = {"cells": 7, "composer": 1, "objects": 10, "patterns": 2}
 
 

@@ -68,7 +68,7 @@ def test_fused_adam_moves_each_weight_by_its_rate_against_a_steady_slope():
 
 
 def test_the_widest_network_has_thirty_million_parameters():
-    assert round(count_parameters(Endowment.neutral(1408, 3).as_weights()) / 1e6) == 31
+    assert round(count_parameters(Endowment.neutral(1600, 3).as_weights()) / 1e6) == 30
 
 
 def test_weights_raised_with_other_facts_are_matched_by_name():

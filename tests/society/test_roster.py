@@ -17,16 +17,16 @@ def test_shares_split_the_budget_and_a_shadow_takes_none_of_it(tmp_path, encodin
 
 
 def test_the_hand_set_society_has_the_same_minds_and_no_networks():
-    learned, hand_set = (load_roster(name).at(3).upbringings for name in ("arc", "hand-set"))
+    learned, hand_set = (load_roster(name).at(0.5).upbringings for name in ("arc", "hand-set"))
     assert list(learned) == list(hand_set)
     assert all(weights_of(each) for each in learned.values())
     assert not any(weights_of(each) for each in hand_set.values())
 
 
-def test_the_core_joins_the_default_society_only_at_large_budgets_but_runs_alone_at_any():
+def test_the_core_joins_the_default_society_from_the_standard_budget_but_runs_alone_at_any():
     assert ["core" in load_roster("arc").at(seconds).upbringings for seconds in (0.5, 3, 15)] == [
         False,
-        False,
+        True,
         True,
     ]
     assert [agent.name for agent in load_roster("core").at(0.5).agents] == ["core"]
