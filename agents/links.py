@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 import zmq
@@ -13,7 +13,7 @@ from protocols.codec import MalformedError, from_msgpack
 from protocols.connection import Connection, Welcome
 from protocols.invite import HELLO, REFUSED, WELCOME, Invite, endpoint, keep_alive
 from protocols.signing import MAX_BULLETIN_BYTES
-from protocols.sockets import Socket, Watch, drain
+from protocols.sockets import Watch
 from protocols.values import clip
 
 _MAX_FAILED_CONNECTS = 10
@@ -51,8 +51,8 @@ class _Dealer:
         self._watch.close()
         self._context.destroy()
 
-    def _events(self, ready: list[Socket]) -> list[int]:
-        messages = drain(self._monitor) if self._monitor in ready else []
+    @staticmethod
+    def _events(messages: Iterable[list[zmq.Frame]]) -> list[int]:
         return [parse_monitor_message([part.bytes for part in parts])["event"] for parts in messages]
 
 
@@ -67,12 +67,12 @@ class LocalLink(_Dealer):
         self._failures = 0
 
     async def receive(self) -> list[bytes]:
-        ready = await self._watch.readable()
-        for event in self._events(ready):
+        found = await self._watch.messages()
+        for event in self._events(found.pop(self._monitor, ())):
             self._failures = self._failures + 1 if event == zmq.EVENT_CONNECT_RETRIED else 0
         if self._failures >= _MAX_FAILED_CONNECTS:
             raise BrokerGoneError
-        return [parts[0].bytes for socket in ready if socket is not self._monitor for parts in drain(socket)]
+        return [parts[0].bytes for messages in found.values() for parts in messages]
 
 
 class RemoteLink(_Dealer):
@@ -108,14 +108,14 @@ class RemoteLink(_Dealer):
             self.send(HELLO)
         # A gate that never pauses must not keep this loop from its other work.
         await asyncio.sleep(0)
-        ready = await self._watch.readable(_HELLO_SECONDS)
-        for event in self._events(ready):
+        found = await self._watch.messages(_HELLO_SECONDS)
+        for event in self._events(found.get(self._monitor, ())):
             if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
                 raise InputError(f"{self._invite.address} does not accept this invite: it was revoked or replaced")
             if self._complain and not self._welcome:
                 self._complain(f"{self._invite.address} hung up. It may not be the host that made this invite")
                 self._complain = None
-        messages = [[part.bytes for part in parts] for parts in drain(self._dealer)]
+        messages = [[part.bytes for part in parts] for parts in found.get(self._dealer, ())]
         for parts in messages:
             if parts[0] == WELCOME:
                 self._take_welcome(parts[-1])

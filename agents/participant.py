@@ -89,6 +89,8 @@ class Participant:
         return news
 
     async def _play(self, round_: _Round) -> None:
+        # A reveal that is due goes first: the broker can then settle while this round is thought about.
+        await asyncio.sleep(0)
         sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
         refusal = await self._request(round_.opened, replace(sealed.commit, cpu_seconds=self.cpu_seconds()))

@@ -87,6 +87,7 @@ class Solver:
     """Used from one thread at a time. `grids` counts the operations that it has applied to a grid.
 
     Sub-tasks arrive in no fixed order, so a solver that `helps` must answer them whatever its past.
+    One that `is_instant` takes less time than handing it to a thread would.
     """
 
     parameters = 0
@@ -94,6 +95,7 @@ class Solver:
     cpu_seconds_elsewhere = 0.0
     helps = True
     judges = False
+    is_instant = False
     has_just_compiled = False
 
     def solve(self, job: Job) -> Solution:

@@ -11,9 +11,11 @@ import psutil
 
 def cpu_seconds(with_children: bool) -> float:
     """Finding living children means reading the whole process table, so it is done only when asked."""
+    if not with_children:
+        return time.process_time()
     ended = os.times()
     total = time.process_time() + ended.children_user + ended.children_system
-    for child in psutil.Process().children(recursive=True) if with_children else ():
+    for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             total += sum(child.cpu_times()[:4])
     return total

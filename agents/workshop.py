@@ -14,12 +14,15 @@ class Workshop:
 
     def __init__(self, solvers: Sequence[Solver]) -> None:
         self._threads = ThreadPoolExecutor(len(solvers))
+        self._is_instant = solvers[0].is_instant
         self._idle: SimpleQueue[Solver] = SimpleQueue()
         for solver in solvers:
             self._idle.put(solver)
 
     async def solve(self, job: Job) -> Solution:
         """Cancelling this abandons the job."""
+        if self._is_instant:
+            return self._solve(job)
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, self._solve, job)
         finally:

@@ -24,6 +24,7 @@ class BusServer:
         self._window = window
         self._backlog: deque[Announcement] = deque()
         self._announced = 0
+        self._held: list[tuple[bytes, bytes]] = []
 
     async def receive(self, timeout_seconds: float) -> list[tuple[bytes, bytes]]:
         """The requests that have come within their senders' allowances, each as its route and its frame."""
@@ -59,6 +60,15 @@ class BusServer:
 
     def reply(self, route: bytes, ack: Ack) -> None:
         self._switchboard.reply(route, self._key.frame(self._key.public, 0, ack))
+
+    def hold(self, route: bytes, ack: Ack) -> None:
+        """It is signed now, while the agents are busy, and sent by `release`."""
+        self._held.append((route, self._key.frame(self._key.public, 0, ack)))
+
+    def release(self) -> None:
+        for route, frame in self._held:
+            self._switchboard.reply(route, frame)
+        self._held.clear()
 
     def _is_stale(self, news: Announcement) -> bool:
         return not isinstance(news, RunOver) and news.round < self.settled - self._window

@@ -114,12 +114,13 @@ class Core:
             return agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
         raise RefusalError("this is not a request")
 
-    def apply(self, event: events.Event) -> None:
+    def apply(self, event: events.Event, letter: Letter | None = None) -> None:
+        """`letter` spares reading a `Heard` frame again."""
         if self.instructions:
             self.instructions.popleft()
         match event:
             case events.Heard():
-                self._hear(event.agent, read_frame(event.frame, self._run))
+                self._hear(event.agent, letter or read_frame(event.frame, self._run))
             case events.Departed():
                 self._part_with(event.agent)
             case events.DeadlineMissed(phase="hires"):

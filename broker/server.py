@@ -30,6 +30,8 @@ from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
 _FAREWELL_SECONDS = 2.0
 _TICK_SECONDS = 0.1
+# An acknowledgement is held until the bus has been quiet for so long, and at most for so long.
+_LULL_SECONDS, _HOLD_SECONDS = 0.01, 0.5
 # Joins and complaints go to the disk, so an agent cannot cause many: so many at once, then so many a second.
 _RARE_AT_ONCE, _RARE_A_SECOND = 20, 0.1
 # An anchor costs a call to the chain.
@@ -64,7 +66,7 @@ class Broker:
         self._rare = Allowance(_RARE_AT_ONCE)
         self._silence_checked = 0.0
         self._unobserved: list[events.Event] = []
-        self._acks: list[tuple[bytes, Ack]] = []
+        self._flushed = 0.0
         self._status: events.Status | None = None
         self._from_outside: SimpleQueue[events.TaskArrived | events.EarningsShared] = SimpleQueue()
         if office.journal.is_empty:
@@ -123,10 +125,12 @@ class Broker:
             connection.save(office.connection_file)
             office.log.info("listening", requests=connection.requests)
             while not self._status and (core.settings.outer or not core.finished):
-                await self._take_requests()
+                is_busy = await self._take_requests()
                 await self._take_outside_news()
                 await self._watch_clocks()
-                self._flush()
+                # Agents wait for news, not for acknowledgements, so a busy round needs only one commit.
+                if core.announcements or not is_busy or self._clock.now - self._flushed >= _HOLD_SECONDS:
+                    self._flush()
         finally:
             office.connection_file.unlink(missing_ok=True)
         await self._take_outside_news()
@@ -164,8 +168,9 @@ class Broker:
             await self._take_requests()
             self._flush()
 
-    async def _take_requests(self) -> None:
-        requests = await self._bus.receive(_TICK_SECONDS)
+    async def _take_requests(self) -> bool:
+        """Returns whether any came."""
+        requests = await self._bus.receive(_LULL_SECONDS if self._unobserved else _TICK_SECONDS)
         seconds = self._clock.tick()
         self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
         self._rare.grant(_RARE_A_SECOND * seconds)
@@ -179,7 +184,8 @@ class Broker:
                 await self._take(route, letter, frame)
             except RefusalError as refusal:
                 self._complain(route, "refused", request=type(letter.message).__name__, cause=str(refusal))
-                self._acks.append((route, Ack(letter.number, str(refusal))))
+                self._bus.hold(route, Ack(letter.number, str(refusal)))
+        return bool(requests)
 
     async def _take(self, route: bytes, letter: Letter, frame: bytes) -> None:
         message, core = letter.message, self._core
@@ -199,8 +205,8 @@ class Broker:
         if agent := core.check(letter):
             require(not joins or self._rare.take(agent), JOINS_TOO_OFTEN)
             self.attendance.hear(agent, self._clock.now, joins)
-            await self._record(events.Heard(agent, frame), getattr(message, "round", 0))
-        self._acks.append((route, Ack(letter.number, settled=self._bus.settled if joins else 0)))
+            await self._record(events.Heard(agent, frame), getattr(message, "round", 0), letter)
+        self._bus.hold(route, Ack(letter.number, settled=self._bus.settled if joins else 0))
 
     def _complain(self, route: bytes, event: str, **fields: str) -> None:
         if self._rare.take(route):
@@ -222,9 +228,9 @@ class Broker:
         if pacer and pacer.seconds_left() <= 0:
             self.stop("out of time")
 
-    async def _record(self, event: events.Event, round_number: int = 0) -> None:
+    async def _record(self, event: events.Event, round_number: int = 0, letter: Letter | None = None) -> None:
         self._append(event, round_number)
-        self._core.apply(event)
+        self._core.apply(event, letter)
         await self._follow_instructions()
 
     async def _follow_instructions(self) -> None:
@@ -253,8 +259,7 @@ class Broker:
         durable, self._unobserved = self._unobserved, []
         self._bus.announce(self._core.announcements)
         self._core.announcements.clear()
-        for route, ack in self._acks:
-            self._bus.reply(route, ack)
-        self._acks.clear()
+        self._bus.release()
+        self._flushed = self._clock.now
         if durable:
             self._office.observe(durable)

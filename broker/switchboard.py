@@ -5,7 +5,7 @@ from typing import Protocol
 import zmq
 
 from protocols.signing import MAX_REQUEST_BYTES
-from protocols.sockets import Watch, drain
+from protocols.sockets import Watch
 
 _LINGER_MILLISECONDS = 200
 _BACKLOG = 512
@@ -49,9 +49,9 @@ class LoopbackSwitchboard:
         )
 
     async def receive(self, timeout_seconds: float) -> list[tuple[bytes, bytes]]:
-        ready = await self._watch.readable(timeout_seconds)
-        self.has_new_subscriber = self._publisher in ready and bool(drain(self._publisher))
-        return [(parts[0].bytes, parts[1].bytes) for parts in drain(self._router) if len(parts) == 2]
+        found = await self._watch.messages(timeout_seconds)
+        self.has_new_subscriber = self._publisher in found
+        return [(parts[0].bytes, parts[1].bytes) for parts in found.get(self._router, ()) if len(parts) == 2]
 
     def reply(self, route: bytes, frame: bytes) -> None:
         self._watch.send(self._router, route, frame)

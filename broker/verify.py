@@ -11,6 +11,7 @@ from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reac
 from broker.journal import BadEventError, Row, chained_rows
 from broker.records import Recorder, RoundRecord
 from broker.requester import local_ledger
+from broker.seals import checking_seals
 from broker.sharing import shares
 from chain.ledger import Receipt
 from chain.outcomes import LotEnded, RefusalError, require
@@ -18,7 +19,7 @@ from chain.rules import RULES
 from dsl.inputs import InputError
 from protocols.calls import RevealBid, Settle
 from protocols.codec import MalformedError
-from protocols.signing import is_signed, open_frame
+from protocols.signing import read_frame
 
 
 @dataclass
@@ -35,6 +36,23 @@ class Verification:
 
 def verify_journal(path: Path) -> Verification:
     """Raises `BadEventError` for the first event that fails."""
+    with checking_seals(path) as seals_checked:
+        try:
+            checked, fault = _run_again(path), None
+        except BadEventError as error:
+            fault = error
+        seals = seals_checked()
+    if seals.fault and (not fault or seals.fault[0] <= fault.seq):
+        raise BadEventError(*seals.fault)
+    if fault:
+        raise fault
+    if seals.head.hex() != checked.head:
+        raise BadEventError(checked.events, "the journal changed while it was being checked")
+    checked.signatures = seals.signatures
+    return checked
+
+
+def _run_again(path: Path) -> Verification:
     auditor = None
     for row in chained_rows(path):
         event = row.event()
@@ -47,7 +65,8 @@ def verify_journal(path: Path) -> Verification:
     assert auditor
     if not auditor.is_whole:
         cause = "it is missing: the run is still going or was killed, or the journal's end was cut off"
-        raise BadEventError(auditor.checked.events + 1, f"{cause}. All events before it are sound")
+        raise BadEventError(row.seq + 1, f"{cause}. All events before it are sound")
+    auditor.checked.head, auditor.checked.events = row.hash.hex(), row.seq
     return auditor.checked
 
 
@@ -69,7 +88,6 @@ class _Auditor:
         known = settings.rules in RULES and RULES[settings.rules].version == settings.rules_version
         require(known, f"rules {settings.rules} of version {settings.rules_version} are unknown")
         self.checked = Verification(started.run.hex())
-        self._last_signed = 0
         self._started = started
         self._core = Core(started)
         self._ledger = local_ledger(settings)
@@ -81,24 +99,20 @@ class _Auditor:
         return self._core.closed
 
     def audit(self, row: Row, event: events.Event) -> None:
-        if row.signature or isinstance(event, events.RunClosed):
-            unsigned = f", and it stands for all from event {self._last_signed + 1}" * (
-                row.seq > self._last_signed + 1
-            )
-            require(
-                is_signed(self._started.run, row.hash, row.signature), f"the broker's signature is wrong{unsigned}"
-            )
-            self.checked.head, self._last_signed = row.hash.hex(), row.seq
-            self.checked.signatures += 1
-        require(not self._core.closed or isinstance(event, events.RunResumed), "it comes after the run's close")
-        self.checked.events = row.seq
+        core = self._core
+        require(not core.closed or isinstance(event, events.RunResumed), "it comes after the run's close")
+        letter = read_frame(event.frame, self._started.run) if isinstance(event, events.Heard) else None
+        filed = (event.tag.encode(), getattr(letter.message if letter else event, "round", 0))
+        require((row.kind, row.round) == filed, "it is filed under another kind or round")
         if isinstance(event, events.RunStarted):
             return
-        if self._core.instructions:
-            self._audit_answer(self._core.instructions[0], event)
+        if core.instructions:
+            self._audit_answer(core.instructions[0], event)
+        elif letter and isinstance(event, events.Heard):
+            require(core.check(letter) == event.agent, "it is a repeat, or was signed by another agent")
         else:
             self._audit_input(event)
-        self._core.apply(event)
+        core.apply(event, letter)
         self._core.announcements.clear()
         if self._started.settings.outer and (record := self._recorder.apply(event)) and not record.held_out:
             self._unshared[record.number] = record
@@ -152,10 +166,6 @@ class _Auditor:
     def _audit_input(self, event: events.Event) -> None:
         core = self._core
         match event:
-            case events.Heard():
-                sender = core.check(open_frame(event.frame, self._started.run))
-                require(sender == event.agent, f"it is a repeat, or was not signed by {event.agent}")
-                self.checked.signatures += 1
             case events.Departed():
                 require(core.membership.is_present(event.agent), "the agent was not present")
             case events.DeadlineMissed():

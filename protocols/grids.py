@@ -1,10 +1,12 @@
 """Grids and puzzles as they are sent, hashed and stored."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from protocols.values import Record
 
 MAX_SIDE = 30
+_GRIDS_REMEMBERED = 256
 _COLOURS = bytes(range(10))
 _TO_DIGITS = bytes.maketrans(_COLOURS, b"0123456789")
 _FROM_DIGITS = bytes.maketrans(b"0123456789" + _COLOURS, _COLOURS + b"?" * len(_COLOURS))
@@ -33,8 +35,7 @@ class PackedGrid(bytes):
     def from_canonical(cls, text: object) -> "PackedGrid":
         if not isinstance(text, str):
             raise ValueError("a canonical grid is a string")
-        rows = text.encode().translate(_FROM_DIGITS).split(b";")
-        return cls.from_rows(rows)
+        return _from_canonical(text)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -45,15 +46,26 @@ class PackedGrid(bytes):
         return self[2:]
 
     def rows(self) -> list[list[int]]:
-        return [list(row) for row in self._row_bytes()]
+        return [list(row) for row in self.row_bytes()]
 
     def canonical(self) -> str:
         """The form that hashes are taken over: `[[1, 2], [3, 0]]` is `12;30`."""
-        return b";".join(self._row_bytes()).translate(_TO_DIGITS).decode()
+        return _canonical(self)
 
-    def _row_bytes(self) -> list[bytes]:
+    def row_bytes(self) -> list[bytes]:
         width = self[1]
         return [self[start : start + width] for start in range(2, len(self), width)]
+
+
+# A bid's grid is spelled out several times on its way to the journal, and often by several agents.
+@lru_cache(_GRIDS_REMEMBERED)
+def _canonical(grid: PackedGrid) -> str:
+    return b";".join(grid.row_bytes()).translate(_TO_DIGITS).decode()
+
+
+@lru_cache(_GRIDS_REMEMBERED)
+def _from_canonical(text: str) -> PackedGrid:
+    return PackedGrid.from_rows(text.encode().translate(_FROM_DIGITS).split(b";"))
 
 
 class PackedPuzzle(Record, frozen=True):

@@ -1,11 +1,11 @@
 """Signed frames: the sender's key, an ed25519 signature, then the msgpack bytes that it covers."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from nacl.bindings import crypto_sign, crypto_sign_open
 from nacl.exceptions import BadSignatureError
 from nacl.public import SealedBox
-from nacl.signing import SigningKey, VerifyKey
+from nacl.signing import SigningKey
 
 from protocols.codec import MalformedError, from_msgpack, to_msgpack
 from protocols.messages import Endorsement, Message
@@ -16,7 +16,8 @@ WIRE_VERSION = 1
 MAX_REQUEST_BYTES = 1 << 20
 MAX_BULLETIN_BYTES = 1 << 24
 _KEY_BYTES = 32
-_HEADER_BYTES = 96
+_SIGNATURE_BYTES = 64
+_HEADER_BYTES = _KEY_BYTES + _SIGNATURE_BYTES
 
 
 class Envelope(Record, frozen=True, omit_defaults=True):
@@ -29,8 +30,7 @@ class Envelope(Record, frozen=True, omit_defaults=True):
     endorsements: tuple[Endorsement, ...] = ()
 
 
-@dataclass(frozen=True)
-class Letter:
+class Letter(Record, frozen=True):
     """A message whose signature has been checked."""
 
     sender: bytes
@@ -45,6 +45,7 @@ class Key:
     def __init__(self, seed: bytes | None = None) -> None:
         self._signing_key = SigningKey(seed) if seed else SigningKey.generate()
         self.public = bytes(self._signing_key.verify_key)
+        self._secret = bytes(self._signing_key) + self.public
 
     @classmethod
     def kept_in(cls, folder: Path) -> "Key":
@@ -56,7 +57,7 @@ class Key:
         return cls(path.read_bytes())
 
     def sign(self, data: bytes) -> bytes:
-        return self._signing_key.sign(data).signature
+        return crypto_sign(data, self._secret)[:_SIGNATURE_BYTES]
 
     def unseal(self, data: bytes) -> bytes:
         return SealedBox(self._signing_key.to_curve25519_private_key()).decrypt(data)
@@ -68,20 +69,26 @@ class Key:
 
     def frame(self, run: bytes, number: int, message: Message, endorsements: tuple[Endorsement, ...] = ()) -> bytes:
         payload = to_msgpack(Envelope(WIRE_VERSION, run, number, message, endorsements))
-        return self.public + self.sign(payload) + payload
+        return self.public + crypto_sign(payload, self._secret)
 
 
 def is_signed(public_key: bytes, data: bytes, signature: bytes) -> bool:
+    if len(public_key) != _KEY_BYTES or len(signature) != _SIGNATURE_BYTES:
+        return False
     try:
-        VerifyKey(public_key).verify(data, signature)
-    except (BadSignatureError, ValueError, TypeError):
+        crypto_sign_open(signature + data, public_key)
+    except BadSignatureError:
         return False
     return True
 
 
+def is_frame_signed(frame: bytes) -> bool:
+    return is_signed(frame[:_KEY_BYTES], frame[_HEADER_BYTES:], frame[_KEY_BYTES:_HEADER_BYTES])
+
+
 def open_frame(frame: bytes, run: bytes) -> Letter:
     """Checks the signature before anything is parsed."""
-    if not is_signed(frame[:_KEY_BYTES], frame[_HEADER_BYTES:], frame[_KEY_BYTES:_HEADER_BYTES]):
+    if not is_frame_signed(frame):
         raise MalformedError("the message's signature is wrong")
     return read_frame(frame, run)
 

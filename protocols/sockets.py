@@ -1,7 +1,6 @@
 """Plain ZeroMQ sockets in an asyncio loop, at a fraction of what `zmq.asyncio` costs for each message."""
 
 import asyncio
-from contextlib import suppress
 
 import zmq
 
@@ -19,13 +18,15 @@ class Watch:
         self._sockets = sockets
         self._loop = asyncio.get_running_loop()
         self._waiter: asyncio.Future[None] | None = None
+        # Those that may have a message. Asking a socket costs a system call.
+        self._stirred = dict.fromkeys(sockets)
         for socket in sockets:
             self._loop.add_reader(socket.fileno(), self._look_at, socket)
 
-    async def readable(self, timeout_seconds: float | None = None) -> list[Socket]:
-        """Those that have a message; none if the time ran out."""
-        if ready := list(filter(_has_message, self._sockets)):
-            return ready
+    async def messages(self, timeout_seconds: float | None = None) -> dict[Socket, list[list[zmq.Frame]]]:
+        """By socket; none if the time ran out."""
+        if found := self._take():
+            return found
         self._waiter = self._loop.create_future()
         timer = self._loop.call_later(timeout_seconds, self._wake) if timeout_seconds else None
         try:
@@ -34,19 +35,27 @@ class Watch:
             self._waiter = None
             if timer:
                 timer.cancel()
-        return list(filter(_has_message, self._sockets))
+        return self._take()
 
     def send(self, socket: Socket, *parts: bytes) -> None:
         send(socket, *parts)
         if self._waiter:
             self._look_at(socket)
+        else:
+            self._stirred[socket] = None
 
     def close(self) -> None:
         for socket in self._sockets:
             self._loop.remove_reader(socket.fileno())
 
+    def _take(self) -> dict[Socket, list[list[zmq.Frame]]]:
+        found = {socket: messages for socket in self._stirred if (messages := drain(socket))}
+        self._stirred = {socket: None for socket, messages in found.items() if len(messages) == _MAX_BATCH}
+        return found
+
     def _look_at(self, socket: Socket) -> None:
         if _has_message(socket):
+            self._stirred[socket] = None
             self._wake()
 
     def _wake(self) -> None:
@@ -56,10 +65,12 @@ class Watch:
 
 def send(socket: Socket, *parts: bytes) -> None:
     """What cannot be sent at once is dropped, and asked for again."""
-    with suppress(zmq.Again):
+    try:
         for part in parts[:-1]:
             socket.send(part, _NOBLOCK | _MORE)
         socket.send(parts[-1], _NOBLOCK)
+    except zmq.Again:
+        return
 
 
 def drain(socket: Socket) -> list[list[zmq.Frame]]:

@@ -14,6 +14,8 @@ _Content = tuple[frozenset[tuple[bytes, bytes]], bytes]
 
 
 class SubmissionSolver(Solver):
+    is_instant = True
+
     def __init__(self, path: Path, source: str) -> None:
         submission = read_submission(path)
         self._candidates: dict[_Content, tuple[Candidate, ...]] = {}

@@ -28,6 +28,8 @@ class CatalogueSubject(Solver):
 class MapfitSubject(Solver):
     """Bids when one colour map fits every demonstration. Colours that it has not seen stay as they are."""
 
+    is_instant = True
+
     def __init__(self, upbringing: Mapfit) -> None:
         self._confidence = upbringing.confidence
 

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from broker import events
+from broker import events, seals
 from broker.journal import BadEventError, row_hash
 from broker.replay import Replay
 from chain.outcomes import LotEnded
@@ -94,6 +94,22 @@ def test_an_edit_with_the_chain_made_good_fails_the_signature(replay):
         previous = row_hash(previous, seq, kind.encode(), number, body.encode())
         edit(replay, "UPDATE events SET hash = ? WHERE seq = ?", previous, seq)
     assert first_bad(replay) == (30, "the broker's signature is wrong")
+
+
+def test_a_signature_stands_for_the_unsigned_events_before_it(tmp_path):
+    replay = Replay(played().save(tmp_path / "journal.db", signs_each=False))
+    last = replay.verify().events
+    edit(replay, "UPDATE events SET signature = x''")
+    assert first_bad(replay) == (last, "the broker's signature is wrong, and it stands for all from event 1")
+
+
+def test_a_long_journals_signatures_are_checked_apart_with_the_same_result(replay, monkeypatch):
+    here = replay.verify()
+    monkeypatch.setattr(seals, "_LONG_JOURNAL_BYTES", 0)
+    monkeypatch.setattr(seals, "check_seals", None)
+    assert replay.verify() == here
+    edit(replay, "UPDATE events SET signature = zeroblob(64) WHERE seq = 30")
+    assert first_bad(replay)[0] == 30
 
 
 def inflated(event, harness):

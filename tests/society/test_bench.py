@@ -46,3 +46,10 @@ def test_calibration_error_weighs_each_tenth_by_its_bids():
     assert bins == (Bin(1, 0.1, 0.0), Bin(3, 0.95, 2 / 3))
     assert expected_error(bins) == pytest.approx((0.1 + 3 * (0.95 - 2 / 3)) / 4)
     assert expected_error(binned([])) is None
+
+
+def test_the_bus_is_timed_beside_a_bare_exchange(tmp_path):
+    [row] = json.loads(society("bench", "bus", "--agents", 2, "--rounds", 100, "--json", cwd=tmp_path).stdout)
+    assert (row["agents"], row["rounds"]) == (2, 100)
+    assert min(row["rounds_a_second"], row["bare_rounds_a_second"], row["verify_seconds"]) > 0
+    assert not list(tmp_path.iterdir())

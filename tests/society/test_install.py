@@ -8,8 +8,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
-import pytest
-
+import society
 from agents.upbringing import BUILT_IN_FOLDER
 from society.experiments.files import SHIPPED
 from tests.support import EXAMPLES, ROOT
@@ -21,22 +20,39 @@ def check_output(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_society_runs(tmp_path, way):
-    source, home = tmp_path / "source", tmp_path / "home"
+PIP, OFFLINE = [sys.executable, "-m", "pip", "--quiet"], ["--no-deps", "--no-build-isolation", "--no-index"]
+
+
+def build_wheel(folder, from_git):
+    source = folder / "source"
     for name in PACKAGES:
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
-    pip, offline = [sys.executable, "-m", "pip", "--quiet"], ["--no-deps", "--no-build-isolation", "--no-index"]
-    if way == "git":
+    if from_git:
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
         for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
             check_output("git", *identity, *step, cwd=source)
-    check_output(*pip, "wheel", *offline, f"git+{source.as_uri()}" if way == "git" else source, cwd=tmp_path)
+    check_output(*PIP, "wheel", *OFFLINE, f"git+{source.as_uri()}" if from_git else source, cwd=folder)
     shutil.rmtree(source)
+
+
+def test_the_kaggle_example_installs_from_wheels_and_leaves_a_submission(tmp_path, monkeypatch):
+    build_wheel(tmp_path, from_git=False)
+    borrowing = {"PYTHONPATH": sysconfig.get_path("purelib"), "PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1"}
+    for name, value in borrowing.items():
+        monkeypatch.setenv(name, value)
+    script, challenges = EXAMPLES / "kaggle/solve.py", EXAMPLES / "kaggle/example_challenges.json"
+    check_output(sys.executable, script, tmp_path, challenges, "--hours", "0.1", "--society", "mixed", cwd=tmp_path)
+    score = society.score(tmp_path / "submission.json", truth=EXAMPLES / "tasks")
+    assert (score.missing, score.pass_at_2 >= 1 / 3) == (0, True)
+
+
+def test_a_society_installed_from_git_runs(tmp_path):
+    build_wheel(tmp_path, from_git=True)
+    home = tmp_path / "home"
     venv.create(home)
-    check_output(*pip, "--python", home / "bin/python", "install", *offline, *tmp_path.glob("*.whl"), cwd=tmp_path)
+    check_output(*PIP, "--python", home / "bin/python", "install", *OFFLINE, *tmp_path.glob("*.whl"), cwd=tmp_path)
     [packages] = home.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 

@@ -20,8 +20,7 @@ def test_a_seed_gives_the_same_run_again():
 
 
 def acknowledge_early(broker, flush=Broker._flush):
-    for route, ack in broker._acks:
-        broker._bus.reply(route, ack)
+    broker._bus.release()
     flush(broker)
 
 

@@ -60,10 +60,11 @@ def test_seeds_that_draw_the_same_tasks_are_no_new_evidence(tmp_path):
         ('budgets = ["fast", 0.5]', "budgets: 0.5 is given 2 times"),
         ('rules = ["none"]', "no rules named none"),
         ("societies = []", "length >= 1"),
+        ("", "empty"),
         ("seed = 3", "unknown field `seed`"),
         (f"seeds = {list(range(10_001))}", "10,001 runs; the most is 10,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_is_refused_before_anything_is_written(tmp_path, text, cause):
     (file := tmp_path / "sweep.toml").write_text(text)

@@ -1,0 +1,42 @@
+"""What users stored with a release opens whole in every later one. The files in `tests/stored` never change."""
+
+import json
+import shutil
+
+import society
+from tests.support import EXAMPLES, ROOT
+from tests.support import society as command
+
+STORED = ROOT / "tests" / "stored"
+
+
+def test_a_journal():
+    replay = society.replay(STORED / "journal-1.db")
+    checked = replay.verify()
+    assert checked.head == "8b8af2a04d3c3eae1709fcdd713468cb2744ae18efc0292e16266bdf4a55f67b"
+    assert (checked.events, checked.signatures, checked.commitments, checked.payments) == (142, 80, 23, 7)
+    assert [agent.earned for agent in replay.summary().agents] == [817_400, 340_000, 0, 528_000, 724_500]
+    assert replay.round(6).lots[0].solved
+
+
+def test_an_interrupted_run(tmp_path):
+    before = list(society.replay(STORED / "interrupted-1").rounds())
+    ended = society.resume(shutil.copytree(STORED / "interrupted-1", tmp_path / "run"))
+    assert (len(before), ended.summary.tasks, ended.summary.agents[0].late) == (5, 12, 0)
+    assert list(society.replay(ended.folder).rounds())[:5] == before
+    society.replay(ended.folder).verify()
+
+
+def test_a_roster_with_its_upbringings_and_weights_and_a_skill_library(tmp_path, kernels):
+    stored = {"society": STORED / "roster-1.toml", "skills": STORED / "skills-1.json"}
+    agents = society.run(EXAMPLES / "tasks", budget=1, out=tmp_path, **stored).summary.agents
+    assert [(agent.parameters, agent.errors) for agent in agents] == [(6314, 0), (4525, 0)]
+    assert all(agent.pass_at_2 for agent in agents)
+    assert "2 skills from 9 solved tasks" in command("skills", STORED / "skills-1.json").stdout
+
+
+def test_a_protocol_and_its_result(tmp_path):
+    [stored] = json.loads(command("protocol", "show", STORED / "protocol-1.toml", "--json").stdout)["contrasts"]
+    assert (stored["name"], round(stored["difference_pp"], 1)) == ("geo - colour", 66.7)
+    again = command("protocol", "score", STORED / "protocol-1.toml", "--out", tmp_path, "--json")
+    assert json.loads(again.stdout)["contrasts"][0]["clears"] == stored["clears"]
