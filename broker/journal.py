@@ -46,6 +46,10 @@ class BadEventError(Exception):
         self.cause = cause
 
 
+class UnfinishedError(BadEventError):
+    """Every event that is there is sound, but the last is not the run's close."""
+
+
 class Row(NamedTuple):
     seq: int
     kind: bytes
@@ -136,7 +140,7 @@ def chained_rows(path: Path, after: Row | None = None) -> Iterator[Row]:
         except sqlite3.DatabaseError as error:
             raise BadEventError(seq + 1, f"the file is damaged ({error})") from None
     if not seq:
-        raise BadEventError(1, "the journal is empty")
+        raise UnfinishedError(1, "the journal is empty")
 
 
 def last_hash(path: Path) -> bytes:

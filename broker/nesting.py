@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from broker.events import EarningsShared
-from broker.journal import BadEventError, chained_rows
+from broker.journal import BadEventError, UnfinishedError, chained_rows
 from broker.replay import Replay
 from protocols.run_folder import RunFolder
 
@@ -13,10 +14,16 @@ from protocols.run_folder import RunFolder
 def verify_nested(outer: Replay) -> Iterator[Path]:
     """Yields each inner run's folder once it is checked. Raises `BadEventError`, which names it."""
     for folder in sorted(RunFolder(outer.journal.parent).societies.glob("*/")):
-        inner = Replay.of(folder)
+        name, _, launch = folder.name.rpartition("+")
+        # One that was killed and started again never closed its journal, or even began one.
+        was_killed = launch.isdecimal() and folder.with_name(f"{name}+{int(launch) + 1}").is_dir()
+        if was_killed and not RunFolder(folder).submission.exists():
+            continue
         try:
-            inner.verify()
-            _check_earnings(outer, inner)
+            with suppress(UnfinishedError) if was_killed else nullcontext():
+                (inner := Replay.of(folder)).verify()
+            with suppress(UnfinishedError):
+                _check_earnings(outer, inner)
         except BadEventError as error:
             raise BadEventError(error.seq, f"{error.cause} (in {folder})") from None
         yield folder

@@ -8,7 +8,7 @@ from pathlib import Path
 from broker import events
 from broker.core import Core
 from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
-from broker.journal import BadEventError, Row, chained_rows
+from broker.journal import BadEventError, Row, UnfinishedError, chained_rows
 from broker.records import Recorder, RoundRecord
 from broker.requester import local_ledger
 from broker.seals import checking_seals
@@ -42,7 +42,7 @@ def verify_journal(path: Path) -> Verification:
         except BadEventError as error:
             fault = error
         seals = seals_checked()
-    if seals.fault and (not fault or seals.fault[0] <= fault.seq):
+    if seals.fault and (not fault or seals.fault[0] <= fault.seq - isinstance(fault, UnfinishedError)):
         raise BadEventError(*seals.fault)
     if fault:
         raise fault
@@ -65,7 +65,7 @@ def _run_again(path: Path) -> Verification:
     assert auditor
     if not auditor.is_whole:
         cause = "it is missing: the run is still going or was killed, or the journal's end was cut off"
-        raise BadEventError(row.seq + 1, f"{cause}. All events before it are sound")
+        raise UnfinishedError(row.seq + 1, f"{cause}. All events before it are sound")
     auditor.checked.head, auditor.checked.events = row.hash.hex(), row.seq
     return auditor.checked
 

@@ -1,5 +1,6 @@
 """The roster's processes: starting them, starting one again when it crashes, and ending them."""
 
+import resource
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -8,12 +9,15 @@ from pathlib import Path
 from agents.reports import Failed, Joined, Report
 from agents.spec import Launch
 from broker.attendance import Attendance
+from chain.market import DEFAULT_MAX_SEATS
 from protocols.clock import Clock
 from society.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.plan import Plan
 
 # For so long, or for the run's deadline if that is longer, none of those who are loading may stay silent.
 LOADING_SECONDS = 300.0
+# Two pipes and two sockets, and as many to spare.
+_DESCRIPTORS_AN_AGENT = 8
 
 
 class Members:
@@ -35,6 +39,7 @@ class Members:
         self._loader_heard = 0.0
 
     def start(self) -> None:
+        _allow_descriptors(_DESCRIPTORS_AN_AGENT * DEFAULT_MAX_SEATS)
         for launch in self._launches.values():
             self._start(launch)
 
@@ -98,3 +103,9 @@ class Members:
 
     def _fail(self, failure: Failed) -> None:
         self.failure = self.failure or failure
+
+
+def _allow_descriptors(count: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))

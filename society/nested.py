@@ -31,8 +31,9 @@ from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
 from society.agent_process import Exited
 from society.api import RunAbortedError
+from society.budgets import WORK_PER_SECOND
 from society.launcher import Launcher, Watcher
-from society.plan import WORK_PER_SECOND, Choices, plan_for
+from society.plan import Choices, plan_for
 from society.roster import load_roster
 from society.stopwatch import wall_and_cpu_seconds
 

@@ -1,7 +1,6 @@
 """A run's choices, all checked before anything is started or written."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -15,26 +14,21 @@ from broker.events import Settings
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
 from dsl import LANGUAGE_VERSION
-from dsl.inputs import InputError, brief
+from dsl.inputs import InputError
 from dsl.sources import Source, load_tasks
 from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
 from protocols.values import Amount
+from society.budgets import WORK_PER_SECOND, budget_seconds, duration_seconds
 from society.cluster.connecting import check_installed
 from society.hosting import Door
 from society.network import Near, checked_bounty
 from society.roster import MAX_WINDOW, Roster, load_roster
 from society.version import VERSION
 
-BUDGETS = {"fast": 0.5, "standard": 3.0, "deep": 15.0}
 DEFAULT_DEADLINE_SECONDS = 120.0
 # Benchmarks and protocols are for measuring solvers, not for cutting slow ones off.
 MEASURING_DEADLINE_SECONDS = 3600.0
-# A unit is about a microsecond. The rest of the second is for the bus, the broker and a busy machine.
-WORK_PER_SECOND = 800_000
-_MAX_BUDGET_SECONDS = 86_400
-_MAX_TIME_LIMIT_SECONDS = 1000 * 3600
-_DURATION = re.compile(r"(?:{0} ?h)? ?(?:{0} ?m(?:in)?)? ?(?:{0} ?s)?".format(r"([0-9]{1,9}(?:\.[0-9]{1,9})?)"))
 # Under a time limit: the most that one task gets; and about how much budget two cores get through in a second.
 _MOST_PACED_SECONDS = 120.0
 _PACED_BUDGET_A_SECOND = 4
@@ -171,29 +165,9 @@ def check_cluster(cluster: str, learn: bool) -> None:
         check_installed()
 
 
-def duration_seconds(duration: str | float) -> float:
-    text = str(duration).strip().lower()
-    found = _DURATION.fullmatch(text + "s" * text.replace(".", "").isdigit())
-    parts = zip(found.groups(), (3600, 60, 1), strict=True) if found else ()
-    if not 1 <= (seconds := sum(float(count or 0) * unit for count, unit in parts)) <= _MAX_TIME_LIMIT_SECONDS:
-        raise InputError(f"the time limit is like 90s, 45m or 11h30m, from 1s to 1000h; not {brief(duration)}")
-    return seconds
-
-
 def check_rules(rules: str) -> None:
     if rules not in RULES:
         raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
-
-
-def budget_seconds(budget: str | float) -> float:
-    try:
-        seconds = BUDGETS.get(str(budget)) or float(budget)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= _MAX_BUDGET_SECONDS:
-        choices = f"{', '.join(BUDGETS)} or seconds above 0, up to {_MAX_BUDGET_SECONDS}"
-        raise InputError(f"the budget is {choices}; not {budget}")
-    return seconds
 
 
 def new_folder_name(prefix: str = "") -> Path:

@@ -16,9 +16,10 @@ from dsl.inputs import InputError, brief
 from dsl.task import Task, TaskSet
 from dsl.task_files import read_tasks, task_json
 from society.agent_process import Exited
+from society.budgets import BUDGETS
 from society.dashboard.stepper import Stepper
 from society.launcher import Launcher, Watcher
-from society.plan import BUDGETS, DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
+from society.plan import DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
 from society.roster import Roster
 from society.stopwatch import wall_and_cpu_seconds
 from society.views.round_json import round_json

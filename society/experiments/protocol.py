@@ -12,8 +12,9 @@ from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbri
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
+from society.budgets import budget_seconds
 from society.experiments.document import Arm, Document, Draw
-from society.plan import Choices, budget_seconds, check_rules
+from society.plan import Choices, check_rules
 from society.roster import SOCIETIES, Roster, load_roster
 
 

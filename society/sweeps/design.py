@@ -12,7 +12,8 @@ from msgspec import Meta, Struct
 from agents.upbringing import Seed
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named, load_tasks
-from society.plan import Choices, Plan, budget_seconds, check_rules, plan_for
+from society.budgets import budget_seconds
+from society.plan import Choices, Plan, check_rules, plan_for
 from society.roster import Roster, load_roster
 
 MAX_RUNS = 10_000

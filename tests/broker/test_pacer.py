@@ -8,7 +8,7 @@ from broker import events
 from broker.pacer import Pacer
 from dsl.inputs import InputError
 from protocols.signing import Key
-from society.plan import duration_seconds
+from society.budgets import duration_seconds
 from tests.broker.harness import run_started
 from tests.support import flip_task
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,3 +75,17 @@ def test_gains_go_to_the_right_and_losses_to_those_who_misled():
 @given(st.integers(-(10**30), 10**30), st.sampled_from([RIGHT, WRONG, OTHER, None]))
 def test_the_shares_add_up(earned, answer):
     assert sum(shares(inner_round(), [answer], earned).values()) == earned
+
+
+def test_a_killed_run_that_holds_a_society_resumes_and_verifies(tmp_path, start):
+    (tmp_path / "inner.toml").write_text(f"[[agent]]\nname = 'flips'\nsolver = '{EXAMPLES}/solver.py:solve'")
+    (tmp_path / "outer.toml").write_text("[[agent]]\nname = 'guild'\nsociety = 'inner.toml'")
+    run = start(
+        "run", flip_tasks_file(tmp_path, 40), "--society", tmp_path / "outer.toml", "--out", tmp_path / "run"
+    )
+    run.wait_for("1/40")
+    for process in (*psutil.Process(run.process.pid).children(), run.process):
+        process.kill()
+    run.wait()
+    assert society.resume(tmp_path / "run").summary.pass_at_2 == 1
+    assert len(json.loads(command("replay", tmp_path / "run", "--verify", "--json").stdout)["societies"]) == 2
