@@ -12,6 +12,7 @@ from protocols.messages import (
     JOINS_TOO_OFTEN,
     NOT_JOINED,
     POLL_SECONDS,
+    RUN_IS_OVER,
     Ack,
     Announcement,
     Bulletin,
@@ -114,6 +115,9 @@ class BusClient:
             if self._may_rejoin:
                 self._may_rejoin = False
                 self._send(self._membership)
+        elif ack.refusal == RUN_IS_OVER and self._membership:
+            # It may resume, so no bid must be sealed in the belief that a hire was turned down.
+            return
         elif pending and not pending.reply.done() and ack.refusal != JOINS_TOO_OFTEN:
             pending.reply.set_result(ack)
 

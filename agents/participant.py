@@ -15,6 +15,7 @@ from agents.packing import unpacked_puzzle
 from agents.reports import Played, Reporter, Trouble
 from agents.solver import Job, Solution
 from protocols.messages import (
+    Ack,
     BidsClosed,
     Commit,
     HelpGiven,
@@ -62,14 +63,18 @@ class Participant:
     endorser: Endorser | None = None
     _rounds: dict[int, _Round] = field(default_factory=dict)
 
-    async def take_part(self, settled: int) -> RunOver:
-        """It may still hear of rounds up to `settled`, which are not played."""
+    async def take_part(self, joined: Ack) -> RunOver:
+        """It may still hear of rounds that had settled when it joined, and of earlier stops."""
         name, last_opened = self.bidder.name, 0
         async with asyncio.TaskGroup() as plays:
-            while not isinstance(news := await self.bus.announcements.get(), RunOver):
-                if isinstance(news, RoundOpened):
+            while True:
+                news = await self.bus.announcements.get()
+                if isinstance(news, RunOver):
+                    if news.launch >= joined.launch:
+                        break
+                elif isinstance(news, RoundOpened):
                     last_opened = news.round
-                    if news.round > settled and (name in news.seats or name in news.shadows):
+                    if news.round > joined.settled and (name in news.seats or name in news.shadows):
                         round_ = self._rounds[news.round] = _Round(news)
                         round_.play = plays.create_task(self._play(round_))
                 elif isinstance(news, RoundSettled):
@@ -89,8 +94,6 @@ class Participant:
         return news
 
     async def _play(self, round_: _Round) -> None:
-        # A reveal that is due goes first: the broker can then settle while this round is thought about.
-        await asyncio.sleep(0)
         sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
         refusal = await self._request(round_.opened, replace(sealed.commit, cpu_seconds=self.cpu_seconds()))

@@ -75,12 +75,12 @@ class Player:
                 bidder, key, bus, self.solve, *budget, notebook, cpu_seconds, self.report, endorser
             )
             try:
-                over = await participant.take_part(ack.settled)
+                over = await participant.take_part(ack)
             except asyncio.CancelledError:
                 if not launch.member:
-                    await self._leave(bus, cpu_seconds())
+                    await self._leave(bus, cpu_seconds(), farewell=False)
                 raise
-        await self._leave(bus, cpu_seconds())
+        await self._leave(bus, cpu_seconds(), farewell=True)
         return over
 
     def _join(self, welcome: Welcome, chain_key: Key | None, startup_cpu_seconds: float) -> Join:
@@ -100,9 +100,11 @@ class Player:
             judges=solver.judges,
         )
 
-    async def _leave(self, bus: BusClient, cpu_seconds: float) -> None:
+    async def _leave(self, bus: BusClient, cpu_seconds: float, farewell: bool) -> None:
         bus.stop_polling()
-        leave = Leave(cpu_seconds, usage.peak_memory_bytes(), sum(solver.grids for solver in self.solvers))
+        leave = Leave(
+            cpu_seconds, usage.peak_memory_bytes(), sum(solver.grids for solver in self.solvers), farewell
+        )
         with suppress(TimeoutError):
             await asyncio.wait_for(bus.request(leave), _LEAVE_SECONDS)
 

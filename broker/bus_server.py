@@ -71,7 +71,7 @@ class BusServer:
         self._held.clear()
 
     def _is_stale(self, news: Announcement) -> bool:
-        return not isinstance(news, RunOver) and news.round < self.settled - self._window
+        return len(self._backlog) > 1 if isinstance(news, RunOver) else news.round < self.settled - self._window
 
     def _bulletin(self, start: int, batch: tuple[Announcement, ...], more: bool = False) -> bytes:
         bulletin = Bulletin(start, batch, self._announced - len(self._backlog), more)

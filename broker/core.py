@@ -57,6 +57,7 @@ class Core:
         self.rounds_offered = 0
         self.status: events.Status | None = None
         self.closed = False
+        self.launch = 0
         self._present_at_stop: tuple[str, ...] = ()
         self._run = started.run
         self.listings = list(started.tasks)
@@ -97,7 +98,8 @@ class Core:
             return message.name if self.membership.is_news(message.name, letter.number) else None
         agent = self.membership.name_of(letter.sender)
         if isinstance(message, Leave):
-            return agent if self.membership.is_news(agent, letter.number) else None
+            is_stale = message.farewell and not self.status
+            return agent if self.membership.is_news(agent, letter.number) and not is_stale else None
         if self.settings.chain and isinstance(message, Hire | Commit | Reveal):
             require(len(letter.endorsements) == len(self._calls(agent, message)), "endorse each call, once")
         if isinstance(message, Hire):
@@ -142,11 +144,11 @@ class Core:
                 self._settle(event)
             case events.RunStopped():
                 self.status, self._present_at_stop = event.status, self.membership.present()
-                self.announcements.append(RunOver(event.status == "complete"))
+                self.announcements.append(RunOver(event.status == "complete", self.launch))
             case events.RunClosed():
                 self.closed = True
             case events.RunResumed():
-                self.status, self.closed = None, False
+                self.status, self.closed, self.launch = None, False, self.launch + 1
                 self.membership.recall(self._present_at_stop)
         while not self.instructions and not self.status and self._step():
             pass

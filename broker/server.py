@@ -25,7 +25,7 @@ from protocols.clock import Clock
 from protocols.codec import MalformedError
 from protocols.connection import Connection, is_admitted
 from protocols.logs import Log
-from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare, RunOver
+from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
 _FAREWELL_SECONDS = 2.0
@@ -110,7 +110,7 @@ class Broker:
         for event in past:
             core.apply(event)
             if core.announcements:
-                self._bus.remember([news for news in core.announcements if not isinstance(news, RunOver)])
+                self._bus.remember(core.announcements)
                 core.announcements.clear()
         if core.status and not self.is_over:
             self._append(events.RunResumed())
@@ -206,7 +206,10 @@ class Broker:
             require(not joins or self._rare.take(agent), JOINS_TOO_OFTEN)
             self.attendance.hear(agent, self._clock.now, joins)
             await self._record(events.Heard(agent, frame), getattr(message, "round", 0), letter)
-        self._bus.hold(route, Ack(letter.number, settled=self._bus.settled if joins else 0))
+        self._bus.hold(
+            route,
+            Ack(letter.number, settled=self._bus.settled, launch=core.launch) if joins else Ack(letter.number),
+        )
 
     def _complain(self, route: bytes, event: str, **fields: str) -> None:
         if self._rare.take(route):

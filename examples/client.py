@@ -75,7 +75,7 @@ class Client:
         self.welcome: Message = {}
         self.pending: dict[int, tuple[Message, bytes]] = {}
         self.thoughts: dict[int, Future[list[Message]]] = {}
-        self.is_joined, self.expected, self.settled = False, 0, 0
+        self.is_joined, self.expected, self.settled, self.launch = False, 0, 0, 0
         # Each round's commit and reveal. They hold the salts, so they are on disk before they are sent.
         self.sealed: dict[int, list[Message]] = {}
 
@@ -148,14 +148,14 @@ class Client:
             self.join()
         elif ack["refusal"] != "the agent joins too often" and ack["request"] in self.pending:
             message, _ = self.pending.pop(ack["request"])
-            if ack["refusal"] == "the run is over":
+            if ack["refusal"] == "the run is over" and message["type"] == "join":
                 self.forget_run()
             elif ack["refusal"] and message["type"] == "join":
                 sys.exit(f"refused: {ack['refusal']!r}")
             elif ack["refusal"]:
                 print(f"round {message['round']}: refused: {ack['refusal']!r}", file=sys.stderr)
             elif message["type"] == "join":
-                self.is_joined, self.settled = True, ack["settled"]
+                self.is_joined, self.settled, self.launch = True, ack["settled"], ack["launch"]
                 self.request({"type": "poll", "start": self.expected}, retried=False)
 
     def take_bulletin(self, bulletin: Message) -> None:
@@ -165,12 +165,13 @@ class Client:
         fresh = announcements[max(0, self.expected - start) :]
         self.expected = max(self.expected, start + len(announcements))
         for news in fresh:
-            self.take_news(news)
+            if self.is_joined:
+                self.take_news(news)
 
     def take_news(self, news: Message) -> None:
         number = news.get("round", 0)
-        if news["type"] == "run_over":
-            self.request({"type": "leave"}, retried=False)
+        if news["type"] == "run_over" and news["launch"] >= self.launch:
+            self.request({"type": "leave", "farewell": True}, retried=False)
             self.is_done = news["complete"]
             self.forget_run()
             if self.is_done:

@@ -126,9 +126,12 @@ class Prepare(Variant, frozen=True):
 
 
 class Leave(Variant, frozen=True):
+    """A `farewell` answers `RunOver`. It has no effect if it comes after the run has resumed."""
+
     cpu_seconds: Seconds = 0.0
     peak_memory_bytes: Count = 0
     grids: Count = 0
+    farewell: bool = False
 
 
 Request = Join | Hire | Deliver | Commit | Reveal | Poll | Prepare | Leave
@@ -196,9 +199,10 @@ class RoundSettled(Variant, frozen=True):
 
 
 class RunOver(Variant, frozen=True):
-    """A run that is not `complete` may resume."""
+    """A run that is not `complete` may resume. `launch` counts the times that it had stopped before."""
 
     complete: bool = True
+    launch: Count = 0
 
 
 Announcement = RoundOpened | HelpWanted | HelpGiven | BidsClosed | RoundSettled | RunOver
@@ -216,13 +220,14 @@ class Bulletin(Variant, frozen=True):
 class Ack(Variant, frozen=True):
     """The reply to the request with this number. An empty refusal means that it is in the journal.
 
-    The reply to a join names the last round that has `settled`.
+    The reply to a join names the last round that has `settled`, and the `launch` that was joined.
     """
 
     request: Count
     refusal: Text = ""
     anchor: Anchor | None = None
     settled: Count = 0
+    launch: Count = 0
 
 
 Message = Request | Bulletin | Ack

@@ -6,7 +6,7 @@ from broker import events
 from chain.ledger import Receipt, Transaction
 from chain.local import LocalLedger
 from chain.outcomes import LotEnded
-from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Message, Reveal, RunOver
+from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Message, Reveal
 from protocols.signing import read_frame
 
 
@@ -59,9 +59,10 @@ class Inspector:
                     self._check_news(number, news)
             case Ack() if not message.refusal:
                 subject = self._asked[route, message.request]
-                # A delivery that comes after its hire has ended is acknowledged, and has no effect.
+                # A delivery or a leave that has been overtaken is acknowledged, and has no effect.
                 hold(
-                    subject in self._journalled or subject[1] == "deliver", f"an acknowledged {subject[1]} was lost"
+                    subject in self._journalled or subject[1] in ("deliver", "leave"),
+                    f"an acknowledged {subject[1]} was lost",
                 )
             case Reveal():
                 hold(message.round in self._closed_rounds, "a bid was revealed while bids were open")
@@ -70,8 +71,7 @@ class Inspector:
     def _check_news(self, number: int, news: Announcement) -> None:
         if isinstance(news, BidsClosed):
             self._closed_rounds.add(news.round)
-        if not isinstance(news, RunOver):
-            hold(self._announced.setdefault(number, news) == news, "an announcement was taken back")
+        hold(self._announced.setdefault(number, news) == news, "an announcement was taken back")
 
 
 def _subject(sender: bytes, message: Message) -> tuple[bytes, str, int]:

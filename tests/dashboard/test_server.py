@@ -65,7 +65,7 @@ def test_nothing_of_a_round_is_served_before_it_settles(serve, tmp_path):
         bid(harness, name, 5, [(0.5, 0)], "still-sealed")
     harness.reveal("a", 5)
     run_dir, written = saved(harness, tmp_path / "run"), len(harness.journal)
-    with closing(JournalWriter(run_dir / "journal.db", harness.key, is_new=False)) as writer:
+    with closing(JournalWriter(run_dir / "journal.db", harness.key)) as writer:
         address = serve("dashboard", run_dir).address
         answer = json.dumps(harness.tasks[4].answers[0].tolist(), separators=(",", ":"))
         assert (len(state(address)["briefs"]), state(address)["summary"]) == (4, None)

@@ -24,6 +24,11 @@ def acknowledge_early(broker, flush=Broker._flush):
     flush(broker)
 
 
+def forget_lessons(notebook, *news, settle=Notebook.settle):
+    notebook._lesson_file.add = lambda _: None
+    settle(notebook, *news)
+
+
 def pay_extra(market, account, amount, credit=Market._credit):
     credit(market, account, amount + (amount > 0))
 
@@ -33,7 +38,7 @@ def pay_extra(market, account, amount, credit=Market._credit):
     [
         (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
         (Market, "_credit", pay_extra, "money was made or lost"),
-        (Notebook, "sealed", lambda *_: None, "differ from those of a run without faults"),
+        (Notebook, "settle", forget_lessons, "differ from those of a run without faults"),
     ],
 )
 def test_it_catches_a_planted_fault(monkeypatch, owner, method, fault, breach):
