@@ -43,7 +43,7 @@ class Bidder:
             programs = tuple(clip(offers[guess.grid].program) for guess in bid.guesses)
             openings.append(Opening(RevealBid(lot, bid, salt), programs))
             helper = offers[guesses[0].grid].helper
-            if helper != self.name and {helper, self.name} <= opened.seats.keys():
+            if helper != self.name and helper in opened.seats and self.name in opened.seats:
                 hires.append(Subcontract(lot, helper, HELPER_SHARE_BPS))
         # The cause stays with the owner: an error's text may hold a bid, a secret or a held-out grid.
         commit = Commit(opened.round, tuple(bids), tuple(hires), trouble=bool(solution.trouble))

@@ -12,7 +12,7 @@ def packed_grid(grid: Grid) -> PackedGrid:
 
 
 def unpacked_grid(packed: PackedGrid) -> Grid:
-    return np.frombuffer(packed.cells, np.uint8).reshape(packed.shape).copy()
+    return np.ndarray((packed[0], packed[1]), np.uint8, packed, 2).copy()
 
 
 def packed_puzzle(puzzle: Puzzle) -> PackedPuzzle:

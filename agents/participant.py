@@ -28,7 +28,7 @@ from protocols.messages import (
     market_calls,
 )
 from protocols.signing import Key
-from protocols.values import UNIT_BPS
+from protocols.values import UNIT_BPS, Amount
 
 
 @dataclass
@@ -113,7 +113,7 @@ class Participant:
         opened, name = round_.opened, self.bidder.name
         if kept := self.notebook.sealed(opened.round):
             return kept
-        helpers = tuple(filter(name.__ne__, opened.helpers)) if name in opened.seats else ()
+        helpers = tuple(other for other in opened.helpers if other != name) if name in opened.seats else ()
         job = Job(
             unpacked_puzzle(opened.puzzle),
             (opened.work or self.work) * self.budget_bps // UNIT_BPS,
@@ -160,7 +160,7 @@ class Participant:
             round_ = self._rounds.pop(number)
             round_.cancel()
             if number == settled.round and not round_.opened.held_out:
-                earned = int(settled.earnings.get(self.bidder.name, 0))
+                earned = int(Amount.parse(settled.earnings.get(self.bidder.name, "0")))
                 self.report(Played(settled.round, round_.bids, earned))
                 if round_.solution and round_.solution.on_settled:
                     round_.solution.on_settled(settled, earned)

@@ -3,7 +3,7 @@
 While `instructions` is not empty, the next event must answer the first of them. Otherwise it is an
 input: a request that `check` has accepted, a departure, a missed deadline or the order to stop.
 
-Up to `window` rounds take bids at once, but only the oldest closes, reveals and settles, and a new task is
+Up to `window` rounds take bids at once, and they close and settle in order. A new task is
 posted at the moment that the oldest settles. Task n therefore sees the reputations left by task n − window,
 however fast or slow the agents are.
 """
@@ -55,6 +55,7 @@ class Core:
         self.instructions: deque[Instruction] = deque()
         self.announcements: list[Announcement] = []
         self.rounds_offered = 0
+        self._rounds_closed = 0
         self.status: events.Status | None = None
         self.closed = False
         self.launch = 0
@@ -66,7 +67,9 @@ class Core:
         self._nonces: Counter[str] = Counter()
         chain = self.settings.chain
         self._next_lot = chain.first_lot if chain else 0
-        self._period = chain.period_blocks if chain else _LOCAL_PERIOD_BLOCKS
+        # Each round that closes ahead takes a block of the oldest's time for reveals.
+        ahead = self.settings.window * self.settings.closes_ahead
+        self._period = chain.period_blocks if chain else _LOCAL_PERIOD_BLOCKS + ahead
         self._stake = RULES[self.settings.rules].stake(self.settings.bounty, 1)
         self._height = 0
         if chain:
@@ -241,7 +244,7 @@ class Core:
             self._submit(event.round, BROKER_NAME, calls.Timeout(call.lot))
         elif receipt.refusal:
             require(event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}")
-        elif isinstance(call, calls.PlaceBid | calls.RevealBid):
+        elif isinstance(call, (calls.PlaceBid, calls.RevealBid)):
             self._rounds[event.round].unrevealed_stakes += 1 if isinstance(call, calls.PlaceBid) else -1
         elif isinstance(receipt.outcome, LotPosted):
             self._rounds[event.round].reputations = receipt.outcome.seats
@@ -264,12 +267,20 @@ class Core:
             seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
             self.instructions.append(OfferTask(self.rounds_offered + 1, seats, shadows))
         else:
-            return bool(self._rounds) and self._advance(next(iter(self._rounds.values())))
+            oldest = next(iter(self._rounds.values()), None)
+            return oldest is not None and (self._advance(oldest) or self._close_ahead(oldest))
         return True
 
     def _may_offer(self) -> bool:
         begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
         return begun and self.rounds_offered < len(self.listings) and len(self._rounds) < self.settings.window
+
+    def _close_ahead(self, oldest: Round) -> bool:
+        """Agents can then serve several rounds each time that they wake."""
+        if not self.settings.closes_ahead or not (round_ := self._rounds.get(self._rounds_closed + 1)):
+            return False
+        has_time = round_.stage is Stage.CLOSING or self._height < oldest.closed_at + self._period
+        return not round_.awaited and has_time and self._advance(round_)
 
     def _advance(self, round_: Round) -> bool:
         number = round_.offer.round
@@ -279,14 +290,17 @@ class Core:
         match round_.stage:
             case Stage.BIDDING:
                 self._end_hires(round_)
+                round_.closed_at = self._height
                 for lot in round_.lots:
                     self._submit(number, BROKER_NAME, calls.CloseBids(lot))
                 self.instructions.append(Reach(self._height + 1))
             case Stage.CLOSING:
+                self._rounds_closed = number
                 self.announcements.append(BidsClosed(number, late=tuple(round_.awaited)))
             case Stage.REVEALING:
                 if round_.unrevealed_stakes:
-                    self.instructions.append(Reach(self._height + self._period))
+                    opened_at = self._height if self.settings.chain else round_.closed_at + 1
+                    self.instructions.append(Reach(opened_at + self._period))
                 self.instructions.append(OpenAnswers(number))
             case Stage.SETTLING:
                 self._announce_settled(self._rounds.pop(number))
@@ -314,7 +328,7 @@ class Core:
         )
 
     def _announce_settled(self, round_: Round) -> None:
-        earnings = {agent: Amount(amount) for agent, amount in round_.earnings.items()}
+        earnings = {agent: str(amount) for agent, amount in round_.earnings.items()}
         if round_.offer.held_out:
             self.announcements.append(RoundSettled(round_.offer.round, (None,) * len(round_.lots), {}))
         else:

@@ -23,6 +23,7 @@ class Settings(Record, frozen=True, kw_only=True):
     """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
 
     On a chain, `market` is the contract's account. A society that is one agent of another names that `outer` run.
+    If it `closes_ahead`, a round in which all have bid need not wait for its turn to take reveals.
     """
 
     product_version: str
@@ -47,6 +48,7 @@ class Settings(Record, frozen=True, kw_only=True):
     outer: Bytes32 | None = None
     outer_name: str = ""
     time_limit_seconds: float | None = None
+    closes_ahead: bool = False
 
 
 class Listing(Record, frozen=True, array_like=True):

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import math
 import sqlite3
+from binascii import hexlify
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -69,7 +70,7 @@ class Row(NamedTuple):
 
 
 def row_hash(previous: bytes, seq: int, kind: bytes, round_number: int, body: bytes) -> bytes:
-    return hashlib.sha256(b"%s|%d|%s|%d|%s" % (previous.hex().encode(), seq, kind, round_number, body)).digest()
+    return hashlib.sha256(b"%s|%d|%s|%d|%s" % (hexlify(previous), seq, kind, round_number, body)).digest()
 
 
 class JournalWriter:
@@ -141,6 +142,15 @@ def chained_rows(path: Path, after: Row | None = None) -> Iterator[Row]:
             raise BadEventError(seq + 1, f"the file is damaged ({error})") from None
     if not seq:
         raise UnfinishedError(1, "the journal is empty")
+
+
+def signed_rows(path: Path) -> Iterator[Row]:
+    """Those that hold a signature, or must. Their hashes are not checked."""
+    with _reading(path) as database:
+        kinds = "CAST(kind AS TEXT) IN ('run_started', 'heard', 'run_closed')"
+        yield from map(
+            Row._make, database.execute(f"{_SELECT} WHERE {kinds} OR length(CAST(signature AS BLOB)) ORDER BY seq")
+        )
 
 
 def last_hash(path: Path) -> bytes:

@@ -29,6 +29,7 @@ class Round:
     lots: tuple[int, ...]
     stage: Stage = Stage.POSTING
     expired: bool = False
+    closed_at: int = 0
     reputations: dict[str, int] = field(default_factory=dict)
     hires: dict[str, Hire] = field(default_factory=dict)
     # The hirers who still wait for their helpers.

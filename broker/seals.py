@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from broker import events
-from broker.journal import BadEventError, chained_rows
+from broker.journal import BadEventError, signed_rows
+from dsl.inputs import InputError
 from protocols.codec import from_json, to_json
 from protocols.signing import is_frame_signed, is_signed
 from protocols.values import Record
@@ -44,10 +45,10 @@ def checking_seals(path: Path) -> Iterator[Callable[[], Seals]]:
 
 
 def check_seals(path: Path) -> Seals:
-    """It trusts each row's `kind`, which the rest of verifying holds to the row's event."""
+    """It trusts each row's `kind` and `hash`, which the rest of verifying holds to the row's event."""
     run, signatures, head, first_unsigned = b"", 0, b"", 1
     try:
-        for row in chained_rows(path):
+        for row in signed_rows(path):
             event = row.event() if row.kind in _WITH_SIGNATURES else None
             run = event.run if isinstance(event, events.RunStarted) else run
             if row.signature or row.kind == b"run_closed":
@@ -59,6 +60,9 @@ def check_seals(path: Path) -> Seals:
                 if not is_frame_signed(event.frame):
                     raise BadEventError(row.seq, "the message's signature is wrong")
                 signatures += 1
+    except InputError:
+        # The rest of verifying names the event at which the file is damaged.
+        return Seals(signatures, head, None)
     except BadEventError as error:
         return Seals(signatures, head, (error.seq, error.cause))
     return Seals(signatures, head, None)

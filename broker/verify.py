@@ -159,7 +159,7 @@ class _Auditor:
         receipt, told = self._ledger.execute(event.transaction), Receipt(told.height, told.outcome, told.refusal)
         require(not receipt.refusal or receipt == told, f"the market refuses this: {receipt.refusal}")
         require(receipt == told, "the payments or other results differ from what the rules give")
-        self.checked.commitments += isinstance(event.transaction.call, RevealBid | Settle)
+        self.checked.commitments += isinstance(event.transaction.call, (RevealBid, Settle))
         if isinstance(receipt.outcome, LotEnded):
             self.checked.payments += len(receipt.outcome.payments)
 

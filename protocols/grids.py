@@ -19,7 +19,7 @@ class PackedGrid(bytes):
     def checked(cls, data: object) -> "PackedGrid":
         if not isinstance(data, bytes) or len(data) < 3:
             raise ValueError("a grid is its height, its width and its cells, as bytes")
-        if max(data[:2]) > MAX_SIDE or len(data) != 2 + data[0] * data[1]:
+        if data[0] > MAX_SIDE or data[1] > MAX_SIDE or len(data) != 2 + data[0] * data[1]:
             raise ValueError(f"a grid has sides of 1 to {MAX_SIDE} and a byte for each cell")
         if data[2:].translate(None, _COLOURS):
             raise ValueError("a grid's colours are 0 to 9")

@@ -158,10 +158,10 @@ class RoundOpened(Variant, frozen=True):
     puzzle: PackedPuzzle
     lots: tuple[Count, ...]
     bounty: Amount
-    seats: dict[Name, Count]
-    shadows: tuple[Name, ...]
+    seats: dict[str, Count]
+    shadows: tuple[str, ...]
     held_out: bool
-    helpers: tuple[Name, ...] = ()
+    helpers: tuple[str, ...] = ()
     learn: bool = False
     judges: dict[Name, Bytes32] = field(default_factory=dict)
     work: Count | None = None
@@ -191,11 +191,14 @@ class BidsClosed(Variant, frozen=True):
 
 
 class RoundSettled(Variant, frozen=True):
-    """Answers are null in a blind run. Of a held-out task, neither answers nor earnings are told."""
+    """Answers are null in a blind run. Of a held-out task, neither answers nor earnings are told.
+
+    Every agent reads this, and wants one amount. So they stay text, and names are not checked again.
+    """
 
     round: Count
     answers: tuple[PackedGrid | None, ...]
-    earnings: dict[Name, Amount]
+    earnings: dict[str, str]
 
 
 class RunOver(Variant, frozen=True):

@@ -1,6 +1,7 @@
 """The small value types that every message is built from, with their bounds."""
 
 import re
+from functools import cache
 from typing import Annotated
 
 import msgspec
@@ -43,7 +44,12 @@ class Variant(Record, frozen=True, tag=_snake_case):
 
     @property
     def tag(self) -> str:
-        return str(self.__struct_config__.tag)
+        return _tag_of(type(self))
+
+
+@cache
+def _tag_of(kind: type[Variant]) -> str:
+    return str(kind.__struct_config__.tag)
 
 
 def clip(text: str) -> str:

@@ -41,7 +41,9 @@ def on_near(plan: Plan, near: Near) -> Plan:
     for agent in agents:
         if not agent.shadow and (problem := name_problem(agent.name, near.market)):
             raise InputError(f"agent {agent.name}: {problem}")
-    plan = replace(plan, near=near, settings=structs.replace(settings, market=near.market, max_seats=seats))
+    # A chain's time for reveals runs by itself, so only one round at a time may be in it.
+    on_market = structs.replace(settings, market=near.market, max_seats=seats, closes_ahead=False)
+    plan = replace(plan, near=near, settings=on_market)
 
     async def checked(operator: Operator, chain_id: str) -> Plan:
         market = await deployed(operator.contract)

@@ -146,6 +146,7 @@ def plan_for(
         rules_version=RULES[choices.rules].version,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
+        closes_ahead=True,
         skills_sha256=library.digest if library else "",
         **vars(choices),
     )

@@ -1,12 +1,14 @@
 """The least that rounds of signed messages can cost: blocking ZeroMQ, msgpack and ed25519, and nothing else.
 
-The shape is that of a real run in its stride. A round is one bulletin to all, and from each agent a commit and a
-reveal, each with its acknowledgement. `python -m society.bench.bare REQUESTS ANNOUNCEMENTS` is one agent.
+The shape is that of a real run at its best. One bulletin opens a window of rounds and another closes them. For each
+round, each agent sends a commit and a reveal, and each is acknowledged.
+`python -m society.bench.bare REQUESTS ANNOUNCEMENTS` is one agent.
 """
 
 import sys
 import time
 from contextlib import ExitStack
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import msgpack
@@ -22,7 +24,9 @@ _PATIENCE_MILLISECONDS = 300_000
 class Shape(NamedTuple):
     """The content of a real round's messages, as plain data."""
 
-    bulletin: Any
+    window: int
+    opening: Any
+    closing: Any
     commit: Any
     reveal: Any
     ack: Any
@@ -50,21 +54,21 @@ def rounds_a_second(agents: int, rounds: int, shape: Shape) -> float:
         for _ in range(agents):
             stack.callback((child := stack.enter_context(start_module(__spec__.name, *ports))).kill)
             assert child.stdin
-            child.stdin.write(msgpack.packb((shape.commit, shape.reveal)))
+            child.stdin.write(msgpack.packb((shape.window, shape.commit, shape.reveal)))
             child.stdin.close()
         for _ in range(agents):
             publisher.recv()
-        signer = _Signer()
-        _serve(router, publisher, signer, shape, agents, rounds // 10)
+        signer, windows = _Signer(), rounds // shape.window
+        _serve(router, publisher, signer, shape, agents, windows // 10)
         began = time.monotonic()
-        _serve(router, publisher, signer, shape, agents, rounds)
-        return rounds / (time.monotonic() - began)
+        _serve(router, publisher, signer, shape, agents, windows)
+        return windows * shape.window / (time.monotonic() - began)
 
 
-def _serve(router: Socket, publisher: Socket, signer: _Signer, shape: Shape, agents: int, rounds: int) -> None:
-    for _ in range(rounds):
-        publisher.send(signer.frame(shape.bulletin))
-        for _ in range(2 * agents):
+def _serve(router: Socket, publisher: Socket, signer: _Signer, shape: Shape, agents: int, windows: int) -> None:
+    for bulletin in (shape.opening, shape.closing) * windows:
+        publisher.send(signer.frame(bulletin))
+        for _ in range(shape.window * agents):
             route, frame = router.recv(), router.recv()
             _opened(frame)
             router.send(route, zmq.SNDMORE)
@@ -72,16 +76,17 @@ def _serve(router: Socket, publisher: Socket, signer: _Signer, shape: Shape, age
 
 
 def _answer(requests_port: str, announcements_port: str) -> None:
-    requests, signer, context = msgpack.unpackb(sys.stdin.buffer.read()), _Signer(), zmq.Context()
+    (window, *requests), signer, context = msgpack.unpackb(sys.stdin.buffer.read()), _Signer(), zmq.Context()
     context.setsockopt(zmq.RCVTIMEO, _PATIENCE_MILLISECONDS)
     dealer, subscriber = context.socket(zmq.DEALER), context.socket(zmq.SUB)
     dealer.connect(f"tcp://127.0.0.1:{requests_port}")
     subscriber.connect(f"tcp://127.0.0.1:{announcements_port}")
     subscriber.subscribe(b"")
-    while _opened(subscriber.recv()):
-        for request in requests:
+    for request in cycle(requests):
+        _opened(subscriber.recv())
+        for _ in range(window):
             dealer.send(signer.frame(request))
-        for _ in requests:
+        for _ in range(window):
             _opened(dealer.recv())
 
 

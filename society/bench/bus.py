@@ -19,15 +19,16 @@ from protocols.calls import PlaceBid
 from protocols.codec import to_msgpack
 from protocols.messages import Ack, BidsClosed, Bulletin, Commit, Message, Reveal, RoundOpened, RoundSettled
 from protocols.signing import WIRE_VERSION, Envelope
-from protocols.values import Amount
 from society.api import RunAbortedError
 from society.bench.bare import Shape, rounds_a_second
 from society.launcher import Launcher, Watcher
 from society.plan import DEFAULT_BOUNTY, Choices, plan_for
-from society.roster import Roster
+from society.roster import DEFAULT_WINDOW, Roster
 from society.stopwatch import wall_and_cpu_seconds
 
 _MOST_BARE_REQUESTS = 20_000
+# More than any cache holds.
+_DISTINCT_TASKS = 1000
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,10 @@ class _Tenths(Watcher):
 
 def measure(agents: int, rounds: int, out: Path, show_progress: ShowProgress) -> Row:
     roster = Roster.of("trivial", {f"agent-{number}": Mapfit(confidence=0.9) for number in range(agents)})
-    task, tenths = _recolouring(), _Tenths(rounds, f"{agents} agents", show_progress)
-    tasks = TaskSet("recolourings", tuple(replace(task, id=f"task-{number}") for number in range(rounds)))
+    pool, tenths = _recolourings(), _Tenths(rounds, f"{agents} agents", show_progress)
+    tasks = TaskSet(
+        "recolourings", tuple(replace(pool[number % len(pool)], id=f"task-{number}") for number in range(rounds))
+    )
     ended = Launcher(
         plan_for(tasks, roster, Choices(1.0, "evidence", 0, False), out), tenths, wall_and_cpu_seconds()
     ).run()
@@ -94,20 +97,23 @@ def measure(agents: int, rounds: int, out: Path, show_progress: ShowProgress) ->
     )
 
 
-def _recolouring() -> Task:
-    first, second, test = np.random.default_rng(0).integers(0, 3, (3, 5, 5), np.uint8)
-    return Task("", Puzzle(((first, first + 1), (second, second + 1)), (test,)), (test + 1,))
+def _recolourings() -> list[Task]:
+    return [
+        Task("", Puzzle(((first, first + 1), (second, second + 1)), (test,)), (test + 1,))
+        for first, second, test in np.random.default_rng(0).integers(0, 3, (_DISTINCT_TASKS, 3, 5, 5), np.uint8)
+    ]
 
 
 def _shape(record: RoundRecord) -> Shape:
     [lot], number = record.lots, record.number
-    earnings = {payment.agent: Amount(payment.amount) for payment in lot.payments}
+    earnings = {payment.agent: str(payment.amount) for payment in lot.payments}
     opened = RoundOpened(number, record.puzzle, (lot.number,), DEFAULT_BOUNTY, lot.seats, (), False, record.seats)
     messages: tuple[Message, ...] = (
-        Bulletin(number, (RoundSettled(number, (lot.answer,), earnings), opened, BidsClosed(number, ()))),
+        Bulletin(number, (RoundSettled(number, (lot.answer,), earnings), opened) * DEFAULT_WINDOW),
+        Bulletin(number, (BidsClosed(number, ()),) * DEFAULT_WINDOW),
         Commit(number, (PlaceBid(lot.number, bytes(32)),)),
         Reveal(number, (lot.openings[record.seats[0]],)),
         Ack(time.time_ns()),
     )
     envelopes = (Envelope(WIRE_VERSION, bytes(32), time.time_ns(), message) for message in messages)
-    return Shape(*(msgpack.unpackb(to_msgpack(envelope)) for envelope in envelopes))
+    return Shape(DEFAULT_WINDOW, *(msgpack.unpackb(to_msgpack(envelope)) for envelope in envelopes))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from broker import events
+from broker.replay import Replay
 from chain.outcomes import RefusalError
 from protocols.codec import to_json, to_msgpack
 from protocols.commitments import answer_commitment
@@ -97,7 +98,7 @@ def test_a_round_goes_on_without_a_late_agent_and_slashes_one_that_does_not_reve
         harness.commit("c", 1)
     harness.reveal("a", 1)
     harness.record(harness.core.deadline)
-    assert announced(harness, RoundSettled)[0].earnings == {"a": 530_000, "b": -31_250}
+    assert announced(harness, RoundSettled)[0].earnings == {"a": "530000", "b": "-31250"}
 
 
 def test_every_round_in_a_full_window_can_miss_both_deadlines():
@@ -157,3 +158,28 @@ def test_the_first_round_waits_for_guests():
     assert harness.core.rounds_offered == 0
     harness.join("guest", shadow=True)
     assert (list(harness.opened(1).seats), harness.opened(1).shadows) == (["a", "b"], ("guest",))
+
+
+def test_rounds_that_close_ahead_keep_their_time_for_reveals_though_an_earlier_bid_is_never_revealed(tmp_path):
+    harness = Harness([flip_task(number) for number in range(6)], window=3, closes_ahead=True)
+    for number in (1, 2, 3):
+        harness.commit("a", number)
+        harness.commit("b", number)
+    harness.reveal("a", 3)
+    for number in (1, 2):
+        harness.reveal("a", number)
+        harness.record(harness.core.deadline)
+        harness.commit("a", number + 3)
+        harness.commit("b", number + 3)
+    harness.reveal("b", 3)
+    for name, number in ("a", 4), ("b", 4), ("a", 5), ("b", 5):
+        harness.reveal(name, number)
+    harness.play(6, a=True, b=True)
+    harness.close()
+    replay = Replay(harness.save(tmp_path / "journal.db"))
+    unrevealed = [
+        [each.agent for each in record.lots[0].payments if each.reason == "unrevealed"]
+        for record in replay.rounds()
+    ]
+    assert unrevealed == [["b"], ["b"], [], [], [], []]
+    replay.verify()

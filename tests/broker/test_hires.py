@@ -41,7 +41,7 @@ def test_a_helper_is_paid_from_a_right_bid_and_the_journal_verifies(hired, tmp_p
         hired.pass_(name, 1)
     hired.reveal("a", 1)
     hired.close()
-    assert announced(hired, RoundSettled)[0].earnings.get("b", 0) == pay
+    assert int(announced(hired, RoundSettled)[0].earnings.get("b", 0)) == pay
     replay = Replay(hired.save(tmp_path / "journal.db"))
     assert replay.verify().commitments
     assert replay.round(1).subtasks == {"a": HIRE}
