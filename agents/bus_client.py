@@ -24,11 +24,15 @@ from protocols.messages import (
 from protocols.signing import Key, open_frame
 
 
+# A busy broker is spared polls and repeats for so long after it has acknowledged a request.
+_TRUSTING_SECONDS = 2
+
+
 @dataclass
 class _Pending:
     frame: bytes
     reply: asyncio.Future[Ack]
-    is_overdue: bool = False
+    seconds: int = 0
 
 
 class BusClient:
@@ -46,6 +50,7 @@ class BusClient:
         self._subscribed = asyncio.Event()
         self._membership: Join | None = None
         self._may_rejoin = True
+        self._unanswered_seconds = _TRUSTING_SECONDS
 
     async def serve(self) -> NoReturn:
         keeping_alive = asyncio.create_task(self._keep_alive())
@@ -94,11 +99,13 @@ class BusClient:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self._may_rejoin = True
-            self._poll()
+            self._unanswered_seconds += 1
+            if is_doubtful := self._unanswered_seconds > _TRUSTING_SECONDS:
+                self._poll()
             for pending in self._pending.values():
-                if pending.is_overdue:
+                pending.seconds += 1
+                if pending.seconds > (1 if is_doubtful else 2 * _TRUSTING_SECONDS):
                     self._link.send(pending.frame)
-                pending.is_overdue = True
 
     def _take(self, frame: bytes) -> None:
         with suppress(MalformedError):
@@ -120,6 +127,8 @@ class BusClient:
             return
         elif pending and not pending.reply.done() and ack.refusal != JOINS_TOO_OFTEN:
             pending.reply.set_result(ack)
+            if self._membership and not ack.refusal:
+                self._unanswered_seconds = 0
 
     def _take_bulletin(self, bulletin: Bulletin) -> None:
         self._subscribed.set()

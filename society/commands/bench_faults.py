@@ -4,9 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from agents.school.workers import workers
 from society.commands.options import Jobs, Json, every_core
-from society.simulation.trials import try_seed
 from society.views.steps import Steps
 from society.views.text import counted, plain, print_json
 
@@ -29,6 +27,10 @@ def faults(
     json: Json = False,
 ) -> None:
     """Simulate runs with lost, repeated and late messages and with crashes, and check the market at every step."""
+    # Every other command would start more slowly for these.
+    from agents.school.workers import workers
+    from society.simulation.trials import try_seed
+
     happened, breaches = Counter[str](), {}
     with closing(Steps()) as steps, workers(try_seed, jobs or every_core()) as trials:
         for done, trial in enumerate(trials(range(seed, seed + seeds)), 1):
