@@ -23,7 +23,6 @@ from protocols.messages import (
 )
 from protocols.signing import Key, open_frame
 
-
 # A busy broker is spared polls and repeats for so long after it has acknowledged a request.
 _TRUSTING_SECONDS = 2
 

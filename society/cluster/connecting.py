@@ -1,8 +1,6 @@
 """Finding or starting a Dask cluster, and making sure that its workers have this very code."""
 
 import hashlib
-import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsl.inputs import InputError
+from society.children import start_module
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -29,23 +28,17 @@ def check_installed() -> None:
 def scheduler(cluster: str) -> Iterator[str]:
     """Yields the address of one that answers. A local one has a worker for each core, and listens on loopback."""
     check_installed()
-    from distributed import LocalCluster
-
     if cluster != LOCAL:
         with connected(cluster) as client:
             _check_workers(client, cluster)
         yield cluster
         return
-    with LocalCluster(
-        n_workers=os.cpu_count() or 1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    ) as local:
-        yield local.scheduler_address
+    # A process apart, so that Ctrl-C does not reach its workers.
+    with start_module("society.cluster.local") as child:
+        assert child.stdout
+        if not (address := child.stdout.readline().decode().strip()):
+            raise OSError("the local cluster did not start")
+        yield address
 
 
 def connected(address: str) -> "Client":

@@ -30,7 +30,7 @@ from society.commands.options import (
 )
 from society.dashboard.companion import companion
 from society.experiments.fingerprint import plan_digest
-from society.hosting import Door
+from society.hosting import Door, guest_list
 from society.launcher import Launcher, Run
 from society.network import Near
 from society.plan import DEFAULT_BOUNTY, Choices, Plan, check_cluster, make_plan, new_folder_name
@@ -139,6 +139,9 @@ def run(
         plan = on_chain(chosen(out=out or new_folder_name()), near)
     for note in (*plan.tasks.notes, *plan.notes):
         tell(note)
+    if plan.door:
+        invited = ", ".join(guest.name for guest in guest_list(plan.door.guests).guests())
+        tell(f"Invited to {plan.door.address}: {invited or 'nobody yet; see society invite'}")
     with companion(plan, port, unseal) if dashboard else nullcontext() as address:
         if address:
             tell(f"The dashboard is at {address}")
@@ -159,7 +162,7 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
         raise ChainError(f"{error}. To go on: {to_go_on}") from None
     except OSError as error:
         advice = f"To go on: {to_go_on}" if RunFolder(plan.out).plan.exists() else "The run has not begun"
-        cause = "the disk is full" if is_disk_full(error) else error.strerror
+        cause = "the disk is full" if is_disk_full(error) else error.strerror or error
         raise RunAbortedError(f"{error.filename or plan.out}: {cause}. {advice}") from None
     _show(ended, json)
     if ended.summary.status != "complete":

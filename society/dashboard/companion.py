@@ -17,7 +17,7 @@ from society.plan import Plan
 from society.roster import Roster
 
 # Long enough for a page that follows the run to hear of its end.
-_LAST_NEWS_SECONDS = 2.0
+_LAST_NEWS_SECONDS = 3.0
 
 
 def listen(port: int) -> socket.socket:

@@ -1,10 +1,11 @@
 """Kills runs at random moments and resumes them: `python -m tests.society.kills 100`."""
 
+import io
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -108,7 +109,7 @@ class Gauntlet:
 
 if __name__ == "__main__":
     wanted, chance, killed, runs = int(sys.argv[1]), Random(0), 0, 0
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, redirect_stderr(io.StringIO()):
         gauntlet = Gauntlet(Path(scratch), tasks=400)
         while killed < wanted:
             runs += 1

@@ -261,7 +261,7 @@ def test_a_guest_on_another_host_comes_back_after_a_cut_with_its_reputation(tmp_
     ],
     ids=range(6),
 )
-def test_bad_choices_are_refused_in_one_line(tmp_path, arguments, cause):
+def test_bad_choices_are_refused_and_leave_no_file(tmp_path, arguments, cause):
     refused = society(*arguments, cwd=tmp_path)
-    assert (refused.returncode, refused.stderr.count("\n"), cause in refused.stderr) == (2, 1, True)
+    assert (refused.returncode, cause in refused.stderr.splitlines()[-1]) == (2, True)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]

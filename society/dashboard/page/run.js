@@ -4,7 +4,7 @@ import { h } from "dom";
 import { source } from "source";
 
 const AGENT_COLOURS = 8;
-const POLL_MILLISECONDS = { reading: 100, live: 1000 };
+const POLL_MILLISECONDS = { reading: 100, live: 2000 };
 
 export const run = { overview: null, briefs: [], problem: "" };
 export const place = { round: 1, chosen: false, playing: false, following: false };
