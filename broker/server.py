@@ -28,7 +28,8 @@ from protocols.logs import Log
 from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
-_FAREWELL_SECONDS = 2.0
+# Long enough for an agent that missed the last bulletin to poll for it.
+_FAREWELL_SECONDS = 4.0
 _TICK_SECONDS = 0.1
 # An acknowledgement is held until the bus has been quiet for so long, and at most for so long.
 _LULL_SECONDS, _HOLD_SECONDS = 0.01, 0.5

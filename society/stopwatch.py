@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from broker import events
 
 # For seeing the agents off and writing the files, after the rounds have stopped.
-_CLOSING_SECONDS = 4.0
+_CLOSING_SECONDS = 6.0
 _CLOSING_SHARE = 0.002
 _LEAST_RESUMED_SECONDS = 60.0
 
