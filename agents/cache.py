@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -28,9 +28,13 @@ def cache_folder(name: str) -> Path:
 @cache
 def code_digest() -> str:
     """Of the language and the minds, so that what older code found is not taken for what this code would."""
+    return source_digest(_LEARNING_CODE)[:12]
+
+
+def source_digest(folders: Iterable[str]) -> str:
     root = Path(__file__).parents[1]
-    files = sorted(path for folder in _LEARNING_CODE for path in (root / folder).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
+    files = sorted(path for folder in folders for path in (root / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:

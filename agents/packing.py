@@ -8,7 +8,7 @@ from protocols.grids import PackedGrid, PackedPuzzle
 
 
 def packed_grid(grid: Grid) -> PackedGrid:
-    return PackedGrid.checked(bytes(grid.shape) + grid.astype(np.uint8).tobytes())
+    return PackedGrid.from_array(grid)
 
 
 def unpacked_grid(packed: PackedGrid) -> Grid:

@@ -3,15 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
-import numpy as np
-
 from broker import events
 from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from chain.ledger import Ledger
 from chain.local import LocalLedger
 from chain.market import Market
 from chain.rules import RULES
-from dsl.grid import Grid
 from dsl.task import Task
 from protocols.commitments import answer_commitment
 from protocols.grids import PackedGrid, PackedPuzzle
@@ -53,8 +50,11 @@ class Requester:
 
     def _offer(self, instruction: OfferTask) -> events.TaskOffered:
         task, opened = self._tasks[instruction.round - 1], self._answers(instruction.round)
-        pairs = tuple((_packed(before), _packed(after)) for before, after in task.puzzle.demonstrations)
-        puzzle = PackedPuzzle(pairs, tuple(map(_packed, task.puzzle.test_inputs)))
+        pairs = tuple(
+            (PackedGrid.from_array(before), PackedGrid.from_array(after))
+            for before, after in task.puzzle.demonstrations
+        )
+        puzzle = PackedPuzzle(pairs, tuple(map(PackedGrid.from_array, task.puzzle.test_inputs)))
         commitments = tuple(
             answer_commitment(None if self._blind else answer, salt)
             for answer, salt in zip(opened.answers, opened.salts, strict=True)
@@ -70,13 +70,11 @@ class Requester:
         )
 
     def _answers(self, number: int) -> events.AnswersOpened:
-        answers = tuple(None if grid is None else _packed(grid) for grid in self._tasks[number - 1].answers)
+        answers = tuple(
+            None if grid is None else PackedGrid.from_array(grid) for grid in self._tasks[number - 1].answers
+        )
         return events.AnswersOpened(number, answers, tuple(self._salt(number, i) for i in range(len(answers))))
 
     def _salt(self, number: int, test: int) -> bytes:
         # An ed25519 signature is deterministic and, unpublished, as secret as the key: nothing to store.
         return hashlib.sha256(self._key.sign(f"answer salt {number} {test}".encode())).digest()
-
-
-def _packed(grid: Grid) -> PackedGrid:
-    return PackedGrid.checked(bytes(grid.shape) + grid.astype(np.uint8).tobytes())

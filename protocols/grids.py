@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from protocols.values import Record
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 MAX_SIDE = 30
 _GRIDS_REMEMBERED = 256
@@ -30,6 +34,10 @@ class PackedGrid(bytes):
         if len(set(map(len, rows))) > 1:
             raise ValueError("a grid's rows are equally long")
         return cls.checked(bytes([len(rows), len(rows[0])]) + b"".join(map(bytes, rows)))
+
+    @classmethod
+    def from_array(cls, grid: "NDArray[Any]") -> "PackedGrid":
+        return cls.checked(bytes(grid.shape) + grid.astype("uint8").tobytes())
 
     @classmethod
     def from_canonical(cls, text: object) -> "PackedGrid":

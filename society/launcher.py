@@ -108,10 +108,7 @@ class Launcher:
             agent.name: Key.kept_in(folder.state(agent_process(agent.name, member=True))).public
             for agent in self._plan.roster.agents
         }
-        listings = tuple(events.Listing(task.id, len(task.answers)) for task in self.tasks)
-        return events.RunStarted(
-            Key.kept_in(folder.state(BROKER_NAME)).public, self._plan.settings, members, listings
-        )
+        return self._plan.first_event(Key.kept_in(folder.state(BROKER_NAME)).public, members)
 
     def _launch(self, folder: RunFolder, stack: ExitStack) -> Failed | None:
         started, key = self._chronicle.started, Key.kept_in(folder.state(BROKER_NAME))

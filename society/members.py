@@ -51,7 +51,7 @@ class Members:
             self._loading.discard(agent)
             self._have_joined.add(agent)
         elif isinstance(report, Failed) and (report.is_final or agent not in self._have_joined):
-            self._fail(Failed(f"agent {agent}: {report.cause}", report.bad_input and not self._has_begun))
+            self._fail(Failed(f"agent {agent}: {report.cause}", report.bad_input))
         elif isinstance(report, Exited) and not self.failure:
             report = self._after_exit(agent, report)
         return None if self.failure and isinstance(report, Failed | Exited) else report
@@ -73,10 +73,6 @@ class Members:
             process.ask_to_stop()
         for process in self._processes.values():
             process.wait()
-
-    @property
-    def _has_begun(self) -> bool:
-        return len(self._have_joined) == len(self._launches)
 
     def _start(self, launch: Launch) -> None:
         name = launch.spec.name

@@ -10,7 +10,7 @@ from msgspec import structs
 from agents.library import Library
 from agents.spec import AgentSpec, Launch
 from agents.upbringing import thinks_alone
-from broker.events import Settings
+from broker.events import Listing, RunStarted, Settings
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
 from dsl import LANGUAGE_VERSION
@@ -69,6 +69,10 @@ class Plan:
     resumes: bool = False
     door: Door | None = None
     cluster: str = ""
+
+    def first_event(self, run: bytes, members: dict[str, bytes]) -> RunStarted:
+        listings = tuple(Listing(task.id, len(task.answers)) for task in self.tasks.tasks)
+        return RunStarted(run, self.settings, members, listings)
 
     def launch_of(self, agent: AgentSpec, run_dir: Path) -> Launch:
         """An agent that thinks on a cluster can have every task in flight there at once."""

@@ -1,13 +1,12 @@
 """Finding or starting a Dask cluster, and making sure that its workers have this very code."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agents.cache import source_digest
 from dsl.inputs import InputError
 from society.children import start_module
 
@@ -52,9 +51,7 @@ def connected(address: str) -> "Client":
 
 @cache
 def code_digest() -> str:
-    root = Path(__file__).parents[2]
-    files = sorted(path for package in _PACKAGES for path in (root / package).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    return source_digest(_PACKAGES)
 
 
 def require_code(digest: str) -> None:

@@ -12,7 +12,7 @@ from agents.upbringing import Learner, load_upbringing, with_seed
 from agents.weights import weights_file
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
-from society.commands.options import Json
+from society.commands.options import Json, every_core
 from society.views.steps import Steps
 from society.views.text import plain, print_json
 
@@ -39,7 +39,7 @@ def raise_mind(
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"{path.parent}: no such folder, or it cannot be written")
     with closing(Steps()) as steps:
-        weights = raised_weights(upbringing, steps.show, jobs or os.cpu_count() or 1)
+        weights = raised_weights(upbringing, steps.show, jobs or every_core())
     write_atomically(path, weights_file(weights, upbringing))
     parameters, seconds = count_parameters(weights), round(time.monotonic() - started, 1)
     if json:

@@ -106,8 +106,7 @@ class World:
     async def _launch(self) -> None:
         plan, tasks = self._plan, self._plan.tasks.tasks
         members = {name: self._keys[name].public for name in self._members}
-        listings = tuple(events.Listing(task.id, len(task.answers)) for task in tasks)
-        started = events.RunStarted(self.key.public, plan.settings, members, listings)
+        started = plan.first_event(self.key.public, members)
         ledger = CheckedLedger(local_ledger(plan.settings).market)
         with closing(_Journal(self)) as journal:
             requester = Requester(tasks, plan.settings.blind, self.key, ledger)
