@@ -16,8 +16,7 @@ def unpacked_grid(packed: PackedGrid) -> Grid:
 
 
 def packed_puzzle(puzzle: Puzzle) -> PackedPuzzle:
-    pairs = tuple((packed_grid(before), packed_grid(after)) for before, after in puzzle.demonstrations)
-    return PackedPuzzle(pairs, tuple(map(packed_grid, puzzle.test_inputs)))
+    return PackedPuzzle.from_arrays(puzzle.demonstrations, puzzle.test_inputs)
 
 
 def unpacked_puzzle(puzzle: PackedPuzzle) -> Puzzle:

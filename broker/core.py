@@ -8,44 +8,34 @@ posted at the moment that the oldest settles. Task n therefore sees the reputati
 however fast or slow the agents are.
 """
 
-from collections import Counter, deque
+from collections import deque
 
 from broker import events
-from broker.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.clerk import Clerk
+from broker.instructions import Instruction, OfferTask, OpenAnswers
 from broker.membership import Membership
 from broker.round import Round, Stage
-from chain.ledger import Transaction
-from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
 from chain.near.transactions import name_problem
-from chain.outcomes import LotEnded, LotPosted, RefusalError, require
-from chain.rules import RULES
+from chain.outcomes import RefusalError, require
 from dsl.named_sets import NOT_TO_LEARN
 from protocols import calls
-from protocols.commitments import task_digest
 from protocols.messages import (
     RUN_IS_OVER,
     Announcement,
     BidsClosed,
     Commit,
     Deliver,
-    Endorsement,
     HelpGiven,
-    HelpWanted,
     Hire,
     Join,
     Leave,
     Reveal,
     RoundOpened,
-    RoundSettled,
     RunOver,
     market_calls,
 )
 from protocols.signing import Letter, read_frame
-from protocols.values import BROKER_NAME, Amount
-
-_LOCAL_PERIOD_BLOCKS = 2
-# A nested society cannot know how many lots will come, so it is funded for this many.
-_NESTED_LOTS = 10**9
+from protocols.values import BROKER_NAME
 
 
 class Core:
@@ -62,20 +52,9 @@ class Core:
         self._present_at_stop: tuple[str, ...] = ()
         self._run = started.run
         self.listings = list(started.tasks)
-        self._lot_count = _NESTED_LOTS if self.settings.outer else sum(listing.tests for listing in started.tasks)
         self._rounds: dict[int, Round] = {}
-        self._nonces: Counter[str] = Counter()
-        chain = self.settings.chain
-        self._next_lot = chain.first_lot if chain else 0
-        # Each round that closes ahead takes a block of the oldest's time for reveals.
-        ahead = self.settings.window * self.settings.closes_ahead
-        self._period = chain.period_blocks if chain else _LOCAL_PERIOD_BLOCKS + ahead
-        self._stake = RULES[self.settings.rules].stake(self.settings.bounty, 1)
-        self._height = 0
-        if chain:
-            self.instructions.append(Admit(BROKER_NAME))
-        else:
-            self._fund(BROKER_NAME, 0)
+        self._clerk = Clerk(started, self.instructions)
+        self._clerk.open_account(BROKER_NAME)
 
     @property
     def finished(self) -> bool:
@@ -87,7 +66,7 @@ class Core:
         oldest = next(iter(self._rounds.values()), None)
         if oldest is None or self.instructions:
             return None
-        return events.DeadlineMissed(oldest.offer.round, oldest.phase)
+        return events.DeadlineMissed(oldest.number, oldest.phase)
 
     def check(self, letter: Letter) -> str | None:
         """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
@@ -129,22 +108,27 @@ class Core:
             case events.Departed():
                 self._part_with(event.agent)
             case events.DeadlineMissed(phase="hires"):
-                self._end_hires(self._rounds[event.round])
+                self.announcements += self._rounds[event.round].end_hires()
             case events.DeadlineMissed():
                 self._rounds[event.round].expired = True
             case events.Admitted():
-                self._height = event.standing.height
-                self._fund(event.agent, event.standing.balance)
+                self._clerk.height = event.standing.height
+                self._clerk.fund(event.agent, event.standing.balance)
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.TaskOffered():
-                self._post(event)
+                self._rounds[event.round] = Round(event, self._clerk.post(event))
+                self.rounds_offered = event.round
             case events.Transacted():
-                self._take_receipt(event)
+                self._clerk.take_receipt(event)
+                if event.round and not event.receipt.refusal:
+                    self._rounds[event.round].note(event.transaction.call, event.receipt.outcome)
             case events.BlockReached():
-                self._height = event.height
+                self._clerk.height = event.height
             case events.AnswersOpened():
-                self._settle(event)
+                round_ = self._rounds[event.round]
+                round_.answers = (None,) * len(round_.lots) if self.settings.blind else event.answers
+                self._clerk.settle(round_, event.salts)
             case events.RunStopped():
                 self.status, self._present_at_stop = event.status, self.membership.present()
                 self.announcements.append(RunOver(event.status == "complete", self.launch))
@@ -165,12 +149,12 @@ class Core:
         match letter.message:
             case Join() as join:
                 if not join.shadow and not self.membership.has_joined(agent):
-                    self._enrol(agent, join)
+                    self._clerk.open_account(agent, join.chain_key or b"")
                 self.membership.join(letter.sender, letter.number, join)
             case Leave():
                 self._part_with(agent, letter.number)
             case Hire() as hire:
-                self._open_hire(agent, letter.sender, hire)
+                self.announcements.append(self._rounds[hire.round].open_hire(agent, letter.sender, hire))
                 self._forward(agent, hire, letter)
             case Deliver() as delivery:
                 self._rounds[delivery.round].open_hires.remove(delivery.hirer)
@@ -184,36 +168,10 @@ class Core:
                 del self._rounds[reveal.round].awaited[agent]
                 self._forward(agent, reveal, letter)
 
-    def _enrol(self, agent: str, join: Join) -> None:
-        if self.settings.chain:
-            self.instructions.append(Admit(agent, join.chain_key or b""))
-        else:
-            self._submit(0, agent, calls.RegisterAgent(Amount(self._stake)))
-            self._fund(agent, 0)
-
-    def _fund(self, account: str, balance: int) -> None:
-        each = self.settings.bounty if account == BROKER_NAME else self._stake
-        if (lacking := each * self._lot_count - balance) > 0:
-            self._submit(0, account, calls.Deposit(Amount(lacking)))
-
     def _part_with(self, agent: str, number: int = 0) -> None:
         self.membership.leave(agent, number)
         for round_ in () if self.status else self._rounds.values():
-            self._end_hires(round_, agent)
-
-    def _open_hire(self, hirer: str, key: bytes, hire: Hire) -> None:
-        round_ = self._rounds[hire.round]
-        round_.hires[hirer] = hire
-        round_.open_hires.append(hirer)
-        self.announcements.append(
-            HelpWanted(hire.round, hirer, key, hire.helper, hire.puzzle, hire.work, hire.rivals)
-        )
-
-    def _end_hires(self, round_: Round, helper: str | None = None) -> None:
-        """Of one helper, or of all. Their hirers can then bid without them."""
-        for hirer in [name for name in round_.open_hires if helper in (None, round_.hires[name].helper)]:
-            round_.open_hires.remove(hirer)
-            self.announcements.append(HelpGiven(round_.offer.round, hirer))
+            self.announcements += round_.end_hires(agent)
 
     def _calls(self, agent: str, request: Hire | Commit | Reveal) -> tuple[calls.Call, ...]:
         round_ = self._in_flight(request.round)
@@ -221,42 +179,8 @@ class Core:
 
     def _forward(self, agent: str, request: Hire | Commit | Reveal, letter: Letter) -> None:
         for place, call in enumerate(self._calls(agent, request)):
-            self._submit(request.round, agent, call, letter.endorsements[place] if self.settings.chain else None)
-
-    def _post(self, offer: events.TaskOffered) -> None:
-        lots = tuple(range(self._next_lot, self._next_lot + len(offer.puzzle.test_inputs)))
-        self._rounds[offer.round] = Round(offer, lots)
-        self._next_lot += len(lots)
-        self.rounds_offered = offer.round
-        # Each round ahead moves the local clock on by at most a period and a block. A chain's waits for nobody.
-        blocks = MAX_PERIOD_BLOCKS if self.settings.chain else self.settings.window * (self._period + 1)
-        deadline = self._height + blocks
-        for lot, grid, commitment in zip(lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True):
-            digest = task_digest(offer.puzzle, grid)
-            terms = (self.settings.bounty, digest, commitment, offer.seats, deadline)
-            self._submit(offer.round, BROKER_NAME, calls.PostTask(lot, *terms, self._period, self._period))
-
-    def _take_receipt(self, event: events.Transacted) -> None:
-        call, receipt = event.transaction.call, event.receipt
-        self._height = receipt.height
-        if isinstance(call, calls.Settle) and receipt.refusal == SETTLING_IS_OVER:
-            # The chain went on while the broker was down.
-            self._submit(event.round, BROKER_NAME, calls.Timeout(call.lot))
-        elif receipt.refusal:
-            require(event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {receipt.refusal}")
-        elif isinstance(call, (calls.PlaceBid, calls.RevealBid)):
-            self._rounds[event.round].unrevealed_stakes += 1 if isinstance(call, calls.PlaceBid) else -1
-        elif isinstance(receipt.outcome, LotPosted):
-            self._rounds[event.round].reputations = receipt.outcome.seats
-        elif isinstance(receipt.outcome, LotEnded):
-            for payment in receipt.outcome.payments:
-                self._rounds[event.round].earnings[payment.agent] += payment.amount
-
-    def _settle(self, opened: events.AnswersOpened) -> None:
-        round_ = self._rounds[opened.round]
-        round_.answers = (None,) * len(round_.lots) if self.settings.blind else opened.answers
-        for lot, answer, salt in zip(round_.lots, round_.answers, opened.salts, strict=True):
-            self._submit(opened.round, BROKER_NAME, calls.Settle(lot, answer, salt))
+            endorsement = letter.endorsements[place] if self.settings.chain else None
+            self._clerk.submit(request.round, agent, call, endorsement)
 
     def _step(self) -> bool:
         """Takes the one step that is due, if any is."""
@@ -279,31 +203,27 @@ class Core:
         """Agents can then serve several rounds each time that they wake."""
         if not self.settings.closes_ahead or not (round_ := self._rounds.get(self._rounds_closed + 1)):
             return False
-        has_time = round_.stage is Stage.CLOSING or self._height < oldest.closed_at + self._period
+        has_time = round_.stage is Stage.CLOSING or self._clerk.has_block_to_spare(oldest)
         return not round_.awaited and has_time and self._advance(round_)
 
     def _advance(self, round_: Round) -> bool:
-        number = round_.offer.round
+        number = round_.number
         waiting = round_.stage in (Stage.BIDDING, Stage.REVEALING) and not round_.expired
         if waiting and any(map(self.membership.is_present, round_.awaited)):
             return False
         match round_.stage:
             case Stage.BIDDING:
-                self._end_hires(round_)
-                round_.closed_at = self._height
-                for lot in round_.lots:
-                    self._submit(number, BROKER_NAME, calls.CloseBids(lot))
-                self.instructions.append(Reach(self._height + 1))
+                self.announcements += round_.end_hires()
+                self._clerk.close_bids(round_)
             case Stage.CLOSING:
                 self._rounds_closed = number
                 self.announcements.append(BidsClosed(number, late=tuple(round_.awaited)))
             case Stage.REVEALING:
                 if round_.unrevealed_stakes:
-                    opened_at = self._height if self.settings.chain else round_.closed_at + 1
-                    self.instructions.append(Reach(opened_at + self._period))
+                    self._clerk.wait_out_reveals(round_)
                 self.instructions.append(OpenAnswers(number))
             case Stage.SETTLING:
-                self._announce_settled(self._rounds.pop(number))
+                self.announcements.append(self._rounds.pop(number).settlement())
                 return True
         round_.move_on()
         return True
@@ -326,16 +246,3 @@ class Core:
                 offer.work,
             )
         )
-
-    def _announce_settled(self, round_: Round) -> None:
-        earnings = {agent: str(amount) for agent, amount in round_.earnings.items()}
-        if round_.offer.held_out:
-            self.announcements.append(RoundSettled(round_.offer.round, (None,) * len(round_.lots), {}))
-        else:
-            self.announcements.append(RoundSettled(round_.offer.round, round_.answers, earnings))
-
-    def _submit(
-        self, round_number: int, caller: str, call: calls.Call, endorsement: Endorsement | None = None
-    ) -> None:
-        self._nonces[caller] += 1
-        self.instructions.append(Submit(round_number, Transaction(caller, self._nonces[caller], call, endorsement)))

@@ -7,8 +7,10 @@ from fractions import Fraction
 from broker.events import Settings
 from broker.records import LotRecord, RoundRecord
 from chain.outcomes import LotEnded
+from chain.rules import RULES
 from chain.rules.base import Contest, Entry, Rules
 from chain.settlement import judge
+from dsl.inputs import InputError
 
 ASSUMPTIONS = (
     "A bid with no price asks half the bounty. Rules that take one grid take a bid's first. "
@@ -77,3 +79,9 @@ class Resettler:
         bid = self._rules.bid(made.guesses, made.price or self._bounty // 2)
         reputation = self._snapshots[0].get(agent, self._first_reputations[agent])
         return Entry(agent, reputation, bid, lot.hires.get(agent))
+
+
+def rules_named(name: str) -> Rules:
+    if name not in RULES:
+        raise InputError(f"no rules named {name}; there are {', '.join(RULES)}")
+    return RULES[name]

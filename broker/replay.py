@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from broker.chronicle import Chronicle
-from broker.counterfactual import Counterfactual, Resettler
-from broker.events import RunStarted, Settings
+from broker.counterfactual import Counterfactual, Resettler, rules_named
+from broker.events import RunStarted
 from broker.journal import chained_rows, round_rows
 from broker.records import Recorder, RoundRecord
 from broker.summary import Summary
 from broker.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
 from broker.verify import Verification, blaming, verify_journal
 from broker.what_if import attempts_of, attempts_without, submission_entries
-from chain.rules import RULES
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
 from protocols.grids import PackedGrid
@@ -98,10 +97,8 @@ class Replay:
     ) -> dict[str, list[dict[str, Rows]]]:
         """The society's; or one agent's own guesses; or the society's had some agents never bid."""
         chronicle, rounds = self.chronicle(), self.rounds(unseal=True)
-        names, without = (
-            [join.name for join in chronicle.joins()],
-            [without] if isinstance(without, str) else without,
-        )
+        names = [join.name for join in chronicle.joins()]
+        without = [without] if isinstance(without, str) else without
         if agent is not None and without:
             raise InputError("choose one agent, or leave agents out; not both")
         for unknown in {*without, agent} - {*names, None}:
@@ -125,7 +122,7 @@ class Replay:
     def under(self, rules: str) -> Counterfactual:
         """What the same bids would have earned under these rules."""
         chronicle, rounds = self._read()
-        resettler = _resettler(chronicle.started.settings, rules)
+        resettler = Resettler(chronicle.started.settings, rules_named(rules))
         for record in rounds:
             resettler.add(record)
         return resettler.result()
@@ -135,7 +132,7 @@ class Replay:
         """One round, with its attempts and payments as they would have been under these rules."""
         wanted = self.round(number, unseal)
         chronicle, rounds = self._read()
-        resettler = _resettler(chronicle.started.settings, rules)
+        resettler = Resettler(chronicle.started.settings, rules_named(rules))
         for record in islice(rounds, number - 1):
             resettler.add(record)
         for lot, ended in zip(wanted.lots, resettler.add(wanted), strict=True):
@@ -157,9 +154,3 @@ class Replay:
                 yield from filter(None, (chronicle.apply(row.event()) for row in rows))
 
         return chronicle, rounds()
-
-
-def _resettler(settings: Settings, rules: str) -> Resettler:
-    if rules not in RULES:
-        raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
-    return Resettler(settings, RULES[rules])

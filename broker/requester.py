@@ -50,11 +50,7 @@ class Requester:
 
     def _offer(self, instruction: OfferTask) -> events.TaskOffered:
         task, opened = self._tasks[instruction.round - 1], self._answers(instruction.round)
-        pairs = tuple(
-            (PackedGrid.from_array(before), PackedGrid.from_array(after))
-            for before, after in task.puzzle.demonstrations
-        )
-        puzzle = PackedPuzzle(pairs, tuple(map(PackedGrid.from_array, task.puzzle.test_inputs)))
+        puzzle = PackedPuzzle.from_arrays(task.puzzle.demonstrations, task.puzzle.test_inputs)
         commitments = tuple(
             answer_commitment(None if self._blind else answer, salt)
             for answer, salt in zip(opened.answers, opened.salts, strict=True)

@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from broker.events import Phase, Settings, TaskOffered
 from chain.market import check_reveal
-from chain.outcomes import require
+from chain.outcomes import LotEnded, LotPosted, Outcome, require
 from chain.rules import RULES
+from protocols.calls import Call, PlaceBid, RevealBid
 from protocols.grids import PackedGrid
-from protocols.messages import Commit, Deliver, Hire, Reveal
+from protocols.messages import Commit, Deliver, HelpGiven, HelpWanted, Hire, Reveal, RoundSettled
 from protocols.values import UNIT_BPS
 
 
@@ -43,6 +44,10 @@ class Round:
     earnings: Counter[str] = field(default_factory=Counter)
 
     @property
+    def number(self) -> int:
+        return self.offer.round
+
+    @property
     def phase(self) -> Phase:
         return "reveals" if self.stage is not Stage.BIDDING else "hires" if self.open_hires else "bids"
 
@@ -52,6 +57,34 @@ class Round:
             self.awaited = dict.fromkeys((*self.offer.seats, *self.offer.shadows))
         elif self.stage is Stage.REVEALING:
             self.awaited = dict.fromkeys(name for name, commit in self.commits.items() if commit.bids)
+
+    def open_hire(self, hirer: str, key: bytes, hire: Hire) -> HelpWanted:
+        self.hires[hirer] = hire
+        self.open_hires.append(hirer)
+        return HelpWanted(self.number, hirer, key, hire.helper, hire.puzzle, hire.work, hire.rivals)
+
+    def end_hires(self, helper: str | None = None) -> list[HelpGiven]:
+        """Of one helper, or of all. Their hirers can then bid without them."""
+        hirers = [name for name in self.open_hires if helper in (None, self.hires[name].helper)]
+        self.open_hires = [name for name in self.open_hires if name not in hirers]
+        return [HelpGiven(self.number, hirer) for hirer in hirers]
+
+    def note(self, call: Call, outcome: Outcome | None) -> None:
+        """A call that the ledger has accepted."""
+        if isinstance(call, (PlaceBid, RevealBid)):
+            self.unrevealed_stakes += 1 if isinstance(call, PlaceBid) else -1
+        elif isinstance(outcome, LotPosted):
+            self.reputations = outcome.seats
+        elif isinstance(outcome, LotEnded):
+            for payment in outcome.payments:
+                self.earnings[payment.agent] += payment.amount
+
+    def settlement(self) -> RoundSettled:
+        if self.offer.held_out:
+            return RoundSettled(self.number, (None,) * len(self.lots), {})
+        return RoundSettled(
+            self.number, self.answers, {name: str(amount) for name, amount in self.earnings.items()}
+        )
 
     def check_commit(self, agent: str, commit: Commit) -> bool:
         """False for a repeat of the one already accepted."""

@@ -1,4 +1,4 @@
-"""A run as four tidy tables. docs/dashboard.md defines the columns."""
+"""A run as four tidy tables. docs/export.md defines the columns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields

@@ -1,5 +1,6 @@
 """`replay --verify`: runs the broker's core and a fresh ledger again, and compares every step."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -42,7 +43,9 @@ def verify_journal(path: Path) -> Verification:
         except BadEventError as error:
             fault = error
         seals = seals_checked()
-    if seals.fault and (not fault or seals.fault[0] <= fault.seq - isinstance(fault, UnfinishedError)):
+    # An unfinished journal's fault names an event that is not there, so no signature can be blamed for that one.
+    last_read = fault.seq - isinstance(fault, UnfinishedError) if fault else math.inf
+    if seals.fault and seals.fault[0] <= last_read:
         raise BadEventError(*seals.fault)
     if fault:
         raise fault
@@ -136,11 +139,7 @@ class _Auditor:
                 require(event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed")
                 require(0 <= (event.work or 0) <= self._core.settings.work, "the round is over the run's budget")
             case OpenAnswers(), events.AnswersOpened():
-                tests = {
-                    self._core.listings[instruction.round - 1].tests,
-                    len(event.answers),
-                    len(event.salts),
-                }
+                tests = {self._core.listings[instruction.round - 1].tests, len(event.answers), len(event.salts)}
                 require(event.round == instruction.round and len(tests) == 1, "the answers are another round's")
             case _:
                 raise RefusalError(f"an event that answers {type(instruction).__name__} was due")

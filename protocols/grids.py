@@ -49,10 +49,6 @@ class PackedGrid(bytes):
     def shape(self) -> tuple[int, int]:
         return self[0], self[1]
 
-    @property
-    def cells(self) -> bytes:
-        return self[2:]
-
     def rows(self) -> list[list[int]]:
         return [list(row) for row in self.row_bytes()]
 
@@ -81,3 +77,12 @@ class PackedPuzzle(Record, frozen=True):
 
     demonstrations: tuple[tuple[PackedGrid, PackedGrid], ...]
     test_inputs: tuple[PackedGrid, ...]
+
+    @classmethod
+    def from_arrays(
+        cls, demonstrations: Sequence[tuple["NDArray[Any]", "NDArray[Any]"]], test_inputs: Sequence["NDArray[Any]"]
+    ) -> "PackedPuzzle":
+        pack = PackedGrid.from_array
+        return cls(
+            tuple((pack(before), pack(after)) for before, after in demonstrations), tuple(map(pack, test_inputs))
+        )

@@ -10,6 +10,7 @@ from msgspec import structs
 from agents.library import Library
 from agents.spec import AgentSpec, Launch
 from agents.upbringing import thinks_alone
+from broker.counterfactual import rules_named
 from broker.events import Listing, RunStarted, Settings
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
@@ -110,7 +111,7 @@ def make_plan(
     folder = None if out is None else Path(out)
     if folder:
         check_free(RunFolder(folder))
-    check_rules(rules)
+    rules_named(rules)
     total = None if time_limit is None else duration_seconds(time_limit)
     if deadline is None:
         deadline = MEASURING_DEADLINE_SECONDS if total or cluster else DEFAULT_DEADLINE_SECONDS
@@ -168,11 +169,6 @@ def check_cluster(cluster: str, learn: bool) -> None:
         raise InputError("a mind that learns takes its tasks in turn, so --learn does not go with --cluster")
     if cluster:
         check_installed()
-
-
-def check_rules(rules: str) -> None:
-    if rules not in RULES:
-        raise InputError(f"no rules named {rules}; there are {', '.join(RULES)}")
 
 
 def new_folder_name(prefix: str = "") -> Path:

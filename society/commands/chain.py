@@ -6,6 +6,7 @@ import typer
 from msgspec import structs
 from typer import Option
 
+from broker.counterfactual import rules_named
 from chain.near.costs import RESERVE, in_near
 from chain.near.transactions import account_of, name_problem
 from dsl.inputs import InputError, brief
@@ -14,7 +15,6 @@ from protocols.values import BROKER_NAME
 from society.commands import elsewhere
 from society.commands.options import Account, AllowMainnet, ContractId, Credentials, Json, Network
 from society.network import Near, check_account, default_market
-from society.plan import check_rules
 from society.roster import load_roster
 from society.views.chain import market_tables
 from society.views.text import console, print_json, tell
@@ -40,7 +40,7 @@ def deploy(
     from chain.near.operator import code_hash, deployment_cost
     from society.near import has_code, with_operator
 
-    check_rules(rules)
+    rules_named(rules)
     near = Near(network, account, credentials, contract, allow_mainnet)
 
     async def work(operator: "Operator", chain_id: str) -> None:

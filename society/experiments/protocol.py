@@ -9,12 +9,13 @@ from typing import Any
 from agents.library import Library
 from agents.spec import AgentSpec
 from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
+from broker.counterfactual import rules_named
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
 from society.budgets import budget_seconds
 from society.experiments.document import Arm, Document, Draw
-from society.plan import Choices, check_rules
+from society.plan import Choices
 from society.roster import SOCIETIES, Roster, load_roster
 
 
@@ -97,7 +98,7 @@ def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Ro
 def _trials(
     name: str, arm: Arm, roster: Roster, library: Library | None, document: Document, draws: dict[str, TaskSet]
 ) -> Iterator[Trial]:
-    check_rules(arm.rules)
+    rules_named(arm.rules)
     for draw in dict.fromkeys(arm.draws or draws):
         _check_known("draw", draw, draws)
         if not arm.blind and any(task.held_out for task in draws[draw].tasks):

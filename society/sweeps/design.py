@@ -10,10 +10,11 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
+from broker.counterfactual import rules_named
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named, load_tasks
 from society.budgets import budget_seconds
-from society.plan import Choices, Plan, check_rules, plan_for
+from society.plan import Choices, Plan, plan_for
 from society.roster import Roster, load_roster
 
 MAX_RUNS = 10_000
@@ -71,7 +72,7 @@ def load_design(path: Path) -> Design:
         if (runs := prod(map(len, axes.values()))) > MAX_RUNS:
             raise InputError(f"it asks for {runs:,} runs; the most is {MAX_RUNS:,}")
         for rules in file.rules:
-            check_rules(rules)
+            rules_named(rules)
         rosters = {Path(name).name: load_roster(name, folder) for name in file.societies}
         cells = tuple(Cell(*each) for each in product(rosters, file.rules, map(budget_seconds, file.budgets)))
         return Design(cells, file.seeds, file.reraise, _plans(file, folder, cells, rosters))
