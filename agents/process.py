@@ -1,17 +1,17 @@
 """The life of an agent process: get ready, find a run, and play in it."""
 
 import asyncio
-import fcntl
 import signal
 import time
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from agents import reports
 from agents.cache import cache_folder
 from agents.links import BrokerGoneError, LocalLink, RemoteLink
+from agents.locks import alone_in
 from agents.player import Player
 from agents.solver import Solver
 from agents.spec import Launch, read_invite
@@ -103,15 +103,9 @@ class _Agent:
     def _name(self) -> str:
         return self.launch.spec.name
 
-    @contextmanager
-    def _alone_in(self, state_dir: Path) -> Iterator[None]:
-        with (state_dir / "lock").open("w") as lock:
-            try:
-                # When a run resumes, a member's last process may still be on its way out.
-                fcntl.flock(lock, fcntl.LOCK_EX | (0 if self.launch.member else fcntl.LOCK_NB))
-            except BlockingIOError:
-                raise InputError(f"the name {self._name} is taken") from None
-            yield
+    def _alone_in(self, state_dir: Path) -> AbstractContextManager[None]:
+        # When a run resumes, a member's last process may still be on its way out.
+        return alone_in(state_dir, f"the name {self._name} is taken", waits=self.launch.member)
 
     async def _take_part_nearby(self, connection: Connection, state_dir: Path) -> None:
         key = Key.kept_in(state_dir)

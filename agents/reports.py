@@ -47,3 +47,7 @@ class Failed(Variant, frozen=True):
 
 Report = Progress | Waiting | Joined | Played | Trouble | Printed | Failed
 Reporter = Callable[[Report], None]
+
+
+def how_it_ended(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"

@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,9 +80,13 @@ def brief(value: object) -> str:
     return text if len(text) <= 40 else text[:39] + "…"
 
 
+def repeats(values: Iterable[T]) -> list[tuple[T, int]]:
+    """Those that are given more than once, each with its count, the commonest first."""
+    return [(value, count) for value, count in Counter(values).most_common() if count > 1]
+
+
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise InputError(f"duplicate id or key {brief(key)}")
+        raise InputError(f"duplicate id or key {brief(repeats(key for key, _ in pairs)[0][0])}")
     return members

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from agents.reports import Report
+from agents.reports import Report, how_it_ended
 from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
 from society.children import start_module
@@ -24,8 +24,8 @@ class Exited:
     restart: int = 0
 
     def __str__(self) -> str:
-        how = f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
-        return how + f", and starts again ({self.restart} of at most {MAX_RESTARTS} times)" * bool(self.restart)
+        again = f", and starts again ({self.restart} of at most {MAX_RESTARTS} times)" if self.restart else ""
+        return how_it_ended(self.status) + again
 
 
 class AgentProcess:

@@ -9,12 +9,11 @@ from dsl.grid import parse_grid
 from dsl.inputs import InputError
 from dsl.submission import read_submission
 from dsl.task import Answers, Task
-from protocols.run_folder import RunFolder
 from society.hosting import Door
-from society.launcher import Launcher, Run, Watcher
+from society.launcher import Launcher, Run
 from society.network import Near
 from society.plan import DEFAULT_BOUNTY, Plan, make_plan
-from society.resuming import kept_plan
+from society.resuming import resumed_plan, run_that_is_over
 from society.scoring import Comparison, Score, compare_submissions, score_submission
 from society.stopwatch import wall_and_cpu_seconds
 
@@ -73,10 +72,6 @@ def resume(run_dir: str | Path) -> Run:
     return run_that_is_over(Path(run_dir)) or _finished(resumed_plan(Path(run_dir)), began)
 
 
-def run_that_is_over(run_dir: Path) -> Run | None:
-    return Run(run_dir, Replay.of(run_dir).summary()) if RunFolder(run_dir).is_over else None
-
-
 def on_chain(plan: Plan, chain: Near | None) -> Plan:
     if not chain:
         return plan
@@ -86,17 +81,8 @@ def on_chain(plan: Plan, chain: Near | None) -> Plan:
     return on_near(plan, chain)
 
 
-def resumed_plan(run_dir: Path) -> Plan:
-    plan = kept_plan(run_dir)
-    if plan.near:
-        from society.near_run import check_same_chain
-
-        check_same_chain(plan)
-    return plan
-
-
 def _finished(plan: Plan, began: tuple[float, float]) -> Run:
-    ended = Launcher(plan, Watcher(), began).run()
+    ended = Launcher(plan, began=began).run()
     if ended.summary.status == "interrupted":
         raise KeyboardInterrupt
     if ended.summary.status == "aborted":

@@ -25,3 +25,7 @@ def start_module(
         # Ctrl-C then reaches only the parent, which stops things in order.
         start_new_session=True,
     )
+
+
+def every_core() -> int:
+    return os.cpu_count() or 1

@@ -12,7 +12,7 @@ from dsl.inputs import InputError
 from society.api import RunAbortedError
 from society.commands import chain, protocol
 from society.commands.attach import attach
-from society.commands.bench import arc
+from society.commands.bench_arc import arc
 from society.commands.bench_bus import bus
 from society.commands.bench_core import core
 from society.commands.bench_faults import faults

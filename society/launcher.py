@@ -28,14 +28,15 @@ from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
 from protocols.values import BROKER_NAME
 from society.agent_process import Exited
+from society.claim import claim_folder
 from society.cluster.connecting import scheduler
 from society.hosting import gate
+from society.kept_plan import keep_plan
 from society.members import Members
 from society.plan import Plan
-from society.resuming import claim_folder, keep_plan
 from society.run_files import RunFiles
 from society.signals import on_interrupt
-from society.stopwatch import Stopwatch
+from society.stopwatch import Stopwatch, wall_and_cpu_seconds
 
 _IDLE_SECONDS = 0.5
 # Taking the broker's events in batches spares its thread many waits for the interpreter.
@@ -73,16 +74,18 @@ class Watcher:
 
 
 class Launcher:
-    """`began` is `wall_and_cpu_seconds` from when the work that counts as start-up began."""
+    """`began` is `wall_and_cpu_seconds` from when the work that counts as start-up began, if that was earlier."""
 
     broker: Broker
 
-    def __init__(self, plan: Plan, watcher: Watcher, began: tuple[float, float]) -> None:
+    def __init__(
+        self, plan: Plan, watcher: Watcher | None = None, began: tuple[float, float] | None = None
+    ) -> None:
         # A nested society adds to these as it goes.
         self.tasks = list(plan.tasks.tasks)
         self._plan = plan
-        self._watcher = watcher
-        self._stopwatch = Stopwatch(began)
+        self._watcher = watcher or Watcher()
+        self._stopwatch = Stopwatch(began or wall_and_cpu_seconds())
         self._inbox: SimpleQueue[list[events.Event] | tuple[str, Report | Exited] | None] = SimpleQueue()
 
     def run(self) -> Run:

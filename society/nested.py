@@ -35,7 +35,6 @@ from society.budgets import WORK_PER_SECOND
 from society.launcher import Launcher, Watcher
 from society.plan import Choices, plan_for
 from society.roster import load_roster
-from society.stopwatch import wall_and_cpu_seconds
 
 
 class _Inside(Watcher):
@@ -78,7 +77,7 @@ class NestedSociety(Solver):
             plan, settings=structs.replace(plan.settings, outer=connection.run, outer_name=launch.spec.name)
         )
         self._inside = _Inside({agent.name for agent in plan.roster.agents}, report)
-        self._launcher = Launcher(plan, self._inside, wall_and_cpu_seconds())
+        self._launcher = Launcher(plan, self._inside)
         self._running = ThreadPoolExecutor(1).submit(self._launcher.run)
         self._running.add_done_callback(self._inside.end)
         self._inside.gathered.wait()

@@ -71,9 +71,12 @@ class Plan:
     door: Door | None = None
     cluster: str = ""
 
+    @property
+    def listings(self) -> tuple[Listing, ...]:
+        return tuple(Listing(task.id, len(task.answers)) for task in self.tasks.tasks)
+
     def first_event(self, run: bytes, members: dict[str, bytes]) -> RunStarted:
-        listings = tuple(Listing(task.id, len(task.answers)) for task in self.tasks.tasks)
-        return RunStarted(run, self.settings, members, listings)
+        return RunStarted(run, self.settings, members, self.listings)
 
     def launch_of(self, agent: AgentSpec, run_dir: Path) -> Launch:
         """An agent that thinks on a cluster can have every task in flight there at once."""

@@ -1,140 +1,59 @@
-"""Claiming a run's folder, and what is kept in its private part so that the run can go on after any stop."""
+"""`--resume`: the run that a folder holds, and whether it is the one that a command asks for."""
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
-from agents.spec import AgentSpec
-from agents.upbringing import Upbringing
-from broker.events import Settings
+from broker.events import RunStarted
+from broker.replay import Replay
 from dsl.inputs import InputError
-from dsl.task import Task, TaskSet
-from protocols.codec import MalformedError, from_json, to_json
-from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.run_folder import RunFolder
-from protocols.storage import is_disk_full, remove_drafts, write_atomically
-from protocols.values import Record
-from society.hosting import Door
-from society.network import Near
-from society.plan import Plan, check_free, new_folder_name
-from society.roster import Roster
+from society.experiments.fingerprint import plan_digest
+from society.kept_plan import kept_plan
+from society.launcher import Run
+from society.plan import Choices, Plan
 
 
-class _Task(Record, frozen=True, array_like=True):
-    id: str
-    puzzle: PackedPuzzle
-    answers: tuple[PackedGrid | None, ...]
-    held_out: bool
+def run_that_is_over(run_dir: Path) -> Run | None:
+    return Run(run_dir, Replay.of(run_dir).summary()) if RunFolder(run_dir).is_over else None
 
 
-class _Kept(Record, frozen=True):
-    """`near` is its network, account, credentials' path, contract and consent."""
+def resumed_plan(run_dir: Path) -> Plan:
+    plan = kept_plan(run_dir)
+    if plan.near:
+        # py-near is slow to import.
+        from society.near_run import check_same_chain
 
-    version: Literal[1]
-    settings: Settings
-    tasks: tuple[_Task, ...]
-    agents: tuple[AgentSpec, ...]
-    upbringings: dict[str, Upbringing]
-    shares: dict[str, int]
-    folder: str
-    library_file: str
-    near: tuple[str, str, str, str, bool] | None
-    door: Door | None
-    cluster: str
+        check_same_chain(plan)
+    return plan
 
 
-@contextmanager
-def claim_folder(plan: Plan) -> Iterator[RunFolder]:
-    """The lock goes with the process that holds it, so two runs cannot share a folder and a dead one frees it."""
-    folder = RunFolder(plan.out or new_folder_name())
-    try:
-        folder.path.mkdir(parents=True, exist_ok=True)
-        folder.lock.parent.mkdir(mode=0o700, exist_ok=True)
-        lock = folder.lock.open("a")
-    except OSError as error:
-        raise error if is_disk_full(error) else InputError(f"{error.filename}: {error.strerror}") from None
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder.path}: its run is still going") from None
-        if not plan.resumes:
-            check_free(folder)
-        # A killed broker's address would mislead the new agents, and the last launch's summary the user.
-        for stale in (folder.connection, folder.summary):
-            stale.unlink(missing_ok=True)
-        for place in (folder.path, folder.lock.parent):
-            remove_drafts(place)
-        try:
-            yield folder
-        finally:
-            if folder.is_free:
-                folder.lock.unlink(missing_ok=True)
-                with suppress(OSError):
-                    folder.lock.parent.rmdir()
+def check_same_plan(kept: Plan, chosen: Plan) -> None:
+    """So that the first command, with `--resume` added, also serves, and no other does."""
+    assert kept.out
+    _check_start(kept.out, kept.first_event(b"", {agent.name: b"" for agent in kept.roster.agents}), chosen)
+    if plan_digest(kept) != plan_digest(replace(chosen, roster=replace(chosen.roster, window=kept.roster.window))):
+        raise _another_run(kept.out, ["tasks or agents"])
 
 
-def keep_plan(plan: Plan, folder: RunFolder) -> None:
-    """From here on the run can resume."""
-    if not plan.resumes:
-        folder.first_skills.unlink(missing_ok=True)
-        if plan.library:
-            write_atomically(folder.first_skills, plan.library.as_bytes())
-    roster, near = plan.roster, plan.near
-    kept = _Kept(
-        1,
-        plan.settings,
-        tuple(map(_packed, plan.tasks.tasks)),
-        roster.agents,
-        roster.upbringings,
-        roster.society_shares,
-        str(roster.folder),
-        _absolute(plan.library_file),
-        (near.network, near.account, _absolute(near.credentials), near.market, near.allow_mainnet)
-        if near
-        else None,
-        plan.door,
-        plan.cluster,
-    )
-    write_atomically(folder.plan, to_json(kept).encode(), private=True)
+def check_same_run(run_dir: Path, chosen: Plan) -> None:
+    """Of a run that is over, only its journal is left to tell what was chosen."""
+    _check_start(run_dir, Replay.of(run_dir).started(), chosen)
 
 
-def kept_plan(path: Path) -> Plan:
-    folder = RunFolder(path)
-    if not folder.plan.is_file():
-        advice = "; if it was killed as it began, give its first command again" * folder.is_free
-        raise InputError(f"{path}: no run that can resume is there{advice}")
-    try:
-        kept = from_json(folder.plan.read_bytes(), _Kept)
-    except MalformedError as error:
-        raise InputError(f"{folder.plan}: {error}") from None
-    if (settings := kept.settings).outer:
-        raise InputError(f"{path}: this society was one agent of another run; resume that")
-    return Plan(
-        settings,
-        TaskSet(settings.source, tuple(map(_unpacked, kept.tasks))),
-        Roster(settings.society, kept.agents, kept.upbringings, Path(kept.folder), settings.window, kept.shares),
-        path,
-        library_file=Path(kept.library_file) if kept.library_file else None,
-        near=Near(*kept.near) if kept.near else None,
-        resumes=True,
-        door=kept.door,
-        cluster=kept.cluster,
-    )
+def _check_start(run_dir: Path, started: RunStarted, chosen: Plan) -> None:
+    had, wanted = started.settings, chosen.settings
+    differs = {name: getattr(had, name) != getattr(wanted, name) for name in Choices.__annotations__} | {
+        "tasks": started.tasks != chosen.listings,
+        "society": (had.society, *started.members)
+        != (wanted.society, *(each.name for each in chosen.roster.agents)),
+        "chain": had.market != (chosen.near.market if chosen.near else wanted.market),
+        # A run that learns has grown its library since.
+        "skills": had.skills_sha256 != wanted.skills_sha256 and not had.learn,
+    }
+    if names := [name.removesuffix("_seconds").replace("_", "-") for name in differs if differs[name]]:
+        raise _another_run(run_dir, names)
 
 
-def _absolute(path: str | Path | None) -> str:
-    return str(Path(path).absolute()) if path else ""
-
-
-def _packed(task: Task) -> _Task:
-    answers = tuple(None if answer is None else packed_grid(answer) for answer in task.answers)
-    return _Task(task.id, packed_puzzle(task.puzzle), answers, task.held_out)
-
-
-def _unpacked(task: _Task) -> Task:
-    answers = tuple(None if answer is None else unpacked_grid(answer) for answer in task.answers)
-    return Task(task.id, unpacked_puzzle(task.puzzle), answers, task.held_out)
+def _another_run(run_dir: Path, names: list[str]) -> InputError:
+    advice = "--resume alone takes every other choice from there"
+    return InputError(f"{run_dir}: its run differs in {', '.join(names)}; {advice}")

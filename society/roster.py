@@ -1,6 +1,5 @@
 """Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,7 +17,7 @@ from agents.upbringing import (
     with_seed,
 )
 from chain.market import DEFAULT_MAX_SEATS
-from dsl.inputs import InputError, checked, inside, read_toml
+from dsl.inputs import InputError, checked, inside, read_toml, repeats
 from protocols.values import UNIT_BPS
 
 DEFAULT_WINDOW = 8
@@ -116,7 +115,6 @@ def _read_roster(path: Path, nesting: int) -> Roster:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
                 shares[agent.name] = load_roster(agent.society, folder, nesting + 1).at(0).total_share
-    [(name, count)] = Counter(agent.name for agent in agents).most_common(1)
-    if count > 1:
+    for name, count in repeats(agent.name for agent in agents):
         raise InputError(f"{count} agents are named {name}")
     return Roster(path.name, tuple(agents), upbringings, folder, content.window, shares)

@@ -38,13 +38,11 @@ class Pupil:
     """`nats` is a running mean of its loss on a whole sheet."""
 
     def __init__(self, endowment: Endowment, sheets: Sheets, rng: Generator, meter: Meter, facts: bool) -> None:
-        self.sheets, self._steps, self._rng, self._meter, self._heeds_facts = (
-            sheets,
-            endowment.steps,
-            rng,
-            meter,
-            facts,
-        )
+        self.sheets = sheets
+        self._steps = endowment.steps
+        self._rng = rng
+        self._meter = meter
+        self._heeds_facts = facts
         self._raised = endowment.network
         self.columns = np.array([*range(FIXED_OUTPUTS), *(FIXED_OUTPUTS + sheets.source_numbers)])
         self.weights = {name: matrix.copy() for name, matrix in endowment.network.items()}
@@ -114,9 +112,8 @@ class Pupil:
         """The raised network with what this pupil has learned, but for its own tests."""
         network = {name: matrix.copy() for name, matrix in self._raised.items()}
         for name, matrix in network.items():
-            matrix[..., self.columns if name.startswith("head") else slice(None)] = self.weights[name][
-                : FIXED_INPUTS if name == "senses" else None
-            ]
+            learned = self.weights[name][: FIXED_INPUTS if name == "senses" else None]
+            matrix[..., self.columns if name.startswith("head") else slice(None)] = learned
         return network
 
     def strengths(self) -> Matrix:

@@ -123,10 +123,8 @@ class _School:
         pairs = [*task.puzzle.demonstrations, *tests]
         pairs = [pairs[index] for index in rng.permutation(len(pairs))[:_MAX_PAIRS]]
         if rng.random() < self.curriculum.changed_problems:
-            change, side = (
-                partial(run_program, parse_program(CHANGES[rng.integers(len(CHANGES))][0])),
-                rng.integers(2),
-            )
+            change = partial(run_program, parse_program(CHANGES[rng.integers(len(CHANGES))][0]))
+            side = rng.integers(2)
             changed = [(a, change(b)) if side else (change(a), b) for a, b in pairs]
             pairs = [(a, b) for a, b in changed if a is not None and b is not None] or pairs
         return Puzzle(tuple(pairs), ())

@@ -9,7 +9,7 @@ import numpy as np
 from agents.core.senses import MAX_LAYERS
 from agents.minds.canvases import canvases
 from agents.minds.problem import Problem, sequence
-from agents.minds.views import View, further_views, main_views
+from agents.minds.views import View, full_size, further_views, main_views
 from agents.minds.workbench import Workbench
 from dsl.grid import COLOURS, Grid, is_grid
 from dsl.language.evaluation import Batch, Meter
@@ -84,7 +84,7 @@ def shortened(puzzle: Puzzle) -> Puzzle:
 def stages(puzzle: Puzzle, meter: Meter) -> Iterator[Stage]:
     """The likeliest first. There is none if the output's shape cannot be predicted."""
     main = main_views(problem := Problem(puzzle.inputs, puzzle.outputs, meter))
-    base = next(view for view in main if view.problem.batch.cells == problem.batch.cells)
+    base = full_size(problem, main)
     further = list(further_views(base, _FURTHER_VIEWS))
     if problem.keeps_size:
         yield from (Stage(puzzle, view, INPUT) for view in (*main[: main.index(base) + 1], *further[:2]))

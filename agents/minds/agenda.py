@@ -9,7 +9,7 @@ from itertools import count
 from agents.minds.inquiry import Inquiry
 from agents.minds.intuition import Intuition
 from agents.minds.problem import Problem, Search
-from agents.minds.views import View, further_views, main_views
+from agents.minds.views import View, full_size, further_views, main_views
 
 _MAIN_SHARE = 0.65
 _FURTHER_SHARE = 0.2
@@ -30,7 +30,7 @@ def hand_set_agenda(
     problem: Problem, inquiry: Inquiry, search: Search, finishers: Sequence[Search]
 ) -> Iterator[Stage]:
     main = main_views(problem)
-    base = _base(problem, main)
+    base = full_size(problem, main)
     yield from (Stage(search, view, _MAIN_SHARE) for view in main[: main.index(base) + 1])
     further = [*main[main.index(base) + 1 :], *further_views(base)]
     for turn in range(max(len(further), _SECOND_PASSES)):
@@ -60,7 +60,7 @@ def learned_agenda(
         add(Stage(each, view, _FURTHER_SHARE), discount * intuition.promise(view.problem.sketch, view.kind))
 
     main = main_views(problem)
-    base = _base(problem, main)
+    base = full_size(problem, main)
     for view in main[: main.index(base) + 1]:
         add(Stage(search, view, _MAIN_SHARE), 1.0)
     yield heapq.heappop(waiting)[2]
@@ -74,7 +74,3 @@ def learned_agenda(
         if not waiting:
             return
         yield heapq.heappop(waiting)[2]
-
-
-def _base(problem: Problem, main: list[View]) -> View:
-    return next(view for view in main if view.problem.batch.cells == problem.batch.cells)

@@ -59,6 +59,11 @@ def main_views(problem: Problem) -> list[View]:
     return [*(replace(view, kind="lattice") for view in lattices), *_backgrounds(problem)]
 
 
+def full_size(problem: Problem, views: Sequence[View]) -> View:
+    """The first that is no lattice."""
+    return next(view for view in views if view.problem.batch.cells == problem.batch.cells)
+
+
 def further_views(base: View, kinds: Sequence[str] = FURTHER_KINDS) -> Iterator[View]:
     makers = (_windows, _turns, _palettes, _patches, _backdrops, _omissions)
     for kind, views in zip(FURTHER_KINDS, makers, strict=True):

@@ -10,6 +10,7 @@ from typing import IO
 
 import psutil
 
+from agents.reports import how_it_ended
 from dsl.inputs import InputError
 
 MAX_LINE_BYTES = 1 << 20
@@ -19,8 +20,7 @@ _CHECK_SECONDS = 0.1
 
 class ChildEndedError(Exception):
     def __init__(self, status: int) -> None:
-        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        super().__init__(f"the solver {how} without answering")
+        super().__init__(f"the solver {how_it_ended(status)} without answering")
         self.status = status
 
 

@@ -47,9 +47,7 @@ class PaperLearner(Solver):
     def ranked_operations(self, job: Job) -> Program:
         """Curiosity favours an operation whose result on the first input is not yet in the archive."""
         before, after = job.puzzle.demonstrations[0]
-        scores = logits(self._weights, features(before, after, self._upbringing.curriculum.residuals)[np.newaxis])[
-            0
-        ]
+        [scores] = logits(self._weights, features(before, after, self._upbringing.curriculum.residuals)[np.newaxis])
         if self._upbringing.curiosity:
             behaviours = [_behaviour(operation.apply(before)) for operation in OPERATIONS]
             scores += [self._upbringing.curiosity * bool(seen and seen not in self._archive) for seen in behaviours]

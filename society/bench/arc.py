@@ -12,7 +12,7 @@ from msgspec import structs
 from agents.spec import AgentSpec
 from broker.replay import Replay
 from broker.tally import Tally
-from dsl.inputs import InputError
+from dsl.inputs import InputError, repeats
 from dsl.named_sets import named_set
 from dsl.variants import VARIANTS
 from protocols.run_folder import RunFolder
@@ -71,7 +71,7 @@ def plan_run(
         deadline=MEASURING_DEADLINE_SECONDS,
     )
     names = [SOCIETY, *(agent.name for agent in (*plan.roster.agents, *peers))]
-    if len(set(names)) < len(names):
+    if repeats(names):
         raise InputError(f"each solver needs a name of its own: {', '.join(names)}")
     if variant:
         rng = random.Random(seed)

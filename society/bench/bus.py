@@ -24,7 +24,6 @@ from society.bench.bare import Shape, rounds_a_second
 from society.launcher import Launcher, Watcher
 from society.plan import DEFAULT_BOUNTY, Choices, plan_for
 from society.roster import DEFAULT_WINDOW, Roster
-from society.stopwatch import wall_and_cpu_seconds
 
 _MOST_BARE_REQUESTS = 20_000
 # More than any cache holds.
@@ -71,9 +70,7 @@ def measure(agents: int, rounds: int, out: Path, show_progress: ShowProgress) ->
     tasks = TaskSet(
         "recolourings", tuple(replace(pool[number % len(pool)], id=f"task-{number}") for number in range(rounds))
     )
-    ended = Launcher(
-        plan_for(tasks, roster, Choices(1.0, "evidence", 0, False), out), tenths, wall_and_cpu_seconds()
-    ).run()
+    ended = Launcher(plan_for(tasks, roster, Choices(1.0, "evidence", 0, False), out), tenths).run()
     if ended.summary.status != "complete" or any(agent.bids < rounds for agent in ended.summary.agents):
         raise RunAbortedError(f"not every agent bid in every round of {out}. {ended.cause}")
     show_progress(f"{agents} bare agents", 0, 1)

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from agents.cache import source_digest
 from dsl.inputs import InputError
 from society.children import start_module
+from society.version import PACKAGES
 
 if TYPE_CHECKING:
     from distributed import Client
 
 LOCAL = "local"
 _CONNECT_SECONDS = 10
-_PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
 
 
 def check_installed() -> None:
@@ -51,7 +51,7 @@ def connected(address: str) -> "Client":
 
 @cache
 def code_digest() -> str:
-    return source_digest(_PACKAGES)
+    return source_digest(PACKAGES)
 
 
 def require_code(digest: str) -> None:

@@ -1,14 +1,15 @@
 """`python -m society.cluster.local` prints the address of a cluster on loopback, which lasts until input closes."""
 
 import logging
-import os
 import sys
 
 from distributed import LocalCluster
 
+from society.children import every_core
+
 if __name__ == "__main__":
     with LocalCluster(
-        n_workers=os.cpu_count() or 1,
+        n_workers=every_core(),
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,

@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from society.cluster.connecting import code_digest, connected, require_code, scheduler
-from society.launcher import Launcher, Run, Watcher
+from society.launcher import Launcher, Run
 from society.plan import Plan
-from society.stopwatch import wall_and_cpu_seconds
 
 # Results wait on the workers until they are fetched, so only so many runs a thread are out at once.
 _RUNS_A_THREAD = 2
@@ -40,6 +39,6 @@ def _make_run(code: str, name: str, plan: Plan) -> tuple[str, Run, dict[Path, by
         out = Path(folder, "run")
         # Built-in agents need nothing from the roster's folder, which another machine may lack.
         roster = plan.roster if plan.roster.folder.is_dir() else replace(plan.roster, folder=Path(folder))
-        ended = Launcher(replace(plan, out=out, roster=roster), Watcher(), wall_and_cpu_seconds()).run()
+        ended = Launcher(replace(plan, out=out, roster=roster)).run()
         files = (path.relative_to(out) for path in out.rglob("*") if path.is_file())
         return name, ended, {file: (out / file).read_bytes() for file in files if "state" not in file.parts}

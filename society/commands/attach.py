@@ -71,10 +71,8 @@ def _supervise(launch: Launch, where: str) -> int:
                     may_restart = isinstance(report, reports.Joined)
                 case Exited() if report.status and may_restart and restarts < MAX_RESTARTS:
                     process.ask_to_stop()
-                    process, report = (
-                        AgentProcess(launch, inbox.put),
-                        Exited(report.status, restarts := restarts + 1),
-                    )
+                    restarts += 1
+                    process, report = AgentProcess(launch, inbox.put), Exited(report.status, restarts)
                 case Exited():
                     tell(f"{name}: {report if report.status else 'has left the run'}")
                     return 1 if report.status else 0

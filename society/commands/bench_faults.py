@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from society.commands.options import Jobs, Json, every_core
+from society.children import every_core
+from society.commands.options import Jobs, Json
 from society.views.steps import Steps
 from society.views.text import counted, plain, print_json
 

@@ -1,6 +1,5 @@
 """Flags that several commands share."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -35,10 +34,6 @@ Credentials = Annotated[
 ]
 ContractId = Annotated[str | None, Option(metavar="ID", help="The market's account. By default market.ACCOUNT.")]
 AllowMainnet = Annotated[bool, Option("--allow-mainnet", help="Go on even if the network is mainnet.")]
-
-
-def every_core() -> int:
-    return os.cpu_count() or 1
 
 
 def payout_of(asset: str, address: str) -> Payout | None:

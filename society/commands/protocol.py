@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -6,11 +5,11 @@ import msgspec
 from typer import Argument, Option, Typer
 
 from dsl.inputs import inside, read_toml
+from society.commands.batches import counting_runner
 from society.commands.options import Cluster, Json
 from society.experiments.files import Files, files_of, find_protocol, read_record, shipped_protocols
 from society.experiments.procedure import Procedure
 from society.experiments.result import Result
-from society.views.progress import COUNTING_RUNNER
 from society.views.protocols import result_tables
 from society.views.steps import Steps
 from society.views.text import console, plain, print_json, table, tell
@@ -72,7 +71,7 @@ def list_protocols(json: Json = False) -> None:
 
 
 def _procedure(name: str, cluster: str = "") -> Procedure:
-    return Procedure(find_protocol(name), replace(COUNTING_RUNNER, cluster=cluster), Steps(bars=False).show)
+    return Procedure(find_protocol(name), counting_runner(cluster), Steps(bars=False).show)
 
 
 def _print(result: Result, json: bool) -> None:

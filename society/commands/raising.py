@@ -12,7 +12,8 @@ from agents.upbringing import Learner, load_upbringing, with_seed
 from agents.weights import weights_file
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
-from society.commands.options import Json, every_core
+from society.children import every_core
+from society.commands.options import Jobs, Json
 from society.views.steps import Steps
 from society.views.text import plain, print_json
 
@@ -25,7 +26,7 @@ def raise_mind(
     seed: Annotated[
         int | None, Option(metavar="N", min=0, max=2**63 - 1, help="Instead of the curriculum's own.")
     ] = None,
-    jobs: Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")] = None,
+    jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Train an upbringing's network. If it is interrupted, the same command goes on."""

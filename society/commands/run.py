@@ -13,7 +13,7 @@ from chain.ledger import ChainError
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from protocols.storage import is_disk_full
-from society.api import RunAbortedError, on_chain, resumed_plan, run_that_is_over
+from society.api import RunAbortedError, on_chain
 from society.commands.options import (
     ACCOUNT,
     NETWORK,
@@ -29,11 +29,11 @@ from society.commands.options import (
     Unseal,
 )
 from society.dashboard.companion import companion
-from society.experiments.fingerprint import plan_digest
 from society.hosting import Door, guest_list
 from society.launcher import Launcher, Run
 from society.network import Near
-from society.plan import DEFAULT_BOUNTY, Choices, Plan, check_cluster, make_plan, new_folder_name
+from society.plan import DEFAULT_BOUNTY, Plan, check_cluster, make_plan, new_folder_name
+from society.resuming import check_same_plan, check_same_run, resumed_plan, run_that_is_over
 from society.signals import wait_for_interrupt
 from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
@@ -102,10 +102,8 @@ def run(
         raise InputError("--guests goes with --bind")
     if resume and not out:
         raise InputError("--resume takes the run's folder as --out")
-    near, door = (
-        _near(chain, network, account, credentials, contract, allow_mainnet),
-        Door.at(bind, guests) if bind else None,
-    )
+    near = _near(chain, network, account, credentials, contract, allow_mainnet)
+    door = Door.at(bind, guests) if bind else None
     chosen = partial(
         make_plan,
         tasks,
@@ -126,13 +124,15 @@ def run(
     )
     has_choices = _has_choices(context)
     if resume and out and (ended := run_that_is_over(out)):
+        if has_choices:
+            check_same_run(out, replace(chosen(out=None), near=near))
         tell(f"The run in {out} is already complete")
         _show(ended, json)
         return
     if resume and out and not (has_choices and RunFolder(out).is_free):
         plan = resumed_plan(out)
         if has_choices:
-            _check_same(plan, chosen(out=None))
+            check_same_plan(plan, replace(chosen(out=None), near=near))
         plan = replace(plan, door=door or plan.door, cluster=cluster or plan.cluster)
         check_cluster(plan.cluster, plan.settings.learn)
     else:
@@ -191,19 +191,6 @@ def _show(ended: Run, json: bool) -> None:
 def _has_choices(context: Context) -> bool:
     given = {option.name for option in context.command.params if context.params[str(option.name)] != option.default}
     return bool(given - {"resume", "out", "unseal", "json", "dashboard", "port", "bind", "guests", "cluster"})
-
-
-def _check_same(kept: Plan, chosen: Plan) -> None:
-    """So that the first command, with `--resume` added, also serves."""
-    names = [
-        name for name in Choices.__annotations__ if getattr(kept.settings, name) != getattr(chosen.settings, name)
-    ]
-    same_window = replace(chosen, roster=replace(chosen.roster, window=kept.roster.window))
-    if names or plan_digest(kept) != plan_digest(same_window):
-        other = ", ".join(names).replace("_seconds", "").replace("_", "-") or "tasks or agents"
-        raise InputError(
-            f"{kept.out}: its run differs in {other}; --resume alone takes every other choice from there"
-        )
 
 
 def _near(

@@ -1,12 +1,12 @@
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from society.commands.batches import counting_runner
 from society.commands.options import Cluster, Json
 from society.sweeps.sweeping import run_sweep
-from society.views.progress import COUNTING_RUNNER
 from society.views.text import console, money, percent, plain, print_json, table, tell
 
 
@@ -17,7 +17,7 @@ def sweep(
     json: Json = False,
 ) -> None:
     """Run every combination, and tabulate them. If it is interrupted, the same command goes on."""
-    swept = run_sweep(file, out, replace(COUNTING_RUNNER, cluster=cluster))
+    swept = run_sweep(file, out, counting_runner(cluster))
     shown = table(
         *("society", "rules", ">budget", ">runs", ">tasks", ">pass@2", ">95% interval"),
         *(">less the first row", ">CPU s a task", ">earned a task"),

@@ -21,7 +21,6 @@ from society.dashboard.stepper import Stepper
 from society.launcher import Launcher, Watcher
 from society.plan import DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
 from society.roster import Roster
-from society.stopwatch import wall_and_cpu_seconds
 from society.views.round_json import round_json
 
 
@@ -59,7 +58,7 @@ class _Play(Watcher):
     def _run(self, plan: Plan, stepper: Stepper) -> None:
         try:
             with TemporaryDirectory() as folder:
-                self._starting = Launcher(replace(plan, out=Path(folder)), self, wall_and_cpu_seconds())
+                self._starting = Launcher(replace(plan, out=Path(folder)), self)
                 ended = self._starting.run()
             if not self._record:
                 raise InputError(ended.cause or "the run was stopped")

@@ -1,9 +1,8 @@
 """Many runs in one folder, each named when it is done, so that an interrupted batch goes on where it stopped."""
 
-import fcntl
 import shutil
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -58,17 +57,6 @@ class Runner:
             for number, (name, ended) in enumerate(run_on_cluster(self.cluster, sent, draft), 1):
                 self.say(f"Back from the cluster, {number} of {len(sent)}: {name}")
                 yield name, ended
-
-
-@contextmanager
-def alone_in(folder: Path, refusal: str) -> Iterator[None]:
-    folder.mkdir(exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(refusal) from None
-        yield
 
 
 def _is_sound(run_dir: Path) -> bool:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,12 +18,13 @@ from agents.solver import ShowProgress
 from agents.spec import AgentSpec
 from dsl.task import TaskSet
 from protocols.codec import to_json
+from society.children import every_core
 from society.experiments.protocol import Protocol
 from society.plan import Plan
 from society.roster import Roster, load_roster
+from society.version import PACKAGES
 
 _ROOT = Path(agents.__file__).parents[1]
-_PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
 
 
 class Fingerprint(Struct, frozen=True):
@@ -61,7 +61,7 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
         for trial in protocol.trials
         for agent, upbringing in trial.roster.upbringings.items()
     }
-    jobs = os.cpu_count() or 1
+    jobs = every_core()
     raised = {
         each: _weights_digest(weights_of(each, show_progress, jobs)) for each in set(agents_by_place.values())
     }
@@ -131,7 +131,7 @@ def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:
 
 def _code() -> dict[str, str]:
     folders: defaultdict[str, list[bytes]] = defaultdict(list)
-    for package in _PACKAGES:
+    for package in PACKAGES:
         for path in sorted((_ROOT / package).rglob("*.py")):
             folders[path.parent.relative_to(_ROOT).as_posix()] += [
                 path.name.encode(),

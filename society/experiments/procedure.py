@@ -6,10 +6,11 @@ from pathlib import Path
 
 from msgspec import structs
 
+from agents.locks import alone_in
 from agents.solver import ShowProgress
 from dsl.inputs import InputError
 from society.experiments.analysis import analyse
-from society.experiments.batch import Runner, alone_in
+from society.experiments.batch import Runner
 from society.experiments.files import Files, read_record, write_record
 from society.experiments.fingerprint import Fingerprint, fingerprint
 from society.experiments.protocol import Protocol, load_protocol

@@ -1,6 +1,5 @@
 """A protocol, read and checked: its tasks, and the runs that it asks for."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ from agents.library import Library
 from agents.spec import AgentSpec
 from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
 from broker.counterfactual import rules_named
-from dsl.inputs import InputError, brief, checked, inside, read_toml
+from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
 from society.budgets import budget_seconds
@@ -52,7 +51,7 @@ def load_protocol(path: Path) -> Protocol:
     with inside(path):
         content, folder = read_toml(path), path.absolute().parent
         document = checked(content, Document)
-        if len(set(document.seeds)) < len(document.seeds):
+        if repeats(document.seeds):
             raise InputError("seeds: each is given once")
         upbringings, draws, trials = {}, {}, list[Trial]()
         for name, table in document.upbringing.items():
@@ -83,7 +82,7 @@ def _tasks(draw: Draw, folder: Path) -> TaskSet:
 def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Roster:
     if bool(arm.society) == bool(arm.agents):
         raise InputError("give either society or agents")
-    if len(set(arm.agents)) < len(arm.agents):
+    if repeats(arm.agents):
         raise InputError("agents: each is named once")
     for agent in arm.agents:
         _check_known("upbringing", agent, {*own, *BUILT_IN})
@@ -126,8 +125,7 @@ def _check_questions(protocol: Protocol) -> None:
                 _check_known("agent", figure.agent, [agent.name for agent in roster.agents if not agent.shadow])
             if figure.measure in ("by_generator", "aliases") and not protocol.draws[figure.draw].tasks[0].program:
                 raise InputError(f"only generated tasks have {figure.measure}")
-    [(name, count)] = Counter(contrast.name for contrast in document.contrast).most_common(1)
-    if count > 1:
+    for name, count in repeats(contrast.name for contrast in document.contrast):
         raise InputError(f"{count} contrasts are named {brief(name)}")
 
 

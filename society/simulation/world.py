@@ -133,22 +133,18 @@ class World:
             process[1].cancel()
 
     async def _live(self, name: str, link: SimulatedLink) -> None:
-        key, is_member, solver = (
-            self._keys[name],
-            name in self._members,
-            Guesser(name, self._rng, self._faults.hang),
-        )
+        key, is_member = self._keys[name], name in self._members
+        solver = Guesser(name, self._rng, self._faults.hang)
         launch = Launch(AgentSpec(name, upbringing="guesser", shadow=name == "guest-1"), "", "", None, is_member)
         while not self._connection:
             await asyncio.sleep(self._rng.random())
             with suppress(FileNotFoundError):
                 self._connection = Connection.load(self.folder.connection)
         await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
-        welcome, player = (
-            self._connection.welcome(key.public, name),
-            Player(launch, [solver], solver.think, lambda _: None),
+        player = Player(launch, [solver], solver.think, lambda _: None)
+        over = await player.take_part(
+            link, self._connection.welcome(key.public, name), key, self.folder.state(name)
         )
-        over = await player.take_part(link, welcome, key, self.folder.state(name))
         if not is_member and not over.complete:
             self._start(name)
 

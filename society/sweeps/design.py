@@ -1,6 +1,6 @@
 """A sweep's file, read and checked: the runs that it asks for. docs/sweeps.md describes it."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
 from broker.counterfactual import rules_named
-from dsl.inputs import InputError, brief, checked, inside, read_toml
+from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from society.budgets import budget_seconds
 from society.plan import Choices, Plan, plan_for
@@ -59,15 +59,14 @@ def load_design(path: Path) -> Design:
         if not (table := read_toml(path)):
             raise InputError("the file is empty; docs/sweeps.md shows what a sweep names")
         file, folder = checked(table, _File), path.absolute().parent
-        axes = {
+        axes: dict[str, Sequence[object]] = {
             "societies": [Path(name).name for name in file.societies],
             "rules": file.rules,
             "budgets": [budget_seconds(budget) for budget in file.budgets],
             "seeds": file.seeds,
         }
         for axis, values in axes.items():
-            [(value, count)] = Counter[object](values).most_common(1)
-            if count > 1:
+            for value, count in repeats(values):
                 raise InputError(f"{axis}: {brief(value)} is given {count} times")
         if (runs := prod(map(len, axes.values()))) > MAX_RUNS:
             raise InputError(f"it asks for {runs:,} runs; the most is {MAX_RUNS:,}")

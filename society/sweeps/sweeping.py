@@ -9,18 +9,17 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agents.locks import alone_in
 from broker.replay import Replay
 from broker.summary import Summary
 from broker.tables import Row
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
-from society.experiments.batch import Runner, alone_in
+from society.experiments.batch import Runner
 from society.experiments.files import read_record, write_record
 from society.experiments.fingerprint import plan_digest
 from society.exports import write_csv
-from society.launcher import Launcher, Run, Watcher
-from society.plan import Plan
-from society.stopwatch import wall_and_cpu_seconds
+from society.launcher import Launcher
 from society.sweeps.design import Design, load_design
 from society.sweeps.table import SweepRow, tabulate
 from society.views.plots import cost_plot
@@ -43,7 +42,9 @@ class _Inputs(Struct, frozen=True):
 
 def sweep(file: str | Path, *, out: str | Path | None = None, cluster: str = "") -> Sweep:
     """`society sweep`, printing nothing."""
-    return run_sweep(Path(file), Path(out) if out else None, Runner(_launch_quietly, lambda _: None, cluster))
+    return run_sweep(
+        Path(file), Path(out) if out else None, Runner(lambda plan: Launcher(plan).run(), lambda _: None, cluster)
+    )
 
 
 def run_sweep(path: Path, out: Path | None, runner: Runner) -> Sweep:
@@ -98,7 +99,3 @@ def _plot(title: str, rows: Sequence[SweepRow]) -> str:
     for row in rows:
         series[f"{row.society}, {row.rules}"].append((row.cpu_seconds_per_task, row.pass_at_2, row.low, row.high))
     return cost_plot(f"{title}: pass@2, with 95% intervals", series)
-
-
-def _launch_quietly(plan: Plan) -> Run:
-    return Launcher(plan, Watcher(), wall_and_cpu_seconds()).run()

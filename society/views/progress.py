@@ -1,7 +1,6 @@
 """A run as it goes: plain lines, or a live view on a terminal. Held-out rounds move only the count."""
 
 import shlex
-from contextlib import closing
 from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
@@ -17,10 +16,7 @@ from broker.tally import Tally
 from protocols.messages import Join, Leave
 from protocols.signing import read_frame
 from society.agent_process import Exited
-from society.experiments.batch import Runner
-from society.launcher import Launcher, Run, Watcher
-from society.plan import Plan
-from society.stopwatch import wall_and_cpu_seconds
+from society.launcher import Watcher
 from society.views.rounds import lot_pictures, round_line
 from society.views.text import console, counted, money, percent, plain, table, tell
 
@@ -178,11 +174,3 @@ def progress_view(unseal: bool, by_round: bool = True) -> PlainProgress:
     """Unless it is `by_round`, only a count of the rounds is printed."""
     screen = console(stderr=True)
     return LiveProgress(unseal, by_round, screen) if screen.is_interactive else PlainProgress(unseal, by_round)
-
-
-def _launch_counting(plan: Plan) -> Run:
-    with closing(progress_view(unseal=False, by_round=False)) as progress:
-        return Launcher(plan, progress, wall_and_cpu_seconds()).run()
-
-
-COUNTING_RUNNER = Runner(_launch_counting, tell)

@@ -10,9 +10,8 @@ from agents.minds.memory import Memory
 from agents.solver import Candidate, Lesson, Solution
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle, Task
-from society.launcher import Launcher, Watcher
+from society.launcher import Launcher
 from society.plan import make_plan
-from society.stopwatch import wall_and_cpu_seconds
 from tests.support import flip_task, raised, task_json, write_json
 from tests.support import society as command
 
@@ -83,7 +82,7 @@ def test_nothing_is_learned_from_held_out_tasks(habits, tmp_path):
         habits / "tasks.json", society=habits / "roster.toml", out=tmp_path, deadline=300, learn=True, **choices
     )
     sealed = replace(plan.tasks, tasks=tuple(replace(each, held_out=True) for each in plan.tasks.tasks))
-    run = Launcher(replace(plan, tasks=sealed), Watcher(), wall_and_cpu_seconds()).run()
+    run = Launcher(replace(plan, tasks=sealed)).run()
     assert run.summary.pass_at_2 >= 2 / 4
     assert Library.read(run.skills) == EMPTY_LIBRARY
     lots = (lot for record in society.replay(run.folder).rounds(unseal=True) for lot in record.lots)

@@ -126,3 +126,15 @@ def test_a_folder_with_no_run_cannot_resume_and_is_left_alone(tmp_path):
     with pytest.raises(society.InputError, match="no run that can resume"):
         society.resume(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+@pytest.mark.parametrize(
+    ("other", "difference"),
+    [(["--blind"], "blind"), (["--limit", 1], "tasks"), (["--society", "geo"], "society"), ([], None)],
+)
+def test_a_complete_run_is_shown_only_to_the_command_that_made_it(tmp_path, other, difference):
+    (roster := tmp_path / "roster.toml").write_text(f"[[agent]]\nname = 'x'\nsolver = '{EXAMPLES}/solver.py:solve'")
+    society.run(tasks := flip_tasks_file(tmp_path, 2), society=roster, out=tmp_path / "run")
+    again = command("run", tasks, "--society", roster, *other, "--out", tmp_path / "run", "--resume")
+    assert again.returncode == (2 if difference else 0)
+    assert (f"differs in {difference};" if difference else "already complete") in again.stderr

@@ -148,10 +148,8 @@ class Scene:
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
         facts += [fact(number, Kind.NUMBER) for number in theirs]
-        table, layout = (
-            np.array([self.row(known.expression) for known in facts]),
-            np.arange(len(facts), dtype=np.int32),
-        )
+        table = np.array([self.row(known.expression) for known in facts])
+        layout = np.arange(len(facts), dtype=np.int32)
         predicates = Predicates(facts, table, layout[:, np.newaxis], self._pack(self._owners >= 0)[0])
         self.problem.meter.spend(predicates.work)
         return predicates

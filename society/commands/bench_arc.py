@@ -13,7 +13,6 @@ from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
 from society.commands.options import Json, Limit, Seed
 from society.launcher import Launcher
 from society.plan import new_folder_name
-from society.stopwatch import wall_and_cpu_seconds
 from society.views.plots import calibration_plot, cost_plot
 from society.views.progress import progress_view
 from society.views.text import console, percent, plain, print_json, table, tell
@@ -49,7 +48,7 @@ def arc(
         raise InputError(f"{tasks}: it holds no test outputs to score against")
     for plan in [plan for plan in plans.values() if not is_done(plan)]:
         with closing(progress_view(unseal=False)) as progress:
-            ended = Launcher(plan, progress, wall_and_cpu_seconds()).run()
+            ended = Launcher(plan, progress).run()
         if ended.summary.status != "complete":
             tell(f"society: the run in {ended.folder} was {ended.summary.status}. {ended.cause}")
             raise Exit(1)
