@@ -25,6 +25,10 @@ class EnsembleSolver(Solver):
         self.grids = sum(solver.grids for solver, _ in self._members)
         return Solution(tuple(map(_best_two, zip(*found, strict=True))))
 
+    def forget(self) -> None:
+        for solver, _ in self._members:
+            solver.forget()
+
 
 def _best_two(opinions: Sequence[tuple[Candidate, ...]]) -> tuple[Candidate, ...]:
     """The two are bid at their mean confidence among the members who have any candidate."""

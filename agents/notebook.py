@@ -40,6 +40,11 @@ class _Lesson(Record, frozen=True):
     answers: tuple[PackedGrid | None, ...]
 
 
+class _Memo(Record, frozen=True):
+    round: int
+    text: bytes
+
+
 class _Records(Generic[R]):
     """A file that grows by one record at a time. One that a crash cut short was never acted on, and is dropped."""
 
@@ -78,6 +83,8 @@ class Notebook:
         self._untaught = self._lesson_file.open()
         self._last_lesson = self._untaught[-1].round if self._untaught else 0
         self._untidy = len(self._bids)
+        self._memo_file = _Records(folder / "memos", _Memo)
+        self._old_memos = {memo.round: memo.text for memo in self._memo_file.open()}
 
     def sealed(self, number: int) -> Sealed | None:
         return self._bids[number].sealed if number in self._bids else None
@@ -86,6 +93,9 @@ class Notebook:
         self._bids[opened.round] = bid = _Bid(sealed, _attempt(opened.puzzle, solution) if opened.learn else None)
         self._bid_file.add(bid)
         self._untidy += 1
+
+    def note(self, number: int, memo: bytes) -> None:
+        self._memo_file.add(_Memo(number, memo))
 
     def settle(self, settled: RoundSettled, last_opened: int) -> None:
         bid = self._bids.get(settled.round)
@@ -103,7 +113,12 @@ class Notebook:
         del self._untaught[: len(due)]
         return tuple(map(_unpacked, due))
 
+    def take_memos(self, number: int) -> tuple[bytes, ...]:
+        """Those of earlier rounds, from before this notebook was opened."""
+        return tuple(self._old_memos.pop(earlier) for earlier in sorted(self._old_memos) if earlier < number)
+
     def close(self) -> None:
+        self._memo_file.close()
         self._bid_file.close()
         self._lesson_file.close()
 

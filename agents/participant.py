@@ -121,8 +121,11 @@ class Participant:
             helpers,
             self.notebook.take_lessons(opened.round),
             judges=tuple(opened.judges),
+            memos=self.notebook.take_memos(opened.round),
         )
         solution = await self._solve(opened, job)
+        if solution.memo:
+            self.notebook.note(opened.round, solution.memo)
         if solution.subtask and not await self._request(opened, hiring.posting(opened, solution.subtask)):
             found = hiring.received(await round_.help_given, self.key, len(opened.lots))
             solution = solution.subtask.finish(found) if found else solution

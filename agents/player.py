@@ -60,6 +60,9 @@ class Player:
             return RunOver(complete=False)
         if ack.refusal:
             raise InputError(ack.refusal)
+        # The notebook gives the whole run's lessons again, and another run's must not count.
+        for solver in self.solvers if self.has_joined else ():
+            solver.forget()
         self.has_joined = True
         self.report(reports.Joined())
 

@@ -32,6 +32,7 @@ class Job:
     and `judges` those of them who judge.
 
     `lessons` are the rounds that have settled since the last job, or None if this job must not depend on the past.
+    `memos` are those of earlier solutions that this solver did not make, or has forgotten.
     `abandoned` is set once a bid would come too late. With `rivals`, the job is to judge between those grids.
     """
 
@@ -43,6 +44,7 @@ class Job:
     abandoned: Event = field(default_factory=Event)
     judges: tuple[str, ...] = ()
     rivals: tuple[tuple[Grid, ...], ...] = ()
+    memos: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Solution:
     subtask: SubTask | None = None
     # Is told how the round ended and what the agent earned, unless the task is held out.
     on_settled: Callable[[RoundSettled, int], None] | None = None
+    # What the solver took from this job that its later answers depend on.
+    memo: bytes = b""
 
     @classmethod
     def empty(cls, job: Job, trouble: str = "") -> "Solution":
@@ -100,6 +104,9 @@ class Solver:
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError
+
+    def forget(self) -> None:
+        """Drops every lesson and memo. Those of the run that it joins next then come with its jobs."""
 
     def close(self) -> None:
         """Ends any process that the solver started."""

@@ -16,7 +16,7 @@ _MAX_SHIFT = 2.0
 class Memory:
     def __init__(self, library: Library) -> None:
         self.book = SkillBook(library)
-        self.first_skills = library.skills
+        self.first_library = library
         self._shift = 0.0
 
     def absorb(self, lesson: Lesson) -> None:

@@ -68,6 +68,9 @@ class Mind(Solver):
         self.grids += meter.count.grids
         return replace(inquiry.solution(), subtask=subtask)
 
+    def forget(self) -> None:
+        self.memory = Memory(self.memory.first_library)
+
     def inquire(self, puzzle: Puzzle, meter: Meter) -> Inquiry:
         """Without help or skills."""
         inquiry = Inquiry(puzzle, self.trust, meter, Guide(self.intuition, curiosity=self.curiosity))
@@ -76,7 +79,7 @@ class Mind(Solver):
 
     def _recall(self, job: Job) -> tuple[Features, tuple[Skill, ...]]:
         if job.lessons is None:
-            return self.trust, self.memory.first_skills
+            return self.trust, self.memory.first_library.skills
         for lesson in job.lessons:
             self.memory.absorb(lesson)
         return self.memory.corrected(self.trust), self.memory.book.skills

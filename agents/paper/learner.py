@@ -38,21 +38,24 @@ class PaperLearner(Solver):
         self._archive: set[bytes] = set()
 
     def solve(self, job: Job) -> Solution:
-        beam = self.ranked_operations(job)[: self._upbringing.beam]
-        program = first_fit(job.puzzle, beam, self._upbringing.programs)
-        if program is None:
-            return Solution.empty(job)
-        return Solution(tuple(self._candidates(program, grid) for grid in job.puzzle.test_inputs))
-
-    def ranked_operations(self, job: Job) -> Program:
-        """Curiosity favours an operation whose result on the first input is not yet in the archive."""
         before, after = job.puzzle.demonstrations[0]
+        behaviours = [_behaviour(each.apply(before)) for each in OPERATIONS if self._upbringing.curiosity]
+        self._archive.update(seen for memo in job.memos for seen in memo.split())
+        beam = self._ranked(before, after, behaviours)[: self._upbringing.beam]
+        kept = [] if job.held_out else behaviours
+        self._archive.update(kept)
+        program = first_fit(job.puzzle, beam, self._upbringing.programs)
+        lots = tuple(self._candidates(program, grid) if program else () for grid in job.puzzle.test_inputs)
+        return Solution(lots, memo=b" ".join(kept))
+
+    def forget(self) -> None:
+        self._archive = set()
+
+    def _ranked(self, before: Grid, after: Grid, behaviours: list[bytes]) -> Program:
+        """Curiosity favours an operation whose result on the first input is not yet in the archive."""
         [scores] = logits(self._weights, features(before, after, self._upbringing.curriculum.residuals)[np.newaxis])
-        if self._upbringing.curiosity:
-            behaviours = [_behaviour(operation.apply(before)) for operation in OPERATIONS]
+        if behaviours:
             scores += [self._upbringing.curiosity * bool(seen and seen not in self._archive) for seen in behaviours]
-            if not job.held_out:
-                self._archive.update(behaviours)
         return tuple(OPERATIONS[index] for index in np.argsort(-scores, kind="stable"))
 
     def _candidates(self, program: Program, test_input: Grid) -> tuple[Candidate, ...]:
@@ -65,4 +68,4 @@ class PaperLearner(Solver):
 
 
 def _behaviour(result: Grid | None) -> bytes:
-    return b"" if result is None else hashlib.blake2b(fingerprint(result), digest_size=8).digest()
+    return b"" if result is None else hashlib.blake2b(fingerprint(result), digest_size=8).hexdigest().encode()

@@ -1,4 +1,4 @@
-"""A simulated run's tasks and solvers. What a solver bids depends on the puzzle and its lessons alone."""
+"""A simulated run's tasks and solvers. A bid depends on the puzzle, the lessons and the memos alone."""
 
 import asyncio
 from random import Random
@@ -30,7 +30,11 @@ class Guesser(Solver):
         self._hang = hang
         self._name = name
         self._pace = pace
+        self.forget()
+
+    def forget(self) -> None:
         self._lessons = 0
+        self._seen: set[bytes] = set()
 
     async def think(self, job: Job) -> Solution:
         solution = self.solve(job)
@@ -39,11 +43,15 @@ class Guesser(Solver):
         return solution
 
     def solve(self, job: Job) -> Solution:
+        first = job.puzzle.inputs[0].tobytes()
+        rng, memo = Random(self._name.encode() + first), b"" if job.lessons is None else first
         self._lessons += len(job.lessons or ())
-        rng = Random(self._name.encode() + job.puzzle.inputs[0].tobytes())
-        confidence = 0.9 * rng.random() + (0 if job.lessons is None else min(0.1, self._lessons / 100))
+        self._seen.update(filter(None, (memo, *job.memos)))
+        confidence = 0.9 * rng.random() + (min(0.1, self._lessons / 100 + len(self._seen) / 1000) if memo else 0)
         guesses = ((rng.choice((grid, grid[::-1])), rng.random() < 0.8) for grid in job.puzzle.test_inputs)
         own = tuple((Candidate(grid, confidence, "a guess"),) * bids for grid, bids in guesses)
         if job.helpers and rng.random() < 0.25:
-            return Solution(own, subtask=SubTask(rng.choice(job.helpers), job.puzzle, 0, lambda found: found))
-        return Solution(own)
+            return Solution(
+                own, subtask=SubTask(rng.choice(job.helpers), job.puzzle, 0, lambda found: found), memo=memo
+            )
+        return Solution(own, memo=memo)

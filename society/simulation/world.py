@@ -142,11 +142,10 @@ class World:
                 self._connection = Connection.load(self.folder.connection)
         await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
         player = Player(launch, [solver], solver.think, lambda _: None)
-        over = await player.take_part(
-            link, self._connection.welcome(key.public, name), key, self.folder.state(name)
-        )
-        if not is_member and not over.complete:
-            self._start(name)
+        welcome, state_dir = self._connection.welcome(key.public, name), self.folder.state(name)
+        # A guest's process, and so its solver, outlasts a stop.
+        while not (await player.take_part(link, welcome, key, state_dir)).complete and not is_member:
+            await asyncio.sleep(self._rng.random())
 
     async def _make_mischief(self) -> None:
         rng, faults, cut = self._rng, self._faults, self._network.cut

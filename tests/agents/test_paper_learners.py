@@ -71,16 +71,23 @@ def test_mixed_hires_the_specialist_of_its_second_operation():
 
 def test_curiosity_favours_results_not_yet_seen_and_remembers_no_held_out_task():
     weights = {name: 0 * matrix for name, matrix in initial_weights(WIDTHS, 0).items()}
-    learner, flipped = PaperLearner(weights, Paper(curiosity=1.5)), grid("321;654")
+    learner, heir = (PaperLearner(weights, Paper(curiosity=1.5, beam=2)) for _ in range(2))
+    first, flipped = grid("123;456"), grid("321;654")
 
-    def leaders(before, held_out=False):
-        job = Job(Puzzle(((before, before),), ()), 0, held_out)
-        return [operation.name for operation in learner.ranked_operations(job)[:2]]
+    def solve(solver, before, **how):
+        return solver.solve(Job(Puzzle(((before, before + 1),), (before,)), 0, **how))
 
-    assert leaders(grid("123;456"), held_out=True) == leaders(flipped, held_out=True) == ["rot90", "rot180"]
-    leaders(grid("123;456"))
+    def reaches_cycle_fg(solver, **how):
+        return bool(solve(solver, flipped, held_out=True, **how).candidates[0])
+
+    assert not solve(learner, first, held_out=True).memo
+    assert not reaches_cycle_fg(learner)
+    memo = solve(learner, first).memo
     # A mirror image's other turns are the original's flips and transpose, which have now been seen.
-    assert leaders(flipped) == ["rot90", "cycle_fg"]
+    assert reaches_cycle_fg(learner)
+    assert reaches_cycle_fg(heir, memos=(memo,))
+    learner.forget()
+    assert not reaches_cycle_fg(learner)
 
 
 def test_prices_rise_with_wins_up_to_a_cap():

@@ -39,6 +39,7 @@ def pay_extra(market, account, amount, credit=Market._credit):
         (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
         (Market, "_credit", pay_extra, "money was made or lost"),
         (Notebook, "settle", forget_lessons, "differ from those of a run without faults"),
+        (Notebook, "note", lambda *_: None, "differ from those of a run without faults"),
     ],
 )
 def test_it_catches_a_planted_fault(monkeypatch, owner, method, fault, breach):
