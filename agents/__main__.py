@@ -87,7 +87,7 @@ def _failure(error: BaseException) -> Failed:
     if isinstance(error, ExceptionGroup):
         return _failure(error.exceptions[0])
     if isinstance(error, BrokerGoneError):
-        return Failed("the run's broker has gone", is_final=True)
+        return Failed("the run's broker has gone. If the run is to resume, attach again first", is_final=True)
     if isinstance(error, OSError) and is_disk_full(error):
         return Failed(f"it cannot save its bids: {error.strerror}", is_final=True)
     return Failed(clip(traceback.format_exc()))

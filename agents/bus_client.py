@@ -39,6 +39,7 @@ class BusClient:
 
     def __init__(self, link: Link, run: bytes, key: Key) -> None:
         self.announcements: asyncio.Queue[Announcement] = asyncio.Queue()
+        self.is_served = True
         self._link = link
         self._run = run
         self._key = key
@@ -58,6 +59,7 @@ class BusClient:
                 for frame in await self._link.receive():
                     self._take(frame)
         finally:
+            self.is_served = False
             keeping_alive.cancel()
 
     async def join(self, join: Join) -> Ack:

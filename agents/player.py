@@ -47,9 +47,12 @@ class Player:
             await asyncio.wait([playing])
             raise
         finally:
+            is_cut_off = serving.done()
             serving.cancel()
             playing.cancel()
-        return await (serving if serving.done() else playing)
+            # Neither may outlast the link.
+            await asyncio.wait([serving, playing])
+        return await (serving if is_cut_off else playing)
 
     async def _play(self, bus: BusClient, welcome: Welcome, key: Key, state_dir: Path) -> RunOver:
         """An agent that crashes does not leave, nor does a member that is stopped: each keeps its seats."""
@@ -80,7 +83,7 @@ class Player:
             try:
                 over = await participant.take_part(ack)
             except asyncio.CancelledError:
-                if not launch.member:
+                if not launch.member and bus.is_served:
                     await self._leave(bus, cpu_seconds(), farewell=False)
                 raise
         await self._leave(bus, cpu_seconds(), farewell=True)

@@ -84,6 +84,10 @@ class Broker:
     def has_stopped(self) -> bool:
         return bool(self._status or self._core.status)
 
+    @property
+    def present(self) -> tuple[str, ...]:
+        return self._core.membership.present()
+
     def tell(self, event: events.TaskArrived | events.EarningsShared) -> None:
         """News from the outer run. May be called from any thread."""
         self._from_outside.put(event)

@@ -1,11 +1,12 @@
-"""What `TASKS` may name: a set, a file or a folder."""
+"""What `TASKS` may name: a set, a file or a folder; and from Python, a list."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from dsl.generated import FAMILIES
-from dsl.inputs import InputError, brief
+from dsl.inputs import InputError, brief, repeats
 from dsl.named_sets import NAMED_SETS, named_set, study_sample
 from dsl.paper.synthetic import TASK_FAMILIES, synthetic_tasks
 from dsl.task import Answers, Task, TaskSet
@@ -16,7 +17,7 @@ SYNTHETIC_TASKS = 24
 MAX_SYNTHETIC_TASKS = 1_000_000
 _FAMILIES: dict[str, tuple[str, ...]] = {"synthetic": TASK_FAMILIES, "generated": FAMILIES}
 
-Source = str | Path | None
+Source = str | Path | Sequence[Task] | None
 
 
 def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families: Sequence[str] = ()) -> TaskSet:
@@ -29,6 +30,8 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
         raise InputError(f"no family {brief(unknown)}; these tasks have {', '.join(known) or 'none'}")
     if source is None:
         return TaskSet("a sample of ARC-AGI-1", tuple(study_sample(limit or SAMPLE_TASKS, seed)))
+    if not isinstance(source, str | PathLike):
+        return TaskSet("a list", _checked_list(source)[:limit])
     if known:
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
             raise InputError(f"{source}: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
@@ -49,10 +52,18 @@ def is_named(source: str) -> bool:
 
 def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dict[str, Answers]:
     """The truth to score against. A Kaggle solutions file will do by itself."""
-    if source and is_solutions_file(Path(source)):
+    if isinstance(source, str | PathLike) and is_solutions_file(Path(source)):
         _check_choice(limit, seed)
         return dict(list(read_solutions(Path(source)).items())[:limit])
     return {task.id: task.answers for task in load_tasks(source, limit, seed).tasks}
+
+
+def _checked_list(tasks: object) -> tuple[Task, ...]:
+    if not isinstance(tasks, Sequence) or not tasks or not all(isinstance(task, Task) for task in tasks):
+        raise InputError("tasks are a name, a path, or a list of at least one of those that load_tasks gives")
+    for task_id, _ in repeats(task.id for task in tasks):
+        raise InputError(f"task {task_id}: duplicate id")
+    return tuple(tasks)
 
 
 def _generated_tasks(count: int, seed: int, families: Sequence[str]) -> tuple[Task, ...]:

@@ -17,10 +17,13 @@ Submission = dict[str, list[tuple[Grid, ...]]]
 def read_submission(path: Path) -> Submission:
     """For each task, each test input's attempts. An attempt that is missing, null or `[]` is left out."""
     with inside(path):
-        content = read_json(path)
-        if not isinstance(content, dict):
-            raise InputError("a submission maps each task's id to a list of attempts")
-        return {task_id: _parse_entries(task_id, entries) for task_id, entries in content.items()}
+        return parse_submission(read_json(path))
+
+
+def parse_submission(content: object) -> Submission:
+    if not isinstance(content, dict):
+        raise InputError("a submission maps each task's id to a list of attempts")
+    return {task_id: _parse_entries(task_id, entries) for task_id, entries in content.items()}
 
 
 def submission_entry(attempts: Sequence[Rows]) -> dict[str, Rows]:

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import secrets
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -155,6 +156,7 @@ class Client:
             elif ack["refusal"]:
                 print(f"round {message['round']}: refused: {ack['refusal']!r}", file=sys.stderr)
             elif message["type"] == "join":
+                print("joined", file=sys.stderr)
                 self.is_joined, self.settled, self.launch = True, ack["settled"], ack["launch"]
                 self.request({"type": "poll", "start": self.expected}, retried=False)
 
@@ -240,6 +242,13 @@ class Client:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
         sys.exit(__doc__)
-    Client(Path(sys.argv[1])).run()
+    # Its bids are on disk, so Ctrl-C may end it at once.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        client = Client(Path(sys.argv[1]))
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        sys.exit(f"{sys.argv[1]}: cannot be read as an invite ({error})")
+    print("waiting for a run", file=sys.stderr)
+    client.run()

@@ -1,7 +1,10 @@
 """Where things are in a run's folder."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+
+RunDir = str | PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """The commands, as functions. Bad input raises `InputError`."""
 
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from broker.replay import Replay
 from dsl import sources
 from dsl.grid import parse_grid
 from dsl.inputs import InputError
-from dsl.submission import read_submission
+from dsl.sources import Source
+from dsl.submission import Submission, parse_submission, read_submission
 from dsl.task import Answers, Task
+from protocols.run_folder import RunDir, RunFolder
 from society.hosting import Door
 from society.launcher import Launcher, Run
 from society.network import Near
@@ -17,13 +21,16 @@ from society.resuming import resumed_plan, run_that_is_over
 from society.scoring import Comparison, Score, compare_submissions, score_submission
 from society.stopwatch import wall_and_cpu_seconds
 
+# A submission's file, its content, or a run that holds one.
+Attempts = RunDir | dict[str, Any]
+
 
 class RunAbortedError(RuntimeError):
     """The run could not go on. Its folder holds what it had done."""
 
 
 def run(
-    tasks: str | Path | None = None,
+    tasks: Source = None,
     *,
     society: str | Path = "arc",
     budget: str | float | None = None,
@@ -66,7 +73,7 @@ def run(
     return _finished(on_chain(plan, chain), began)
 
 
-def resume(run_dir: str | Path) -> Run:
+def resume(run_dir: RunDir) -> Run:
     """`society run --resume`, for a run that stopped short in any way. A complete one is returned as it is."""
     began = wall_and_cpu_seconds()
     return run_that_is_over(Path(run_dir)) or _finished(resumed_plan(Path(run_dir)), began)
@@ -90,22 +97,21 @@ def _finished(plan: Plan, began: tuple[float, float]) -> Run:
     return ended
 
 
-def replay(run_dir: str | Path) -> Replay:
+def replay(run_dir: RunDir) -> Replay:
     """`society replay`, for a run's folder or a journal by itself."""
     return Replay.of(Path(run_dir))
 
 
-def score(submission: str | Path, *, truth: str | Path, limit: int | None = None, seed: int = 0) -> Score:
+def score(submission: Attempts, *, truth: Source, limit: int | None = None, seed: int = 0) -> Score:
     """`society score`. `limit` and `seed` choose the truth's tasks as they do for `run`."""
-    return score_submission(read_submission(Path(submission)), _truth(truth, limit, seed))
+    return score_submission(_submission(submission), _truth(truth, limit, seed))
 
 
 def compare(
-    submission: str | Path, other: str | Path, *, truth: str | Path, limit: int | None = None, seed: int = 0
+    submission: Attempts, other: Attempts, *, truth: Source, limit: int | None = None, seed: int = 0
 ) -> Comparison:
     """`society score` with two submissions."""
-    submissions = read_submission(Path(submission)), read_submission(Path(other))
-    return compare_submissions(*submissions, _truth(truth, limit, seed))
+    return compare_submissions(_submission(submission), _submission(other), _truth(truth, limit, seed))
 
 
 def load_tasks(
@@ -125,8 +131,15 @@ def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
     return None if result is None else list(result.tolist())
 
 
-def _truth(source: str | Path, limit: int | None, seed: int) -> dict[str, Answers]:
+def _submission(given: Attempts) -> Submission:
+    if isinstance(given, dict):
+        return parse_submission(given)
+    return read_submission(RunFolder(path).submission if (path := Path(given)).is_dir() else path)
+
+
+def _truth(source: Source, limit: int | None, seed: int) -> dict[str, Answers]:
     truth = sources.load_answers(source, limit, seed)
     if all(answer is None for answers in truth.values() for answer in answers):
-        raise InputError(f"{source}: it holds no test outputs to score against")
+        name = source if isinstance(source, str | PathLike) else "the truth"
+        raise InputError(f"{name}: it holds no test outputs to score against")
     return truth

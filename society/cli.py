@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -25,6 +25,7 @@ from society.commands.run import run
 from society.commands.score import score
 from society.commands.skills import skills
 from society.commands.sweep import sweep
+from society.version import VERSION
 from society.views.text import tell
 
 _TYPER_INTERRUPTED = 130
@@ -45,6 +46,21 @@ for benchmark in (arc, core, bus, faults):
 app.add_typer(bench, name="bench")
 app.add_typer(protocol.app, name="protocol")
 app.add_typer(chain.app, name="chain")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"arc-society {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

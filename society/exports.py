@@ -12,6 +12,7 @@ from typing import Any, TextIO
 from broker.replay import Replay
 from broker.tables import COLUMNS, Row
 from dsl.inputs import InputError, brief
+from protocols.run_folder import RunDir
 from society.views.text import plain
 
 _OPTIONS = {
@@ -25,14 +26,14 @@ _LARGEST_EXACT = 2**53
 
 
 def export(
-    run_dir: str | Path,
+    run_dir: RunDir,
     *,
     format: str,
     out: str | Path,
     table: str | None = None,
     agent: str | None = None,
     without: Collection[str] = (),
-    beside: str | Path | None = None,
+    beside: RunDir | None = None,
     protocols: Sequence[str] = (),
     unseal: bool = False,
 ) -> Path:
@@ -89,6 +90,8 @@ def _page(run_dir: Path, unseal: bool, beside: Path | None, protocols: Sequence[
 def _table_files(path: Path, format: str, table: str | None) -> dict[str, Path]:
     if table is not None and table not in COLUMNS:
         raise InputError(f"the table is one of {', '.join(COLUMNS)}; not {brief(table)}")
+    if path.suffix.lower() in {".csv", ".jsonl"} - {f".{format}"}:
+        raise InputError(f"{path.name}: the name is of another format than {format}")
     if table or path.suffix.lower() == f".{format}":
         return {table or (path.stem if path.stem in COLUMNS else "lots"): path}
     path.mkdir()

@@ -56,12 +56,19 @@ class Run:
     skills: Path | None = None
     payouts: Path | None = None
 
+    def __fspath__(self) -> str:
+        """So it serves wherever its folder does."""
+        return str(self.folder)
+
 
 class Watcher:
     """Is told what happens, and by default shows nothing."""
 
     def begin(self, folder: Path, chronicle: Chronicle) -> None:
         pass
+
+    def expect(self, attached: list[str]) -> None:
+        """These had seats when the run stopped, and have a little while to come back."""
 
     def report(self, agent: str, report: Report | Exited) -> None:
         pass
@@ -122,9 +129,15 @@ class Launcher:
             pacer = Pacer(started, self._stopwatch.seconds_left) if started.settings.time_limit_seconds else None
             office = Office(key, journal, requester, folder.connection, json_log(log), self._observe, pacer=pacer)
             self.broker = Broker(started, office, self._past(folder, ledger))
-            self._stopwatch.limit(started.settings, 1 - self._chronicle.tally.tasks / max(1, len(self.tasks)))
+            self._stopwatch.limit(
+                started.settings, 1 - self._chronicle.tally.tasks / max(1, len(self.tasks)), self._plan.resumes
+            )
             stack.enter_context(on_interrupt(partial(self.broker.stop, "interrupted")))
             self._watcher.begin(folder.path, self._chronicle)
+            if not self.broker.is_over and (
+                attached := [name for name in self.broker.present if name not in started.members]
+            ):
+                self._watcher.expect(attached)
             members = Members(self._plan, folder.path, self.broker.attendance, lambda *news: self._inbox.put(news))
             self._supervise(members)
             return members.failure

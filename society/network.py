@@ -68,12 +68,12 @@ def yocto(amount: str | int) -> int:
     if match := re.fullmatch(r"([0-9]{1,12}(\.[0-9]{1,24})?) ?NEAR", text, re.IGNORECASE):
         numerator, denominator = Decimal(match[1]).as_integer_ratio()
         return numerator * NEAR // denominator
-    raise InputError(f'an amount is a whole number of yocto, or like "0.01 NEAR"; not {brief(amount)}')
+    raise InputError(f'an amount is a whole number of units (yocto), or like "0.01 NEAR"; not {brief(amount)}')
 
 
 def checked_bounty(amount: str | int) -> int:
     if not MIN_BOUNTY <= (bounty := yocto(amount)) <= MAX_BOUNTY:
         raise InputError(
-            f'the bounty is from {MIN_BOUNTY} to 10^30 yocto, or like "0.01 NEAR"; not {brief(amount)}'
+            f'the bounty is from {MIN_BOUNTY} to 10^30 units, or like "0.01 NEAR"; not {brief(amount)}'
         )
     return bounty

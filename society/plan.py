@@ -21,7 +21,7 @@ from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
 from protocols.values import Amount
 from society.budgets import WORK_PER_SECOND, budget_seconds, duration_seconds
-from society.cluster.connecting import check_installed
+from society.cluster.connecting import check_choice
 from society.hosting import Door
 from society.network import Near, checked_bounty
 from society.roster import MAX_WINDOW, Roster, load_roster
@@ -171,7 +171,7 @@ def check_cluster(cluster: str, learn: bool) -> None:
     if cluster and learn:
         raise InputError("a mind that learns takes its tasks in turn, so --learn does not go with --cluster")
     if cluster:
-        check_installed()
+        check_choice(cluster)
 
 
 def new_folder_name(prefix: str = "") -> Path:

@@ -101,7 +101,10 @@ def load_roster(society: str | Path, folder: Path = Path(), nesting: int = 0) ->
 
 
 def _read_roster(path: Path, nesting: int) -> Roster:
-    content, folder = checked(read_toml(path), _RosterFile), path.absolute().parent
+    tables, folder = read_toml(path), path.absolute().parent
+    if tables.keys() & {"mind", "like"}:
+        tables = {"agent": [{"name": path.stem, "upbringing": path.name}]}
+    content = checked(tables, _RosterFile)
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
     agents, upbringings, shares = [], {}, {}

@@ -21,7 +21,10 @@ def on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def wait_for_interrupt() -> None:
+@contextmanager
+def until_interrupt() -> Iterator[None]:
+    """Runs the block, and then waits."""
     stopped = threading.Event()
     with on_interrupt(stopped.set):
+        yield
         stopped.wait()

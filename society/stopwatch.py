@@ -22,10 +22,10 @@ class Stopwatch:
         self._first_round: tuple[float, float] | None = None
         self._stops_at = math.inf
 
-    def limit(self, settings: events.Settings, share_left: float) -> None:
+    def limit(self, settings: events.Settings, share_left: float, resumes: bool) -> None:
         """A run that resumes gets the part of its limit that goes with the tasks that are left."""
         if whole := settings.time_limit_seconds:
-            seconds = max(whole * share_left, min(whole, _LEAST_RESUMED_SECONDS))
+            seconds = max(whole * share_left, _LEAST_RESUMED_SECONDS) if resumes else whole
             closing = min(seconds / 3, _CLOSING_SECONDS + _CLOSING_SHARE * seconds)
             self._stops_at = self._began[0] + seconds - closing
 

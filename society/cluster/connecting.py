@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from agents.cache import source_digest
-from dsl.inputs import InputError
+from dsl.inputs import InputError, brief
+from protocols.invite import host_and_port
 from society.children import start_module
 from society.version import PACKAGES
 
@@ -18,15 +19,19 @@ LOCAL = "local"
 _CONNECT_SECONDS = 10
 
 
-def check_installed() -> None:
+def check_choice(cluster: str) -> None:
     if not find_spec("distributed"):
-        raise InputError('--cluster needs Dask: install arc-society with its extra, as in pip install ".[cluster]"')
+        raise InputError("--cluster needs Dask: pip install distributed")
+    if cluster != LOCAL and not host_and_port(cluster.rpartition("://")[2].removesuffix("/")):
+        raise InputError(
+            f"the cluster is {LOCAL}, or a scheduler's address like tcp://HOST:8786; not {brief(cluster)}"
+        )
 
 
 @contextmanager
 def scheduler(cluster: str) -> Iterator[str]:
     """Yields the address of one that answers. A local one has a worker for each core, and listens on loopback."""
-    check_installed()
+    check_choice(cluster)
     if cluster != LOCAL:
         with connected(cluster) as client:
             _check_workers(client, cluster)

@@ -37,6 +37,8 @@ def attach(
     invite = read_invite(place) if place.is_file() or place.suffix == ".invite" else None
     if invite and name not in ("", invite.name):
         raise InputError(f"{place}: this invite is for the name {invite.name}")
+    if not invite and not name and not place.exists():
+        raise InputError(f"{place}: no such invite. If it is to be a run's folder, give the agent a --name")
     if not invite and (stay or not name):
         raise InputError("--stay goes with an invite" if stay else "give the agent a --name")
     name, payout = invite.name if invite else name, payout_of(payout_asset, payout_address)

@@ -19,7 +19,7 @@ from society.views.text import console, percent, plain, print_json, table, tell
 
 
 def arc(
-    tasks: Annotated[str, Argument(metavar="[TASKS]", help="As for run; they need answers.")] = "dev",
+    tasks: Annotated[str, Argument(metavar="TASKS", help="As for run; they need answers.")] = "dev",
     society: Annotated[str, Option(metavar="NAME|FILE.toml", help="As for run.")] = "arc",
     budget: Annotated[
         list[str] | None, Option(metavar="NAME|SECONDS", help="Repeat it for a curve. By default 0.2 and fast.")
@@ -37,7 +37,7 @@ def arc(
     ] = None,
     json: Json = False,
 ) -> None:
-    """pass@2 against CPU time, for each mind, the society and any other solver."""
+    """Plot pass@2 against CPU time. Each mind, the society and any other solver get a row."""
     folder, peers = out or new_folder_name("bench-"), [_peer(text) for text in exec or ()]
     plans = {
         plan.out: plan
@@ -73,7 +73,8 @@ def _peer(text: str) -> AgentSpec:
 
 
 def _table(rows: list[Result]) -> Table:
-    sets = (f">{plain(name)}" for name in rows[0].pass_at_2)
+    whole, *subsets = rows[0].pass_at_2
+    sets = [f">{plain(name)}" for name in (whole, *subsets)] if subsets else [">pass@2"]
     shown = table("budget", "solver", ">CPU s", *sets, ">alone", ">grids/s", ">ECE")
     for row in rows:
         counts = ("" if count is None else f"{count:,.0f}" for count in (row.alone, row.grids_per_second))

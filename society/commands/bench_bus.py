@@ -28,7 +28,7 @@ def bus(
     out: Annotated[Path | None, Option(metavar="DIR", help="Keep the runs here.")] = None,
     json: Json = False,
 ) -> None:
-    """Rounds a second with trivial agents, beside a bare exchange of the same signed messages."""
+    """Count rounds a second with trivial agents. A bare exchange of the same messages follows."""
     # Not the system's temporary folder, which may be in memory: a journal's cost is that of the disk.
     with (
         nullcontext(out) if out else TemporaryDirectory(prefix="bench-", dir=".") as folder,

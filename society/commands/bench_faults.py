@@ -27,7 +27,7 @@ def faults(
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
-    """Simulate runs with lost, repeated and late messages and with crashes, and check the market at every step."""
+    """Simulate runs with bad networks and crashes. The market is checked at every step."""
     # Every other command would start more slowly for these.
     from agents.school.workers import workers
     from society.simulation.trials import try_seed

@@ -136,7 +136,7 @@ def withdraw(
     allow_mainnet: AllowMainnet = False,
     json: Json = False,
 ) -> None:
-    """Bring all that the market's own accounts and its treasury hold back to the account that paid."""
+    """Bring the money back to the account that paid. That is every balance, and the treasury."""
     from society.near import deployed, with_operator
 
     near = Near(network, account, credentials, contract, allow_mainnet)

@@ -6,7 +6,7 @@ from agents.upbringing import BUILT_IN
 from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
 from society.dashboard.companion import address_of, listen
 from society.roster import SOCIETIES, load_roster
-from society.signals import wait_for_interrupt
+from society.signals import until_interrupt
 from society.views.text import tell
 
 
@@ -28,7 +28,6 @@ def dashboard(
     # A roster file may start any program, so a journal is never trusted to name one.
     its_own = site.run.overview["society"]
     roster = load_roster(society or (its_own if its_own in (*SOCIETIES, *BUILT_IN) else "arc"))
-    with listen(port) as listener, serving(listener, site, roster):
+    with listen(port) as listener, serving(listener, site, roster), until_interrupt():
         print(address_of(listener), flush=True)
         tell("Open that address in a browser. Ctrl-C stops the dashboard")
-        wait_for_interrupt()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def quote(
-    run_dir: Annotated[Path | None, Argument(metavar="[RUN_DIR]", help="Quote this run's earnings.")] = None,
+    run_dir: Annotated[Path | None, Argument(metavar="RUN_DIR", help="Quote this run's earnings.")] = None,
     asset: Annotated[str, Option(metavar="ID", help="Or quote for this 1Click asset,")] = "",
     address: Annotated[str, Option("--address", metavar="ADDRESS", help="this address on its chain,")] = "",
     amount: Annotated[str, Option("--amount", metavar="AMOUNT", help='and this amount, like "2 NEAR".')] = "",
@@ -52,7 +52,7 @@ def address(
     allow_mainnet: AllowMainnet = False,
     json: Json = False,
 ) -> None:
-    """Derive an account's address on EVM chains, with Chain Signatures."""
+    """Derive an account's EVM address with Chain Signatures."""
     from chain.signatures import SIGNERS, derived_key, evm_address, sign_request
     from society.near import with_node
 

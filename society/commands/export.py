@@ -23,7 +23,7 @@ def export(
     protocol: Protocols = None,
     unseal: Unseal = False,
 ) -> None:
-    """Write a run as one web page, as tidy tables, or as a submission."""
+    """Write a run as a web page, tidy tables or a submission."""
     written = exports.export(
         run_dir,
         format=format,

@@ -14,21 +14,20 @@ from society.views.text import plain, tell
 
 
 def invite(
-    name: Annotated[
-        str | None, Argument(metavar="[NAME]", help="The agent's. With none, list the invited.")
-    ] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="The agent's. With none, list the invited.")] = None,
     address: Annotated[str, Option(metavar="HOST:PORT", help="Where that agent's machine reaches this one.")] = "",
     out: Annotated[Path | None, Option(metavar="FILE", help="By default NAME.invite.")] = None,
     revoke: Annotated[bool, Option("--revoke", help="Take the name off the list, also during a run.")] = False,
     guests: Guests = None,
 ) -> None:
-    """Let an agent on another machine into the runs that you start with --bind."""
+    """Invite an agent on another machine. It can join any run that you start with --bind."""
     listed = guest_list(guests)
     names = [guest.name for guest in listed.guests()]
     if name is None:
         if address or out or revoke:
             raise InputError("give the agent's name")
-        print(plain("\n".join(names)), end="\n" * bool(names))
+        for each in names:
+            print(plain(each))
         tell(f"The guest list is in {listed.folder}")
     elif revoke:
         if name not in names:
@@ -45,7 +44,15 @@ def invite(
         print(plain(str(file)))
         tell("It is a secret: send it privately. Its holder then runs")
         tell(f"  society attach {shlex.quote(file.name)} --solver FILE.py:FUNC")
-        tell(f"and you: society run --bind 0.0.0.0:{made.address.rpartition(':')[2]} --wait-for 1")
+        tell(f"and you: society run --bind {shlex.quote(_listening_at(made.address))} --wait-for 1")
+
+
+def _listening_at(address: str) -> str:
+    """The guest's way to this machine may lead through a router, so only loopback is known to be its own."""
+    host, _, port = address.rpartition(":")
+    if host in ("localhost", "[::1]") or host.startswith("127."):
+        return address
+    return f"{'[::]' if host.startswith('[') else '0.0.0.0'}:{port}"
 
 
 def _reachable(address: str) -> str:

@@ -10,8 +10,10 @@ from protocols.messages import Payout
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
-Limit = Annotated[int | None, Option(metavar="N", help="Take only the first N tasks.")]
-Seed = Annotated[int, Option(metavar="N", help="Draws the default sample and the synthetic tasks.")]
+Limit = Annotated[
+    int | None, Option(metavar="N", help="The first N tasks; or how many to draw, where they are drawn.")
+]
+Seed = Annotated[int, Option(metavar="N", help="Draws the default sample, and synthetic and generated tasks.")]
 RunDir = Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")]
 Port = Annotated[
     int, Option(metavar="N", min=0, max=65535, help="The dashboard's, on loopback. 0 takes any free one.")

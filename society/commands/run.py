@@ -34,7 +34,7 @@ from society.launcher import Launcher, Run
 from society.network import Near
 from society.plan import DEFAULT_BOUNTY, Plan, check_cluster, make_plan, new_folder_name
 from society.resuming import check_same_plan, check_same_run, resumed_plan, run_that_is_over
-from society.signals import wait_for_interrupt
+from society.signals import until_interrupt
 from society.views.progress import progress_view
 from society.views.text import console, print_json, tell
 from society.views.totals import closing_table
@@ -48,9 +48,13 @@ _TASKS_HELP = (
 
 def run(
     context: Context,
-    tasks: Annotated[str | None, Argument(metavar="[TASKS]", help=_TASKS_HELP, show_default=False)] = None,
+    tasks: Annotated[str | None, Argument(metavar="TASKS", help=_TASKS_HELP, show_default=False)] = None,
     society: Annotated[
-        str, Option(metavar="NAME|FILE.toml", help="arc, hand-set, paper, one upbringing alone, or a roster.")
+        str,
+        Option(
+            metavar="NAME|FILE.toml",
+            help="arc (without its core below standard), hand-set, paper, one upbringing alone, or a roster.",
+        ),
     ] = "arc",
     budget: Annotated[
         str | None,
@@ -95,11 +99,13 @@ def run(
     unseal: Unseal = False,
     json: Json = False,
 ) -> None:
-    """Start a broker and its agents, and solve tasks through the market."""
+    """Solve tasks with a society of agents, through its market."""
     # Until now this process has only been importing, so its CPU time stands for its age too.
     began = time.monotonic() - time.process_time(), 0.0
     if guests and not bind:
         raise InputError("--guests goes with --bind")
+    if port and not dashboard:
+        raise InputError("--port goes with --dashboard")
     if resume and not out:
         raise InputError("--resume takes the run's folder as --out")
     near = _near(chain, network, account, credentials, contract, allow_mainnet)
@@ -147,8 +153,8 @@ def run(
             tell(f"The dashboard is at {address}")
         status = _launch(plan, began, unseal, json).summary.status
         if address and status == "complete" and sys.stdin and sys.stdin.isatty():
-            tell(f"The dashboard stays at {address} until Ctrl-C")
-            wait_for_interrupt()
+            with until_interrupt():
+                tell(f"The dashboard stays at {address} until Ctrl-C")
     raise Exit(0 if status in ("complete", "out of time") else 1)
 
 
@@ -167,6 +173,11 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
     _show(ended, json)
     if ended.summary.status != "complete":
         tell(f"To go on: {to_go_on}")
+        members = {agent.name for agent in plan.roster.agents}
+        if not plan.door and (attached := [each.name for each in ended.summary.agents if each.name not in members]):
+            tell(f"Before that, attach {', '.join(attached)} again, or the run goes on without")
+        if ended.summary.status == "out of time" and not ended.summary.tasks:
+            tell("The time limit was used up before any task had settled; loading and compiling count")
         if plan.near:
             tell("Or, to end the lots that are still open: society chain withdraw --end-lots")
     return ended

@@ -7,14 +7,14 @@ from typer import Argument, Option
 
 from agents.library import Library
 from broker.replay import Replay
-from dsl.inputs import inside
+from dsl.inputs import InputError, inside
 from dsl.skills.skill import PARAMETERS, Skill
 from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
 from society.commands.options import Json
 from society.views.grids import pictures
 from society.views.programs import laid_out
-from society.views.text import console, counted, plain, print_json
+from society.views.text import console, counted, plain, print_json, tell
 
 _TASKS_NAMED = 4
 
@@ -31,7 +31,10 @@ def skills(
     from society.skills import example, grow_library
 
     path = RunFolder(file).skills if file.is_dir() else file
+    if file.is_dir() and not path.exists() and not runs:
+        raise InputError(f"{file}: it holds no library. Only a run with --learn and no --skills keeps one there")
     for replay in [Replay.of(run_dir) for run_dir in runs or ()]:
+        tell(f"Adding what {replay.name} solved to {path}")
         grow_library(path, replay)
     library = Library.read(path)
     with inside(path):

@@ -10,6 +10,7 @@ from rich.table import Table
 
 from agents import reports
 from broker import events
+from broker.attendance import RETURN_SECONDS
 from broker.chronicle import Chronicle
 from broker.records import RoundRecord
 from broker.tally import Tally
@@ -55,14 +56,18 @@ class PlainProgress(Watcher):
 
     def begin(self, folder: Path, chronicle: Chronicle) -> None:
         self._chronicle = chronicle
+        self._attach = f"society attach {shlex.quote(str(folder))} --name"
         self._planned = len(chronicle.started.tasks)
         settings = chronicle.started.settings
         self.say(f"{counted(self._planned, 'task')} from {settings.source}; the run's folder is {folder}")
         if done := chronicle.tally.tasks:
             self.say(f"Going on after round {done:,}")
         elif settings.wait_for:
-            command = f"society attach {shlex.quote(str(folder))} --name NAME ..."
-            self.say(f"Waiting for {counted(settings.wait_for, 'agent')} to attach: {command}")
+            self.say(f"Waiting for {counted(settings.wait_for, 'agent')} to attach: {self._attach} NAME ...")
+
+    def expect(self, attached: list[str]) -> None:
+        for name in attached:
+            self.say(f"{name} keeps its seats if it is back in {RETURN_SECONDS:g} s: {self._attach} {name} ...")
 
     def report(self, agent: str, report: reports.Report | Exited) -> None:
         if isinstance(report, reports.Printed):

@@ -10,6 +10,7 @@ from society.views.text import percent, plain, table
 def result_tables(result: Result) -> RenderableType:
     parts: list[RenderableType] = [plain(f"{result.name}: {result.title}" if result.title else result.name)]
     parts += ["", _contrasts(result), "* primary. A contrast clears only when its lower bound is above 0."]
+    parts += ["only: the tasks on which the first did better, and those on which the other did."]
     if result.figures:
         figures = table("figure", ">ours", ">published")
         for figure in result.figures:

@@ -108,7 +108,7 @@ def _program_lines(lot: LotRecord) -> Iterator[str]:
 
 
 def _confidence(guess: Guess) -> str:
-    return f"{guess.confidence_bps / 100:.0f}%"
+    return f"{guess.confidence_bps / 100:.0f}%" if guess.confidence_bps >= 100 else "<1%"
 
 
 def _mark(lot: LotRecord, guess: Guess) -> str:

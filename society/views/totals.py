@@ -21,7 +21,8 @@ def closing_table(summary: Summary) -> RenderableType:
     tasks = counted(summary.tasks, "task")
     if summary.status != "complete":
         tasks = f"{summary.tasks:,} of {counted(summary.tasks_planned, 'task')} ({summary.status})"
-    score = "No answers to score" if summary.pass_at_2 is None else f"pass@2 {percent(summary.pass_at_2)}"
+    unscored = "No answers to score" if summary.tasks else "No score"
+    score = unscored if summary.pass_at_2 is None else f"pass@2 {percent(summary.pass_at_2)}"
     lines = [f"{score} on {tasks} from {plain(summary.source)}"]
     if summary.held_out_tasks:
         held_out = counted(summary.held_out_tasks, "held-out task")
@@ -35,7 +36,7 @@ def closing_table(summary: Summary) -> RenderableType:
         lines.append(plain(f"Settled by {summary.market} on {summary.chain}, for {in_near(summary.fees)} of gas"))
     if summary.blind:
         lines.append("Blind: the market saw no answers, so it paid for none")
-    return Group(agents, "", *lines)
+    return Group(agents, "", *lines) if summary.agents else Group(*lines)
 
 
 def counterfactual_table(summary: Summary, other: Counterfactual) -> RenderableType:

@@ -106,6 +106,7 @@ def test_an_agent_may_come_go_and_come_back_during_a_run(tmp_path, start):
     [
         (["--name", "a b", "--upbringing", "geo"], 'name "a b"'),
         (["--name", "a"], "give exactly one of"),
+        (["--upbringing", "geo"], "run: no such invite"),
         (["--name", "a", "--upbringing", "x"], 'no upbringing "x"'),
         (["--name", "a", "--solver", "mine.py"], "name a file and a function"),
         (["--name", "a", "--solver", "mine.py:solve"], "mine.py: no such file"),

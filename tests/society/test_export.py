@@ -96,6 +96,11 @@ def test_bad_choices_write_nothing(run_dir, tmp_path, choices, cause):
     assert list(tmp_path.iterdir()) == [run_dir]
 
 
+def test_a_name_of_the_other_table_format_is_refused(run_dir, tmp_path):
+    with pytest.raises(api.InputError, match="another format than csv"):
+        api.export(run_dir, format="csv", out=tmp_path / "bids.jsonl")
+
+
 def test_an_export_never_overwrites(run_dir):
     for out in (run_dir, run_dir / "journal.db"):
         with pytest.raises(api.InputError, match="already exists"):

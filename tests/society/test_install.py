@@ -6,12 +6,14 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import society
 from agents.upbringing import BUILT_IN_FOLDER
 from society.experiments.files import SHIPPED
 from tests.support import EXAMPLES, ROOT
+from tests.support import society as command
 
 PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
 
@@ -66,3 +68,7 @@ def test_a_society_installed_from_git_runs(tmp_path):
     modules = {path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*.py")}
     data = {path.relative_to(ROOT) for folder in (BUILT_IN_FOLDER, SHIPPED, page) for path in folder.iterdir()}
     assert modules | data <= {path.relative_to(packages) for path in Path(packages).rglob("*")}
+
+
+def test_the_version_is_the_installed_one():
+    assert command("--version").stdout == f"arc-society {metadata.version('arc-society')}\n"

@@ -265,3 +265,10 @@ def test_bad_choices_are_refused_and_leave_no_file(tmp_path, arguments, cause):
     refused = society(*arguments, cwd=tmp_path)
     assert (refused.returncode, cause in refused.stderr.splitlines()[-1]) == (2, True)
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_the_invited_are_listed_a_line_each_and_a_loopback_invite_opens_no_other_address(tmp_path):
+    for name in ("ada", "bob"):
+        made = society("invite", name, "--address", "127.0.0.1:7600", "--guests", "guests", cwd=tmp_path)
+        assert "--bind 127.0.0.1:7600 " in made.stderr
+    assert society("invite", "--guests", "guests", cwd=tmp_path).stdout == "ada\nbob\n"

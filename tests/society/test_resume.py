@@ -67,6 +67,35 @@ def test_a_stopped_run_goes_on_to_the_same_end(tmp_path, halted, unbroken, numbe
     assert society.resume(out).summary == society.replay(out).summary()
 
 
+def test_an_attached_agent_and_its_run_say_how_to_go_on_together(tmp_path, start, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tasks, *_ = choices_in(tmp_path)
+    attach = ("attach", out := tmp_path / "run", "--name", "mine", "--solver", tmp_path / "waits.py:solve")
+    run, agent = start("run", tasks, "--society", "geo", "--wait-for", 1, "--out", out), start(*attach)
+    wait_until((tmp_path / "waiting").exists)
+    run.process.kill()
+    assert agent.wait() == 1
+    assert "If the run is to resume, attach again first" in agent.output
+    assert "Traceback" not in agent.output
+
+    run = start("run", "--resume", "--out", out)
+    run.wait_for(f"mine keeps its seats if it is back in 30 s: society attach {out} --name mine")
+    run.process.send_signal(signal.SIGINT)
+    assert run.wait() == 1
+    assert "attach mine again" in run.output
+
+
+def test_a_run_whose_time_went_on_loading_gets_more_when_it_resumes(tmp_path):
+    (tmp_path / "slow.py").write_text("import time\ntime.sleep(3)\nsolve = lambda task: None")
+    (roster := tmp_path / "roster.toml").write_text('[[agent]]\nname = "x"\nsolver = "slow.py:solve"')
+    first = command(
+        "run", flip_tasks_file(tmp_path, 2), "--society", roster, "--time-limit", 1, "--out", tmp_path / "run"
+    )
+    assert "used up before any task had settled" in first.stderr
+    assert first.stdout.startswith("No score on 0 of 2 tasks (out of time)")
+    assert society.resume(tmp_path / "run").summary.status == "complete"
+
+
 def test_kills_at_random_moments_lose_nothing_and_pay_nothing_twice(tmp_path):
     gauntlet = Gauntlet(tmp_path, tasks=60)
     assert gauntlet.run(tmp_path / "run", Random(0), kills=3, longest=0.9 * gauntlet.seconds)

@@ -32,6 +32,12 @@ def test_the_core_joins_the_default_society_from_the_standard_budget_but_runs_al
     assert [agent.name for agent in load_roster("core").at(0.5).agents] == ["core"]
 
 
+def test_an_upbringing_file_is_a_society_of_one(tmp_path):
+    (tmp_path / "bold.toml").write_text('like = "geo"\nconfidence = 1.0')
+    roster = load_roster(tmp_path / "bold.toml")
+    assert [(name, each.confidence) for name, each in roster.upbringings.items()] == [("bold", 1.0)]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -185,6 +185,8 @@ def test_a_time_limit_is_kept_past_a_solver_that_hangs_and_the_submission_is_who
         (["--limit", "0"], "the limit is at least 1"),
         (["--deadline", "0"], "the deadline is"),
         (["--seed", "-1"], "the seed is"),
+        (["--cluster", "locl"], "the cluster is local, or"),
+        (["--port", "8000"], "--port goes with --dashboard"),
     ],
 )
 def test_bad_choices_are_refused_in_one_line_before_anything_starts(tmp_path, arguments, cause):

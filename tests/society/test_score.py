@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import society as api
@@ -44,3 +46,20 @@ def test_a_bad_submission_is_refused(tmp_path, submission, cause):
     truth = write_json(tmp_path / "x_solutions.json", TRUTH)
     with pytest.raises(api.InputError, match=rf"s\.json: {cause}"):
         api.score(write_json(tmp_path / "s.json", submission), truth=truth)
+
+
+def test_a_run_of_the_default_sample_is_scored_by_its_folder(tmp_path):
+    ended = api.run(society="geo", limit=4, seed=1, out=tmp_path)
+    scored = json.loads(society("score", tmp_path, "--limit", 4, "--seed", 1, "--json").stdout)
+    assert (scored["tasks"], scored["missing"], scored["pass_at_2"]) == (4, 0, ended.summary.pass_at_2)
+    assert "not the default sample" in society("score", tmp_path).stderr
+
+
+def test_what_the_functions_return_can_be_given_to_them(tmp_path):
+    tasks = [task for task in api.load_tasks("synthetic", limit=10) if task.id.startswith("geometry")]
+    ended = api.run(tasks, society="geo", out=tmp_path)
+    assert api.score(ended, truth=tasks) == api.score(api.replay(ended).submission(), truth=tasks)
+    assert (api.score(ended, truth=tasks).pass_at_2, ended.summary.tasks) == (1, 2)
+    for bad, cause in ((tasks * 2, "duplicate id"), ([], "at least one"), ([{"train": []}], "load_tasks gives")):
+        with pytest.raises(api.InputError, match=cause):
+            api.run(bad)
