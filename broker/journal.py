@@ -17,6 +17,8 @@ from protocols.signing import Key
 
 JOURNAL_VERSION = 1
 _EVENT = cast(type[Event], Event)
+# Each checkpoint stalls the rounds for two more syncs.
+_PAGES_A_CHECKPOINT = 8000
 _SCHEMA = f"""
 BEGIN;
 PRAGMA user_version = {JOURNAL_VERSION};
@@ -87,6 +89,7 @@ class JournalWriter:
             self._database = sqlite3.connect(path, check_same_thread=False)
             self._database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
             self._database.execute("PRAGMA journal_mode = WAL")
+            self._database.execute(f"PRAGMA wal_autocheckpoint = {_PAGES_A_CHECKPOINT}")
             if self._database.execute("PRAGMA user_version").fetchone() == (0,):
                 self._database.executescript(_SCHEMA)
             last = self._database.execute("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1").fetchone()

@@ -33,6 +33,8 @@ _FAREWELL_SECONDS = 4.0
 _TICK_SECONDS = 0.1
 # An acknowledgement is held until the bus has been quiet for so long, and at most for so long.
 _LULL_SECONDS, _HOLD_SECONDS = 0.01, 0.5
+# News is held only for the requests that have already come. More of it then shares a commit and a bulletin.
+_NEWS_LULL_SECONDS, _NEWS_HOLD_SECONDS = 1e-6, 0.05
 # Joins and complaints go to the disk, so an agent cannot cause many: so many at once, then so many a second.
 _RARE_AT_ONCE, _RARE_A_SECOND = 20, 0.1
 # An anchor costs a call to the chain.
@@ -134,7 +136,8 @@ class Broker:
                 await self._take_outside_news()
                 await self._watch_clocks()
                 # Agents wait for news, not for acknowledgements, so a busy round needs only one commit.
-                if core.announcements or not is_busy or self._clock.now - self._flushed >= _HOLD_SECONDS:
+                hold_seconds = _NEWS_HOLD_SECONDS if core.announcements else _HOLD_SECONDS
+                if not is_busy or self._clock.now - self._flushed >= hold_seconds:
                     self._flush()
         finally:
             office.connection_file.unlink(missing_ok=True)
@@ -175,7 +178,8 @@ class Broker:
 
     async def _take_requests(self) -> bool:
         """Returns whether any came."""
-        requests = await self._bus.receive(_LULL_SECONDS if self._unobserved else _TICK_SECONDS)
+        lull_seconds = _NEWS_LULL_SECONDS if self._core.announcements else _LULL_SECONDS
+        requests = await self._bus.receive(lull_seconds if self._unobserved else _TICK_SECONDS)
         seconds = self._clock.tick()
         self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
         self._rare.grant(_RARE_A_SECOND * seconds)
