@@ -7,6 +7,7 @@ from contextlib import aclosing, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -24,9 +25,11 @@ from protocols.allowance import REQUESTS_A_SECOND, Allowance
 from protocols.clock import Clock
 from protocols.codec import MalformedError
 from protocols.connection import Connection, is_admitted
-from protocols.logs import Log
 from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
+
+if TYPE_CHECKING:
+    from protocols.logs import Log
 
 # Long enough for an agent that missed the last bulletin to poll for it.
 _FAREWELL_SECONDS = 4.0
@@ -49,7 +52,7 @@ class Office:
     journal: JournalWriter
     requester: Requester
     connection_file: Path
-    log: Log
+    log: "Log"
     observe: Callable[[list[events.Event]], None]
     switchboard: Switchboard = field(default_factory=LoopbackSwitchboard)
     pacer: Pacer | None = None

@@ -1,7 +1,9 @@
 """The `society` command."""
 
+import gc
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
@@ -10,62 +12,31 @@ from broker.journal import BadEventError
 from chain.ledger import ChainError
 from dsl.inputs import InputError
 from society.api import RunAbortedError
-from society.commands import chain, protocol
-from society.commands.attach import attach
-from society.commands.bench_arc import arc
-from society.commands.bench_bus import bus
-from society.commands.bench_core import core
-from society.commands.bench_faults import faults
-from society.commands.dashboard import dashboard
-from society.commands.export import export
-from society.commands.invite import invite
-from society.commands.raising import raise_mind
-from society.commands.replay import replay
-from society.commands.run import run
-from society.commands.score import score
-from society.commands.skills import skills
-from society.commands.sweep import sweep
 from society.version import VERSION
 from society.views.text import tell
 
 _TYPER_INTERRUPTED = 130
-
-app = typer.Typer(
-    help="Small learners that solve ARC puzzles on a CPU and trade them in a replayable market.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (run, attach, invite, replay, dashboard, export, score, sweep, skills):
-    app.command()(command)
-app.command("raise")(raise_mind)
-bench = typer.Typer(help="Measure scores and speeds.", no_args_is_help=True, rich_markup_mode=None)
-for benchmark in (arc, core, bus, faults):
-    bench.command()(benchmark)
-app.add_typer(bench, name="bench")
-app.add_typer(protocol.app, name="protocol")
-app.add_typer(chain.app, name="chain")
-
-
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"arc-society {VERSION}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
+# Each with its module in `society.commands`, and its function or group there.
+_COMMANDS = {
+    "run": ("run", "run"),
+    "attach": ("attach", "attach"),
+    "invite": ("invite", "invite"),
+    "replay": ("replay", "replay"),
+    "dashboard": ("dashboard", "dashboard"),
+    "export": ("export", "export"),
+    "score": ("score", "score"),
+    "sweep": ("sweep", "sweep"),
+    "skills": ("skills", "skills"),
+    "raise": ("raising", "raise_mind"),
+    "bench": ("bench", "app"),
+    "protocol": ("protocol", "app"),
+    "chain": ("chain", "app"),
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="society")
+        _app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="society")
     except InputError as error:
         _fail(str(error), 2)
     except BadEventError as error:
@@ -76,6 +47,39 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if ending.code == _TYPER_INTERRUPTED:
             _fail("interrupted", 1)
         raise
+
+
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that is asked for, since loading them all would slow every start."""
+    app = typer.Typer(
+        help="Small learners that solve ARC puzzles on a CPU and trade them in a replayable market.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in _COMMANDS.keys() & arguments[:1] or _COMMANDS:
+        module, attribute = _COMMANDS[name]
+        if isinstance(command := getattr(import_module(f"society.commands.{module}"), attribute), typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    # What was imported lasts to the end, so no collection need go through it, not even the last.
+    gc.freeze()
+    return app
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"arc-society {VERSION}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def _fail(cause: str, status: int) -> NoReturn:

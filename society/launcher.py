@@ -23,7 +23,6 @@ from broker.summary import Summary
 from chain.ledger import Ledger
 from chain.local import LocalLedger
 from dsl.inputs import InputError
-from protocols.logs import json_log
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
 from protocols.values import BROKER_NAME
@@ -121,6 +120,9 @@ class Launcher:
         return self._plan.first_event(Key.kept_in(folder.state(BROKER_NAME)).public, members)
 
     def _launch(self, folder: RunFolder, stack: ExitStack) -> Failed | None:
+        # structlog is slow to import, and commands that only read a run do without it.
+        from protocols.logs import json_log
+
         started, key = self._chronicle.started, Key.kept_in(folder.state(BROKER_NAME))
         log = folder.log(BROKER_NAME).open("a", encoding="utf-8")
         with log, closing(JournalWriter(folder.journal, key)) as journal:
