@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import redirect_stderr, suppress
+from itertools import count
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -80,7 +81,7 @@ class Gauntlet:
         (folder / "roster.toml").write_text(ROSTER)
         self.command = [*SOCIETY, "run", flip_tasks_file(folder, tasks), "--society", folder / "roster.toml"]
         self.command += ["--bind", address, "--guests", guests.folder, "--wait-for", "1", "--resume", "--out"]
-        began = time.monotonic()
+        self.folder, began = folder, time.monotonic()
         self.run(folder / "unbroken", Random(), kills=0, longest=0)
         self.seconds, self.unbroken = time.monotonic() - began, outcome(folder / "unbroken")
 
@@ -106,13 +107,18 @@ class Gauntlet:
         assert witness.acknowledged
         return done
 
+    def survive(self, kills):
+        """Yields the kills so far after each run. A run may end before its kill, and then another is made."""
+        rng, killed = Random(0), 0
+        for number in count(1):
+            killed += self.run(out := self.folder / str(number), rng, kills - killed, 0.8 * self.seconds)
+            assert outcome(out) == self.unbroken
+            yield killed
+            if killed == kills:
+                return
+
 
 if __name__ == "__main__":
-    wanted, chance, killed, runs = int(sys.argv[1]), Random(0), 0, 0
     with TemporaryDirectory() as scratch, redirect_stderr(io.StringIO()):
-        gauntlet = Gauntlet(Path(scratch), tasks=400)
-        while killed < wanted:
-            runs += 1
-            killed += gauntlet.run(Path(scratch, str(runs)), chance, wanted - killed, 0.8 * gauntlet.seconds)
-            assert outcome(Path(scratch, str(runs))) == gauntlet.unbroken
+        for runs, killed in enumerate(Gauntlet(Path(scratch), tasks=400).survive(int(sys.argv[1])), 1):
             print(f"{killed} kills in {runs} runs, each of which ended as the unbroken one", flush=True)
