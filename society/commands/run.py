@@ -28,7 +28,7 @@ from society.commands.options import (
     Seed,
     Unseal,
 )
-from society.dashboard.companion import companion
+from society.dashboard.process import dashboard_process
 from society.hosting import Door, guest_list
 from society.launcher import Launcher, Run
 from society.network import Near
@@ -148,7 +148,7 @@ def run(
     if plan.door:
         invited = ", ".join(guest.name for guest in guest_list(plan.door.guests).guests())
         tell(f"Invited to {plan.door.address}: {invited or 'nobody yet; see society invite'}")
-    with companion(plan, port, unseal) if dashboard else nullcontext() as address:
+    with dashboard_process(plan, port, unseal) if dashboard else nullcontext() as address:
         if address:
             tell(f"The dashboard is at {address}")
         status = _launch(plan, began, unseal, json).summary.status

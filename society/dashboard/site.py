@@ -9,7 +9,7 @@ from broker.records import RoundRecord
 from broker.replay import Replay
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
-from society.dashboard.beside import compared
+from society.dashboard.comparison import compared
 from society.dashboard.follower import Follower
 from society.dashboard.stepper import Stepper
 from society.experiments.files import files_of, read_record, shipped_protocols

@@ -33,13 +33,13 @@ def address_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def companion(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
+def dashboard_process(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
     """Yields its address, which a browser may ask for at once."""
     assert plan.out
     with listen(port) as listener:
         address = address_of(listener)
         arguments = (listener.fileno(), plan.out.absolute(), int(unseal))
-        child = start_module("society.dashboard.companion", *arguments, pass_fds=[listener.fileno()])
+        child = start_module("society.dashboard.process", *arguments, pass_fds=[listener.fileno()])
     with child:
         assert child.stdin
         child.stdin.write(to_json(plan.roster).encode() + b"\n")
