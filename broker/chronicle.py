@@ -1,5 +1,6 @@
 """A run as its events tell it. Live views, the files in a run's folder and replay all read this."""
 
+import hashlib
 from dataclasses import dataclass, field
 
 from msgspec.structs import astuple
@@ -34,6 +35,7 @@ class Chronicle:
         self._agents: dict[str, _Agent] = {}
         self.listings = list(started.tasks)
         self._fees = 0
+        self._answers = hashlib.sha256()
         self.status = "unfinished"
         self.is_closed = False
         self._launches: list[events.RunClosed] = []
@@ -91,6 +93,10 @@ class Chronicle:
         return Summary(
             status=self.status,
             source=settings.source,
+            data_version=settings.data_version or None,
+            puzzles_sha256=settings.puzzles_sha256 or None,
+            # A few small answers could be guessed from their hash.
+            answers_sha256=self._answers.hexdigest() if self.status == "complete" and not settings.blind else None,
             society=settings.society,
             rules=settings.rules,
             budget_seconds=settings.budget_seconds,
@@ -156,5 +162,6 @@ class Chronicle:
         if record.held_out:
             self._held_out.add(record)
         for lot in record.lots:
+            self._answers.update(lot.answer or bytes(2))
             for name, reputation in lot.ended.reputations.items() if lot.ended else ():
                 self._agents[name].reputation = reputation

@@ -49,6 +49,8 @@ class Settings(Record, frozen=True, kw_only=True):
     outer_name: str = ""
     time_limit_seconds: float | None = None
     closes_ahead: bool = False
+    data_version: str = ""
+    puzzles_sha256: str = ""
 
 
 class Listing(Record, frozen=True, array_like=True):

@@ -30,6 +30,9 @@ class Summary:
     version: int = SUMMARY_VERSION
     status: str
     source: str
+    data_version: str | None = None
+    puzzles_sha256: str | None = None
+    answers_sha256: str | None = None
     society: str
     rules: str
     budget_seconds: float

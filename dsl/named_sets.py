@@ -3,6 +3,7 @@
 import hashlib
 import random
 from dataclasses import replace
+from importlib import metadata
 from typing import Any
 
 from dsl.task import Task
@@ -11,27 +12,36 @@ from dsl.task_files import parse_task
 NAMED_SETS = ("arc1-train", "arc2-new", "dev", "dev-study", "dev-check", "arc1-eval", "arc2-eval")
 # It shares a pair with a sealed task.
 NOT_TO_LEARN = ("40853293",)
-_SEALED = {"arc1-eval": "arcagi", "arc2-eval": "arcagi2"}
+# arckit knows each release by its commit in the ARC-AGI repositories. Its plain names move on to newer ones.
+_ARC1, _ARC2 = "aa922be", "f3283f7"
+_SEALED = {"arc1-eval": _ARC1, "arc2-eval": _ARC2}
 
 
 def named_set(name: str) -> list[Task]:
     if name in _SEALED:
         return [replace(task, held_out=True) for task in _parsed(_release(_SEALED[name])["eval"])]
-    first = _release("arcagi")
+    first = _release(_ARC1)
     tasks = [] if name == "arc2-new" else _parsed(first["train"])
     if name != "arc1-train":
         # ARC-AGI-2's training half repeats most of ARC-AGI-1's evaluation half, which is sealed.
         old = first["train"].keys() | first["eval"].keys()
-        tasks += _parsed({key: task for key, task in _release("arcagi2")["train"].items() if key not in old})
+        tasks += _parsed({key: task for key, task in _release(_ARC2)["train"].items() if key not in old})
     tasks = [replace(task, held_out=_in_dev_check(task.id)) for task in tasks]
     if name in ("dev-study", "dev-check"):
         return [task for task in tasks if task.held_out == (name == "dev-check")]
     return tasks
 
 
+def data_version(name: str) -> str:
+    """The releases that a named set's tasks come from."""
+    first, second = f"ARC-AGI-1 {_ARC1}", f"ARC-AGI-2 {_ARC2}"
+    releases = {"arc1": first, "arc2": second, "dev": f"{first}, {second}"}[name.partition("-")[0]]
+    return f"{releases} (arckit {metadata.version('arckit')})"
+
+
 def study_sample(count: int, seed: int) -> list[Task]:
     """Of the ARC-AGI-1 tasks in `dev-study`. Only those drawn are parsed, since a first round waits for this."""
-    tasks = _release("arcagi")["train"]
+    tasks = _release(_ARC1)["train"]
     ids = [task_id for task_id in sorted(tasks) if not _in_dev_check(task_id)]
     random.Random(seed).shuffle(ids)
     return [parse_task(task_id, tasks[task_id]) for task_id in ids[:count]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dsl.generated import FAMILIES
 from dsl.inputs import InputError, brief, repeats
-from dsl.named_sets import NAMED_SETS, named_set, study_sample
+from dsl.named_sets import NAMED_SETS, data_version, named_set, study_sample
 from dsl.paper.synthetic import TASK_FAMILIES, synthetic_tasks
 from dsl.task import Answers, Task, TaskSet
 from dsl.task_files import is_solutions_file, read_solutions, read_tasks
@@ -29,7 +29,8 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
     for unknown in set(families) - set(known):
         raise InputError(f"no family {brief(unknown)}; these tasks have {', '.join(known) or 'none'}")
     if source is None:
-        return TaskSet("a sample of ARC-AGI-1", tuple(study_sample(limit or SAMPLE_TASKS, seed)))
+        sample = tuple(study_sample(limit or SAMPLE_TASKS, seed))
+        return TaskSet("a sample of ARC-AGI-1", sample, data_version=data_version("arc1-train"))
     if not isinstance(source, str | PathLike):
         return TaskSet("a list", _checked_list(source)[:limit])
     if known:
@@ -38,7 +39,7 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
         draw = synthetic_tasks if kind == "synthetic" else _generated_tasks
         return TaskSet(str(source), draw(limit or SYNTHETIC_TASKS, seed, families or known))
     if isinstance(source, str) and source in NAMED_SETS:
-        return TaskSet(source, tuple(named_set(source)[:limit]))
+        return TaskSet(source, tuple(named_set(source)[:limit]), data_version=data_version(source))
     if not source or not Path(source).exists():
         names = ", ".join((*NAMED_SETS, *_FAMILIES))
         raise InputError(f"{source}: no such file or folder, and not a named set ({names})")

@@ -1,8 +1,10 @@
 """Tasks, and the part of a task that agents may see."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 
-from dsl.grid import Grid
+from dsl.grid import Grid, fingerprint
 from dsl.pictures import gallery
 
 MAX_DEMONSTRATIONS = 32
@@ -61,8 +63,22 @@ class Task:
 
 @dataclass(frozen=True)
 class TaskSet:
-    """`notes` tells the user of each choice that loading made, such as a solutions file that it used."""
+    """Tasks in the order in which they are run.
+
+    `notes` tells the user of each choice that loading made, such as a solutions file that it used.
+    `data_version` says which release of a named set they are from.
+    """
 
     name: str
     tasks: tuple[Task, ...]
     notes: tuple[str, ...] = ()
+    data_version: str = ""
+
+    def puzzles_sha256(self) -> str:
+        """Of the ids and puzzles in order. It is public from a run's start, so it covers no test output."""
+        digest = hashlib.sha256()
+        for task in self.tasks:
+            puzzle = task.puzzle
+            digest.update(json.dumps([task.id, len(puzzle.demonstrations), len(puzzle.test_inputs)]).encode())
+            digest.update(b"".join(map(fingerprint, (*puzzle.inputs, *puzzle.outputs))))
+        return digest.hexdigest()

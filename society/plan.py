@@ -148,6 +148,8 @@ def plan_for(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
         source=tasks.name,
+        data_version=tasks.data_version,
+        puzzles_sha256=tasks.puzzles_sha256() if tasks.tasks else "",
         society=roster.name,
         work=round(choices.budget_seconds * WORK_PER_SECOND),
         market="local",

@@ -43,7 +43,7 @@ def check_same_run(run_dir: Path, chosen: Plan) -> None:
 def _check_start(run_dir: Path, started: RunStarted, chosen: Plan) -> None:
     had, wanted = started.settings, chosen.settings
     differs = {name: getattr(had, name) != getattr(wanted, name) for name in Choices.__annotations__} | {
-        "tasks": started.tasks != chosen.listings,
+        "tasks": started.tasks != chosen.listings or had.puzzles_sha256 not in ("", wanted.puzzles_sha256),
         "society": (had.society, *started.members)
         != (wanted.society, *(each.name for each in chosen.roster.agents)),
         "chain": had.market != (chosen.near.market if chosen.near else wanted.market),

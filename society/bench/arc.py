@@ -75,9 +75,10 @@ def plan_run(
         raise InputError(f"each solver needs a name of its own: {', '.join(names)}")
     if variant:
         rng = random.Random(seed)
-        changed = tuple(VARIANTS[variant](task, rng) for task in plan.tasks.tasks)
-        settings = structs.replace(plan.settings, source=f"{plan.settings.source}, {variant}")
-        plan = replace(plan, tasks=replace(plan.tasks, tasks=changed), settings=settings)
+        changed = replace(plan.tasks, tasks=tuple(VARIANTS[variant](task, rng) for task in plan.tasks.tasks))
+        source = f"{plan.settings.source}, {variant}"
+        settings = structs.replace(plan.settings, source=source, puzzles_sha256=changed.puzzles_sha256())
+        plan = replace(plan, tasks=changed, settings=settings)
     roster = replace(plan.roster, agents=(*plan.roster.agents, *peers))
     return replace(plan, roster=roster, out=out / f"{plan.settings.budget_seconds:g}s")
 
