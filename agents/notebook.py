@@ -1,13 +1,14 @@
 """What an agent keeps on disk, so that after a crash it bids and learns as if there had been none."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from agents.bidding import Sealed
 from agents.packing import packed_grid, unpacked_grid, unpacked_puzzle
 from agents.solver import Candidate, Lesson, Solution
-from protocols.codec import from_msgpack, to_msgpack
+from protocols.codec import MalformedError, from_msgpack, to_msgpack
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.messages import RoundOpened, RoundSettled
 from protocols.storage import write_atomically
@@ -54,10 +55,14 @@ class _Records(Generic[R]):
 
     def open(self) -> list[R]:
         data, start, records = self._path.read_bytes() if self._path.exists() else b"", 0, []
-        while (end := (body := start + _LENGTH_BYTES) + int.from_bytes(data[start:body])) <= len(data):
-            records.append(from_msgpack(data[body:end], self._kind))
-            start = end
-        self._start(data[:start])
+        # A power cut can leave zeros where the last records were.
+        with suppress(MalformedError):
+            while (end := (body := start + _LENGTH_BYTES) + int.from_bytes(data[start:body])) <= len(data):
+                records.append(from_msgpack(data[body:end], self._kind))
+                start = end
+        self._path.touch(0o600)
+        self._file = self._path.open("ab")
+        self._file.truncate(start)
         return records
 
     def add(self, record: R) -> None:
@@ -66,14 +71,11 @@ class _Records(Generic[R]):
 
     def replace(self, records: Iterable[R]) -> None:
         self.close()
-        self._start(b"".join(map(_framed, records)))
+        write_atomically(self._path, b"".join(map(_framed, records)), private=True)
+        self._file = self._path.open("ab")
 
     def close(self) -> None:
         self._file.close()
-
-    def _start(self, data: bytes) -> None:
-        write_atomically(self._path, data, private=True)
-        self._file = self._path.open("ab")
 
 
 class Notebook:

@@ -9,7 +9,7 @@ from nacl.signing import VerifyKey
 
 from protocols.invite import Invite
 from protocols.signing import Key
-from protocols.storage import write_atomically
+from protocols.storage import make_folder, write_atomically
 
 _SUFFIX = ".guest"
 
@@ -30,7 +30,7 @@ class GuestList:
 
     def gate_keys(self) -> tuple[bytes, bytes]:
         """The public and the secret one, made on first use."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(self.folder, 0o700)
         return Key.kept_in(self.folder).curve_keys()
 
     def invite(self, name: str, address: str) -> Invite:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from protocols.storage import make_folder
+
 RunDir = str | PathLike[str]
 
 
@@ -79,7 +81,7 @@ class RunFolder:
     def state(self, process: str) -> Path:
         """One process's private folder, made on first use."""
         for folder in (self.path / "state", self.path / "state" / process):
-            folder.mkdir(mode=0o700, exist_ok=True)
+            make_folder(folder, 0o700)
         return folder
 
 

@@ -9,7 +9,7 @@ from nacl.signing import SigningKey
 
 from protocols.codec import MalformedError, from_msgpack, to_msgpack
 from protocols.messages import Endorsement, Message
-from protocols.storage import write_atomically
+from protocols.storage import make_folder, write_atomically
 from protocols.values import Bytes32, Count, Record
 
 WIRE_VERSION = 1
@@ -52,7 +52,7 @@ class Key:
         """The key in this folder, made on first use."""
         path = folder / "key"
         if not path.exists():
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             write_atomically(path, bytes(SigningKey.generate()), private=True)
         return cls(path.read_bytes())
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from agents.locks import alone_in
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
-from protocols.storage import is_disk_full, remove_drafts
+from protocols.storage import is_disk_full, make_folder, remove_drafts
 from society.plan import Plan, check_free, new_folder_name
 
 
@@ -15,8 +15,8 @@ def claim_folder(plan: Plan) -> Iterator[RunFolder]:
     folder = RunFolder(plan.out or new_folder_name())
     with ExitStack() as stack:
         try:
-            folder.path.mkdir(parents=True, exist_ok=True)
-            folder.lock.parent.mkdir(mode=0o700, exist_ok=True)
+            make_folder(folder.path)
+            make_folder(folder.lock.parent, 0o700)
             stack.enter_context(alone_in(folder.lock.parent, f"{folder.path}: its run is still going"))
         except OSError as error:
             raise error if is_disk_full(error) else InputError(f"{error.filename}: {error.strerror}") from None

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from msgspec import structs
+
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
 from agents.spec import AgentSpec
 from agents.upbringing import Upbringing
@@ -28,7 +30,10 @@ class _Task(Record, frozen=True, array_like=True):
 
 
 class _Kept(Record, frozen=True):
-    """`near` is its network, account, credentials' path, contract and consent."""
+    """`near` is its network, account, credentials' path, contract and consent.
+
+    `run_dir` is where the run was when this was written.
+    """
 
     version: Literal[1]
     settings: Settings
@@ -41,6 +46,7 @@ class _Kept(Record, frozen=True):
     near: tuple[str, str, str, str, bool] | None
     door: Door | None
     cluster: str
+    run_dir: str = ""
 
 
 def keep_plan(plan: Plan, folder: RunFolder) -> None:
@@ -62,6 +68,7 @@ def keep_plan(plan: Plan, folder: RunFolder) -> None:
         _near_parts(near) if near else None,
         plan.door,
         plan.cluster,
+        str(folder.path.resolve()),
     )
     write_atomically(folder.plan, to_json(kept).encode(), private=True)
 
@@ -77,6 +84,7 @@ def kept_plan(path: Path) -> Plan:
         raise InputError(f"{folder.plan}: {error}") from None
     if (settings := kept.settings).outer:
         raise InputError(f"{path}: this society was one agent of another run; resume that")
+    kept = _followed(kept, path.resolve())
     return Plan(
         settings,
         TaskSet(settings.source, tuple(map(_unpacked, kept.tasks))),
@@ -87,6 +95,35 @@ def kept_plan(path: Path) -> Plan:
         resumes=True,
         door=kept.door,
         cluster=kept.cluster,
+    )
+
+
+def _followed(kept: _Kept, run_dir: Path) -> _Kept:
+    """If a folder above the run was moved or renamed, the files that the plan names in it went along."""
+    old, new = Path(kept.run_dir or run_dir), run_dir
+    while old.name and old.name == new.name and not old.parent.exists():
+        old, new = old.parent, new.parent
+    if old.exists():
+        return kept
+
+    def moved(path: str) -> str:
+        return (
+            str(new / real.relative_to(old))
+            if path and (real := Path(path).resolve()).is_relative_to(old)
+            else path
+        )
+
+    upbringings = {
+        name: structs.replace(each, weights=moved(weights)) if (weights := getattr(each, "weights", "")) else each
+        for name, each in kept.upbringings.items()
+    }
+    return structs.replace(
+        kept,
+        upbringings=upbringings,
+        folder=moved(kept.folder),
+        library_file=moved(kept.library_file),
+        near=kept.near and (*kept.near[:2], moved(kept.near[2]), *kept.near[3:]),
+        door=kept.door and structs.replace(kept.door, guests=moved(kept.door.guests)),
     )
 
 

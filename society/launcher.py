@@ -109,7 +109,11 @@ class Launcher:
             if failure and failure.bad_input and not (plan.resumes or plan.near):
                 self._files.discard()
                 raise InputError(failure.cause)
-            return self._finish(folder, failure.cause if failure else "")
+            ended = self._finish(folder, failure.cause if failure else "")
+            # Trying again would not help, and a loop that resumes must be able to tell.
+            if failure and failure.bad_input:
+                raise InputError(f"{failure.cause}. Once that is mended, the run can resume")
+            return ended
 
     def _started(self, folder: RunFolder) -> events.RunStarted:
         """The same at every launch, since the keys are kept."""

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from agents.spec import check_name
 from dsl.inputs import InputError
 from protocols.codec import to_json
+from protocols.storage import sync
 from society.commands.options import Guests
 from society.hosting import checked_address, guest_list
 from society.views.text import plain, tell
@@ -65,5 +66,7 @@ def _write_secret(path: Path, text: str) -> None:
     try:
         with open(path, "x", encoding="ascii", opener=lambda file, flags: os.open(file, flags, 0o600)) as file:
             file.write(text)
+        sync(path)
+        sync(path.parent)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another --out") from None
