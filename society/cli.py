@@ -12,6 +12,7 @@ from broker.journal import BadEventError
 from chain.ledger import ChainError
 from dsl.inputs import InputError
 from society.api import RunAbortedError
+from society.streams import prepare_streams
 from society.version import VERSION
 from society.views.text import tell
 
@@ -35,6 +36,7 @@ _COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    prepare_streams()
     try:
         _app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="society")
     except InputError as error:
