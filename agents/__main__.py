@@ -61,13 +61,13 @@ def main(make_solver: MakeSolver = own_solver) -> int:
     # Loading Numba makes so many lasting objects that frequent collections would slow every start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     home = Path.cwd()
-    os.chdir(launch.folder)
     # An outside solver's process must be ended first. A mind has none, and the compiler swallows exceptions.
     signal.signal(
         signal.SIGTERM, (lambda *_: os._exit(0)) if launch.spec.upbringing else signal.default_int_handler
     )
-    threading.Thread(target=_stop_when_input_closes, args=(launch.spec.grace_seconds,), daemon=True).start()
+    threading.Thread(target=_stop_when_input_closes, args=(launch.grace_seconds,), daemon=True).start()
     try:
+        _enter(launch)
         live(launch, reporter.report, reporter.start_log, make_solver)
     except StartAgain:
         os.chdir(home)
@@ -81,6 +81,15 @@ def main(make_solver: MakeSolver = own_solver) -> int:
         reporter.report(_failure(error))
         return 1
     return 0
+
+
+def _enter(launch: Launch) -> None:
+    """Paths start from the launch's folder. A built-in agent names none, so it runs even if that has gone."""
+    try:
+        os.chdir(launch.folder)
+    except OSError as error:
+        if not (launch.spec.upbringing or launch.spec.society):
+            raise InputError(f"{launch.folder}, where its files are: {error.strerror}") from None
 
 
 def _failure(error: BaseException) -> Failed:

@@ -51,6 +51,7 @@ class BusClient:
         self._membership: Join | None = None
         self._may_rejoin = True
         self._unanswered_seconds = _TRUSTING_SECONDS
+        self._solvers_reloading = 0
 
     async def serve(self) -> NoReturn:
         keeping_alive = asyncio.create_task(self._keep_alive())
@@ -75,6 +76,10 @@ class BusClient:
     def stop_polling(self) -> None:
         self._membership = None
 
+    def tell_reloading(self, begins: bool) -> None:
+        self._solvers_reloading += 1 if begins else -1
+        self._poll()
+
     async def request(self, message: Request) -> str:
         """Returns the broker's refusal, or nothing."""
         return (await self.ask(message)).refusal
@@ -94,14 +99,14 @@ class BusClient:
 
     def _poll(self) -> None:
         if self._membership:
-            self._send(Poll(self._expected))
+            self._send(Poll(self._expected, self._solvers_reloading > 0))
 
     async def _keep_alive(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self._may_rejoin = True
             self._unanswered_seconds += 1
-            if is_doubtful := self._unanswered_seconds > _TRUSTING_SECONDS:
+            if (is_doubtful := self._unanswered_seconds > _TRUSTING_SECONDS) or self._solvers_reloading:
                 self._poll()
             for pending in self._pending.values():
                 pending.seconds += 1

@@ -19,8 +19,8 @@ from protocols.values import clip
 _MAX_FAILED_CONNECTS = 10
 _HELLO_SECONDS = 1.0
 _CONNECT_MILLISECONDS = 3000
-# For a moment after a cut, the gate takes the old connection for a rival.
-_REFUSED_SECONDS = 6.0
+# For a moment after a cut or a stop, the gate takes the old connection for a rival.
+_REFUSED_SECONDS = 8.0
 
 
 class BrokerGoneError(Exception):

@@ -1,6 +1,8 @@
 """An agent's part in a run: think, hire, commit and reveal, and help whoever hires it."""
 
 import asyncio
+import dataclasses
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
@@ -40,6 +42,7 @@ class _Round:
     # Its work for others, by hirer.
     errands: dict[str, asyncio.Task[None]] = field(default_factory=dict)
     bids: int = 0
+    is_done: bool = False
     solution: Solution | None = None
 
     def cancel(self) -> None:
@@ -62,6 +65,7 @@ class Participant:
     report: Reporter
     endorser: Endorser | None = None
     _rounds: dict[int, _Round] = field(default_factory=dict)
+    _last_round: float = math.inf
 
     async def take_part(self, joined: Ack) -> RunOver:
         """It may still hear of rounds that had settled when it joined, and of earlier stops."""
@@ -74,7 +78,8 @@ class Participant:
                         break
                 elif isinstance(news, RoundOpened):
                     last_opened = news.round
-                    if news.round > joined.settled and (name in news.seats or name in news.shadows):
+                    is_seated = name in news.seats or name in news.shadows
+                    if is_seated and joined.settled < news.round <= self._last_round:
                         round_ = self._rounds[news.round] = _Round(news)
                         round_.play = plays.create_task(self._play(round_))
                 elif isinstance(news, RoundSettled):
@@ -93,6 +98,21 @@ class Participant:
                 round_.cancel()
         return news
 
+    @property
+    def unrevealed(self) -> list[int]:
+        """The rounds in which it has a stake on a sealed bid."""
+        staked = (each for each in self._rounds.values() if each.bids and self.bidder.name in each.opened.seats)
+        return [each.opened.round for each in staked if not each.is_done]
+
+    async def wind_down(self) -> None:
+        """Begins no more rounds, and returns when its sealed bids are revealed. `take_part` must be running."""
+        self._last_round = max(self.unrevealed, default=0)
+        for round_ in self._rounds.values():
+            if round_.opened.round > self._last_round:
+                round_.cancel()
+        if plays := [each.play for each in self._rounds.values()]:
+            await asyncio.wait(plays)
+
     async def _play(self, round_: _Round) -> None:
         sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
@@ -100,6 +120,7 @@ class Participant:
         if round_.bids and not refusal:
             await round_.closed.wait()
             refusal = await self._request(round_.opened, sealed.reveal)
+        round_.is_done = True
         if refusal:
             self.report(Trouble(round_.opened.round, f"refused: {refusal}"))
 
@@ -139,6 +160,8 @@ class Participant:
         await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
+        soon = asyncio.get_running_loop().call_soon_threadsafe
+        job = dataclasses.replace(job, on_reloading=lambda begins: soon(self.bus.tell_reloading, begins))
         solution = await self.solve(job)
         if solution.trouble:
             cause = "the solver failed on a held-out task" if opened.held_out else solution.trouble
@@ -155,6 +178,7 @@ class Participant:
         round_.closed.set()
         if late:
             round_.play.cancel()
+            round_.bids = 0
             self.report(Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends"))
 
     def _forget(self, settled: RoundSettled) -> None:

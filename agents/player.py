@@ -15,7 +15,7 @@ from agents.links import Link
 from agents.notebook import Notebook
 from agents.participant import Participant
 from agents.solver import Job, Solution, Solver
-from agents.spec import Launch
+from agents.spec import WIND_DOWN_SECONDS, Launch
 from agents.upbringing import DEFAULT_PRICE_BPS, described
 from chain.rules import RULES
 from dsl.inputs import InputError
@@ -29,11 +29,14 @@ _LEAVE_SECONDS = 1.0
 
 @dataclass
 class Player:
+    """Only one that is given `on_leaving` takes its leave when it is cancelled. Any other just stops."""
+
     launch: Launch
     solvers: Sequence[Solver]
     solve: Callable[[Job], Awaitable[Solution]]
     report: reports.Reporter
     has_joined: bool = False
+    on_leaving: Callable[[], object] | None = None
 
     async def take_part(self, link: Link, welcome: Welcome, key: Key, state_dir: Path) -> RunOver:
         bus = BusClient(link, welcome.run, key)
@@ -80,14 +83,28 @@ class Player:
             participant = Participant(
                 bidder, key, bus, self.solve, *budget, notebook, cpu_seconds, self.report, endorser
             )
+            playing = asyncio.create_task(participant.take_part(ack))
             try:
-                over = await participant.take_part(ack)
+                over = await asyncio.shield(playing)
             except asyncio.CancelledError:
-                if not launch.member and bus.is_served:
-                    await self._leave(bus, cpu_seconds(), farewell=False)
+                if self.on_leaving and not launch.member and bus.is_served:
+                    self.on_leaving()
+                    if await self._wind_down(participant):
+                        await self._leave(bus, cpu_seconds(), farewell=False)
                 raise
+            finally:
+                playing.cancel()
+                await asyncio.wait([playing])
         await self._leave(bus, cpu_seconds(), farewell=True)
         return over
+
+    async def _wind_down(self, participant: Participant) -> bool:
+        """Whether it may leave. With bids to reveal it does not, so that rounds wait a little for its return."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(participant.wind_down(), WIND_DOWN_SECONDS)
+        if participant.unrevealed:
+            self.report(reports.Unrevealed(tuple(participant.unrevealed)))
+        return not participant.unrevealed
 
     def _join(self, welcome: Welcome, chain_key: Key | None, startup_cpu_seconds: float) -> Join:
         spec, upbringing, solver = self.launch.spec, self.launch.upbringing, self.solvers[0]

@@ -21,6 +21,7 @@ from protocols.codec import MalformedError
 from protocols.connection import Connection
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
+from protocols.storage import make_folder
 
 _LOOK_AGAIN_SECONDS = 0.05
 
@@ -72,7 +73,7 @@ class _Agent:
         """One launch of one run on this machine."""
         folder, process = RunFolder(Path(self.launch.run_dir)), agent_process(self._name, self.launch.member)
         connection = await_connection(folder, self.report)
-        with self._alone_in(state_dir := folder.state(process)):
+        with self._alone_in(state_dir := folder.state(process)) as self.player.on_leaving:
             self.start_log(folder.log(process))
             while True:
                 try:
@@ -91,8 +92,8 @@ class _Agent:
                 if (welcome := await link.welcome()).run == ended:
                     continue
                 state_dir = cache_folder("visits") / f"{welcome.run.hex()[:16]}-{self._name}"
-                state_dir.mkdir(mode=0o700, exist_ok=True)
-                with self._alone_in(state_dir), suppress(BrokerGoneError):
+                make_folder(state_dir, 0o700)
+                with self._alone_in(state_dir) as self.player.on_leaving, suppress(BrokerGoneError):
                     self.start_log(state_dir / "log.jsonl")
                     if (await self.player.take_part(link, welcome, invite.key, state_dir)).complete:
                         ended = welcome.run
@@ -103,7 +104,7 @@ class _Agent:
     def _name(self) -> str:
         return self.launch.spec.name
 
-    def _alone_in(self, state_dir: Path) -> AbstractContextManager[None]:
+    def _alone_in(self, state_dir: Path) -> AbstractContextManager[Callable[[], object]]:
         # When a run resumes, a member's last process may still be on its way out.
         return alone_in(state_dir, f"the name {self._name} is taken", waits=self.launch.member)
 

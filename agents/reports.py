@@ -32,6 +32,12 @@ class Trouble(Variant, frozen=True):
     cause: str
 
 
+class Unrevealed(Variant, frozen=True):
+    """It was stopped with sealed bids in these rounds."""
+
+    rounds: tuple[int, ...]
+
+
 class Printed(Variant, frozen=True):
     """A line that an outside solver wrote to standard error."""
 
@@ -45,7 +51,7 @@ class Failed(Variant, frozen=True):
     is_final: bool = False
 
 
-Report = Progress | Waiting | Joined | Played | Trouble | Printed | Failed
+Report = Progress | Waiting | Joined | Played | Trouble | Unrevealed | Printed | Failed
 Reporter = Callable[[Report], None]
 
 

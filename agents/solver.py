@@ -34,6 +34,7 @@ class Job:
     `lessons` are the rounds that have settled since the last job, or None if this job must not depend on the past.
     `memos` are those of earlier solutions that this solver did not make, or has forgotten.
     `abandoned` is set once a bid would come too late. With `rivals`, the job is to judge between those grids.
+    `on_reloading` is told when a solver that was killed begins and ends loading again.
     """
 
     puzzle: Puzzle
@@ -45,6 +46,7 @@ class Job:
     judges: tuple[str, ...] = ()
     rivals: tuple[tuple[Grid, ...], ...] = ()
     memos: tuple[bytes, ...] = ()
+    on_reloading: Callable[[bool], object] = bool
 
 
 @dataclass(frozen=True)

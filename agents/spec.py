@@ -12,6 +12,9 @@ from protocols.messages import Payout
 from protocols.values import BROKER_NAME, NAME_PATTERN, Record
 
 MAX_JOBS = 64
+# An attached agent that is stopped waits so long for its sealed bids to be revealed. More would save more stakes
+# but make Ctrl-C slow. Guessed.
+WIND_DOWN_SECONDS = 3.0
 KINDS = ("upbringing", "solver", "exec", "submission", "society")
 
 
@@ -28,11 +31,6 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     share: int | None = None
     society: str = ""
     payout: Payout | None = None
-
-    @property
-    def grace_seconds(self) -> float:
-        """How long it may take to stop. A society must first see its own members off."""
-        return 20.0 if self.society else 3.0
 
     @property
     def description(self) -> str:
@@ -101,6 +99,11 @@ class Launch(Record, frozen=True):
     invite: str = ""
     stays: bool = False
     cluster: str = ""
+
+    @property
+    def grace_seconds(self) -> float:
+        """How long it may take to stop. A society must first see its own members off."""
+        return (20.0 if self.spec.society else 3.0) + (0 if self.member else WIND_DOWN_SECONDS)
 
 
 def check_name(name: str) -> None:

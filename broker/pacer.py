@@ -15,7 +15,8 @@ _FIRST_SECONDS_A_UNIT = 1.5e-6
 _MEMORY_ROUNDS = 40
 # The oldest round may take this many fair shares of the time. After missed deadlines it gets fewer.
 _MOST_PATIENCE = 10.0
-_LEAST_DEADLINE_SECONDS = 0.25
+# However short the time, agents have so long from a round's offer, and so long from when it is the oldest.
+_LEAST_OPEN_SECONDS, _LEAST_DEADLINE_SECONDS = 0.25, 0.02
 
 
 class Pacer:
@@ -30,6 +31,10 @@ class Pacer:
         self._seconds = self._work = 0.0
         self._left_at_last_settling = 0.0
         self._patience = _MOST_PATIENCE
+        self._left_at_offers: dict[int, float] = {}
+        # What a round that misses its deadline takes beyond that, to close, reveal and settle.
+        self._closing_seconds = 0.0
+        self._left_at_miss: float | None = None
 
     def offer(self, number: int) -> int:
         """The round's budget. Time is kept back for a window of rounds that all spend more than usual."""
@@ -40,17 +45,26 @@ class Pacer:
             self._left_at_last_settling = self.seconds_left()
         affordable = round(fair_share * self._work / self._seconds) if fair_share > 0 else 0
         self._offers[number] = min(self._settings.work, max(_LEAST_WORK, affordable))
+        self._left_at_offers[number] = self.seconds_left()
         return self._offers[number]
 
     @property
     def deadline_seconds(self) -> float:
+        """For the oldest round. If every round that is left took so long, the last would still settle in time."""
         left = self._left_at_last_settling or self.seconds_left()
-        return max(_LEAST_DEADLINE_SECONDS, left * min(0.8, self._patience / (self._unsettled + 1)))
+        share = left * min(0.8, self._patience / (self._unsettled + 1))
+        open_seconds = next(iter(self._left_at_offers.values()), left) - left
+        return max(_LEAST_DEADLINE_SECONDS, _LEAST_OPEN_SECONDS - open_seconds, share - self._closing_seconds)
 
     def note(self, event: events.Event) -> None:
         if isinstance(event, events.DeadlineMissed):
             self._patience = max(0.8, self._patience / 3)
+            self._left_at_miss = self._left_at_miss or self.seconds_left()
         elif isinstance(event, events.AnswersOpened):
+            self._left_at_offers.pop(event.round, None)
+            if self._left_at_miss:
+                self._closing_seconds += (self._left_at_miss - self.seconds_left() - self._closing_seconds) / 4
+                self._left_at_miss = None
             self._unsettled = self._tasks - event.round
             self._patience = min(_MOST_PATIENCE, self._patience * 1.2)
             if work := self._offers.pop(event.round, 0):

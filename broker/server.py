@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 from collections.abc import Callable, Iterable
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field
@@ -70,6 +71,8 @@ class Broker:
         self._token = hashlib.sha256(office.key.sign(b"token")).digest()
         self._clock = Clock(lambda: asyncio.get_running_loop().time())
         self._rare = Allowance(_RARE_AT_ONCE)
+        # Only these may hold a deadline by reloading: a stranger could use that to slow a run at will.
+        self._local_agents: set[str] = set()
         self._silence_checked = 0.0
         self._unobserved: list[events.Event] = []
         self._flushed = 0.0
@@ -182,7 +185,10 @@ class Broker:
     async def _take_requests(self) -> bool:
         """Returns whether any came."""
         lull_seconds = _NEWS_LULL_SECONDS if self._core.announcements else _LULL_SECONDS
-        requests = await self._bus.receive(lull_seconds if self._unobserved else _TICK_SECONDS)
+        # A time limit's deadlines can be shorter than a tick.
+        pacer = self._office.pacer
+        tick_seconds = min(_TICK_SECONDS, pacer.deadline_seconds / 4) if pacer else _TICK_SECONDS
+        requests = await self._bus.receive(lull_seconds if self._unobserved else tick_seconds)
         seconds = self._clock.tick()
         self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
         self._rare.grant(_RARE_A_SECOND * seconds)
@@ -204,6 +210,8 @@ class Broker:
         if isinstance(message, Poll):
             if self.attendance.is_new_poll(polling := core.membership.name_of(letter.sender), letter.number):
                 self.attendance.hear(polling, self._clock.now, joins=False)
+                if polling in self._local_agents:
+                    self.attendance.hear_of_reloading(polling, message.reloading, self._clock.now)
                 self._bus.catch_up(route, message.start)
             return
         if isinstance(message, Prepare):
@@ -217,6 +225,8 @@ class Broker:
         if agent := core.check(letter):
             require(not joins or self._rare.take(agent), JOINS_TOO_OFTEN)
             self.attendance.hear(agent, self._clock.now, joins)
+            if isinstance(message, Join) and is_admitted(message.admission, self._token, letter.sender):
+                self._local_agents.add(agent)
             await self._record(events.Heard(agent, frame), getattr(message, "round", 0), letter)
         self._bus.hold(
             route,
@@ -236,8 +246,8 @@ class Broker:
                 if self.attendance.is_silent(agent, now):
                     self._office.log.warning("departed", agent=agent)
                     await self._record(events.Departed(agent))
-        seconds = min(core.settings.deadline_seconds, pacer.deadline_seconds if pacer else float("inf"))
-        if self.attendance.has_missed(deadline := core.deadline, seconds, now) and deadline:
+        seconds = core.settings.deadline_seconds, pacer.deadline_seconds if pacer else math.inf
+        if self.attendance.has_missed(deadline := core.deadline, *seconds, now) and deadline:
             self._office.log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
             await self._record(deadline, deadline.round)
         if pacer and pacer.seconds_left() <= 0:

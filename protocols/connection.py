@@ -39,7 +39,7 @@ class Connection(Terms, frozen=True, kw_only=True):
     announcements: str
 
     def save(self, path: Path) -> None:
-        write_atomically(path, to_json(self).encode(), private=True)
+        write_atomically(path, to_json(self).encode(), private=True, durable=False)
 
     @classmethod
     def load(cls, path: Path) -> "Connection":
@@ -57,5 +57,6 @@ def admission(token: bytes, public_key: bytes, name: str = "") -> bytes:
     return hmac.digest(token, public_key + name.encode(), "sha256")
 
 
-def is_admitted(proof: bytes, token: bytes, public_key: bytes, name: str) -> bool:
+def is_admitted(proof: bytes, token: bytes, public_key: bytes, name: str = "") -> bool:
+    """With no `name`, only an agent on the run's own machine is."""
     return any(hmac.compare_digest(proof, admission(token, public_key, each)) for each in ("", name))

@@ -116,9 +116,13 @@ class Reveal(Variant, frozen=True):
 
 
 class Poll(Variant, frozen=True):
-    """Asks for the announcements from `start` on. It is also the agent's sign of life."""
+    """Asks for the announcements from `start` on. It is also the agent's sign of life.
+
+    While an agent says that its solver is `reloading`, deadlines wait for it.
+    """
 
     start: Count
+    reloading: bool = False
 
 
 class Prepare(Variant, frozen=True):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
+from agents.descendants import Descendants
 from agents.reports import Report, how_it_ended
 from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
@@ -32,11 +33,14 @@ class AgentProcess:
     """`hear` is called from another thread, last with `Exited`."""
 
     def __init__(self, launch: Launch, hear: Callable[[Report | Exited], None]) -> None:
-        self._exit_seconds = launch.spec.grace_seconds + 1
+        self._exit_seconds = launch.grace_seconds + 1
         module = (
             "society.nested" if launch.spec.society else "society.cluster.agent" if launch.cluster else "agents"
         )
-        self._process = start_module(module, to_json(launch), one_thread=bool(launch.spec.upbringing))
+        self._is_built_in, self._descendants = bool(launch.spec.upbringing), Descendants()
+        self._process = start_module(
+            module, to_json(launch), one_thread=self._is_built_in, environment=self._descendants.environment
+        )
         self._listener = threading.Thread(target=self._listen, args=(hear,), daemon=True)
         self._listener.start()
 
@@ -58,6 +62,8 @@ class AgentProcess:
                     hear(from_json(line, cast(type[Report], Report)))
         # Whatever it left running goes too. Until the wait, its id cannot have been reused.
         self.kill()
+        if not self._is_built_in:
+            self._descendants.kill()
         hear(Exited(self._process.wait()))
 
     def kill(self) -> None:

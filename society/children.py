@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 _ONE_THREAD = dict.fromkeys(
@@ -12,13 +12,17 @@ _ONE_THREAD = dict.fromkeys(
 
 
 def start_module(
-    module: str, *arguments: object, one_thread: bool = True, pass_fds: Collection[int] = ()
+    module: str,
+    *arguments: object,
+    one_thread: bool = True,
+    pass_fds: Collection[int] = (),
+    environment: Mapping[str, str] = os.environ,
 ) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [sys.executable, "-m", module, *map(str, arguments)],
         # Here `agents` is ours, whatever the user's own folder holds.
         cwd=Path(__file__).parents[1],
-        env=os.environ | (_ONE_THREAD if one_thread else {}),
+        env={**environment, **(_ONE_THREAD if one_thread else {})},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         pass_fds=pass_fds,

@@ -1,21 +1,29 @@
 """A solver's process, spoken to in lines. It may hang, die or flood its pipes."""
 
+import fcntl
 import os
 import select
+import struct
 import subprocess
+import termios
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO
 
 import psutil
 
+from agents import usage
 from agents.reports import how_it_ended
 from dsl.inputs import InputError
 
 MAX_LINE_BYTES = 1 << 20
 _MAX_SHOWN_BYTES = 2000
-_CHECK_SECONDS = 0.1
+# For one task. A solver that prints in an endless loop must not fill the disk with its log.
+_MAX_PRINTED_BYTES = 1 << 18
+# How soon an abandoned job is noticed, against idle wake-ups. Guessed.
+_CHECK_SECONDS = 0.05
 
 
 class ChildEndedError(Exception):
@@ -29,18 +37,30 @@ class AbandonedError(Exception):
 
 
 class Child:
-    def __init__(self, command: Sequence[str], show_line: Callable[[str], None]) -> None:
+    """`load_seconds` is how long it took to read or write its first line, or None while it has done neither."""
+
+    def __init__(
+        self, command: Sequence[str], environment: dict[str, str], show_line: Callable[[str], None]
+    ) -> None:
         pipe = subprocess.PIPE
         try:
-            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+            self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
         except OSError as error:
             raise InputError(f"{command[0]}: {error.strerror}") from None
         assert self._process.stdin and self._process.stdout and self._process.stderr
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
+        self._started = time.monotonic()
         self._unread = b""
+        self._written = self._printed = 0
         self.answers = 0
-        threading.Thread(target=_relay, args=(self._process.stderr, show_line), daemon=True).start()
+        self.load_seconds: float | None = None
+        self._relay = threading.Thread(target=self._show, args=(self._process.stderr, show_line), daemon=True)
+        self._relay.start()
+
+    @property
+    def age_seconds(self) -> float:
+        return time.monotonic() - self._started
 
     def spoke_out_of_turn(self) -> bool:
         """Such a line would be taken for the answer to the next task."""
@@ -48,40 +68,58 @@ class Child:
             self._unread += os.read(self._output.fileno(), MAX_LINE_BYTES)
         return bool(self._unread.strip())
 
-    def ask(self, request: bytes, abandoned: threading.Event) -> bytes:
-        """Returns the next line that is not blank."""
+    def ask(self, request: bytes, is_wanted: Callable[[], bool]) -> bytes:
+        """Returns the next line that is not blank. `is_wanted` is asked many times a second."""
+        self._printed = 0
         while b"\n" not in self._unread.lstrip():
-            if abandoned.is_set():
+            if not is_wanted():
                 raise AbandonedError
             if len(self._unread) > MAX_LINE_BYTES:
                 raise InputError(f"a line of more than {MAX_LINE_BYTES >> 20} MB")
+            # A process that it forked may hold the pipe open, so the pipe alone does not tell of its end.
+            has_ended = self._process.poll() is not None and self._process.returncode != 0
             to_write = [self._input] if request else []
             readable, writable, _ = select.select([self._output], to_write, [], _CHECK_SECONDS)
             if writable:
                 request = self._write(request)
             if readable:
                 self._read()
+            elif has_ended:
+                raise ChildEndedError(self._process.returncode)
+            if self.load_seconds is None and (readable or self._has_read()):
+                self.load_seconds = self.age_seconds
+            usage.watch_children()
         line, _, self._unread = self._unread.lstrip().partition(b"\n")
         return line
 
-    def kill(self) -> None:
-        """Ends the processes below it too."""
+    def end(self, patience_seconds: float = 0.0) -> None:
+        """For so long it may exit by itself, at the end of its input. The processes below it end too."""
         descendants = []
         with suppress(psutil.Error):
             descendants = psutil.Process(self._process.pid).children(recursive=True)
+        self._input.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience_seconds)
         self._process.kill()
         for descendant in descendants:
             with suppress(psutil.Error):
                 descendant.kill()
         self._process.wait()
-        self._input.close()
+        self._relay.join(min(patience_seconds, _CHECK_SECONDS))
         self._output.close()
+
+    def _has_read(self) -> bool:
+        """Only Linux counts a pipe's bytes at the writing end. Elsewhere a program seems loaded at once."""
+        [waiting] = struct.unpack("i", fcntl.ioctl(self._input, termios.FIONREAD, bytes(4)))
+        return bool(waiting < self._written)
 
     def _write(self, request: bytes) -> bytes:
         try:
-            return request[os.write(self._input.fileno(), request) :]
+            count = os.write(self._input.fileno(), request)
         except BrokenPipeError:
             return b""
+        self._written += count
+        return request[count:]
 
     def _read(self) -> None:
         data = os.read(self._output.fileno(), MAX_LINE_BYTES)
@@ -91,8 +129,11 @@ class Child:
             raise InputError("the solver closed its standard output")
         self._unread += data or b"\n"
 
-
-def _relay(stream: IO[bytes], show_line: Callable[[str], None]) -> None:
-    with stream:
-        while line := stream.readline(_MAX_SHOWN_BYTES):
-            show_line(line.decode(errors="replace").rstrip())
+    def _show(self, stream: IO[bytes], show_line: Callable[[str], None]) -> None:
+        with stream:
+            while line := stream.readline(_MAX_SHOWN_BYTES):
+                was_shown, self._printed = self._printed < _MAX_PRINTED_BYTES, self._printed + len(line)
+                if was_shown:
+                    show_line(line.decode(errors="replace").rstrip())
+                    if self._printed >= _MAX_PRINTED_BYTES:
+                        show_line(f"(over {_MAX_PRINTED_BYTES >> 10} KB for one task, so the rest is dropped)")

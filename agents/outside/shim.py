@@ -17,21 +17,49 @@ import importlib.util
 import json
 import traceback
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 
 def load(file: Path, function: str) -> Any:
-    sys.path.insert(0, str(file.parent))
+    sys.path.insert(0, str(file.resolve().parent))
     sys.argv = [str(file)]
-    name = "outside_solver" if file.stem in sys.modules else file.stem
+    name = file.stem if is_importable(file) else "__mp_main__"
     loader = importlib.machinery.SourceFileLoader(name, str(file))
     spec = importlib.util.spec_from_file_location(name, file, loader=loader)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.modules["__main__"] = as_main(module)
     loader.exec_module(module)
     if not callable(getattr(module, function, None)):
         raise LookupError(f"the file has no function named {function}")
     return getattr(module, function)
+
+
+def is_importable(file: Path) -> bool:
+    """Whether a worker process that imported the file's name would get this file."""
+    found = None if file.stem in sys.modules or "." in file.stem else importlib.util.find_spec(file.stem)
+    return bool(found and found.origin and Path(found.origin).resolve() == file.resolve())
+
+
+def as_main(module: ModuleType) -> ModuleType:
+    """What stands for `__main__`, where pickles made by `python file.py` look for their classes.
+
+    A worker that `multiprocessing` spawns first runs `__main__`'s file, under the name `__mp_main__`. That must
+    never be this file, and need be the user's only if the worker cannot import it.
+    """
+    if module.__name__ == "__mp_main__":
+        module.__spec__ = None
+        return module
+
+    def attribute(name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(module, name)
+
+    main = ModuleType("__main__")
+    vars(main)["__getattr__"] = attribute
+    return main
 
 
 def plain(value: Any) -> Any:
@@ -40,7 +68,16 @@ def plain(value: Any) -> Any:
         return value.tolist()
     if hasattr(value, "__next__"):
         return list(value)
-    raise TypeError(f"the solver returned a {type(value).__name__}, which is not a grid")
+    # It is refused where it stands, so the other grid is not lost with it.
+    return f"<{type(value).__name__}>"
+
+
+def answer(result: Any) -> str:
+    if result is not None and not isinstance(result, (list, tuple, dict, str)):
+        kind, result = type(result).__name__, plain(result)
+        if not isinstance(result, list):
+            raise TypeError(f"the solver returned a {kind}, which is not a grid")
+    return json.dumps(result, default=plain)
 
 
 def describe(error: BaseException) -> dict[str, str]:
@@ -64,7 +101,7 @@ def main() -> None:
     print(json.dumps({"ready": True}), file=replies)
     for line in requests:
         try:
-            reply = json.dumps(solve(json.loads(line)), default=plain)
+            reply = answer(solve(json.loads(line)))
         except (Exception, SystemExit) as error:
             reply = json.dumps(describe(error))
         print(reply, file=replies)

@@ -53,7 +53,7 @@ class ClusterSolver(Solver):
 
     def solve(self, job: Job) -> Solution:
         """Dask gives a lost worker's jobs to another. A lost cluster stops the run, which can then resume."""
-        order = {name: value for name, value in vars(job).items() if name != "abandoned"}
+        order = {name: value for name, value in vars(job).items() if name not in ("abandoned", "on_reloading")}
         for _ in range(_TRIES):
             try:
                 return self._wait(self._client.submit(think, self._kit, order, pure=False), job)

@@ -81,7 +81,7 @@ class Procedure:
                 f"{self.path}: {refusal}, and these have changed: {'; '.join(changes)}. Undo that, or {advice}"
             )
 
-    def _alone(self, files: Files) -> AbstractContextManager[None]:
+    def _alone(self, files: Files) -> AbstractContextManager[object]:
         return alone_in(files.runs, f"{self.path}: another process is scoring it in {files.runs}")
 
     def _play(self, protocol: Protocol, files: Files, now: Fingerprint) -> Result:

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from agents import reports
 from broker import events
-from broker.attendance import RETURN_SECONDS
+from broker.attendance import RETURN_SECONDS, SILENCE_SECONDS
 from broker.chronicle import Chronicle
 from broker.records import RoundRecord
 from broker.tally import Tally
@@ -32,6 +32,12 @@ def report_lines(report: reports.Report | Exited) -> list[str]:
             return [f"{report.doing} {report.done}/{report.total}"]
         case reports.Trouble():
             return f"round {report.round}: {report.cause}".splitlines()
+        case reports.Unrevealed():
+            rounds = f"round{'s' * (len(report.rounds) > 1)} {', '.join(map(str, report.rounds))}"
+            return [
+                f"its bids in {rounds} are still sealed. Attach again under this name to reveal them: the run "
+                f"waits {SILENCE_SECONDS:g} s for that, and then each round that closes costs its stake"
+            ]
         case reports.Failed():
             return report.cause.splitlines()
         case reports.Printed():
@@ -90,6 +96,9 @@ class PlainProgress(Watcher):
                 self.say(f"{event.agent} {'attached' if isinstance(message, Join) else 'left'}")
 
     def settled(self, record: RoundRecord) -> None:
+        payments = (payment for lot in record.lots for payment in lot.payments)
+        for agent in sorted({payment.agent for payment in payments if payment.reason == "unrevealed"}):
+            self.say(f"{agent} did not reveal its bid in round {record.number}, and lost its stake")
         if self._shows(record) and self._by_round:
             self.say(round_line(record, self._planned))
         elif record.number % _COUNT_EVERY == 0 or record.number in (1, self._planned):

@@ -1,6 +1,7 @@
 import shlex
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -13,16 +14,16 @@ from agents.outside.submission import SubmissionSolver
 from agents.solver import Job
 from dsl.inputs import InputError
 from dsl.sources import load_tasks
-from tests.support import EXAMPLES, flip_task, wait_until
+from tests.support import EXAMPLES, flip_task, has_ended, wait_until
 
 A, B = [[1, 2], [3, 4]], [[5]]
 PUZZLE = flip_task(0).puzzle
 
 
-def solver_of(tmp_path, source, printed=None):
-    (tmp_path / "mine.py").write_text(source)
+def solver_of(tmp_path, source, printed=None, name="mine.py"):
+    (tmp_path / name).write_text(source)
     show_line = ([] if printed is None else printed).append
-    return closing(python_solver("", str(tmp_path / "mine.py"), "solve", "mine", show_line))
+    return closing(python_solver("", str(tmp_path / name), "solve", "mine", show_line))
 
 
 def command_of(source):
@@ -44,16 +45,28 @@ def grids(solution):
         ([A, B], [(A, 0.5), (B, 0.25)]),
         ([[A, 1], B, A], [(A, 1), (B, 0.25)]),
         ([[B, 0.7], [A, 0.1]], [(B, 0.7), (A, 0.1)]),
+        ([A, None], [(A, 0.5)]),
+        ([None, A], [(A, 0.25)]),
     ],
 )
 def test_the_forms_of_a_reply(reply, expected):
-    assert [(found.grid.tolist(), found.confidence) for found in parse_candidates(reply, "")] == expected
+    candidates, fault = parse_candidates(reply, "")
+    assert ([(found.grid.tolist(), found.confidence) for found in candidates], fault) == (expected, "")
 
 
 @pytest.mark.parametrize("reply", ["no", {"a": 1}, [[A, 80]], [[A, float("nan")]], [[[10]]], [[[1], []]], [1, 2]])
 def test_rubbish_is_refused(reply):
-    with pytest.raises(InputError):
-        parse_candidates(reply, "")
+    candidates, fault = parse_candidates(reply, "")
+    assert (candidates, bool(fault)) == ((), True)
+
+
+@pytest.mark.parametrize("bad", ["[[1, 2], [3]]", "[]", "[1, 2]", "[[11]]", "([[1]], 80)", "{1, 2}", "'none'"])
+def test_a_bad_grid_does_not_cost_the_good_one(tmp_path, bad):
+    source = f"replies = [[{A}, {bad}], [{bad}, {A}]]\ndef solve(task): return replies.pop(0)"
+    with solver_of(tmp_path, source) as solver:
+        for place in (2, 1):
+            solution = solver.solve(Job(PUZZLE, 0))
+            assert (grids(solution), solution.trouble[:19]) == ([A], f"bad answer: grid {place}:")
 
 
 def test_a_solver_may_print_use_arrays_and_have_its_own_dsl(tmp_path):
@@ -153,3 +166,78 @@ def test_a_submission_is_matched_by_content_in_any_order():
     reordered = replace(count, demonstrations=count.demonstrations[::-1])
     assert grids(solver.solve(Job(reordered, 0))) == [[[3] * 4], [[3] * 5]]
     assert grids(solver.solve(Job(mirror, 0))) == grids(solver.solve(Job(PUZZLE, 0))) == []
+
+
+POOLED = """
+import multiprocessing, neighbour
+
+def mirror(grid):
+    return neighbour.mirror(grid)
+
+def solve(task):
+    with multiprocessing.get_context({method!r}).Pool(1) as pool:
+        return pool.map(mirror, [[[1, 2]]])
+
+if __name__ == "__main__":
+    raise SystemExit("this is for python file.py alone")
+"""
+
+
+@pytest.mark.parametrize(
+    ("method", "name"),
+    [
+        ("spawn", "my-solver.py"),
+        ("spawn", "mine.v2.py"),
+        ("spawn", "shim"),
+        ("forkserver", "a.py"),
+        ("fork", "a.py"),
+    ],
+)
+def test_a_solver_may_use_a_pool_of_processes_whatever_its_file_is_named(tmp_path, method, name):
+    (tmp_path / "neighbour.py").write_text("def mirror(grid): return [row[::-1] for row in grid]")
+    with solver_of(tmp_path, POOLED.format(method=method), name=name) as solver:
+        assert grids(solver.solve(Job(PUZZLE, 0))) == [[[2, 1]]]
+
+
+def test_a_solver_reads_its_own_scripts_pickles_and_its_files_are_flushed_at_the_end(tmp_path):
+    source = f"""
+import pickle
+class Model: pass
+model = pickle.loads(b"c__main__\\nModel\\n)R.")
+notes = open({str(tmp_path / "notes")!r}, "w")
+def solve(task):
+    notes.write(type(model).__name__)
+"""
+    with solver_of(tmp_path, source) as solver:
+        assert not solver.solve(Job(PUZZLE, 0)).trouble
+    assert (tmp_path / "notes").read_text() == "Model"
+
+
+def test_a_solver_that_dies_is_noticed_though_its_fork_lives_and_a_daemon_ends_with_it(tmp_path):
+    source = """
+import os, time
+def solve(task):
+    if not os.fork():
+        os.setsid()
+        if not os.fork():
+            print(os.getpid())
+            time.sleep(600)
+        os._exit(0)
+    while not os.path.exists(__file__ + ".go"):
+        time.sleep(0.01)
+    os._exit(3)
+"""
+    printed = []
+    with solver_of(tmp_path, source, printed) as solver, ThreadPoolExecutor(1) as thread:
+        solving = thread.submit(solver.solve, Job(PUZZLE, 0))
+        daemon = psutil.Process(int(wait_until(lambda: printed)[0]))
+        (tmp_path / "mine.py.go").touch()
+        assert "exited with status 3" in solving.result().trouble
+        wait_until(lambda: has_ended(daemon))
+
+
+def test_what_a_solver_prints_for_one_task_is_bounded(tmp_path):
+    printed = []
+    with solver_of(tmp_path, "def solve(task):\n    for _ in range(2000): print('x' * 1023)", printed) as solver:
+        solver.solve(Job(PUZZLE, 0))
+    assert (len(printed), printed[-1]) == (257, "(over 256 KB for one task, so the rest is dropped)")

@@ -15,9 +15,9 @@ from tests.support import flip_task
 LIMIT, TASKS, WINDOW = 1000.0, 120, 8
 
 
-def paced(seconds_for):
+def paced(seconds_for, limit=LIMIT, closing_seconds=0.0):
     """The time left at the end, and what each task took."""
-    left, offers, took = [LIMIT], {}, []
+    left, offers, took = [limit], {}, []
     pacer = Pacer(run_started(Key(), [flip_task(0)] * TASKS, {}, window=WINDOW, work=10**9), lambda: left[0])
     for number in range(1, TASKS + 1):
         for ahead in range(len(offers) + 1, min(TASKS, number + WINDOW - 1) + 1):
@@ -27,6 +27,7 @@ def paced(seconds_for):
         left[0] -= took[-1]
         if wanted > allowed:
             pacer.note(events.DeadlineMissed(number, "bids"))
+        left[0] -= closing_seconds
         pacer.note(events.AnswersOpened(number, (), ()))
     return left[0], took
 
@@ -44,6 +45,11 @@ def test_a_solver_that_always_hangs_leaves_time_for_the_last_task():
     left, took = paced(lambda *_: 1e9)
     assert left > 0
     assert min(took) > 0.5 * LIMIT / TASKS
+
+
+@pytest.mark.parametrize(("limit", "closing_seconds"), [(48, 0.15), (12, 0.02)])
+def test_so_it_does_when_time_is_short_and_closing_a_round_takes_some(limit, closing_seconds):
+    assert paced(lambda *_: 1e9, limit, closing_seconds)[0] > 0
 
 
 @pytest.mark.parametrize(
