@@ -16,6 +16,7 @@ from dsl.task_files import task_json
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
+STORED = ROOT / "tests" / "stored"
 SOCIETY = [sys.executable, "-m", "society"]
 PATIENCE_SECONDS = 300
 

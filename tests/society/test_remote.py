@@ -25,7 +25,7 @@ from protocols.allowance import REQUESTS_A_SECOND, REQUESTS_AT_ONCE
 from protocols.codec import to_json
 from protocols.messages import JOINS_TOO_OFTEN, Commit, Join, Leave, Poll
 from protocols.signing import MAX_REQUEST_BYTES, Key, open_frame
-from tests.support import EXAMPLES, PATIENCE_SECONDS, agents_by_name, flip_tasks_file, society, wait_until
+from tests.support import EXAMPLES, PATIENCE_SECONDS, STORED, agents_by_name, flip_tasks_file, society, wait_until
 
 FLIPS = f"{EXAMPLES}/solver.py:solve"
 # It answers as many tasks as the folder `turns` has files.
@@ -95,16 +95,28 @@ def test_an_invite_made_beforehand_serves_a_run_its_resumption_and_the_next(tmp_
 
 
 @pytest.mark.parametrize("rules", ["evidence", "paper"])
-def test_the_one_file_client_needs_nothing_of_ours(tmp_path, host, rules):
+@pytest.mark.parametrize("source", [EXAMPLES / "client.py", STORED / "client-1.py"], ids=["example", "released"])
+def test_the_one_file_client_needs_nothing_of_ours(tmp_path, host, rules, source):
     ours = "agents broker chain dsl protocols society numpy msgspec"
     program = f"import sys; sys.modules.update(dict.fromkeys({ours.split()})); exec(open('client.py').read())"
-    shutil.copy(EXAMPLES / "client.py", tmp_path)
+    shutil.copy(source, tmp_path / "client.py")
     host.allow(3)
     with subprocess.Popen([sys.executable, "-c", program, host.invite("lean")], cwd=tmp_path) as client:
         assert society(*host.run(tmp_path / "run", 3, wait_for=1), "--rules", rules).returncode == 0
         assert client.wait(PATIENCE_SECONDS) == 0
     lean = agents_by_name(tmp_path / "run")["lean"]
     assert (lean["pass_at_2"], lean["earned"] > 1_000_000) == (1, True)
+
+
+def test_a_stored_invite_and_guest_list_still_admit_their_agent(tmp_path, host, start):
+    shutil.copytree(STORED / "invite-1/guests", host.guests.folder)
+    # The port that it names may be in use here.
+    invite = (STORED / "invite-1/ada.invite").read_text().replace("127.0.0.1:7600", host.address)
+    (tmp_path / "ada.invite").write_text(invite)
+    host.allow(1)
+    start("attach", tmp_path / "ada.invite", "--solver", FLIPS)
+    assert society(*host.run(tmp_path / "run", 1, wait_for=1)).returncode == 0
+    assert agents_by_name(tmp_path / "run")["ada"]["pass_at_2"] == 1
 
 
 @contextmanager

@@ -2,12 +2,11 @@
 
 import json
 import shutil
+from dataclasses import asdict
 
 import society
-from tests.support import EXAMPLES, ROOT
+from tests.support import EXAMPLES, STORED
 from tests.support import society as command
-
-STORED = ROOT / "tests" / "stored"
 
 
 def test_a_journal():
@@ -25,6 +24,35 @@ def test_an_interrupted_run(tmp_path):
     assert (len(before), ended.summary.tasks, ended.summary.agents[0].late) == (5, 12, 0)
     assert list(society.replay(ended.folder).rounds())[:5] == before
     society.replay(ended.folder).verify()
+
+
+def holds(now, then):
+    """Whether everything that was stored is still there. Later versions may add fields."""
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def test_a_finished_run_of_the_default_society():
+    replay = society.replay(folder := STORED / "arc-finished-1")
+    assert replay.verify().payments
+    assert holds(asdict(replay.summary()), json.loads((folder / "summary.json").read_text()))
+    assert replay.submission() == json.loads((folder / "submission.json").read_text())
+    assert society.resume(folder).summary.pass_at_2 == 5 / 6
+
+
+def test_an_interrupted_run_of_the_default_society_whose_folder_has_gone(tmp_path, kernels):
+    before = list(society.replay(STORED / "arc-interrupted-1").rounds())
+    ended = society.resume(shutil.copytree(STORED / "arc-interrupted-1", tmp_path / "run"))
+    assert (len(before), ended.summary.tasks) == (3, 14)
+    assert [(agent.late, agent.errors) for agent in ended.summary.agents] == [(0, 0)] * 5
+    assert ended.summary.pass_at_2 >= 11 / 14, "what the release scores when it is not stopped"
+    replay = society.replay(ended.folder)
+    assert list(replay.rounds())[:3] == before
+    assert "unrevealed" not in {row["reason"] for row in replay.tables()["payments"]}
+    replay.verify()
 
 
 def test_a_roster_with_its_upbringings_and_weights_and_a_skill_library(tmp_path, kernels):
