@@ -202,7 +202,7 @@ def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing
         if table["like"] not in BUILT_IN:
             raise InputError(f"like is one of {', '.join(BUILT_IN)}; not {brief(table['like'])}")
         settings = _merged(read_toml(_built_in(table["like"])), settings)
-    upbringing = checked(settings, cast(type[Upbringing], Upbringing))
+    upbringing = checked(settings, cast(type[Upbringing], Upbringing), other_keys=["like"])
     if isinstance(upbringing, Learner) and upbringing.weights:
         return structs.replace(upbringing, weights=str(folder.absolute() / upbringing.weights))
     return upbringing

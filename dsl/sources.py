@@ -1,28 +1,32 @@
-"""What `TASKS` may name: a set, a file or a folder; and from Python, a list."""
+"""What `TASKS` may name: a set, a file or a folder; and from Python, the tasks themselves."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from dsl.generated import FAMILIES
-from dsl.inputs import InputError, brief, repeats
+from dsl.inputs import InputError, brief, is_list
 from dsl.named_sets import NAMED_SETS, data_version, named_set, study_sample
+from dsl.pairs import is_pair
 from dsl.paper.synthetic import TASK_FAMILIES, synthetic_tasks
+from dsl.solutions import is_solutions_file, parse_solutions, read_solutions
 from dsl.task import Answers, Task, TaskSet
-from dsl.task_files import is_solutions_file, read_solutions, read_tasks
+from dsl.task_files import parse_tasks, read_tasks
 
+# More tasks give a steadier score and a longer first run. Neither number was measured.
 SAMPLE_TASKS = 20
 SYNTHETIC_TASKS = 24
+# They are all drawn into memory before a run starts, so a slip of the keyboard is refused. It is a guess.
 MAX_SYNTHETIC_TASKS = 1_000_000
 _FAMILIES: dict[str, tuple[str, ...]] = {"synthetic": TASK_FAMILIES, "generated": FAMILIES}
 
-Source = str | Path | Sequence[Task] | None
+Source = str | PathLike[str] | Task | Mapping[str, Any] | Iterable[Any] | None
 
 
 def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families: Sequence[str] = ()) -> TaskSet:
     """With no source, a sample of ARC-AGI-1 tasks. Only that, `synthetic` and `generated` depend on the seed."""
-    _check_choice(limit, seed)
+    check_choice(limit, seed)
     kind, _, family = source.partition(":") if isinstance(source, str) else ("", "", "")
     known = _FAMILIES.get(kind, ())
     families = (family, *families) if known and family else families
@@ -32,7 +36,7 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
         sample = tuple(study_sample(limit or SAMPLE_TASKS, seed))
         return TaskSet("a sample of ARC-AGI-1", sample, data_version=data_version("arc1-train"))
     if not isinstance(source, str | PathLike):
-        return TaskSet("a list", _checked_list(source)[:limit])
+        return parse_tasks(source, limit)
     if known:
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
             raise InputError(f"{source}: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
@@ -43,8 +47,7 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
     if not source or not Path(source).exists():
         names = ", ".join((*NAMED_SETS, *_FAMILIES))
         raise InputError(f"{source}: no such file or folder, and not a named set ({names})")
-    found = read_tasks(Path(source))
-    return replace(found, tasks=found.tasks[:limit])
+    return read_tasks(Path(source), limit)
 
 
 def is_named(source: str) -> bool:
@@ -52,19 +55,19 @@ def is_named(source: str) -> bool:
 
 
 def load_answers(source: Source, limit: int | None = None, seed: int = 0) -> dict[str, Answers]:
-    """The truth to score against. A Kaggle solutions file will do by itself."""
+    """The truth to score against. Kaggle's solutions will do by themselves."""
+    check_choice(limit, seed)
     if isinstance(source, str | PathLike) and is_solutions_file(Path(source)):
-        _check_choice(limit, seed)
         return dict(list(read_solutions(Path(source)).items())[:limit])
+    if _holds_solutions(source):
+        return dict(list(parse_solutions(source).items())[:limit])
     return {task.id: task.answers for task in load_tasks(source, limit, seed).tasks}
 
 
-def _checked_list(tasks: object) -> tuple[Task, ...]:
-    if not isinstance(tasks, Sequence) or not tasks or not all(isinstance(task, Task) for task in tasks):
-        raise InputError("tasks are a name, a path, or a list of at least one of those that load_tasks gives")
-    for task_id, _ in repeats(task.id for task in tasks):
-        raise InputError(f"task {task_id}: duplicate id")
-    return tuple(tasks)
+def _holds_solutions(source: Source) -> bool:
+    """Whether it maps ids to lists of grids, and not to tasks."""
+    first = next(iter(source.values()), None) if isinstance(source, Mapping) else None
+    return is_list(first) and len(first) > 0 and is_list(first[0]) and not is_pair(first[0])
 
 
 def _generated_tasks(count: int, seed: int, families: Sequence[str]) -> tuple[Task, ...]:
@@ -74,7 +77,7 @@ def _generated_tasks(count: int, seed: int, families: Sequence[str]) -> tuple[Ta
     return generated_tasks(count, seed, families)
 
 
-def _check_choice(limit: int | None, seed: int) -> None:
+def check_choice(limit: int | None, seed: int) -> None:
     if limit is not None and limit < 1:
         raise InputError(f"the limit is at least 1, not {limit}")
     if not 0 <= seed < 2**63:

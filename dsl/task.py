@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from dsl.grid import Grid, fingerprint
 from dsl.pictures import gallery
 
+# These bound a message's size and a round's work, at the price of refusing a larger task. They are round
+# numbers above any in ARC's training sets, and were not measured.
 MAX_DEMONSTRATIONS = 32
 MAX_TESTS = 16
 MAX_ID_CHARS = 200
@@ -66,13 +68,14 @@ class TaskSet:
     """Tasks in the order in which they are run.
 
     `notes` tells the user of each choice that loading made, such as a solutions file that it used.
-    `data_version` says which release of a named set they are from.
+    `warnings` says what it left out. `data_version` says which release of a named set they are from.
     """
 
     name: str
     tasks: tuple[Task, ...]
     notes: tuple[str, ...] = ()
     data_version: str = ""
+    warnings: tuple[str, ...] = ()
 
     def puzzles_sha256(self) -> str:
         """Of the ids and puzzles in order. It is public from a run's start, so it covers no test output."""

@@ -6,7 +6,7 @@ from broker.replay import Replay
 from broker.summary import AgentSummary, Summary
 from broker.verify import Verification
 from chain.ledger import ChainError
-from dsl.inputs import InputError
+from dsl.inputs import InputError, InputWarning
 from dsl.task import Task
 from society.api import RunAbortedError, compare, load_tasks, replay, resume, run, run_program, score
 from society.exports import export
@@ -23,6 +23,7 @@ __all__ = [
     "Comparison",
     "Counterfactual",
     "InputError",
+    "InputWarning",
     "Near",
     "Replay",
     "Run",

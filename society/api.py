@@ -1,28 +1,27 @@
 """The commands, as functions. Bad input raises `InputError`."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
-from typing import Any
+
+from numpy.typing import ArrayLike
 
 from broker.replay import Replay
 from dsl import sources
 from dsl.grid import parse_grid
-from dsl.inputs import InputError
+from dsl.inputs import InputWarning
 from dsl.sources import Source
-from dsl.submission import Submission, parse_submission, read_submission
-from dsl.task import Answers, Task
-from protocols.run_folder import RunDir, RunFolder
+from dsl.task import Task
+from protocols.run_folder import RunDir
 from society.hosting import Door
 from society.launcher import Launcher, Run
 from society.network import Near
 from society.plan import DEFAULT_BOUNTY, Plan, make_plan
 from society.resuming import resumed_plan, run_that_is_over
+from society.score_inputs import Attempts, Truth, score_inputs
 from society.scoring import Comparison, Score, compare_submissions, score_submission
 from society.stopwatch import wall_and_cpu_seconds
-
-# A submission's file, its content, or a run that holds one.
-Attempts = RunDir | dict[str, Any]
 
 
 class RunAbortedError(RuntimeError):
@@ -70,6 +69,7 @@ def run(
         door=Door.at(bind, guests) if bind else None,
         cluster=cluster,
     )
+    _warn(plan.tasks.warnings)
     return _finished(on_chain(plan, chain), began)
 
 
@@ -102,27 +102,35 @@ def replay(run_dir: RunDir) -> Replay:
     return Replay.of(Path(run_dir))
 
 
-def score(submission: Attempts, *, truth: Source, limit: int | None = None, seed: int = 0) -> Score:
-    """`society score`. `limit` and `seed` choose the truth's tasks as they do for `run`."""
-    return score_submission(_submission(submission), _truth(truth, limit, seed))
+def score(submission: Attempts, *, truth: Truth = ..., limit: int | None = None, seed: int = 0) -> Score:
+    """`society score`. `limit` and `seed` choose the truth's tasks as they do for `run`.
+
+    A run needs no `truth`, since its journal has the answers.
+    """
+    inputs = score_inputs([submission], truth, limit, seed)
+    _warn(inputs.warnings)
+    return score_submission(inputs.submissions[0], inputs.truth)
 
 
 def compare(
-    submission: Attempts, other: Attempts, *, truth: Source, limit: int | None = None, seed: int = 0
+    submission: Attempts, other: Attempts, *, truth: Truth = ..., limit: int | None = None, seed: int = 0
 ) -> Comparison:
     """`society score` with two submissions."""
-    return compare_submissions(_submission(submission), _submission(other), _truth(truth, limit, seed))
+    inputs = score_inputs([submission, other], truth, limit, seed)
+    _warn(inputs.warnings)
+    return compare_submissions(inputs.submissions[0], inputs.submissions[1], inputs.truth)
 
 
 def load_tasks(
-    tasks: str | Path | None = None, *, limit: int | None = None, seed: int = 0, unseal: bool = False
+    tasks: Source = None, *, limit: int | None = None, seed: int = 0, unseal: bool = False
 ) -> list[Task]:
     """The tasks that `run` would take. Each draws itself in a notebook, unless it is held out."""
-    found = sources.load_tasks(tasks, limit, seed).tasks
-    return [replace(task, held_out=False) if unseal else task for task in found]
+    found = sources.load_tasks(tasks, limit, seed)
+    _warn(found.warnings)
+    return [replace(task, held_out=False) if unseal else task for task in found.tasks]
 
 
-def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
+def run_program(program: str, grid: ArrayLike) -> list[list[int]] | None:
     """Runs a mind's printed program on a grid. None if it does not apply there."""
     # The language brings in Numba, which nothing else in this process needs.
     from dsl.language import programs
@@ -131,15 +139,6 @@ def run_program(program: str, grid: list[list[int]]) -> list[list[int]] | None:
     return None if result is None else list(result.tolist())
 
 
-def _submission(given: Attempts) -> Submission:
-    if isinstance(given, dict):
-        return parse_submission(given)
-    return read_submission(RunFolder(path).submission if (path := Path(given)).is_dir() else path)
-
-
-def _truth(source: Source, limit: int | None, seed: int) -> dict[str, Answers]:
-    truth = sources.load_answers(source, limit, seed)
-    if all(answer is None for answers in truth.values() for answer in answers):
-        name = source if isinstance(source, str | PathLike) else "the truth"
-        raise InputError(f"{name}: it holds no test outputs to score against")
-    return truth
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, InputWarning, stacklevel=3)

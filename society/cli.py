@@ -45,6 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(f"bad journal: {error}", 1)
     except (OSError, ChainError, RunAbortedError) as error:
         _fail(str(error), 1)
+    except MemoryError:
+        _fail("out of memory", 1)
     except SystemExit as ending:
         if ending.code == _TYPER_INTERRUPTED:
             _fail("interrupted", 1)

@@ -1,5 +1,6 @@
 """`--submission`: bids a finished Kaggle file. Agents are not told ids, so tasks are matched by content."""
 
+import sys
 from pathlib import Path
 
 from agents.outside.replies import BARE_CONFIDENCES
@@ -17,7 +18,9 @@ class SubmissionSolver(Solver):
     is_instant = True
 
     def __init__(self, path: Path, source: str) -> None:
-        submission = read_submission(path)
+        submission, warnings = read_submission(path)
+        for warning in warnings:
+            print(ascii(warning)[1:-1], file=sys.stderr)
         self._candidates: dict[_Content, tuple[Candidate, ...]] = {}
         for task in load_tasks(source).tasks:
             for test_input, attempts in zip(task.puzzle.test_inputs, submission.get(task.id, ()), strict=False):

@@ -143,7 +143,7 @@ def run(
         check_cluster(plan.cluster, plan.settings.learn)
     else:
         plan = on_chain(chosen(out=out or new_folder_name()), near)
-    for note in (*plan.tasks.notes, *plan.notes):
+    for note in (*plan.tasks.notes, *plan.tasks.warnings, *plan.notes):
         tell(note)
     if plan.door:
         invited = ", ".join(guest.name for guest in guest_list(plan.door.guests).guests())

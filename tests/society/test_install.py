@@ -40,12 +40,15 @@ def build_wheel(folder, from_git):
 
 
 def test_the_kaggle_example_installs_from_wheels_and_leaves_a_submission(tmp_path, monkeypatch):
-    build_wheel(tmp_path, from_git=False)
+    (wheels := tmp_path / "input/datasets/owner/name/wheels").mkdir(parents=True)
+    build_wheel(wheels, from_git=False)
+    (competition := tmp_path / "input/competitions/arc-prize").mkdir(parents=True)
+    shutil.copy(EXAMPLES / "kaggle/example_challenges.json", competition / "arc-agi_test_challenges.json")
     borrowing = {"PYTHONPATH": sysconfig.get_path("purelib"), "PIP_NO_DEPS": "1", "PIP_IGNORE_INSTALLED": "1"}
     for name, value in borrowing.items():
         monkeypatch.setenv(name, value)
-    script, challenges = EXAMPLES / "kaggle/solve.py", EXAMPLES / "kaggle/example_challenges.json"
-    check_output(sys.executable, script, tmp_path, challenges, "--hours", "0.1", "--society", "mixed", cwd=tmp_path)
+    flags = ["--input", "input", "--hours", "0.1", "--society", "mixed"]
+    check_output(sys.executable, EXAMPLES / "kaggle/solve.py", *flags, cwd=tmp_path)
     score = society.score(tmp_path / "submission.json", truth=EXAMPLES / "tasks")
     assert (score.missing, score.pass_at_2 >= 1 / 3) == (0, True)
 

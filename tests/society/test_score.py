@@ -36,7 +36,6 @@ def test_two_submissions_get_a_paired_interval(tmp_path):
 @pytest.mark.parametrize(
     ("submission", "cause"),
     [
-        ({"one": [entry(12)]}, "task one: test 1 attempt_1: row 1, column 1: 12 is not a colour"),
         ({"one": [[[1]]]}, 'task one: test 1: expected an object with "attempt_1"'),
         ({"one": [{"attempt1": [[1]]}]}, 'task one: test 1: expected an object with "attempt_1"'),
         ([], "a submission maps"),
@@ -52,7 +51,10 @@ def test_a_run_of_the_default_sample_is_scored_by_its_folder(tmp_path):
     ended = api.run(society="geo", limit=4, seed=1, out=tmp_path)
     scored = json.loads(society("score", tmp_path, "--limit", 4, "--seed", 1, "--json").stdout)
     assert (scored["tasks"], scored["missing"], scored["pass_at_2"]) == (4, 0, ended.summary.pass_at_2)
-    assert "not the default sample" in society("score", tmp_path).stderr
+    assert json.loads(society("score", tmp_path, "--json").stdout) == scored
+    alone = tmp_path / "submission.json"
+    assert json.loads(society("score", alone, "--limit", 4, "--seed", 1, "--json").stdout) == scored
+    assert "not the default sample" in society("score", alone).stderr
 
 
 def test_what_the_functions_return_can_be_given_to_them(tmp_path):
@@ -60,6 +62,6 @@ def test_what_the_functions_return_can_be_given_to_them(tmp_path):
     ended = api.run(tasks, society="geo", out=tmp_path)
     assert api.score(ended, truth=tasks) == api.score(api.replay(ended).submission(), truth=tasks)
     assert (api.score(ended, truth=tasks).pass_at_2, ended.summary.tasks) == (1, 2)
-    for bad, cause in ((tasks * 2, "duplicate id"), ([], "at least one"), ([{"train": []}], "load_tasks gives")):
+    for bad, cause in ((tasks * 2, "duplicate id"), ([], "at least one"), ([{"train": []}], "no demonstrations")):
         with pytest.raises(api.InputError, match=cause):
             api.run(bad)
