@@ -23,7 +23,7 @@ def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
     if launch.upbringing:
         return solver_for(launch.upbringing, show_progress, first_skills(launch))
     if spec.submission:
-        return SubmissionSolver(Path(spec.submission), spec.tasks)
+        return SubmissionSolver(Path(spec.submission), spec.tasks, show_line)
     if spec.solver:
         return python_solver(spec.python, *spec.solver_parts, spec.description, show_line)
     return CommandSolver(spec.command, spec.description, show_line)

@@ -1,6 +1,6 @@
 """`--submission`: bids a finished Kaggle file. Agents are not told ids, so tasks are matched by content."""
 
-import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from agents.outside.replies import BARE_CONFIDENCES
@@ -17,10 +17,10 @@ _Content = tuple[frozenset[tuple[bytes, bytes]], bytes]
 class SubmissionSolver(Solver):
     is_instant = True
 
-    def __init__(self, path: Path, source: str) -> None:
+    def __init__(self, path: Path, source: str, show_line: Callable[[str], None] = print) -> None:
         submission, warnings = read_submission(path)
         for warning in warnings:
-            print(ascii(warning)[1:-1], file=sys.stderr)
+            show_line(warning)
         self._candidates: dict[_Content, tuple[Candidate, ...]] = {}
         for task in load_tasks(source).tasks:
             for test_input, attempts in zip(task.puzzle.test_inputs, submission.get(task.id, ()), strict=False):
