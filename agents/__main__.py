@@ -12,9 +12,9 @@ from pathlib import Path
 
 import msgspec
 
-from agents.links import BrokerGoneError
-from agents.process import MakeSolver, StartAgain, live
-from agents.reports import Failed, Played, Report
+from agents.runtime.links import BrokerGoneError
+from agents.runtime.process import MakeSolver, StartAgain, live
+from agents.runtime.reports import Failed, Played, Report
 from agents.solvers import own_solver
 from agents.spec import Launch
 from dsl.inputs import InputError

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from agents import reports
 from agents.library import EMPTY_LIBRARY, Library
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
 from agents.raising import solver_for
+from agents.runtime import reports
 from agents.solver import Solver
 from agents.spec import Launch
 from protocols.run_folder import RunFolder

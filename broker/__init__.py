@@ -1,1 +1,6 @@
-"""The round state machine, the bus server, the journal and replay."""
+"""The broker: it posts tasks, carries bids to the ledger, and records everything that happens.
+
+Everything is an event (`events`). `machine` decides what each event leads to, and does no I/O. `server` feeds it
+from sockets and clocks, and carries out its instructions. `journal` stores the events and checks them, and
+`reports` derives from them all that users are shown.
+"""

@@ -1,18 +1,18 @@
 """arc-society from Python. docs/python.md shows these names in use; no other name is public."""
 
-from broker.counterfactual import Counterfactual
-from broker.journal import BadEventError
-from broker.replay import Replay
-from broker.summary import AgentSummary, Summary
-from broker.verify import Verification
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError
+from broker.journal.verify import Verification
+from broker.reports.counterfactual import Counterfactual
+from broker.reports.summary import AgentSummary, Summary
 from chain.ledger import ChainError
 from dsl.inputs import InputError, InputWarning
 from dsl.task import Task
 from society.api import RunAbortedError, compare, load_tasks, replay, resume, run, run_program, score
-from society.exports import export
-from society.launcher import Run
-from society.network import Near
-from society.scoring import Comparison, Score
+from society.near.settings import Near
+from society.results.exports import export
+from society.results.scoring import Comparison, Score
+from society.runs.launcher import Run
 from society.sweeps.sweeping import Sweep, sweep
 from society.sweeps.table import SweepRow
 

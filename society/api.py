@@ -7,21 +7,21 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from broker.replay import Replay
+from broker.journal.replay import Replay
 from dsl import sources
 from dsl.grid import parse_grid
 from dsl.inputs import InputWarning
 from dsl.sources import Source
 from dsl.task import Task
 from protocols.run_folder import RunDir
-from society.hosting import Door
-from society.launcher import Launcher, Run
-from society.network import Near
-from society.plan import DEFAULT_BOUNTY, Plan, make_plan
-from society.resuming import resumed_plan, run_that_is_over
-from society.score_inputs import Attempts, Truth, score_inputs
-from society.scoring import Comparison, Score, compare_submissions, score_submission
-from society.stopwatch import wall_and_cpu_seconds
+from society.near.settings import Near
+from society.processes.hosting import Listener
+from society.results.score_inputs import Attempts, Truth, score_inputs
+from society.results.scoring import Comparison, Score, compare_submissions, score_submission
+from society.runs.launcher import Launcher, Run
+from society.runs.plan import DEFAULT_BOUNTY, Plan, make_plan
+from society.runs.resume import resumed_plan, run_that_is_over
+from society.runs.stopwatch import wall_and_cpu_seconds
 
 
 class RunAbortedError(RuntimeError):
@@ -66,7 +66,7 @@ def run(
         skills=skills,
         bounty=bounty,
         time_limit=time_limit,
-        door=Door.at(bind, guests) if bind else None,
+        listener=Listener.at(bind, guests) if bind else None,
         cluster=cluster,
     )
     _warn(plan.tasks.warnings)
@@ -83,7 +83,7 @@ def on_chain(plan: Plan, chain: Near | None) -> Plan:
     if not chain:
         return plan
     # py-near is slow to import.
-    from society.near_run import on_near
+    from society.near.run import on_near
 
     return on_near(plan, chain)
 

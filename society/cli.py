@@ -8,13 +8,13 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from broker.journal import BadEventError
+from broker.journal.store import BadEventError
 from chain.ledger import ChainError
 from dsl.inputs import InputError
+from protocols.version import VERSION
 from society.api import RunAbortedError
-from society.streams import prepare_streams
-from society.version import VERSION
-from society.views.text import tell
+from society.terminal.streams import prepare_streams
+from society.terminal.text import tell
 
 _TYPER_INTERRUPTED = 130
 # Each with its module in `society.commands`, and its function or group there.

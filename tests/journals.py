@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from agents.bidding import Bidder
+from agents.runtime.bidding import Bidder
 from agents.solver import Candidate, Solution
 from chain.rules import RULES
 from protocols.messages import Join

@@ -14,8 +14,8 @@ from typing import IO
 
 import psutil
 
-from agents import usage
-from agents.reports import how_it_ended
+from agents.runtime import usage
+from agents.runtime.reports import how_it_ended
 from dsl.inputs import InputError
 
 MAX_LINE_BYTES = 1 << 20

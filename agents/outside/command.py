@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from agents import usage
-from agents.descendants import Descendants
 from agents.outside.child import AbandonedError, Child, ChildEndedError
 from agents.outside.replies import SolverError, decode_line, parse_candidates
+from agents.runtime import usage
+from agents.runtime.descendants import Descendants
 from agents.solver import Candidate, Job, Solution, Solver
 from dsl.grid import Grid
 from dsl.inputs import InputError

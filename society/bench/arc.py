@@ -10,14 +10,14 @@ from pathlib import Path
 from msgspec import structs
 
 from agents.spec import AgentSpec
-from broker.replay import Replay
-from broker.tally import Tally
+from broker.journal.replay import Replay
+from broker.reports.tally import Tally
 from dsl.inputs import InputError, repeats
 from dsl.named_sets import named_set
 from dsl.variants import VARIANTS
 from protocols.run_folder import RunFolder
 from society.bench.calibration import Bin, Claim, binned, claims_in, expected_error
-from society.plan import MEASURING_DEADLINE_SECONDS, Plan, make_plan
+from society.runs.plan import MEASURING_DEADLINE_SECONDS, Plan, make_plan
 
 SOCIETY = "society"
 BEST_AGENT = "any mind"

@@ -16,7 +16,7 @@ import zmq
 from nacl.signing import SigningKey, VerifyKey
 
 from protocols.sockets import Socket
-from society.children import start_module
+from society.processes.children import start_module
 
 _PATIENCE_MILLISECONDS = 300_000
 

@@ -12,8 +12,8 @@ import psutil
 
 from agents.solver import ShowProgress
 from agents.upbringing import Mapfit
-from broker.records import RoundRecord
-from broker.replay import Replay
+from broker.journal.replay import Replay
+from broker.reports.records import RoundRecord
 from dsl.task import Puzzle, Task, TaskSet
 from protocols.calls import PlaceBid
 from protocols.codec import to_msgpack
@@ -21,9 +21,9 @@ from protocols.messages import Ack, BidsClosed, Bulletin, Commit, Message, Revea
 from protocols.signing import WIRE_VERSION, Envelope
 from society.api import RunAbortedError
 from society.bench.bare import Shape, rounds_a_second
-from society.launcher import Launcher, Watcher
-from society.plan import DEFAULT_BOUNTY, Choices, plan_for
-from society.roster import DEFAULT_WINDOW, Roster
+from society.runs.launcher import Launcher, Watcher
+from society.runs.plan import DEFAULT_BOUNTY, Choices, plan_for
+from society.runs.roster import DEFAULT_WINDOW, Roster
 
 _MOST_BARE_REQUESTS = 20_000
 # More than any cache holds.

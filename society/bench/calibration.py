@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from broker.records import RoundRecord
+from broker.reports.records import RoundRecord
 from protocols.values import UNIT_BPS
 
 _BINS = 10

@@ -23,8 +23,8 @@ from agents.upbringing import Core, Methods, parse_upbringing
 from dsl.grid import same
 from dsl.language.evaluation import Meter
 from dsl.task import Task
-from society.bootstrap import paired_interval
 from society.experiments.files import read_record, write_record
+from society.results.bootstrap import paired_interval
 
 _KEPT_OUT = 120
 EVERYTHING = "everything on"

@@ -11,9 +11,9 @@ from threading import Event
 
 from distributed import Client, Future, KilledWorker
 
-from agents import reports
 from agents.__main__ import main
 from agents.raising import weights_of
+from agents.runtime import reports
 from agents.solver import Job, Solution, Solver
 from agents.solvers import first_skills
 from agents.spec import Launch

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from agents.cache import source_digest
 from dsl.inputs import InputError, brief
 from protocols.invite import host_and_port
-from society.children import start_module
-from society.version import PACKAGES
+from protocols.version import PACKAGES
+from society.processes.children import start_module
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -5,7 +5,7 @@ import sys
 
 from distributed import LocalCluster
 
-from society.children import every_core
+from society.processes.children import every_core
 
 if __name__ == "__main__":
     with LocalCluster(

@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from society.cluster.connecting import code_digest, connected, require_code, scheduler
-from society.launcher import Launcher, Run
-from society.plan import Plan
+from society.runs.launcher import Launcher, Run
+from society.runs.plan import Plan
 
 # Results wait on the workers until they are fetched, so only so many runs a thread are out at once.
 _RUNS_A_THREAD = 2

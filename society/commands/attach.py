@@ -4,15 +4,15 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from agents import reports
+from agents.runtime import reports
 from agents.spec import AgentSpec, Launch, read_invite
 from dsl.inputs import InputError
-from society.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.commands.options import payout_of
-from society.roster import load_roster
-from society.signals import on_interrupt
-from society.views.progress import report_lines
-from society.views.text import counted, money, tell
+from society.processes.agent_process import MAX_RESTARTS, AgentProcess, Exited
+from society.processes.signals import on_interrupt
+from society.runs.roster import load_roster
+from society.terminal.progress import report_lines
+from society.terminal.text import counted, money, tell
 
 
 def attach(

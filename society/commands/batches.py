@@ -3,10 +3,10 @@
 from contextlib import closing
 
 from society.experiments.batch import Runner
-from society.launcher import Launcher, Run
-from society.plan import Plan
-from society.views.progress import progress_view
-from society.views.text import tell
+from society.runs.launcher import Launcher, Run
+from society.runs.plan import Plan
+from society.terminal.progress import progress_view
+from society.terminal.text import tell
 
 
 def counting_runner(cluster: str) -> Runner:

@@ -11,11 +11,11 @@ from agents.spec import AgentSpec
 from dsl.inputs import InputError
 from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
 from society.commands.options import Json, Limit, Seed
-from society.launcher import Launcher
-from society.plan import new_folder_name
-from society.views.plots import calibration_plot, cost_plot
-from society.views.progress import progress_view
-from society.views.text import console, percent, plain, print_json, table, tell
+from society.runs.launcher import Launcher
+from society.runs.plan import new_folder_name
+from society.terminal.plots import calibration_plot, cost_plot
+from society.terminal.progress import progress_view
+from society.terminal.text import console, percent, plain, print_json, table, tell
 
 
 def arc(

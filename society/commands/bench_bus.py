@@ -9,8 +9,8 @@ from typer import Option
 from chain.market import DEFAULT_MAX_SEATS
 from society.bench.bus import measure
 from society.commands.options import Json
-from society.views.steps import Steps
-from society.views.text import console, print_json, table
+from society.terminal.steps import Steps
+from society.terminal.text import console, print_json, table
 
 _BIDS = 20_000
 _LEAST_ROUNDS = 100

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from society.budgets import WORK_PER_SECOND, budget_seconds
-from society.children import every_core
 from society.commands.options import Jobs, Json
-from society.plan import new_folder_name
-from society.views.steps import Steps
-from society.views.text import console, percent, print_json, table
+from society.processes.children import every_core
+from society.runs.budgets import WORK_PER_SECOND, budget_seconds
+from society.runs.plan import new_folder_name
+from society.terminal.steps import Steps
+from society.terminal.text import console, percent, print_json, table
 
 
 def core(

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from society.children import every_core
 from society.commands.options import Jobs, Json
-from society.views.steps import Steps
-from society.views.text import counted, plain, print_json
+from society.processes.children import every_core
+from society.terminal.steps import Steps
+from society.terminal.text import counted, plain, print_json
 
 _SHOWN = {
     "broker crashes": "broker crashes",

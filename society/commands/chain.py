@@ -6,18 +6,18 @@ import typer
 from msgspec import structs
 from typer import Option
 
-from broker.counterfactual import rules_named
+from broker.reports.counterfactual import rules_named
 from chain.near.costs import RESERVE, in_near
 from chain.near.transactions import account_of, name_problem
 from dsl.inputs import InputError, brief
 from protocols.codec import to_plain
 from protocols.values import BROKER_NAME
-from society.commands import elsewhere
+from society.commands import chain_quotes
 from society.commands.options import Account, AllowMainnet, ContractId, Credentials, Json, Network
-from society.network import Near, check_account, default_market
-from society.roster import load_roster
-from society.views.chain import market_tables
-from society.views.text import console, print_json, tell
+from society.near.settings import Near, check_account, default_market
+from society.runs.roster import load_roster
+from society.terminal.chain import market_tables
+from society.terminal.text import console, print_json, tell
 
 if TYPE_CHECKING:
     from chain.near.operator import Operator
@@ -38,7 +38,7 @@ def deploy(
 ) -> None:
     """Put the contract on a new sub-account."""
     from chain.near.operator import code_hash, deployment_cost
-    from society.near import has_code, with_operator
+    from society.near.connect import has_code, with_operator
 
     rules_named(rules)
     near = Near(network, account, credentials, contract, allow_mainnet)
@@ -68,7 +68,7 @@ def provision(
     json: Json = False,
 ) -> None:
     """Make and register the agents' sub-accounts. A run does this itself for any that are missing."""
-    from society.near import deployed, with_operator
+    from society.near.connect import deployed, with_operator
 
     near = Near(network, account, credentials, contract, allow_mainnet)
     members = load_roster(society or "arc").agents if society or not agent else ()
@@ -101,7 +101,7 @@ def status(
     """Show a market's accounts and open lots. It needs no key."""
     from chain.near.contract import Contract
     from chain.near.operator import code_hash
-    from society.near import deployed, with_node
+    from society.near.connect import deployed, with_node
 
     if not (market_id := contract or (account and default_market(account))):
         raise InputError("give --account or --contract")
@@ -137,7 +137,7 @@ def withdraw(
     json: Json = False,
 ) -> None:
     """Bring the money back to the account that paid. That is every balance, and the treasury."""
-    from society.near import deployed, with_operator
+    from society.near.connect import deployed, with_operator
 
     near = Near(network, account, credentials, contract, allow_mainnet)
 
@@ -160,5 +160,5 @@ def withdraw(
         print(f"{in_near(sum(amounts.values()))}, less gas, went to {account}")
 
 
-app.command()(elsewhere.quote)
-app.command()(elsewhere.address)
+app.command()(chain_quotes.quote)
+app.command()(chain_quotes.address)

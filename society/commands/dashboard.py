@@ -5,9 +5,9 @@ from typer import Option
 from agents.upbringing import BUILT_IN
 from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
 from society.dashboard.process import address_of, listen
-from society.roster import SOCIETIES, load_roster
-from society.signals import until_interrupt
-from society.views.text import tell
+from society.processes.signals import until_interrupt
+from society.runs.roster import SOCIETIES, load_roster
+from society.terminal.text import tell
 
 
 def dashboard(

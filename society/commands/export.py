@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-from society import exports
 from society.commands.options import Beside, Protocols, RunDir, Unseal
-from society.views.text import tell
+from society.results import exports
+from society.terminal.text import tell
 
 
 def export(

@@ -10,8 +10,8 @@ from dsl.inputs import InputError
 from protocols.codec import to_json
 from protocols.storage import sync
 from society.commands.options import Guests
-from society.hosting import checked_address, guest_list
-from society.views.text import plain, tell
+from society.processes.hosting import checked_address, guest_list
+from society.terminal.text import plain, tell
 
 
 def invite(

@@ -10,9 +10,9 @@ from society.commands.options import Cluster, Json
 from society.experiments.files import Files, files_of, find_protocol, read_record, shipped_protocols
 from society.experiments.procedure import Procedure
 from society.experiments.result import Result
-from society.views.protocols import result_tables
-from society.views.steps import Steps
-from society.views.text import console, plain, print_json, table, tell
+from society.terminal.protocols import result_tables
+from society.terminal.steps import Steps
+from society.terminal.text import console, plain, print_json, table, tell
 
 app = Typer(help="Experiments that are frozen before they are scored.", no_args_is_help=True, rich_markup_mode=None)
 

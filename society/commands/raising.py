@@ -12,10 +12,10 @@ from agents.upbringing import Learner, load_upbringing, with_seed
 from agents.weights import weights_file
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
-from society.children import every_core
 from society.commands.options import Jobs, Json
-from society.views.steps import Steps
-from society.views.text import plain, print_json
+from society.processes.children import every_core
+from society.terminal.steps import Steps
+from society.terminal.text import plain, print_json
 
 
 def raise_mind(

@@ -4,16 +4,16 @@ from typing import Annotated, Any
 from rich.console import RenderableType
 from typer import Option
 
-from broker.counterfactual import ASSUMPTIONS
-from broker.journal import BadEventError
-from broker.nesting import verify_nested
-from broker.replay import Replay
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError
+from broker.journal.verify_nested import verify_nested
+from broker.reports.counterfactual import ASSUMPTIONS
 from dsl.inputs import InputError
 from society.commands.options import AllowMainnet, Json, RunDir, Unseal
-from society.views.round_json import round_json
-from society.views.rounds import round_line, round_story
-from society.views.text import console, counted, plain, print_json
-from society.views.totals import closing_table, counterfactual_table, verification_lines
+from society.terminal.round_json import round_json
+from society.terminal.rounds import round_line, round_story
+from society.terminal.text import console, counted, plain, print_json
+from society.terminal.totals import closing_table, counterfactual_table, verification_lines
 
 _Shown = tuple[dict[str, Any], list[RenderableType]]
 
@@ -52,7 +52,7 @@ def _verified(recorded: Replay, network: str | None, allow_mainnet: bool, json: 
         checked, nested, on_chain = recorded.verify(), list(map(str, verify_nested(recorded))), None
         if network:
             # py-near is slow to import.
-            from society.near_run import verify_on_chain
+            from society.near.run import verify_on_chain
 
             on_chain = verify_on_chain(recorded, network, allow_mainnet)
     except BadEventError as error:

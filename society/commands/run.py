@@ -29,15 +29,15 @@ from society.commands.options import (
     Unseal,
 )
 from society.dashboard.process import dashboard_process
-from society.hosting import Door, guest_list
-from society.launcher import Launcher, Run
-from society.network import Near
-from society.plan import DEFAULT_BOUNTY, Plan, check_cluster, make_plan, new_folder_name
-from society.resuming import check_same_plan, check_same_run, resumed_plan, run_that_is_over
-from society.signals import until_interrupt
-from society.views.progress import progress_view
-from society.views.text import console, print_json, tell
-from society.views.totals import closing_table
+from society.near.settings import Near
+from society.processes.hosting import Listener, guest_list
+from society.processes.signals import until_interrupt
+from society.runs.launcher import Launcher, Run
+from society.runs.plan import DEFAULT_BOUNTY, Plan, check_cluster, make_plan, new_folder_name
+from society.runs.resume import check_same_plan, check_same_run, resumed_plan, run_that_is_over
+from society.terminal.progress import progress_view
+from society.terminal.text import console, print_json, tell
+from society.terminal.totals import closing_table
 
 _TASKS_HELP = (
     "A named set (arc1-train, arc2-new, dev, dev-study, dev-check, arc1-eval, arc2-eval), synthetic or "
@@ -109,7 +109,7 @@ def run(
     if resume and not out:
         raise InputError("--resume takes the run's folder as --out")
     near = _near(chain, network, account, credentials, contract, allow_mainnet)
-    door = Door.at(bind, guests) if bind else None
+    listener = Listener.at(bind, guests) if bind else None
     chosen = partial(
         make_plan,
         tasks,
@@ -125,7 +125,7 @@ def run(
         skills=skills,
         bounty=bounty,
         time_limit=time_limit,
-        door=door,
+        listener=listener,
         cluster=cluster,
     )
     has_choices = _has_choices(context)
@@ -139,15 +139,15 @@ def run(
         plan = resumed_plan(out)
         if has_choices:
             check_same_plan(plan, replace(chosen(out=None), near=near))
-        plan = replace(plan, door=door or plan.door, cluster=cluster or plan.cluster)
+        plan = replace(plan, listener=listener or plan.listener, cluster=cluster or plan.cluster)
         check_cluster(plan.cluster, plan.settings.learn)
     else:
         plan = on_chain(chosen(out=out or new_folder_name()), near)
     for note in (*plan.tasks.notes, *plan.tasks.warnings, *plan.notes):
         tell(note)
-    if plan.door:
-        invited = ", ".join(guest.name for guest in guest_list(plan.door.guests).guests())
-        tell(f"Invited to {plan.door.address}: {invited or 'nobody yet; see society invite'}")
+    if plan.listener:
+        invited = ", ".join(guest.name for guest in guest_list(plan.listener.guests).guests())
+        tell(f"Invited to {plan.listener.address}: {invited or 'nobody yet; see society invite'}")
     with dashboard_process(plan, port, unseal) if dashboard else nullcontext() as address:
         if address:
             tell(f"The dashboard is at {address}")
@@ -174,7 +174,9 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
     if ended.summary.status != "complete":
         tell(f"To go on: {to_go_on}")
         members = {agent.name for agent in plan.roster.agents}
-        if not plan.door and (attached := [each.name for each in ended.summary.agents if each.name not in members]):
+        if not plan.listener and (
+            attached := [each.name for each in ended.summary.agents if each.name not in members]
+        ):
             tell(f"Before that, attach {', '.join(attached)} again, or the run goes on without")
         if ended.summary.status == "out of time" and not ended.summary.tasks:
             tell("The time limit was used up before any task had settled; loading and compiling count")

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from society.commands.options import Json, Limit, Seed
-from society.score_inputs import score_inputs
-from society.scoring import Score, compare_submissions, score_submission
-from society.views.text import console, counted, percent, plain, print_json, table, tell
+from society.results.score_inputs import score_inputs
+from society.results.scoring import Score, compare_submissions, score_submission
+from society.terminal.text import console, counted, percent, plain, print_json, table, tell
 
 
 def score(

@@ -6,15 +6,15 @@ from rich.text import Text
 from typer import Argument, Option
 
 from agents.library import Library
-from broker.replay import Replay
+from broker.journal.replay import Replay
 from dsl.inputs import InputError, inside
 from dsl.skills.skill import PARAMETERS, Skill
 from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
 from society.commands.options import Json
-from society.views.grids import pictures
-from society.views.programs import laid_out
-from society.views.text import console, counted, plain, print_json, tell
+from society.terminal.grids import pictures
+from society.terminal.programs import laid_out
+from society.terminal.text import console, counted, plain, print_json, tell
 
 _TASKS_NAMED = 4
 
@@ -28,7 +28,7 @@ def skills(
 ) -> None:
     """Show each skill of a library, with a picture."""
     # The language brings in Numba, which other commands do without.
-    from society.skills import example, grow_library
+    from society.results.skills import example, grow_library
 
     path = RunFolder(file).skills if file.is_dir() else file
     if file.is_dir() and not path.exists() and not runs:

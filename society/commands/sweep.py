@@ -7,7 +7,7 @@ from typer import Argument, Option
 from society.commands.batches import counting_runner
 from society.commands.options import Cluster, Json
 from society.sweeps.sweeping import run_sweep
-from society.views.text import console, money, percent, plain, print_json, table, tell
+from society.terminal.text import console, money, percent, plain, print_json, table, tell
 
 
 def sweep(

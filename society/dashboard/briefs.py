@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from broker.records import LotRecord, RoundRecord
+from broker.reports.records import LotRecord, RoundRecord
 
 _SKILL = re.compile(r"""\bskill\(['"](\w+)""")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from society.bootstrap import paired_interval
 from society.dashboard.follower import Follower
+from society.results.bootstrap import paired_interval
 
 
 def compared(first: Follower, other: Follower) -> dict[str, Any]:

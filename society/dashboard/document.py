@@ -13,7 +13,7 @@ from dsl.inputs import InputError
 from dsl.pictures import PALETTE
 from protocols.codec import to_json
 from society.dashboard.site import Site
-from society.views.round_json import round_json
+from society.terminal.round_json import round_json
 
 _PAGE = Path(__file__).with_name("page")
 _ROUNDS_A_CHUNK = 50

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from broker.chronicle import Chronicle
-from broker.journal import BadEventError, chained_rows, last_hash
-from broker.replay import Replay
-from broker.verify import blaming
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError, chained_rows, last_hash
+from broker.journal.verify import blaming
+from broker.reports.run_history import RunHistory
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from society.dashboard.briefs import Brief, brief_of
@@ -21,7 +21,7 @@ class Follower:
         self.replay = replay
         self.unseal = unseal
         self._last = next(chained_rows(replay.journal))
-        self._chronicle = Chronicle(replay.started())
+        self._history = RunHistory(replay.started())
         index = read_index(RunFolder(replay.journal.parent), last_hash(replay.journal))
         self.briefs = index[0] if index else []
         self._indexed = index[1] if index else None
@@ -38,19 +38,19 @@ class Follower:
         try:
             with blaming(self.replay.journal):
                 self._read_on()
-            self.overview = self._overview(done=bool(self._indexed or self._chronicle.is_closed))
+            self.overview = self._overview(done=bool(self._indexed or self._history.is_closed))
         except (BadEventError, InputError) as error:
             self.overview = self._overview(problem=str(error))
 
     def _read_on(self) -> None:
         for count, row in enumerate(chained_rows(self.replay.journal, self._last), 1):
             if not self._indexed:
-                if record := self._chronicle.apply(row.event()):
+                if record := self._history.apply(row.event()):
                     self.briefs.append(brief_of(record))
                 if count % _EVENTS_AT_A_TIME == 0:
                     self.overview = self._overview(reading=True)
             self._last = row
 
     def _overview(self, reading: bool = False, done: bool = False, problem: str = "") -> dict[str, Any]:
-        told = self._indexed or overview_of(self._chronicle)
+        told = self._indexed or overview_of(self._history)
         return {**told, "name": self.replay.name, "reading": reading, "done": done, "problem": problem}

@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from broker.chronicle import Chronicle
-from broker.journal import last_hash
-from broker.records import RoundRecord
+from broker.journal.store import last_hash
+from broker.reports.records import RoundRecord
+from broker.reports.run_history import RunHistory
 from chain.rules import RULES
 from protocols.run_folder import RunFolder
 from society.dashboard.briefs import Brief, brief_of
@@ -28,15 +28,15 @@ class _Ending(msgspec.Struct):
     overview: dict[str, Any]
 
 
-def overview_of(chronicle: Chronicle) -> dict[str, Any]:
-    settings, summary = chronicle.started.settings, chronicle.summary()
+def overview_of(history: RunHistory) -> dict[str, Any]:
+    settings, summary = history.started.settings, history.summary()
     return {
         **{name: getattr(settings, name) for name in _SETTINGS_SHOWN},
         "starting_reputation": RULES[settings.rules].starting_reputation,
         "status": summary.status,
         "planned": summary.tasks_planned,
-        "agents": [{name: getattr(join, name) for name in _ON_A_CARD} for join in chronicle.joins()],
-        "minds": sorted(chronicle.minds()),
+        "agents": [{name: getattr(join, name) for name in _ON_A_CARD} for join in history.joins()],
+        "minds": sorted(history.minds()),
         # Totals taken twice while a run goes would give away each held-out task between them.
         "summary": None if summary.status == "unfinished" else asdict(summary),
     }
@@ -55,10 +55,10 @@ class IndexWriter:
         if len(self._lines) == _LINES_AT_A_TIME:
             self._write()
 
-    def finish(self, chronicle: Chronicle) -> None:
+    def finish(self, history: RunHistory) -> None:
         if self._folder.index.exists():
             self._lines.append(
-                _Ending(1, last_hash(self._folder.journal), chronicle.tally.tasks, overview_of(chronicle))
+                _Ending(1, last_hash(self._folder.journal), history.tally.tasks, overview_of(history))
             )
             self._write()
 

@@ -8,20 +8,20 @@ from tempfile import TemporaryDirectory
 from threading import Lock, Thread
 from typing import Any
 
-from agents import reports
+from agents.runtime import reports
 from broker import events
-from broker.chronicle import Chronicle
-from broker.records import RoundRecord
+from broker.reports.records import RoundRecord
+from broker.reports.run_history import RunHistory
 from dsl.inputs import InputError, brief
 from dsl.task import Task, TaskSet
 from dsl.task_files import read_tasks, task_json
-from society.agent_process import Exited
-from society.budgets import BUDGETS
 from society.dashboard.stepper import Stepper
-from society.launcher import Launcher, Watcher
-from society.plan import DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
-from society.roster import Roster
-from society.views.round_json import round_json
+from society.processes.agent_process import Exited
+from society.runs.budgets import BUDGETS
+from society.runs.launcher import Launcher, Watcher
+from society.runs.plan import DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
+from society.runs.roster import Roster
+from society.terminal.round_json import round_json
 
 
 class _Play(Watcher):
@@ -35,17 +35,17 @@ class _Play(Watcher):
         self.thread = Thread(target=self._run, args=(plan, stepper))
         self.thread.start()
 
-    def begin(self, folder: Path, chronicle: Chronicle) -> None:
-        self._chronicle, self.launcher = chronicle, self._starting
+    def begin(self, folder: Path, history: RunHistory) -> None:
+        self._history, self.launcher = history, self._starting
 
     def report(self, agent: str, report: reports.Report | Exited) -> None:
         if isinstance(report, reports.Progress):
             self.doing[agent] = f"{report.doing} {report.done}/{report.total}"
-        elif isinstance(report, reports.Joined) and not self._chronicle.recorder.in_flight:
+        elif isinstance(report, reports.Joined) and not self._history.recorder.in_flight:
             self.doing[agent] = "ready"
 
     def event(self, event: events.Event) -> None:
-        for record in self._chronicle.recorder.in_flight.values():
+        for record in self._history.recorder.in_flight.values():
             for agent in (*record.seats, *record.shadows):
                 has_bid = any(agent in lot.sealed for lot in record.lots)
                 self.doing[agent] = (
@@ -62,7 +62,7 @@ class _Play(Watcher):
                 ended = self._starting.run()
             if not self._record:
                 raise InputError(ended.cause or "the run was stopped")
-            steps = stepper.of_round(self._record, self._chronicle.minds())
+            steps = stepper.of_round(self._record, self._history.minds())
             self.result = {"round": round_json(self._record), "steps": steps}
         except (InputError, OSError) as error:
             self.result = {"problem": str(error)}

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from broker.journal import BadEventError
+from broker.journal.store import BadEventError
 from dsl.inputs import InputError
 from protocols.codec import from_json, to_json
-from society.children import start_module
-from society.plan import Plan
-from society.roster import Roster
+from society.processes.children import start_module
+from society.runs.plan import Plan
+from society.runs.roster import Roster
 
 # Long enough for a page that follows the run to hear of its end.
 _LAST_NEWS_SECONDS = 3.0

@@ -9,13 +9,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from urllib.parse import parse_qsl, urlsplit
 
-from broker.journal import BadEventError
+from broker.journal.store import BadEventError
 from dsl.inputs import InputError
 from protocols.codec import to_json
 from society.dashboard.document import served_page
 from society.dashboard.playground import Playground, uploaded_task
 from society.dashboard.site import Site
-from society.roster import Roster
+from society.runs.roster import Roster
 
 MAX_UPLOAD_BYTES = 4 << 20
 _FOLLOW_SECONDS = 0.5

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.library import Library
-from broker.records import RoundRecord
-from broker.replay import Replay
+from broker.journal.replay import Replay
+from broker.reports.records import RoundRecord
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from society.dashboard.comparison import compared
@@ -14,7 +14,7 @@ from society.dashboard.follower import Follower
 from society.dashboard.stepper import Stepper
 from society.experiments.files import files_of, read_record, shipped_protocols
 from society.experiments.result import Result
-from society.views.round_json import round_json
+from society.terminal.round_json import round_json
 
 
 class Site:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from broker.records import RoundRecord
+from broker.reports.records import RoundRecord
 from protocols.grids import PackedGrid
-from society.children import start_module
+from society.processes.children import start_module
 
 
 class Stepper:

@@ -8,14 +8,14 @@ from statistics import fmean
 
 import numpy as np
 
-from broker.records import LotRecord, RoundRecord
-from broker.replay import Replay
-from broker.summary import Summary
+from broker.journal.replay import Replay
+from broker.reports.records import LotRecord, RoundRecord
+from broker.reports.summary import Summary
 from dsl.task import Task
-from society.bootstrap import Scores, paired_interval
 from society.experiments.document import Contrast, Figure, Measure
 from society.experiments.protocol import Protocol
 from society.experiments.result import ArmResult, ContrastResult, FigureResult, Result
+from society.results.bootstrap import Scores, paired_interval
 
 _DECIMALS = 6
 

@@ -6,13 +6,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from broker.journal import BadEventError
-from broker.replay import Replay
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError
 from dsl.inputs import InputError
 from society.api import RunAbortedError
 from society.cluster.runs import run_on_cluster
-from society.launcher import Run
-from society.plan import Plan
+from society.runs.launcher import Run
+from society.runs.plan import Plan
 
 
 @dataclass(frozen=True)

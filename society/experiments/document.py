@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from agents.upbringing import Seed
 from chain.market import DEFAULT_MAX_SEATS
 from protocols.values import Name
-from society.roster import Window
+from society.runs.roster import Window
 
 MAX_SEEDS = 100
 

@@ -18,11 +18,11 @@ from agents.solver import ShowProgress
 from agents.spec import AgentSpec
 from dsl.task import TaskSet
 from protocols.codec import to_json
-from society.children import every_core
+from protocols.version import PACKAGES
 from society.experiments.protocol import Protocol
-from society.plan import Plan
-from society.roster import Roster, load_roster
-from society.version import PACKAGES
+from society.processes.children import every_core
+from society.runs.plan import Plan
+from society.runs.roster import Roster, load_roster
 
 _ROOT = Path(agents.__file__).parents[1]
 

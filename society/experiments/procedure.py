@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from agents.locks import alone_in
+from agents.runtime.locks import alone_in
 from agents.solver import ShowProgress
 from dsl.inputs import InputError
 from society.experiments.analysis import analyse
@@ -15,7 +15,7 @@ from society.experiments.files import Files, read_record, write_record
 from society.experiments.fingerprint import Fingerprint, fingerprint
 from society.experiments.protocol import Protocol, load_protocol
 from society.experiments.result import Result
-from society.plan import plan_for
+from society.runs.plan import plan_for
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from typing import Any
 from agents.library import Library
 from agents.spec import AgentSpec
 from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
-from broker.counterfactual import rules_named
+from broker.reports.counterfactual import rules_named
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
-from society.budgets import budget_seconds
 from society.experiments.document import Arm, Document, Draw
-from society.plan import Choices
-from society.roster import SOCIETIES, Roster, load_roster
+from society.runs.budgets import budget_seconds
+from society.runs.plan import Choices
+from society.runs.roster import SOCIETIES, Roster, load_roster
 
 
 @dataclass(frozen=True)

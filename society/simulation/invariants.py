@@ -29,7 +29,7 @@ class CheckedLedger(LocalLedger):
         return receipt
 
 
-class Inspector:
+class InvariantChecker:
     """Outlives every crash. It sees what becomes durable, and every frame that is sent."""
 
     def __init__(self, run: bytes) -> None:

@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 
 from agents.spec import AgentSpec
 from broker import events
-from broker.journal import chained_rows
-from broker.verify import verify_journal
+from broker.journal.store import chained_rows
+from broker.journal.verify import verify_journal
 from chain.outcomes import LotEnded
 from chain.rules import RULES
 from dsl.task import TaskSet
-from society.plan import Choices, Plan, plan_for
-from society.roster import Roster
-from society.simulation.cast import mirror_tasks
+from society.runs.plan import Choices, Plan, plan_for
+from society.runs.roster import Roster
 from society.simulation.clock import JumpingLoop
+from society.simulation.faulty_bus import FaultRates
+from society.simulation.fixtures import mirror_tasks
 from society.simulation.invariants import hold
-from society.simulation.network import Weather
 from society.simulation.world import Faults, World
 
 _DEADLINE_SECONDS = 15.0
@@ -67,7 +67,7 @@ def _faults(rng: Random) -> Faults:
         return rng.random() * most * (rng.random() < 0.7)
 
     return Faults(
-        Weather(chance(0.3), chance(0.3), chance(0.2)),
+        FaultRates(chance(0.3), chance(0.3), chance(0.2)),
         chance(0.02),
         chance(0.04),
         chance(0.3),
@@ -85,7 +85,7 @@ def _run(plan: Plan, faults: Faults, rng: Random, happened: Counter[str]) -> lis
             happened += world.happened
         verify_journal(world.folder.journal)
         journal = [row.event() for row in chained_rows(world.folder.journal)]
-    hold(journal == world.inspector.durable, "the journal is not what was committed")
+    hold(journal == world.checker.durable, "the journal is not what was committed")
     hold(len(_endings(journal)) == sum(len(task.answers) for task in plan.tasks.tasks), "a lot was never settled")
     return journal
 

@@ -8,21 +8,21 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from random import Random
 
-from agents.player import Player
+from agents.runtime.session import Session
 from agents.spec import AgentSpec, Launch
 from broker import events
-from broker.journal import JournalWriter, chained_rows
-from broker.requester import Requester, local_ledger, repeat_on
-from broker.server import Broker, Office
+from broker.journal.store import JournalWriter, chained_rows
+from broker.server.broker import Broker, BrokerDeps
+from broker.server.requester import Requester, local_ledger, repeat_on
 from chain.local import LocalLedger
 from protocols.connection import Connection
 from protocols.logs import json_log
 from protocols.run_folder import RunFolder
 from protocols.signing import Key
-from society.plan import Plan
-from society.simulation.cast import Guesser
-from society.simulation.invariants import CheckedLedger, Inspector
-from society.simulation.network import Network, SimulatedLink, SimulatedSwitchboard, Weather
+from society.runs.plan import Plan
+from society.simulation.faulty_bus import FaultRates, Network, SimulatedLink, SimulatedTransport
+from society.simulation.fixtures import Guesser
+from society.simulation.invariants import CheckedLedger, InvariantChecker
 
 _LONGEST_PAUSE_SECONDS = 2.0
 _LONGEST_CUT_SECONDS = 25.0
@@ -35,7 +35,7 @@ class Faults:
     The last three are chances in a second.
     """
 
-    weather: Weather = field(default_factory=Weather)
+    rates: FaultRates = field(default_factory=FaultRates)
     crash: float = 0.0
     hang: float = 0.0
     agent_crash: float = 0.0
@@ -61,7 +61,7 @@ class _Journal(JournalWriter):
         if self._uncommitted:
             self._world.may_crash()
             super().commit()
-            self._world.inspector.commit(self._uncommitted)
+            self._world.checker.commit(self._uncommitted)
             self._uncommitted.clear()
 
 
@@ -71,13 +71,13 @@ class World:
     def __init__(self, plan: Plan, faults: Faults, rng: Random) -> None:
         assert plan.out
         self.folder, self.key = RunFolder(plan.out), Key(rng.randbytes(32))
-        self.inspector = Inspector(self.key.public)
+        self.checker = InvariantChecker(self.key.public)
         self.happened: Counter[str] = Counter()
         self._plan, self._faults, self._rng = plan, faults, rng
         self._members = [agent.name for agent in plan.roster.agents]
         self._guests = [f"guest-{number}" for number in range(plan.settings.wait_for)]
         self._keys = {name: Key(rng.randbytes(32)) for name in (*self._members, *self._guests)}
-        self._network = Network(rng, faults.weather, self._tap)
+        self._network = Network(rng, faults.rates, self._tap)
         self._processes: dict[str, tuple[SimulatedLink, asyncio.Task[None]]] = {}
         self._connection: Connection | None = None
         self._broker: Broker | None = None
@@ -110,9 +110,9 @@ class World:
         ledger = CheckedLedger(local_ledger(plan.settings).market)
         with closing(_Journal(self)) as journal:
             requester = Requester(tasks, plan.settings.blind, self.key, ledger)
-            log, switchboard = json_log(io.StringIO()), SimulatedSwitchboard(self._network)
-            office = Office(self.key, journal, requester, self.folder.connection, log, lambda _: None, switchboard)
-            self._broker = Broker(started, office, self._past(ledger))
+            log, transport = json_log(io.StringIO()), SimulatedTransport(self._network)
+            deps = BrokerDeps(self.key, journal, requester, self.folder.connection, log, lambda _: None, transport)
+            self._broker = Broker(started, deps, self._past(ledger))
             for name in self._members:
                 self._start(name)
             await self._broker.serve(lambda: events.RunClosed(0.0, 0.0, 0.0, 0.0))
@@ -141,10 +141,10 @@ class World:
             with suppress(FileNotFoundError):
                 self._connection = Connection.load(self.folder.connection)
         await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
-        player = Player(launch, [solver], solver.think, lambda _: None)
+        session = Session(launch, [solver], solver.think, lambda _: None)
         welcome, state_dir = self._connection.welcome(key.public, name), self.folder.state(name)
         # A guest's process, and so its solver, outlasts a stop.
-        while not (await player.take_part(link, welcome, key, state_dir)).complete and not is_member:
+        while not (await session.take_part(link, welcome, key, state_dir)).complete and not is_member:
             await asyncio.sleep(self._rng.random())
 
     async def _make_mischief(self) -> None:
@@ -157,7 +157,7 @@ class World:
             if self._broker and name in self._processes and self._befalls("agent crashes", faults.agent_crash):
                 self._kill(name)
                 if name in self._members:
-                    self._broker.attendance.expect(name)
+                    self._broker.liveness.expect(name)
                 self._start(name)
             if self._befalls("cuts", faults.cut):
                 cut.add(name.encode())
@@ -166,7 +166,7 @@ class World:
                 )
 
     def _tap(self, route: bytes, frame: bytes) -> None:
-        self.inspector.tap(route, frame)
+        self.checker.tap(route, frame)
         if frame.startswith(self.key.public):
             self.may_crash()
 

@@ -10,12 +10,12 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
-from broker.counterfactual import rules_named
+from broker.reports.counterfactual import rules_named
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
-from society.budgets import budget_seconds
-from society.plan import Choices, Plan, plan_for
-from society.roster import Roster, load_roster
+from society.runs.budgets import budget_seconds
+from society.runs.plan import Choices, Plan, plan_for
+from society.runs.roster import Roster, load_roster
 
 MAX_RUNS = 10_000
 _NOT_EMPTY = Meta(min_length=1)

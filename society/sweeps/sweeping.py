@@ -9,20 +9,20 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agents.locks import alone_in
-from broker.replay import Replay
-from broker.summary import Summary
-from broker.tables import Row
+from agents.runtime.locks import alone_in
+from broker.journal.replay import Replay
+from broker.reports.summary import Summary
+from broker.reports.tables import Row
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
 from society.experiments.batch import Runner
 from society.experiments.files import read_record, write_record
 from society.experiments.fingerprint import plan_digest
-from society.exports import write_csv
-from society.launcher import Launcher
+from society.results.exports import write_csv
+from society.runs.launcher import Launcher
 from society.sweeps.design import Design, load_design
 from society.sweeps.table import SweepRow, tabulate
-from society.views.plots import cost_plot
+from society.terminal.plots import cost_plot
 
 _RUN_COLUMNS = ("society", "rules", "budget_seconds", "seed", "tasks", "pass_at_2", "cpu_seconds_per_task")
 

@@ -7,9 +7,9 @@ from statistics import fmean
 
 import numpy as np
 
-from broker.replay import Replay
-from broker.summary import Summary
-from society.bootstrap import Scores, paired_interval
+from broker.journal.replay import Replay
+from broker.reports.summary import Summary
+from society.results.bootstrap import Scores, paired_interval
 from society.sweeps.design import Design
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from agents.bidding import Bidder
 from agents.cache import cached_weights
 from agents.network import gradients, initial_weights, logits
 from agents.paper.features import features
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import INITIAL_SEED, WIDTHS, draw_traces
 from agents.raising import solver_for
+from agents.runtime.bidding import Bidder
 from agents.solver import Job
 from agents.upbringing import Catalogue, Mapfit, Paper, PaperCurriculum
 from chain.rules import RULES

@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from agents.bidding import Bidder
+from agents.runtime.bidding import Bidder
 from agents.solver import Candidate, Solution
 from broker import events
-from broker.core import Core
-from broker.journal import JournalWriter
-from broker.requester import Requester, local_ledger
+from broker.journal.store import JournalWriter
+from broker.machine.state import BrokerState
+from broker.server.requester import Requester, local_ledger
 from chain.rules import RULES
 from protocols.messages import Commit, Join, RoundOpened
 from protocols.signing import Key, open_frame
@@ -45,7 +45,7 @@ class Harness:
         self.tasks, self.key = tasks, Key()
         self.keys = {name: Key() for name in members}
         started = run_started(self.key, tasks, {name: key.public for name, key in self.keys.items()}, **settings)
-        self.core, self.ledger = Core(started), local_ledger(started.settings)
+        self.core, self.ledger = BrokerState(started), local_ledger(started.settings)
         self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger)
         self.journal, self.sealed, self.number = [(started, 0)], {}, 0
         self._follow()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from broker import events
-from broker.replay import Replay
+from broker.journal.replay import Replay
 from chain.outcomes import RefusalError
 from protocols.codec import to_json, to_msgpack
 from protocols.commitments import answer_commitment

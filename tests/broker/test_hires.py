@@ -1,11 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from agents import hiring
 from agents.packing import packed_puzzle
+from agents.runtime import hiring
 from agents.solver import Candidate, Solution, SubTask
 from broker import events
-from broker.replay import Replay
+from broker.journal.replay import Replay
 from chain.outcomes import RefusalError
 from protocols.codec import to_json
 from protocols.messages import Deliver, HelpGiven, HelpWanted, Hire, Leave, RoundSettled
@@ -58,9 +58,9 @@ def test_only_a_judge_is_sent_rivals_and_only_it_can_read_them():
         harness.send("a", replace(hire, helper="c"))
     harness.send("a", hire)
     [wanted] = announced(harness, HelpWanted)
-    [[rival]] = hiring.errand(wanted, harness.keys["b"], held_out=False).rivals
+    [[rival]] = hiring.hired_job(wanted, harness.keys["b"], held_out=False).rivals
     assert rival.tolist() == TASK.answers[0].tolist()
-    assert hiring.errand(wanted, harness.keys["c"], held_out=False) is None
+    assert hiring.hired_job(wanted, harness.keys["c"], held_out=False) is None
 
 
 def test_only_the_hirer_can_read_what_the_helper_found(hired):

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 
 from broker import events
-from broker.pacer import Pacer
+from broker.server.pacer import Pacer
 from dsl.inputs import InputError
 from protocols.signing import Key
-from society.budgets import duration_seconds
+from society.runs.budgets import duration_seconds
 from tests.broker.harness import run_started
 from tests.support import flip_task
 

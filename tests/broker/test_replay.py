@@ -4,9 +4,10 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from broker import events, seals
-from broker.journal import BadEventError, row_hash
-from broker.replay import Replay
+from broker import events
+from broker.journal import signatures
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError, row_hash
 from chain.outcomes import LotEnded
 from dsl.inputs import InputError
 from protocols.messages import Commit
@@ -105,8 +106,8 @@ def test_a_signature_stands_for_the_unsigned_events_before_it(tmp_path):
 
 def test_a_long_journals_signatures_are_checked_apart_with_the_same_result(replay, monkeypatch):
     here = replay.verify()
-    monkeypatch.setattr(seals, "_LONG_JOURNAL_BYTES", 0)
-    monkeypatch.setattr(seals, "check_seals", None)
+    monkeypatch.setattr(signatures, "_LONG_JOURNAL_BYTES", 0)
+    monkeypatch.setattr(signatures, "check_signatures", None)
     assert replay.verify() == here
     edit(replay, "UPDATE events SET signature = zeroblob(64) WHERE seq = 30")
     assert first_bad(replay)[0] == 30

@@ -9,12 +9,14 @@ import pytest
 import zmq
 from msgspec.structs import replace
 
-from agents.bus_client import BusClient
-from agents.links import BrokerGoneError, LocalLink
-from broker import attendance, events, server
-from broker.journal import JournalWriter
-from broker.replay import Replay
-from broker.requester import Requester, local_ledger
+from agents.runtime.bus_client import BusClient
+from agents.runtime.links import BrokerGoneError, LocalLink
+from broker import events
+from broker.journal.replay import Replay
+from broker.journal.store import JournalWriter
+from broker.server import liveness
+from broker.server.broker import Broker, BrokerDeps
+from broker.server.requester import Requester, local_ledger
 from protocols.connection import Connection, admission
 from protocols.logs import json_log
 from protocols.messages import BidsClosed, Commit, Join, Leave, RoundOpened, RoundSettled, RunOver
@@ -30,7 +32,7 @@ async def serving(path, **settings):
     started = run_started(key, tasks, {}, **{"wait_for": 1, "window": 1, **settings})
     requester = Requester(tasks, False, key, local_ledger(started.settings))
     journal, log = JournalWriter(folder.journal, key), json_log(io.StringIO())
-    broker = server.Broker(started, server.Office(key, journal, requester, folder.connection, log, seen.extend))
+    broker = Broker(started, BrokerDeps(key, journal, requester, folder.connection, log, seen.extend))
     task = asyncio.create_task(broker.serve(lambda: events.RunClosed(0.0, 0.0, 0.0, 0.0)))
     async with asyncio.timeout(60):
         while not folder.connection.exists():
@@ -94,7 +96,7 @@ async def test_rubbish_and_strangers_do_not_disturb_a_run(tmp_path):
 
 
 async def test_an_agent_taken_for_dead_joins_again_by_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(attendance, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(liveness, "SILENCE_SECONDS", 0.3)
     async with serving(tmp_path, wait_for=2) as (connection, seen), client(connection):
         while len(kinds := [type(event) for event in seen if type(event) in (events.Heard, events.Departed)]) < 3:
             await asyncio.sleep(0.02)

@@ -5,7 +5,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from broker.journal import JournalWriter, chained_rows
+from broker.journal.store import JournalWriter, chained_rows
 from protocols.codec import to_json
 from society import replay, run
 from society.dashboard.server import MAX_UPLOAD_BYTES

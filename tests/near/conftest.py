@@ -13,7 +13,7 @@ from chain.near.costs import NEAR
 from chain.near.rpc import key_text
 from protocols.signing import Key
 from society import Near
-from society.near import with_operator
+from society.near.connect import with_operator
 from tests.near.node import Node, serving
 from tests.near.runtime import Runtime
 from tests.support import society, write_json

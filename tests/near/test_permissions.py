@@ -17,8 +17,8 @@ from protocols.commitments import answer_commitment
 from protocols.signing import Key
 from protocols.values import Amount
 from society import InputError, Near
-from society.near import read_key
-from society.network import yocto
+from society.near.connect import read_key
+from society.near.settings import yocto
 from tests.chain.auction import RIGHT, SALT
 from tests.near.market import funded, lot_calls
 from tests.near.vm import Wasmtime

@@ -14,9 +14,9 @@ from py_near import transactions as actions
 
 import society
 from broker.events import Transacted
-from broker.journal import chained_rows
+from broker.journal.store import chained_rows
 from chain.near.costs import NEAR
-from society.network import rpc_address
+from society.near.settings import rpc_address
 from tests.near.borsh import read_transaction
 from tests.near.node import error_reply
 from tests.support import EXAMPLES, flip_task, task_json, write_json

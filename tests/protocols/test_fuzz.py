@@ -10,8 +10,8 @@ import msgpack
 import pytest
 
 from broker import events
-from broker.journal import BadEventError, row_hash
-from broker.replay import Replay
+from broker.journal.replay import Replay
+from broker.journal.store import BadEventError, row_hash
 from chain.outcomes import RefusalError
 from dsl.inputs import InputError
 from protocols.codec import MalformedError

@@ -16,8 +16,8 @@ import psutil
 
 import society
 from broker import events
-from broker.guests import GuestList
-from broker.journal import BadEventError, chained_rows
+from broker.journal.store import BadEventError, chained_rows
+from broker.server.guests import GuestList
 from examples.client import Client
 from protocols.codec import to_json
 from protocols.signing import read_frame

@@ -46,7 +46,7 @@ def roster_of(folder, source, **keys):
 
 
 def bids_sealed(out, agent):
-    return sum(agent in record.answered for record in api.replay(out).chronicle().recorder.in_flight.values())
+    return sum(agent in record.answered for record in api.replay(out).history().recorder.in_flight.values())
 
 
 def slashes(out):

@@ -10,8 +10,8 @@ from agents.minds.memory import Memory
 from agents.solver import Candidate, Lesson, Solution
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle, Task
-from society.launcher import Launcher
-from society.plan import make_plan
+from society.runs.launcher import Launcher
+from society.runs.plan import make_plan
 from tests.support import flip_task, raised, task_json, write_json
 from tests.support import society as command
 

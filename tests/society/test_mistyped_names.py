@@ -5,7 +5,7 @@ import pytest
 from agents.upbringing import load_upbringing
 from dsl.inputs import InputError
 from society.experiments.protocol import load_protocol
-from society.roster import load_roster
+from society.runs.roster import load_roster
 from society.sweeps.design import load_design
 
 AGENT = '[[agent]]\nname = "a"\nupbringing = "geo"\n'

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import society
-from broker.records import LotRecord, RoundRecord
-from broker.sharing import shares
+from broker.reports.records import LotRecord, RoundRecord
+from broker.reports.sharing import shares
 from chain.outcomes import LotEnded
 from protocols.calls import RevealBid
 from protocols.messages import Opening

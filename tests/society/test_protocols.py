@@ -6,10 +6,10 @@ import pytest
 from msgspec import structs
 
 from dsl.inputs import InputError
-from society.bootstrap import paired_interval
 from society.experiments.files import Files, read_record, write_record
 from society.experiments.fingerprint import Fingerprint
 from society.experiments.protocol import load_protocol
+from society.results.bootstrap import paired_interval
 from tests.support import flip_tasks_file, society
 
 PROTOCOL = """

@@ -19,8 +19,8 @@ from zmq.utils.monitor import recv_monitor_message
 import society as api
 from agents.spec import read_invite
 from broker import events
-from broker.guests import GuestList
-from broker.journal import chained_rows
+from broker.journal.store import chained_rows
+from broker.server.guests import GuestList
 from protocols.allowance import REQUESTS_A_SECOND, REQUESTS_AT_ONCE
 from protocols.codec import to_json
 from protocols.messages import JOINS_TOO_OFTEN, Commit, Join, Leave, Poll
@@ -214,7 +214,9 @@ def test_a_gate_that_dies_is_started_again_and_a_revoked_guest_is_put_out(tmp_pa
     ada = start("attach", host.invite("ada"), "--solver", FLIPS)
     run = start(*host.run(tmp_path / "run", 3, wait_for=1))
     ada.wait_for("joined")
-    next(each for each in psutil.Process(run.process.pid).children() if "broker.gate" in each.cmdline()).kill()
+    next(
+        each for each in psutil.Process(run.process.pid).children() if "broker.server.gate" in each.cmdline()
+    ).kill()
     host.allow(1)
     ada.wait_for("round 1: 1 bid")
     assert society("invite", "ada", "--revoke", "--guests", host.guests.folder).returncode == 0

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 import society
-from society import members
-from society.agent_process import MAX_RESTARTS
+from society.processes import supervisor
+from society.processes.agent_process import MAX_RESTARTS
 from tests.society.kills import Gauntlet, outcome
 from tests.support import EXAMPLES, agents_by_name, flip_tasks_file, wait_until
 from tests.support import society as command
@@ -126,7 +126,7 @@ def test_one_that_keeps_crashing_is_given_up_on(tmp_path, halted):
 
 
 def test_a_member_that_hangs_as_it_loads_stops_the_run_with_its_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(members, "LOADING_SECONDS", 0)
+    monkeypatch.setattr(supervisor, "LOADING_SECONDS", 0)
     (tmp_path / "hangs.py").write_text("import time\ntime.sleep(600)")
     (tmp_path / "roster.toml").write_text('[[agent]]\nname = "x"\nsolver = "hangs.py:solve"')
     with pytest.raises(society.RunAbortedError, match="agent x did not load in 1 seconds"):

@@ -2,7 +2,7 @@ import pytest
 
 from agents.raising import weights_of
 from dsl.inputs import InputError
-from society.roster import load_roster
+from society.runs.roster import load_roster
 
 AGENT = '[[agent]]\nname = "a"\nupbringing = "cells"\n'
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from agents.notebook import Notebook
-from broker.server import Broker
+from agents.runtime.state_store import StateStore
+from broker.server.broker import Broker
 from chain.market import Market
 from society.simulation.trials import try_seed
 from tests.support import society
@@ -24,7 +24,7 @@ def acknowledge_early(broker, flush=Broker._flush):
     flush(broker)
 
 
-def forget_lessons(notebook, *news, settle=Notebook.settle):
+def forget_lessons(notebook, *news, settle=StateStore.settle):
     notebook._lesson_file.add = lambda _: None
     settle(notebook, *news)
 
@@ -38,8 +38,8 @@ def pay_extra(market, account, amount, credit=Market._credit):
     [
         (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
         (Market, "_credit", pay_extra, "money was made or lost"),
-        (Notebook, "settle", forget_lessons, "differ from those of a run without faults"),
-        (Notebook, "note", lambda *_: None, "differ from those of a run without faults"),
+        (StateStore, "settle", forget_lessons, "differ from those of a run without faults"),
+        (StateStore, "note", lambda *_: None, "differ from those of a run without faults"),
     ],
 )
 def test_it_catches_a_planted_fault(monkeypatch, owner, method, fault, breach):

@@ -1,6 +1,6 @@
 import ast
 
-from society.views.programs import laid_out
+from society.terminal.programs import laid_out
 
 
 def test_a_long_program_is_laid_out_and_means_the_same():

@@ -1,0 +1,156 @@
+"""Reading a run back from its journal alone."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import wraps
+from itertools import islice
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from broker.events import RunStarted
+from broker.journal.store import chained_rows, round_rows
+from broker.journal.verify import Verification, blaming, verify_journal
+from broker.reports.counterfactual import Counterfactual, Resettler, rules_named
+from broker.reports.records import Recorder, RoundRecord
+from broker.reports.run_history import RunHistory
+from broker.reports.submissions import attempts_of, attempts_without, submission_entries
+from broker.reports.summary import Summary
+from broker.reports.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
+from dsl.inputs import InputError, brief
+from dsl.submission import Rows
+from protocols.grids import PackedGrid
+from protocols.run_folder import RunFolder
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _blaming_the_journal(read: Callable[Concatenate["Replay", P], T]) -> Callable[Concatenate["Replay", P], T]:
+    @wraps(read)
+    def guarded(replay: "Replay", /, *arguments: P.args, **options: P.kwargs) -> T:
+        with blaming(replay.journal):
+            return read(replay, *arguments, **options)
+
+    return guarded
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A run, finished or not. Each method reads the journal afresh, and checks the hashes on the way."""
+
+    journal: Path
+
+    @classmethod
+    def of(cls, path: Path) -> "Replay":
+        """`path` is a run's folder or a journal by itself."""
+        if not path.exists():
+            raise InputError(f"{path}: no such run folder or journal")
+        return cls(RunFolder(path).journal if path.is_dir() else path)
+
+    @property
+    def name(self) -> str:
+        """Its folder's, or the file's if that was renamed."""
+        path = self.journal.resolve()
+        return path.parent.name if path == RunFolder(path.parent).journal else path.name
+
+    def started(self) -> RunStarted:
+        return self._read()[0].started
+
+    @_blaming_the_journal
+    def summary(self) -> Summary:
+        return self.history().summary()
+
+    def rounds(self, unseal: bool = False) -> Iterator[RoundRecord]:
+        """The settled rounds in order, but for the held-out ones."""
+        return (record for record in self._read()[1] if unseal or not record.held_out)
+
+    @_blaming_the_journal
+    def round(self, number: int, unseal: bool = False) -> RoundRecord:
+        first, *rows = round_rows(self.journal, min(max(1, number), 2**62))
+        started = cast(RunStarted, first.event())
+        if number < 1 or (number > len(started.tasks) and not started.settings.outer):
+            raise InputError(f"{self.journal}: no round {number}; the rounds are 1 to {len(started.tasks)}")
+        recorder = Recorder(started.run)
+        record = next(filter(None, (recorder.apply(row.event()) for row in rows)), None)
+        if record is None:
+            raise InputError(f"{self.journal}: round {number} has not settled")
+        if record.held_out and not unseal:
+            raise InputError(f"{self.journal}: round {number} is a held-out task; --unseal shows it")
+        return record
+
+    @_blaming_the_journal
+    def tables(self, unseal: bool = False) -> dict[str, list[Row]]:
+        """`lots`, `bids`, `payments` and `agents`, each as rows that `pandas.DataFrame` takes."""
+        tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+        for name, row in self.table_rows(unseal):
+            tables[name].append(row)
+        return tables
+
+    def table_rows(self, unseal: bool) -> Iterator[tuple[str, Row]]:
+        history, rounds = self._read()
+        yield from rows_of_rounds(record for record in rounds if unseal or not record.held_out)
+        yield from rows_of_agents(history.summary())
+
+    @_blaming_the_journal
+    def submission(
+        self, agent: str | None = None, without: Collection[str] = ()
+    ) -> dict[str, list[dict[str, Rows]]]:
+        """The society's; or one agent's own guesses; or the society's had some agents never bid."""
+        history, rounds = self.history(), self.rounds(unseal=True)
+        names = [join.name for join in history.joins()]
+        without = [without] if isinstance(without, str) else without
+        if agent is not None and without:
+            raise InputError("choose one agent, or leave agents out; not both")
+        for unknown in {*without, agent} - {*names, None}:
+            raise InputError(f"{self.journal}: no agent {brief(unknown)}; there are {', '.join(names)}")
+        attempts: dict[str, list[tuple[PackedGrid, ...]]] = {
+            each.task_id: [()] * each.tests for each in history.listings
+        }
+        if agent:
+            attempts.update(attempts_of(rounds, agent))
+        elif without:
+            attempts.update(attempts_without(rounds, without, history.started.settings))
+        else:
+            attempts.update((record.task_id, [lot.attempts for lot in record.lots]) for record in rounds)
+        return {task_id: submission_entries(lots) for task_id, lots in attempts.items()}
+
+    def verify(self) -> Verification:
+        """Raises `BadEventError`, which names the first bad event."""
+        return verify_journal(self.journal)
+
+    @_blaming_the_journal
+    def under(self, rules: str) -> Counterfactual:
+        """What the same bids would have earned under these rules."""
+        history, rounds = self._read()
+        resettler = Resettler(history.started.settings, rules_named(rules))
+        for record in rounds:
+            resettler.add(record)
+        return resettler.result()
+
+    @_blaming_the_journal
+    def round_under(self, number: int, rules: str, unseal: bool = False) -> RoundRecord:
+        """One round, with its attempts and payments as they would have been under these rules."""
+        wanted = self.round(number, unseal)
+        history, rounds = self._read()
+        resettler = Resettler(history.started.settings, rules_named(rules))
+        for record in islice(rounds, number - 1):
+            resettler.add(record)
+        for lot, ended in zip(wanted.lots, resettler.add(wanted), strict=True):
+            lot.ended = ended
+        return wanted
+
+    def history(self) -> RunHistory:
+        history, rounds = self._read()
+        for _ in rounds:
+            pass
+        return history
+
+    def _read(self) -> tuple[RunHistory, Iterator[RoundRecord]]:
+        rows = chained_rows(self.journal)
+        history = RunHistory(cast(RunStarted, next(rows).event()))
+
+        def rounds() -> Iterator[RoundRecord]:
+            with blaming(self.journal):
+                yield from filter(None, (history.apply(row.event()) for row in rows))
+
+        return history, rounds()

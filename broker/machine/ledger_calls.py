@@ -1,0 +1,92 @@
+"""What a run asks of its ledger: accounts, funds, and each call with its nonce. It does no I/O."""
+
+from collections import Counter, deque
+
+from broker import events
+from broker.machine.instructions import Admit, Instruction, Reach, Submit
+from broker.machine.round import Round
+from chain.ledger import Transaction
+from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
+from chain.outcomes import require
+from chain.rules import RULES
+from protocols import calls
+from protocols.commitments import task_digest
+from protocols.messages import Endorsement
+from protocols.values import BROKER_NAME, Amount
+
+_LOCAL_PERIOD_BLOCKS = 2
+# A nested society cannot know how many lots will come, so it is funded for this many.
+_NESTED_LOTS = 10**9
+
+
+class LedgerCalls:
+    """It adds to the state machine's `instructions`. `height` is the last block that the ledger told of."""
+
+    def __init__(self, started: events.RunStarted, instructions: deque[Instruction]) -> None:
+        self.height = 0
+        self._settings = settings = started.settings
+        self._instructions = instructions
+        self._nonces: Counter[str] = Counter()
+        self._lot_count = _NESTED_LOTS if settings.outer else sum(listing.tests for listing in started.tasks)
+        self._next_lot = settings.chain.first_lot if settings.chain else 0
+        self._stake = RULES[settings.rules].stake(settings.bounty, 1)
+        # Each round that closes ahead takes a block of the oldest's time for reveals.
+        ahead = settings.window * settings.closes_ahead
+        self._period = settings.chain.period_blocks if settings.chain else _LOCAL_PERIOD_BLOCKS + ahead
+
+    def open_account(self, name: str, chain_key: bytes = b"") -> None:
+        if self._settings.chain:
+            self._instructions.append(Admit(name, chain_key))
+            return
+        if name != BROKER_NAME:
+            self.submit(0, name, calls.RegisterAgent(Amount(self._stake)))
+        self.fund(name, 0)
+
+    def fund(self, account: str, balance: int) -> None:
+        """For every lot of the run."""
+        each = self._settings.bounty if account == BROKER_NAME else self._stake
+        if (lacking := each * self._lot_count - balance) > 0:
+            self.submit(0, account, calls.Deposit(Amount(lacking)))
+
+    def post(self, offer: events.TaskOffered) -> tuple[int, ...]:
+        """Returns the lots' numbers."""
+        settings, lots = self._settings, range(self._next_lot, self._next_lot + len(offer.puzzle.test_inputs))
+        self._next_lot = lots.stop
+        # Each round ahead moves the local clock on by at most a period and a block. A chain's waits for nobody.
+        deadline = self.height + (MAX_PERIOD_BLOCKS if settings.chain else settings.window * (self._period + 1))
+        for lot, grid, commitment in zip(lots, offer.puzzle.test_inputs, offer.answer_commitments, strict=True):
+            terms = (settings.bounty, task_digest(offer.puzzle, grid), commitment, offer.seats, deadline)
+            self.submit(offer.round, BROKER_NAME, calls.PostTask(lot, *terms, self._period, self._period))
+        return tuple(lots)
+
+    def close_bids(self, round_: Round) -> None:
+        """Reveals must come in a later block."""
+        round_.closed_at = self.height
+        for lot in round_.lots:
+            self.submit(round_.number, BROKER_NAME, calls.CloseBids(lot))
+        self._instructions.append(Reach(self.height + 1))
+
+    def has_block_to_spare(self, round_: Round) -> bool:
+        """Whether its reveals would still be in time in the next block."""
+        return self.height < round_.closed_at + self._period
+
+    def wait_out_reveals(self, round_: Round) -> None:
+        opened_at = self.height if self._settings.chain else round_.closed_at + 1
+        self._instructions.append(Reach(opened_at + self._period))
+
+    def settle(self, round_: Round, salts: tuple[bytes, ...]) -> None:
+        for lot, answer, salt in zip(round_.lots, round_.answers, salts, strict=True):
+            self.submit(round_.number, BROKER_NAME, calls.Settle(lot, answer, salt))
+
+    def take_receipt(self, event: events.Transacted) -> None:
+        """Raises `RefusalError` if the run cannot go on."""
+        call, refusal, self.height = event.transaction.call, event.receipt.refusal, event.receipt.height
+        if isinstance(call, calls.Settle) and refusal == SETTLING_IS_OVER:
+            # The chain went on while the broker was down.
+            self.submit(event.round, BROKER_NAME, calls.Timeout(call.lot))
+        elif refusal:
+            require(event.transaction.caller != BROKER_NAME, f"the ledger refused the broker: {refusal}")
+
+    def submit(self, number: int, caller: str, call: calls.Call, endorsement: Endorsement | None = None) -> None:
+        self._nonces[caller] += 1
+        self._instructions.append(Submit(number, Transaction(caller, self._nonces[caller], call, endorsement)))

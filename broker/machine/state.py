@@ -1,0 +1,249 @@
+"""The broker as a state machine. Events go in; instructions and announcements come out. It does no I/O.
+
+While `instructions` is not empty, the next event must answer the first of them. Otherwise it is an
+input: a request that `check` has accepted, a departure, a missed deadline or the order to stop.
+
+The window of rounds. One round at a time would idle the fast agents while the slowest thinks. Letting each round
+end when it likes would make reputations, and so results, depend on timing. So up to `window` rounds take bids at
+once, but they close and settle in order, and a new task is posted at the very moment that the oldest settles. Task
+n therefore sees the reputations left by task n − window, however fast or slow the agents are.
+"""
+
+from collections import deque
+
+from broker import events
+from broker.machine.instructions import Instruction, OfferTask, OpenAnswers
+from broker.machine.ledger_calls import LedgerCalls
+from broker.machine.membership import Membership
+from broker.machine.round import Round, RoundState
+from chain.near.transactions import name_problem
+from chain.outcomes import RefusalError, require
+from dsl.named_sets import NOT_TO_LEARN
+from protocols import calls
+from protocols.messages import (
+    RUN_IS_OVER,
+    Announcement,
+    BidsClosed,
+    Commit,
+    Deliver,
+    HelpGiven,
+    Hire,
+    Join,
+    Leave,
+    Reveal,
+    RoundOpened,
+    RunOver,
+    market_calls,
+)
+from protocols.signing import Letter, read_frame
+from protocols.values import BROKER_NAME
+
+
+class BrokerState:
+    def __init__(self, started: events.RunStarted) -> None:
+        self.settings = started.settings
+        self.membership = Membership(started.members, started.settings.max_seats)
+        self.instructions: deque[Instruction] = deque()
+        self.announcements: list[Announcement] = []
+        self.rounds_offered = 0
+        self._rounds_closed = 0
+        self.status: events.Status | None = None
+        self.closed = False
+        self.launch = 0
+        self._present_at_stop: tuple[str, ...] = ()
+        self._run = started.run
+        self.listings = list(started.tasks)
+        self._rounds: dict[int, Round] = {}
+        self._ledger_calls = LedgerCalls(started, self.instructions)
+        self._ledger_calls.open_account(BROKER_NAME)
+
+    @property
+    def finished(self) -> bool:
+        return self.rounds_offered == len(self.listings) and not self._rounds
+
+    @property
+    def deadline(self) -> events.DeadlineMissed | None:
+        """The event to apply if the present wait goes on too long."""
+        oldest = next(iter(self._rounds.values()), None)
+        if oldest is None or self.instructions:
+            return None
+        return events.DeadlineMissed(oldest.number, oldest.phase)
+
+    def check(self, letter: Letter) -> str | None:
+        """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
+        message = letter.message
+        require(not self.status or isinstance(message, Leave), RUN_IS_OVER)
+        if isinstance(message, Join):
+            self.membership.check_join(letter.sender, message)
+            if self.settings.chain and not message.shadow:
+                require(message.chain_key, "on NEAR, an agent joins with a chain_key")
+                require(not (problem := name_problem(message.name, self.settings.market)), problem)
+            return message.name if self.membership.is_news(message.name, letter.number) else None
+        agent = self.membership.name_of(letter.sender)
+        if isinstance(message, Leave):
+            is_stale = message.farewell and not self.status
+            return agent if self.membership.is_news(agent, letter.number) and not is_stale else None
+        if self.settings.chain and isinstance(message, Hire | Commit | Reveal):
+            require(len(letter.endorsements) == len(self._calls(agent, message)), "endorse each call, once")
+        if isinstance(message, Hire):
+            is_new = self._in_flight(message.round).check_hire(agent, message, self.settings)
+            require(not is_new or self.membership.helps(message.helper), "the helper has gone, or takes no hires")
+            is_fit = not message.rivals or self.membership.judges([message.helper])
+            require(not is_new or is_fit, "the helper does not judge")
+            return agent if is_new else None
+        if isinstance(message, Deliver):
+            return agent if self._in_flight(message.round).check_delivery(agent, message) else None
+        if isinstance(message, Commit):
+            return agent if self._in_flight(message.round).check_commit(agent, message) else None
+        if isinstance(message, Reveal):
+            return agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
+        raise RefusalError("this is not a request")
+
+    def apply(self, event: events.Event, letter: Letter | None = None) -> None:
+        """`letter` spares reading a `Heard` frame again."""
+        if self.instructions:
+            self.instructions.popleft()
+        match event:
+            case events.Heard():
+                self._hear(event.agent, letter or read_frame(event.frame, self._run))
+            case events.Departed():
+                self._part_with(event.agent)
+            case events.DeadlineMissed(phase="hires"):
+                self.announcements += self._rounds[event.round].end_hires()
+            case events.DeadlineMissed():
+                self._rounds[event.round].expired = True
+            case events.Admitted():
+                self._ledger_calls.height = event.standing.height
+                self._ledger_calls.fund(event.agent, event.standing.balance)
+            case events.TaskArrived():
+                self.listings.append(event.listing)
+            case events.TaskOffered():
+                self._rounds[event.round] = Round(event, self._ledger_calls.post(event))
+                self.rounds_offered = event.round
+            case events.Transacted():
+                self._ledger_calls.take_receipt(event)
+                if event.round and not event.receipt.refusal:
+                    self._rounds[event.round].note(event.transaction.call, event.receipt.outcome)
+            case events.BlockReached():
+                self._ledger_calls.height = event.height
+            case events.AnswersOpened():
+                round_ = self._rounds[event.round]
+                round_.answers = (None,) * len(round_.lots) if self.settings.blind else event.answers
+                self._ledger_calls.settle(round_, event.salts)
+            case events.RunStopped():
+                self.status, self._present_at_stop = event.status, self.membership.present()
+                self.announcements.append(RunOver(event.status == "complete", self.launch))
+            case events.RunClosed():
+                self.closed = True
+            case events.RunResumed():
+                self.status, self.closed, self.launch = None, False, self.launch + 1
+                self.membership.recall(self._present_at_stop)
+        while not self.instructions and not self.status and self._step():
+            pass
+
+    def _in_flight(self, number: int) -> Round:
+        require(number <= self.rounds_offered, "there is no such round")
+        require(number in self._rounds, "late: the round is over")
+        return self._rounds[number]
+
+    def _hear(self, agent: str, letter: Letter) -> None:
+        match letter.message:
+            case Join() as join:
+                if not join.shadow and not self.membership.has_joined(agent):
+                    self._ledger_calls.open_account(agent, join.chain_key or b"")
+                self.membership.join(letter.sender, letter.number, join)
+            case Leave():
+                self._part_with(agent, letter.number)
+            case Hire() as hire:
+                self.announcements.append(self._rounds[hire.round].open_hire(agent, letter.sender, hire))
+                self._forward(agent, hire, letter)
+            case Deliver() as delivery:
+                self._rounds[delivery.round].open_hires.remove(delivery.hirer)
+                self.announcements.append(HelpGiven(delivery.round, delivery.hirer, delivery.parcel))
+            case Commit() as commit:
+                self._rounds[commit.round].commits[agent] = commit
+                del self._rounds[commit.round].awaited[agent]
+                self._forward(agent, commit, letter)
+            case Reveal() as reveal:
+                self._rounds[reveal.round].reveals[agent] = reveal
+                del self._rounds[reveal.round].awaited[agent]
+                self._forward(agent, reveal, letter)
+
+    def _part_with(self, agent: str, number: int = 0) -> None:
+        self.membership.leave(agent, number)
+        for round_ in () if self.status else self._rounds.values():
+            self.announcements += round_.end_hires(agent)
+
+    def _calls(self, agent: str, request: Hire | Commit | Reveal) -> tuple[calls.Call, ...]:
+        round_ = self._in_flight(request.round)
+        return market_calls(request, round_.lots) if agent in round_.offer.seats else ()
+
+    def _forward(self, agent: str, request: Hire | Commit | Reveal, letter: Letter) -> None:
+        for place, call in enumerate(self._calls(agent, request)):
+            endorsement = letter.endorsements[place] if self.settings.chain else None
+            self._ledger_calls.submit(request.round, agent, call, endorsement)
+
+    def _step(self) -> bool:
+        """Takes the one step that is due, if any is."""
+        newest = self._rounds.get(self.rounds_offered)
+        if newest and newest.state is RoundState.POSTING:
+            self._announce_opened(newest)
+        elif self._may_offer():
+            seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
+            self.instructions.append(OfferTask(self.rounds_offered + 1, seats, shadows))
+        else:
+            oldest = next(iter(self._rounds.values()), None)
+            return oldest is not None and (self._advance(oldest) or self._close_ahead(oldest))
+        return True
+
+    def _may_offer(self) -> bool:
+        begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
+        return begun and self.rounds_offered < len(self.listings) and len(self._rounds) < self.settings.window
+
+    def _close_ahead(self, oldest: Round) -> bool:
+        """Agents can then serve several rounds each time that they wake."""
+        if not self.settings.closes_ahead or not (round_ := self._rounds.get(self._rounds_closed + 1)):
+            return False
+        has_time = round_.state is RoundState.CLOSING or self._ledger_calls.has_block_to_spare(oldest)
+        return not round_.awaited and has_time and self._advance(round_)
+
+    def _advance(self, round_: Round) -> bool:
+        number = round_.number
+        waiting = round_.state in (RoundState.BIDDING, RoundState.REVEALING) and not round_.expired
+        if waiting and any(map(self.membership.is_present, round_.awaited)):
+            return False
+        match round_.state:
+            case RoundState.BIDDING:
+                self.announcements += round_.end_hires()
+                self._ledger_calls.close_bids(round_)
+            case RoundState.CLOSING:
+                self._rounds_closed = number
+                self.announcements.append(BidsClosed(number, late=tuple(round_.awaited)))
+            case RoundState.REVEALING:
+                if round_.unrevealed_stakes:
+                    self._ledger_calls.wait_out_reveals(round_)
+                self.instructions.append(OpenAnswers(number))
+            case RoundState.SETTLING:
+                self.announcements.append(self._rounds.pop(number).settlement())
+                return True
+        round_.move_on()
+        return True
+
+    def _announce_opened(self, round_: Round) -> None:
+        offer, bounty = round_.offer, self.settings.bounty
+        round_.move_on()
+        self.announcements.append(
+            RoundOpened(
+                offer.round,
+                offer.puzzle,
+                round_.lots,
+                bounty,
+                round_.reputations,
+                offer.shadows,
+                offer.held_out,
+                tuple(filter(self.membership.helps, offer.seats)),
+                self.settings.learn and not offer.held_out and offer.task_id not in NOT_TO_LEARN,
+                self.membership.judges(offer.seats),
+                offer.work,
+            )
+        )

@@ -1,0 +1,156 @@
+"""What happened in each round, gathered from its events."""
+
+from dataclasses import dataclass, field
+
+from broker import events
+from chain.outcomes import LotEnded, LotPosted, Payment
+from dsl.pictures import gallery
+from dsl.submission import FILLER
+from protocols.calls import Guess, Subcontract
+from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.messages import Commit, Hire, Opening, Reveal
+from protocols.signing import read_frame
+
+
+@dataclass
+class LotRecord:
+    """`seats` holds reputations at posting. `sealed` and `openings` include the shadows' bids."""
+
+    number: int
+    test_input: PackedGrid
+    stake: int
+    seats: dict[str, int]
+    hires: dict[str, Subcontract] = field(default_factory=dict)
+    sealed: set[str] = field(default_factory=set)
+    openings: dict[str, Opening] = field(default_factory=dict)
+    answer: PackedGrid | None = None
+    ended: LotEnded | None = None
+
+    @property
+    def attempts(self) -> tuple[PackedGrid, ...]:
+        return self.ended.attempts if self.ended else ()
+
+    @property
+    def payments(self) -> tuple[Payment, ...]:
+        return self.ended.payments if self.ended else ()
+
+    @property
+    def solved(self) -> bool:
+        return self.is_solved_by(self.attempts)
+
+    def is_solved_by(self, attempts: tuple[PackedGrid, ...]) -> bool:
+        """Judged as the submission will be, in which the filler stands in for no attempt."""
+        return self.answer in (attempts or [PackedGrid.from_rows(FILLER)])
+
+    def lone_solvers(self) -> set[str]:
+        """Those who were right when no other agent with a seat was."""
+        right = self.right_bidders()
+        return {agent for agent in right if right & self.seats.keys() <= {agent}}
+
+    def first_guesses(self) -> dict[str, Guess]:
+        """Calibration leaves second guesses out: nearly all are faint and wrong, which would flatter any bidder."""
+        return {agent: opening.call.bid.guesses[0] for agent, opening in self.openings.items()}
+
+    def right_bidders(self) -> set[str]:
+        bids = {agent: opening.call.bid for agent, opening in self.openings.items()}
+        return {agent for agent, bid in bids.items() if any(guess.grid == self.answer for guess in bid.guesses)}
+
+
+@dataclass
+class RoundRecord:
+    """`cpu_seconds` is what the agents with seats spent on it. Only a history of the whole run knows that."""
+
+    number: int
+    task_id: str
+    held_out: bool
+    puzzle: PackedPuzzle
+    seats: tuple[str, ...]
+    shadows: tuple[str, ...]
+    lots: list[LotRecord] = field(default_factory=list)
+    subtasks: dict[str, Hire] = field(default_factory=dict)
+    answered: set[str] = field(default_factory=set)
+    troubled: set[str] = field(default_factory=set)
+    cpu_seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def late(self) -> list[str]:
+        return [agent for agent in (*self.seats, *self.shadows) if agent not in self.answered]
+
+    @property
+    def scored_lots(self) -> list[LotRecord]:
+        return [lot for lot in self.lots if lot.answer is not None]
+
+    @property
+    def score(self) -> float | None:
+        scored = self.scored_lots
+        return sum(lot.solved for lot in scored) / len(scored) if scored else None
+
+    def silence(self, lot: LotRecord, agent: str) -> str:
+        """Why the lot has no revealed bid from this agent."""
+        if agent in lot.sealed:
+            return "unrevealed"
+        return "late" if agent not in self.answered else "failed" if agent in self.troubled else "passed"
+
+    def lot(self, number: int) -> LotRecord:
+        return self.lots[number - self.lots[0].number]
+
+    def _repr_html_(self) -> str:
+        rows = [
+            [(f"demonstration {number}", before.rows()), ("output", after.rows())]
+            for number, (before, after) in enumerate(self.puzzle.demonstrations, 1)
+        ]
+        for test, lot in enumerate(self.lots, 1):
+            attempts = [(f"attempt {number}", grid.rows()) for number, grid in enumerate(lot.attempts, 1)]
+            answer = [("answer", lot.answer.rows())] if lot.answer else []
+            rows.append([(f"test {test}", lot.test_input.rows()), *attempts, *answer])
+        return gallery(f"Round {self.number}: task {self.task_id}", rows)
+
+
+class Recorder:
+    """Needs only the run's key and a round's own events, so one round can be read without the rest."""
+
+    def __init__(self, run: bytes) -> None:
+        self._run = run
+        self.in_flight: dict[int, RoundRecord] = {}
+
+    def apply(self, event: events.Event) -> RoundRecord | None:
+        """Returns a round when its last lot ends."""
+        match event:
+            case events.TaskOffered():
+                self.in_flight[event.round] = RoundRecord(
+                    event.round, event.task_id, event.held_out, event.puzzle, event.seats, event.shadows
+                )
+            case events.Heard():
+                self.hear(event.agent, read_frame(event.frame, self._run).message)
+            case events.AnswersOpened():
+                for lot, answer in zip(self.in_flight[event.round].lots, event.answers, strict=True):
+                    lot.answer = answer
+            case events.Transacted() if isinstance(posted := event.receipt.outcome, LotPosted):
+                record = self.in_flight[event.round]
+                test_input = record.puzzle.test_inputs[len(record.lots)]
+                record.lots.append(LotRecord(posted.lot, test_input, posted.stake, posted.seats))
+            case events.Transacted() if isinstance(ended := event.receipt.outcome, LotEnded):
+                record = self.in_flight[event.round]
+                record.lot(ended.lot).ended = ended
+                if all(lot.ended for lot in record.lots):
+                    return self.in_flight.pop(event.round)
+        return None
+
+    def hear(self, agent: str, message: object) -> None:
+        if isinstance(message, Commit):
+            record = self.in_flight[message.round]
+            record.answered.add(agent)
+            if message.trouble:
+                record.troubled.add(agent)
+            for bid in message.bids:
+                record.lot(bid.lot).sealed.add(agent)
+            for hire in message.hires:
+                record.lot(hire.lot).hires[agent] = hire
+        elif isinstance(message, Hire):
+            record = self.in_flight[message.round]
+            record.subtasks[agent] = message
+            for lot in record.lots:
+                lot.hires[agent] = message.subcontract(lot.number)
+        elif isinstance(message, Reveal):
+            for opening in message.openings:
+                self.in_flight[message.round].lot(opening.call.lot).openings[agent] = opening

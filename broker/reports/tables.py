@@ -1,0 +1,66 @@
+"""A run as four tidy tables. docs/export.md defines the columns."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, fields
+from typing import Any
+
+from broker.reports.records import LotRecord, RoundRecord
+from broker.reports.summary import AgentSummary, Summary
+from protocols.values import UNIT_BPS
+
+Row = dict[str, Any]
+
+_PLACE = ("round", "task", "lot")
+_LOT = ("test", "held_out", "ending", "stake", "seats", "bidders", "right_bidders", "solved")
+_GUESS = ("guess", "confidence", "price", "right", "attempt", "helper", "grid", "program")
+COLUMNS = {
+    "lots": (*_PLACE, *_LOT, "input", "answer", "attempt_1", "attempt_2"),
+    "bids": (*_PLACE, "agent", "shadow", "reputation", *_GUESS),
+    "payments": (*_PLACE, "agent", "reason", "amount"),
+    "agents": ("agent", *(field.name for field in fields(AgentSummary) if field.name != "name")),
+}
+
+
+def rows_of_rounds(rounds: Iterable[RoundRecord]) -> Iterator[tuple[str, Row]]:
+    """Each row with its table's name."""
+    for record in rounds:
+        for test, lot in enumerate(record.lots, 1):
+            place = (record.number, record.task_id, lot.number)
+            yield _row("lots", *place, test, record.held_out, *_lot(lot))
+            yield from (_row("bids", *place, *values) for values in _bids(lot))
+            for payment in lot.payments:
+                yield _row("payments", *place, payment.agent, payment.reason, int(payment.amount))
+
+
+def rows_of_agents(summary: Summary) -> Iterator[tuple[str, Row]]:
+    return (_row("agents", *asdict(agent).values()) for agent in summary.agents)
+
+
+def _row(table: str, *values: object) -> tuple[str, Row]:
+    return table, dict(zip(COLUMNS[table], values, strict=True))
+
+
+def _lot(lot: LotRecord) -> tuple[object, ...]:
+    assert lot.ended
+    counts = len(lot.seats), len(lot.sealed & lot.seats.keys())
+    marks = (len(lot.right_bidders() & lot.seats.keys()), lot.solved) if lot.answer else (None, None)
+    grids = (lot.test_input, lot.answer, *(*lot.attempts, None, None)[:2])
+    return (lot.ended.ending, int(lot.stake), *counts, *marks, *(grid and grid.rows() for grid in grids))
+
+
+def _bids(lot: LotRecord) -> Iterator[tuple[object, ...]]:
+    for agent, opening in sorted(lot.openings.items()):
+        bidder = agent, agent not in lot.seats, lot.seats.get(agent)
+        helper = lot.hires[agent].helper if agent in lot.hires else None
+        for number, (guess, program) in enumerate(opening.guesses_with_programs(), 1):
+            terms = number, guess.confidence_bps / UNIT_BPS, int(opening.call.bid.price)
+            attempt = lot.attempts.index(guess.grid) + 1 if guess.grid in lot.attempts else None
+            yield (
+                *bidder,
+                *terms,
+                lot.answer and guess.grid == lot.answer,
+                attempt,
+                helper,
+                guess.grid.rows(),
+                program,
+            )

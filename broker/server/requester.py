@@ -1,0 +1,79 @@
+"""The only holder of the answers.
+
+It carries out the state machine's instructions, and answers each with an event.
+"""
+
+import hashlib
+from collections.abc import Sequence
+
+from broker import events
+from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
+from chain.ledger import Ledger
+from chain.local import LocalLedger
+from chain.market import Market
+from chain.rules import RULES
+from dsl.task import Task
+from protocols.commitments import answer_commitment
+from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.signing import Key
+
+
+def local_ledger(settings: events.Settings) -> LocalLedger:
+    first_lot = settings.chain.first_lot if settings.chain else 0
+    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
+
+
+def repeat_on(ledger: LocalLedger, event: events.Event) -> None:
+    """A local ledger lasts only in the journal."""
+    if isinstance(event, events.Transacted):
+        ledger.execute(event.transaction)
+    elif isinstance(event, events.BlockReached):
+        ledger.advance(event.height)
+
+
+class Requester:
+    def __init__(self, tasks: Sequence[Task], blind: bool, key: Key, ledger: Ledger) -> None:
+        self._tasks = tasks
+        self._blind = blind
+        self._key = key
+        self.ledger = ledger
+
+    async def carry_out(self, instruction: Instruction) -> events.Event:
+        match instruction:
+            case Submit(number, transaction):
+                return events.Transacted(number, transaction, await self.ledger.submit(transaction))
+            case Admit(agent, key):
+                return events.Admitted(agent, await self.ledger.admit(agent, key))
+            case Reach(height):
+                return events.BlockReached(await self.ledger.reach(height))
+            case OfferTask():
+                return self._offer(instruction)
+            case OpenAnswers(number):
+                return self._answers(number)
+
+    def _offer(self, instruction: OfferTask) -> events.TaskOffered:
+        task, opened = self._tasks[instruction.round - 1], self._answers(instruction.round)
+        puzzle = PackedPuzzle.from_arrays(task.puzzle.demonstrations, task.puzzle.test_inputs)
+        commitments = tuple(
+            answer_commitment(None if self._blind else answer, salt)
+            for answer, salt in zip(opened.answers, opened.salts, strict=True)
+        )
+        return events.TaskOffered(
+            instruction.round,
+            instruction.seats,
+            instruction.shadows,
+            task.id,
+            task.held_out,
+            puzzle,
+            commitments,
+        )
+
+    def _answers(self, number: int) -> events.AnswersOpened:
+        answers = tuple(
+            None if grid is None else PackedGrid.from_array(grid) for grid in self._tasks[number - 1].answers
+        )
+        return events.AnswersOpened(number, answers, tuple(self._salt(number, i) for i in range(len(answers))))
+
+    def _salt(self, number: int, test: int) -> bytes:
+        # An ed25519 signature is deterministic and, unpublished, as secret as the key: nothing to store.
+        return hashlib.sha256(self._key.sign(f"answer salt {number} {test}".encode())).digest()

@@ -1,0 +1,8 @@
+"""Which product this is."""
+
+from pathlib import Path
+
+VERSION = "0.1.0"
+PACKAGES = ("agents", "broker", "chain", "dsl", "protocols", "society")
+# The folder that holds them.
+ROOT = Path(__file__).parents[1]

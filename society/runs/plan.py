@@ -1,0 +1,181 @@
+"""A run's choices, all checked before anything is started or written."""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import structs
+
+from agents.library import Library
+from agents.spec import AgentSpec, Launch
+from agents.upbringing import thinks_alone
+from broker.events import Listing, RunStarted, Settings
+from broker.reports.counterfactual import rules_named
+from chain.market import DEFAULT_MAX_SEATS
+from chain.rules import RULES
+from dsl import LANGUAGE_VERSION
+from dsl.inputs import InputError
+from dsl.sources import Source, load_tasks
+from dsl.task import TaskSet
+from protocols.run_folder import RunFolder
+from protocols.values import Amount
+from protocols.version import VERSION
+from society.cluster.connecting import check_choice
+from society.near.settings import Near, checked_bounty
+from society.processes.hosting import Listener
+from society.runs.budgets import WORK_PER_SECOND, budget_seconds, duration_seconds
+from society.runs.roster import MAX_WINDOW, Roster, load_roster
+
+DEFAULT_DEADLINE_SECONDS = 120.0
+# Benchmarks and protocols are for measuring solvers, not for cutting slow ones off.
+MEASURING_DEADLINE_SECONDS = 3600.0
+# Under a time limit: the most that one task gets; and about how much budget two cores get through in a second.
+_MOST_PACED_SECONDS = 120.0
+_PACED_BUDGET_A_SECOND = 4
+_PACED_WINDOWS = 12
+DEFAULT_BOUNTY = Amount(1_000_000)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The settings that a user makes, once they are checked."""
+
+    budget_seconds: float
+    rules: str
+    seed: int
+    blind: bool
+    wait_for: int = 0
+    deadline_seconds: float = MEASURING_DEADLINE_SECONDS
+    learn: bool = False
+    bounty: Amount = DEFAULT_BOUNTY
+    time_limit_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A run that learns grows `library_file`, or else a library in its own folder. `notes` are for the user.
+
+    One that `resumes` goes on from the journal in `out`. Agents on other machines come in by its `listener`.
+    """
+
+    settings: Settings
+    tasks: TaskSet
+    roster: Roster
+    out: Path | None
+    library: Library | None = None
+    library_file: Path | None = None
+    near: Near | None = None
+    notes: tuple[str, ...] = ()
+    resumes: bool = False
+    listener: Listener | None = None
+    cluster: str = ""
+
+    @property
+    def listings(self) -> tuple[Listing, ...]:
+        return tuple(Listing(task.id, len(task.answers)) for task in self.tasks.tasks)
+
+    def first_event(self, run: bytes, members: dict[str, bytes]) -> RunStarted:
+        return RunStarted(run, self.settings, members, self.listings)
+
+    def launch_of(self, agent: AgentSpec, run_dir: Path) -> Launch:
+        """An agent that thinks on a cluster can have every task in flight there at once."""
+        roster, upbringing = self.roster, self.roster.upbringings.get(agent.name)
+        launch = Launch(
+            agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, roster.budget_bps(agent)
+        )
+        if self.cluster and upbringing and thinks_alone(upbringing):
+            return structs.replace(
+                launch, spec=structs.replace(agent, jobs=self.settings.window), cluster=self.cluster
+            )
+        return launch
+
+
+def make_plan(
+    tasks: Source,
+    *,
+    society: str | Path,
+    budget: str | float | None,
+    rules: str,
+    limit: int | None,
+    seed: int,
+    out: str | Path | None,
+    blind: bool,
+    wait_for: int,
+    deadline: float | None,
+    learn: bool = False,
+    skills: str | Path | None = None,
+    bounty: str | int = DEFAULT_BOUNTY,
+    time_limit: str | float | None = None,
+    listener: Listener | None = None,
+    cluster: str = "",
+) -> Plan:
+    """The quick checks come first, since tasks may take seconds to load."""
+    folder = None if out is None else Path(out)
+    if folder:
+        check_free(RunFolder(folder))
+    rules_named(rules)
+    total = None if time_limit is None else duration_seconds(time_limit)
+    if deadline is None:
+        deadline = MEASURING_DEADLINE_SECONDS if total or cluster else DEFAULT_DEADLINE_SECONDS
+    if not 0 < deadline < math.inf:
+        raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
+    if budget is None:
+        budget = _MOST_PACED_SECONDS if total else "standard"
+    seconds, roster = budget_seconds(budget), load_roster(society)
+    if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
+        raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
+    if cluster and blind and not learn:
+        # In a blind run no result depends on the window.
+        roster = replace(roster, window=MAX_WINDOW)
+    file = None if skills is None else Path(skills)
+    library = Library.read(file) if file and (file.exists() or not learn) else None
+    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn, Amount(checked_bounty(bounty)), total)
+    check_cluster(cluster, learn)
+    plan = plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library)
+    return replace(plan, library_file=file, listener=listener, cluster=cluster)
+
+
+def plan_for(
+    tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None, library: Library | None = None
+) -> Plan:
+    usual_seconds = choices.budget_seconds
+    if choices.time_limit_seconds:
+        usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * choices.time_limit_seconds / len(tasks.tasks))
+        # The pace is learned from rounds that have settled, so few tasks must not all be in flight at once.
+        roster = replace(roster, window=min(roster.window, max(2, len(tasks.tasks) // _PACED_WINDOWS)))
+    settings = Settings(
+        product_version=VERSION,
+        language_version=LANGUAGE_VERSION,
+        source=tasks.name,
+        data_version=tasks.data_version,
+        puzzles_sha256=tasks.puzzles_sha256() if tasks.tasks else "",
+        society=roster.name,
+        work=round(choices.budget_seconds * WORK_PER_SECOND),
+        market="local",
+        rules_version=RULES[choices.rules].version,
+        max_seats=DEFAULT_MAX_SEATS,
+        window=roster.window,
+        closes_ahead=True,
+        skills_sha256=library.digest if library else "",
+        **vars(choices),
+    )
+    return Plan(settings, tasks, roster.at(usual_seconds), out, library)
+
+
+def check_free(folder: RunFolder) -> None:
+    if not folder.is_free:
+        advice = "choose another --out" + ", or give --resume" * folder.plan.exists()
+        raise InputError(f"{folder.path}: it already exists, and a run never overwrites; {advice}")
+
+
+def check_cluster(cluster: str, learn: bool) -> None:
+    if cluster and learn:
+        raise InputError("a mind that learns takes its tasks in turn, so --learn does not go with --cluster")
+    if cluster:
+        check_choice(cluster)
+
+
+def new_folder_name(prefix: str = "") -> Path:
+    """To the microsecond, so that runs which start together do not meet."""
+    return Path("runs", f"{prefix}{datetime.now():%Y-%m-%d-%H%M%S-%f}")

@@ -1,0 +1,93 @@
+"""Plots, as SVG files. Each has a rate from 0 to 1 going up."""
+
+import math
+from collections.abc import Mapping, Sequence
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from society.bench.calibration import Bin
+from society.terminal.text import plain
+
+Point = tuple[float, float]
+
+_WIDTH, _HEIGHT = 680, 400
+_LEFT, _RIGHT, _TOP, _BOTTOM = 60, 520, 40, 345
+_COLOURS = ("#111111", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+
+
+def cost_plot(title: str, series: Mapping[str, Sequence[tuple[float, ...]]]) -> str:
+    """Each point is CPU-seconds a task, on a logarithmic axis, a rate, and perhaps the ends of its interval."""
+    lines = {name: sorted((math.log10(cost), *rest) for cost, *rest in line) for name, line in series.items()}
+    points = [point for line in lines.values() for point in line]
+    across, rates = [point[0] for point in points], [max(point[1:]) for point in points]
+    lowest = math.floor(min(across))
+    highest = max(lowest + 1, math.ceil(max(across)))
+    ticks = {float(power): f"{10.0**power:g}" for power in range(lowest, highest + 1)}
+    chart = _Chart(title, "CPU-seconds a task", ticks, min(10, int(10 * max(rates)) + 1))
+    for index, (name, line) in enumerate(lines.items()):
+        chart.line([(x, rate) for x, rate, *_ in line], colour := chart.key(index, name))
+        for x, rate, *ends in line:
+            if ends:
+                chart.line([(x, end) for end in ends], colour)
+            chart.dot((x, rate), colour, 4)
+    return chart.text()
+
+
+def calibration_plot(title: str, series: Mapping[str, Sequence[Bin]]) -> str:
+    """A dot's area grows with its number of bids. The first series is joined by a line."""
+    chart = _Chart(title, "Confidence", {fifth / 5: f"{20 * fifth}%" for fifth in range(6)}, 10)
+    chart.line([(0, 0), (1, 1)], "#bbbbbb")
+    most = max((each.claims for bins in series.values() for each in bins), default=1)
+    for index, (name, bins) in enumerate(series.items()):
+        colour = chart.key(index, name)
+        chart.line([(each.confidence, each.accuracy) for each in bins if not index], colour)
+        for each in bins:
+            chart.dot((each.confidence, each.accuracy), colour, round(1.5 + 10 * math.sqrt(each.claims / most), 1))
+    return chart.text()
+
+
+class _Chart:
+    def __init__(self, title: str, across: str, ticks: Mapping[float, str], tenths: int) -> None:
+        self._lowest, self._highest, self._tenths = min(ticks), max(ticks), tenths
+        self._svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
+        self._width, self._height = _WIDTH, _HEIGHT
+        self._svg.set("style", "font: 13px sans-serif")
+        self._add("rect", width="100%", height="100%", fill="white")
+        self._add("text", title, x=_LEFT, y=22, font_weight="bold")
+        self._add("text", across, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
+        for tenth in range(tenths + 1):
+            _, y = self._place((0, tenth / 10))
+            self._add("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke="#dddddd")
+            self._add("text", f"{10 * tenth}%", x=_LEFT - 12, y=y + 4, text_anchor="end")
+        for tick, label in ticks.items():
+            x, _ = self._place((tick, 0))
+            self._add("line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke="#dddddd")
+            self._add("text", label, x=x, y=_BOTTOM + 24, text_anchor="middle")
+
+    def key(self, index: int, name: str) -> str:
+        """Lists a series beside the chart, and returns its colour."""
+        colour, y = _COLOURS[index % len(_COLOURS)], _TOP + 22 * index
+        self._width = max(self._width, _RIGHT + 44 + 8 * len(name))
+        self._height = max(self._height, y + 20)
+        self._add("circle", cx=_RIGHT + 24, cy=y, r=4, fill=colour)
+        self._add("text", name, x=_RIGHT + 36, y=y + 4)
+        return colour
+
+    def line(self, points: Sequence[Point], colour: str) -> None:
+        placed = " ".join(f"{x},{y}" for x, y in map(self._place, points))
+        self._add("polyline", points=placed, fill="none", stroke=colour, stroke_width=2)
+
+    def dot(self, point: Point, colour: str, radius: float) -> None:
+        x, y = self._place(point)
+        self._add("circle", cx=x, cy=y, r=radius, fill=colour, fill_opacity=0.8)
+
+    def text(self) -> str:
+        self._svg.set("viewBox", f"0 0 {self._width} {self._height}")
+        return tostring(self._svg, encoding="unicode")
+
+    def _place(self, point: Point) -> Point:
+        across, up = (point[0] - self._lowest) / (self._highest - self._lowest), point[1] * 10 / self._tenths
+        return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(_BOTTOM - up * (_BOTTOM - _TOP), 1)
+
+    def _add(self, tag: str, text: str | None = None, **attributes: object) -> None:
+        named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
+        SubElement(self._svg, tag, named).text = text and plain(text)

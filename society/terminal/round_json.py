@@ -1,0 +1,78 @@
+"""One round as plain data, for `replay --round N --json` and the dashboard."""
+
+from typing import Any
+
+from broker.reports.records import LotRecord, RoundRecord
+from chain.outcomes import Payment
+from protocols.grids import PackedPuzzle
+from society.terminal.programs import laid_out
+
+_REASONS = {
+    "score": "for its stated confidence",
+    "bonus": "as its share of the bonus for being right",
+    "price": "as its price",
+    "help": "for helping",
+    "wrong": "slashed for a wrong bid",
+    "unrevealed": "slashed for not revealing its bid",
+}
+
+
+def why(payment: Payment) -> str:
+    if payment.reason == "score" and payment.amount < 0:
+        return "slashed for its confidence in a wrong grid"
+    return _REASONS[payment.reason]
+
+
+def round_json(record: RoundRecord) -> dict[str, Any]:
+    return {
+        "round": record.number,
+        "task": record.task_id,
+        "held_out": record.held_out,
+        "score": record.score,
+        "train": _pairs(record.puzzle),
+        "subtasks": [
+            {"agent": agent, "helper": hire.helper, "work": hire.work, "train": _pairs(hire.puzzle)}
+            for agent, hire in sorted(record.subtasks.items())
+        ],
+        "late": record.late,
+        "errors": sorted(record.troubled),
+        "lots": [_lot_json(record, lot) for lot in record.lots],
+    }
+
+
+def _pairs(puzzle: PackedPuzzle) -> list[dict[str, Any]]:
+    return [{"input": before.rows(), "output": after.rows()} for before, after in puzzle.demonstrations]
+
+
+def _lot_json(record: RoundRecord, lot: LotRecord) -> dict[str, Any]:
+    bids = [
+        {
+            "agent": agent,
+            "shadow": agent not in lot.seats,
+            "grid": guess.grid.rows(),
+            "confidence_bps": guess.confidence_bps,
+            "price": int(opening.call.bid.price),
+            "program": program,
+            "program_lines": laid_out(program) if program else [],
+        }
+        for agent, opening in sorted(lot.openings.items())
+        for guess, program in opening.guesses_with_programs()
+    ]
+    silent = (agent for agent in (*record.seats, *record.shadows) if agent not in lot.openings)
+    return {
+        "lot": lot.number,
+        "stake": int(lot.stake),
+        "seats": lot.seats,
+        "input": lot.test_input.rows(),
+        "answer": lot.answer and lot.answer.rows(),
+        "attempts": [grid.rows() for grid in lot.attempts],
+        "solved": lot.answer and lot.solved,
+        "bids": bids,
+        "unrevealed": sorted(lot.sealed - lot.openings.keys()),
+        "silent": {agent: record.silence(lot, agent) for agent in silent},
+        "hires": [{"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())],
+        "payments": [
+            {"agent": paid.agent, "reason": paid.reason, "amount": int(paid.amount), "why": why(paid)}
+            for paid in lot.payments
+        ],
+    }

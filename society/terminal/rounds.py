@@ -1,0 +1,115 @@
+"""One round, told in a line or as a whole story."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from broker.reports.records import LotRecord, RoundRecord
+from protocols.calls import Guess
+from protocols.grids import PackedGrid
+from society.terminal.grids import pictures
+from society.terminal.programs import laid_out
+from society.terminal.round_json import why
+from society.terminal.text import money, plain, table
+
+_VERDICTS: dict[float | None, str] = {None: "unscored", 0: "missed", 1: "solved"}
+
+
+def round_line(record: RoundRecord, planned: int) -> str:
+    earned: Counter[str] = Counter()
+    bids: dict[str, list[str]] = {}
+    for lot in record.lots:
+        for agent in sorted(lot.sealed):
+            guesses = lot.openings[agent].call.bid.guesses if agent in lot.openings else ()
+            said = "/".join(f"{_confidence(guess)} {_mark(lot, guess)}".strip() for guess in guesses)
+            bids.setdefault(agent, []).append(said or "unrevealed")
+        for payment in lot.payments:
+            earned[payment.agent] += payment.amount
+    parts = [
+        f"{agent} {', '.join(bids.get(agent, ['helped']))}" + (f" {money(earned[agent])}" * bool(earned[agent]))
+        for agent in sorted(bids.keys() | earned.keys())
+    ]
+    parts += [f"{agent} late" for agent in record.late]
+    head = f"{record.number:>{len(str(planned))}}/{planned}  {plain(record.task_id)}  {_verdict(record):<6}"
+    return f"{head}  {'; '.join(parts) or 'no bids'}"
+
+
+def _verdict(record: RoundRecord) -> str:
+    return _VERDICTS.get(record.score, "partly")
+
+
+def round_story(record: RoundRecord) -> RenderableType:
+    parts: list[RenderableType] = [
+        Text(f"Round {record.number}: task {plain(record.task_id)}, {_verdict(record)}", "bold")
+    ]
+    for number, (before, after) in enumerate(record.puzzle.demonstrations, 1):
+        parts += ["", pictures([(f"demonstration {number}", before), ("becomes", after)])]
+    for hirer, hire in sorted(record.subtasks.items()):
+        before, after = hire.puzzle.demonstrations[0]
+        parts += ["", Text(f"{hirer} posted a sub-task to {hire.helper}", "bold")]
+        parts += [pictures([("demonstration 1", before), ("becomes", after)])]
+    for number, lot in enumerate(record.lots, 1):
+        parts += ["", Text(f"Test {number}: lot {lot.number}, stake {lot.stake:,}", "bold")]
+        parts += [lot_pictures(lot), "", _bids_table(record, lot), *map(Text, _payment_lines(lot))]
+        parts += map(Text, _program_lines(lot))
+    return Group(*parts)
+
+
+def lot_pictures(lot: LotRecord, attempts_only: bool = False) -> RenderableType:
+    labels = [(label, grid) for grid, label in _labels(lot).items() if grid in lot.attempts or not attempts_only]
+    answer = [] if lot.answer is None else [("answer", lot.answer)]
+    return pictures([("input", lot.test_input), *labels, *answer])
+
+
+def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
+    priced = any(opening.call.bid.price for opening in lot.openings.values())
+    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, "")
+    labels = _labels(lot)
+    for agent in (*record.seats, *record.shadows):
+        who = (agent, str(lot.seats.get(agent, "shadow")))
+        if agent not in lot.openings:
+            bids.add_row(*who, record.silence(lot, agent), style="dim")
+            continue
+        opening = lot.openings[agent]
+        price = [f"{opening.call.bid.price:,}"] * priced
+        for guess in opening.call.bid.guesses:
+            mark = Text(_mark(lot, guess), "green" if guess.grid == lot.answer else "red")
+            bids.add_row(*who, labels[guess.grid], _confidence(guess), *price, mark)
+            who = ("", "")
+    return bids
+
+
+def _labels(lot: LotRecord) -> dict[PackedGrid, str]:
+    labels = {grid: f"attempt {number}" for number, grid in enumerate(lot.attempts, 1)}
+    for _, opening in sorted(lot.openings.items()):
+        for guess in opening.call.bid.guesses:
+            labels.setdefault(guess.grid, f"other {len(labels) - len(lot.attempts) + 1}")
+    return labels
+
+
+def _payment_lines(lot: LotRecord) -> Iterator[str]:
+    yield ""
+    for agent, hire in sorted(lot.hires.items()):
+        yield f"{agent} hired {hire.helper} for {hire.share_bps / 100:g}%."
+    for payment in lot.payments:
+        yield f"{payment.agent}: {money(payment.amount)} {why(payment)}."
+    if not lot.payments:
+        yield "Nobody was paid or slashed."
+
+
+def _program_lines(lot: LotRecord) -> Iterator[str]:
+    labels = _labels(lot)
+    for agent, opening in sorted(lot.openings.items()):
+        for guess, program in opening.guesses_with_programs():
+            yield from ("", f"{agent}, {labels[guess.grid]}:", *laid_out(program)) if program else ()
+
+
+def _confidence(guess: Guess) -> str:
+    return f"{guess.confidence_bps / 100:.0f}%" if guess.confidence_bps >= 100 else "<1%"
+
+
+def _mark(lot: LotRecord, guess: Guess) -> str:
+    return "" if lot.answer is None else "right" if guess.grid == lot.answer else "wrong"

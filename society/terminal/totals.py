@@ -1,0 +1,59 @@
+"""A whole run's figures."""
+
+from rich.console import Group, RenderableType
+
+from broker.journal.verify import Verification
+from broker.reports.counterfactual import Counterfactual
+from broker.reports.summary import Summary
+from chain.near.costs import in_near
+from society.terminal.text import counted, money, percent, plain, table
+
+
+def closing_table(summary: Summary) -> RenderableType:
+    agents = table(
+        "agent", ">pass@2", ">alone", ">bids", ">wrong", ">late", ">errors", ">earned", ">rep.", ">CPU s"
+    )
+    for agent in summary.agents:
+        counts = (agent.solved_alone, agent.bids, agent.wrong, agent.late, agent.errors)
+        reputation = "shadow" if agent.shadow else str(agent.reputation)
+        rest = (money(agent.earned), reputation, f"{agent.cpu_seconds:.1f}")
+        agents.add_row(agent.name, percent(agent.pass_at_2), *map(str, counts), *rest)
+    tasks = counted(summary.tasks, "task")
+    if summary.status != "complete":
+        tasks = f"{summary.tasks:,} of {counted(summary.tasks_planned, 'task')} ({summary.status})"
+    unscored = "No answers to score" if summary.tasks else "No score"
+    score = unscored if summary.pass_at_2 is None else f"pass@2 {percent(summary.pass_at_2)}"
+    lines = [f"{score} on {tasks} from {plain(summary.source)}"]
+    if summary.held_out_tasks:
+        held_out = counted(summary.held_out_tasks, "held-out task")
+        lines.append(f"pass@2 {percent(summary.held_out_pass_at_2)} on the {held_out} among them")
+    if summary.cpu_seconds_per_task is not None:
+        lines.append(
+            f"{summary.cpu_seconds_per_task:.3f} CPU-seconds a task, {summary.wall_seconds:.1f} s in all; "
+            f"start-up apart: {summary.startup_seconds:.1f} s, {summary.startup_cpu_seconds:.1f} CPU-seconds"
+        )
+    if summary.chain:
+        lines.append(plain(f"Settled by {summary.market} on {summary.chain}, for {in_near(summary.fees)} of gas"))
+    if summary.blind:
+        lines.append("Blind: the market saw no answers, so it paid for none")
+    return Group(agents, "", *lines) if summary.agents else Group(*lines)
+
+
+def counterfactual_table(summary: Summary, other: Counterfactual) -> RenderableType:
+    agents = table("agent", ">earned", f">under {other.rules}", ">reputation", f">under {other.rules}")
+    for agent in summary.agents:
+        if agent.name in other.earned:
+            earned = map(money, (agent.earned, other.earned[agent.name]))
+            agents.add_row(agent.name, *earned, str(agent.reputation), str(other.reputation[agent.name]))
+    as_run = f"pass@2 {percent(summary.pass_at_2)} as run, under {summary.rules}"
+    return Group(agents, "", f"{as_run}; {percent(other.pass_at_2)} under {other.rules}", other.assumptions)
+
+
+def verification_lines(checked: Verification) -> str:
+    counts = (
+        counted(checked.events, "event"),
+        counted(checked.signatures, "signature"),
+        counted(checked.commitments, "commitment"),
+        counted(checked.payments, "payment"),
+    )
+    return f"Verified: {', '.join(counts)}\nBroker's key: {checked.run}\nLast hash:    {checked.head}"
