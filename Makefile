@@ -17,11 +17,12 @@ lint: .venv/has-lint
 	$(BIN)/lint-imports
 
 # Raises the weights that ship with the package. If it is interrupted, it goes on from the cache.
-weights: .venv/has-run
+weights: .venv/has-test
 	rm -rf build/weights && mkdir -p build/weights
 	for mind in cells composer objects patterns core; do \
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
+	$(BIN)/python -m tests.agents.test_shipped_weights
 
 # The Kaggle example, from real wheels and with no network. It needs the right to make a network namespace.
 offline-check: .venv/has-run

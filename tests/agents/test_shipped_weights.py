@@ -1,0 +1,135 @@
+"""The shipped weights are stale once the code would feed them other inputs, or raise them in another way.
+
+`shipped_weights.json` records, with each file's hash, how the code behaved when the file was raised: the networks'
+inputs for a fixed task, and the result of a very short raising. No source text is compared, so moving or renaming
+code changes nothing. `make weights` raises them again, and then records them by running this module.
+"""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from msgspec import convert, structs
+from threadpoolctl import threadpool_limits
+
+from agents.core.endowment import Endowment
+from agents.core.sheets import lay_out
+from agents.core.stages import stages
+from agents.minds.evidence import Features
+from agents.minds.intuition import KINDS
+from agents.minds.sketch import sketch
+from agents.raising import raised_weights
+from agents.solver import quietly
+from agents.upbringing import BUILT_IN_FOLDER, Core, load_upbringing
+from agents.weights import read_weights
+from dsl.language.evaluation import Meter
+from dsl.named_sets import learnable_tasks
+from dsl.ops import all_operations
+
+pytestmark = pytest.mark.usefixtures("kernels")
+
+RECORD = Path(__file__).with_name("shipped_weights.json")
+FILES = {path.stem: path for path in sorted(BUILT_IN_FOLDER.glob("*.safetensors"))}
+STALE = "are stale: run make weights"
+# Another kind of CPU rounds differently, and training lets that grow.
+INPUT_TOLERANCE, RAISING_TOLERANCE = 1e-4, 0.02
+
+
+def digest(data):
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def checksum(array):
+    """It changes when any value does, or when two change places; but hardly at all with rounding."""
+    values = np.ravel(array).astype(float)
+    return float(values @ np.cos(np.arange(len(values))))
+
+
+@cache
+def probe_puzzles():
+    return [task.puzzle for task in learnable_tasks()[:3]]
+
+
+def inputs(upbringing):
+    """What the networks are told of a few tasks, and the names that give their inputs and outputs a meaning."""
+    puzzles = probe_puzzles()
+    if isinstance(upbringing, Core):
+        prices = Endowment.neutral(8, 1).prices
+        tables = [lay_out(next(stages(puzzle, Meter(1e6))), [0, 5], prices, Meter()) for puzzle in puzzles]
+        parts = ("plain", "codes", "sources", "links")
+        return {part: sum(checksum(getattr(table, part)) for table in tables) for part in parts}
+    return {
+        "sketch": checksum([sketch(puzzle.inputs, puzzle.outputs) for puzzle in puzzles]),
+        "kinds of view": " ".join(KINDS),
+        "evidence": len(Features._fields),
+        "operations": digest(" ".join(sorted(all_operations())).encode()),
+    }
+
+
+def short_raising(upbringing):
+    """The size of each array, from the shipped curriculum cut short."""
+    short = {"episodes": 8} if isinstance(upbringing, Core) else {"rounds": 6, "study_work": 100_000}
+    curriculum = structs.replace(upbringing.curriculum, study_tasks=6, **short)
+    with threadpool_limits(1):
+        weights = raised_weights(structs.replace(upbringing, curriculum=curriculum), quietly, 1)
+    sizes = {name: float(np.linalg.norm(array)) for name, array in weights.items() if array.dtype.kind == "f"}
+    names = {name: digest(array.tobytes()) for name, array in weights.items() if name not in sizes}
+    if "trust" in weights:
+        sizes["order of trust"] = float(weights["trust"] ** 2 @ np.arange(len(weights["trust"])))
+    return dict(sorted((sizes | names).items()))
+
+
+def recorded(mind, part, **tolerance):
+    values = json.loads(RECORD.read_text())[mind][part]
+    return {
+        name: pytest.approx(each, **tolerance) if isinstance(each, float) else each for name, each in values.items()
+    }
+
+
+@pytest.mark.parametrize("mind", FILES)
+def test_the_file_is_the_recorded_one_and_has_the_shipped_curriculum(mind):
+    curriculum, (_, label) = load_upbringing(mind).curriculum, read_weights(FILES[mind], mind)
+    assert convert(label.curriculum, type(curriculum)) == curriculum, f"{mind}'s weights {STALE}"
+    assert digest(FILES[mind].read_bytes()) == recorded(mind, "file"), (
+        "make weights records the files that it raises"
+    )
+
+
+@pytest.mark.parametrize("mind", FILES)
+def test_the_networks_inputs_mean_what_they_did(mind):
+    assert inputs(load_upbringing(mind)) == recorded(mind, "inputs", abs=INPUT_TOLERANCE), (
+        f"{mind}'s weights {STALE}"
+    )
+
+
+@pytest.mark.parametrize("mind", FILES)
+def test_a_short_raising_gives_what_it_did(mind):
+    expected = recorded(mind, "short raising", rel=RAISING_TOLERANCE)
+    assert short_raising(load_upbringing(mind)) == expected, f"{mind}'s weights {STALE}"
+
+
+def test_the_core_was_raised_on_the_present_channels_and_sources():
+    """Loading matches them by name, and would quietly give a new one its neutral weights."""
+    shipped, present = read_weights(FILES["core"], "core")[0], Endowment.neutral(8, 1).as_weights()
+    for names in ("channels", "sources"):
+        differing = set(shipped[names].tobytes().split(b"\n")) ^ set(present[names].tobytes().split(b"\n"))
+        assert not differing, f"the core's weights {STALE}"
+
+
+def record():
+    records = {
+        mind: {
+            "file": digest(path.read_bytes()),
+            "short raising": short_raising(load_upbringing(mind)),
+            "inputs": inputs(load_upbringing(mind)),
+        }
+        for mind, path in FILES.items()
+    }
+    RECORD.write_text(json.dumps(records, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    record()
