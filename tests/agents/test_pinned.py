@@ -20,8 +20,8 @@ from agents.raising import solver_for
 from agents.solver import Job
 from dsl.grid import same
 from dsl.named_sets import learnable_tasks
-from society.budgets import BUDGETS, WORK_PER_SECOND
-from society.roster import load_roster
+from society.runs.budgets import BUDGETS, WORK_PER_SECOND
+from society.runs.roster import load_roster
 
 PINS = Path(__file__).with_name("pinned.csv")
 
