@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
-.PHONY: run test lint weights contract release-check offline-check
+.PHONY: run test lint weights contract release-check offline-check python-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
@@ -30,6 +30,18 @@ offline-check: .venv/has-run
 	unshare --net sh -c 'ip link set lo up && $(BIN)/python examples/kaggle/solve.py build/offline/wheels \
 	examples/kaggle/example_challenges.json --hours 0.1 --out build/offline/submission.json'
 	$(BIN)/society score build/offline/submission.json --truth examples/tasks --json | grep '"pass_at_2": 1.0'
+
+# A cross-section of the tests under another Python, as in `make python-check PYTHON=python3.12`. They run on the
+# installed wheel, in a folder that has no copy of the source.
+OTHER ?= build/python-check
+OTHER_TESTS ?= tests/dsl tests/protocols tests/chain tests/broker tests/agents/test_outside.py tests/near/test_runs.py \
+	tests/dashboard/test_server.py $(patsubst %,tests/society/test_%.py,attach memory run score stored truth)
+python-check:
+	rm -rf $(OTHER) && $(PYTHON) -m venv $(OTHER)/venv
+	$(OTHER)/venv/bin/pip wheel --quiet --no-deps . --wheel-dir $(OTHER)
+	$(OTHER)/venv/bin/pip install --quiet "$$(echo $(OTHER)/*.whl)[test]"
+	cp -R tests examples docs pyproject.toml $(OTHER)
+	cd $(OTHER) && NUMBA_CACHE_DIR="$$PWD/kernels" venv/bin/pytest -q $(OTHER_TESTS) $(ARGS)
 
 # These two need Rust. docs/near.md says which.
 contract:

@@ -138,7 +138,9 @@ def _decoding(text: str) -> Iterator[None]:
             yield
     except json.JSONDecodeError as error:
         cut_off = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        cause = "the JSON is cut off" if cut_off else f"not valid JSON ({error.msg})"
+        # One character and no more, since the file may hold a key.
+        found = ascii(text[error.pos : error.pos + 1])
+        cause = "the JSON is cut off" if cut_off else f"not valid JSON ({error.msg}, but found {found})"
         raise InputError(f"line {error.lineno}, column {error.colno}: {cause}") from None
     except InputError:
         raise

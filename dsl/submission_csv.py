@@ -14,7 +14,7 @@ from dsl.task import MAX_TESTS
 
 _COLUMNS = ("output_id", "output")
 # Spreadsheets also save with semicolons or tabs. The header shows which.
-_HEADER = re.compile(r'^[^\r\n]{0,200}?\boutput_id"? *([,;\t])', re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(r'\boutput_id"? *([,;\t])|([,;\t]) *"?output_id\b', re.IGNORECASE)
 _OUTPUT_ID = re.compile(r"(.+)_([0-9]{1,4})")
 # Room for a few title rows above the header. It is a guess.
 _HEAD_CHARS = 4096
@@ -49,8 +49,8 @@ def csv_entries(text: str) -> dict[str, list[dict[str, object]]]:
 
 def _rows(text: str) -> Iterator[tuple[int, str, str]]:
     """Each row that is not empty: its line, its `output_id` and its `output`."""
-    header = _HEADER.search(text[:_HEAD_CHARS].replace("\r", "\n"))
-    reader = csv.reader(_lines(text), delimiter=header[1] if header else ",", skipinitialspace=True)
+    header = _HEADER.search(text[:_HEAD_CHARS])
+    reader = csv.reader(_lines(text), delimiter=(header[1] or header[2]) if header else ",", skipinitialspace=True)
     try:
         rows = ([cell.strip() for cell in row] for row in filter(any, reader))
         names = (list(map(str.lower, row)) for row in rows) if header else ()

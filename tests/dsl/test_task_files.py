@@ -81,6 +81,7 @@ def test_a_bad_grid_is_refused_by_file_task_and_place(tmp_path, rows, cause):
         (json.dumps(TASK)[:-20], "the JSON is cut off"),
         (f'{{"a": {json.dumps(TASK)}, "a": {json.dumps(TASK)}}}', 'duplicate id or key "a"'),
         ("{'train': []}", "line 1, column 2: not valid JSON"),
+        ("{“train”: []}", r"but found '\u201c'"),
         ("[" * 100_000, "nested too deeply"),
         ("", "the file is empty"),
         ("[]", "no task here"),

@@ -32,6 +32,7 @@ def attempt(rows, index):
         CSV.replace(",", "\t").replace("\n", "\r"),
         "My run\n\n" + CSV.replace("output_id,output", '"Output_ID", "Output"') + ",\n\n",
         "".join(f"{number or ''},{line}\n" for number, line in enumerate(CSV.splitlines())),
+        "".join(";".join(line.split(",")[::-1]) + "\n" for line in CSV.splitlines()),
         json.dumps(CLEAN),
     ],
 )
