@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from agents.cache import cached_weights, checkpoint_of, code_digest
-from agents.ensemble import EnsembleSolver
-from agents.library import EMPTY_LIBRARY, Library
-from agents.network import Weights
+from agents.learning.cache import cached_weights, checkpoint_of, code_digest
+from agents.learning.mlp import Weights
+from agents.learning.weights import read_weights
+from agents.minds.ensemble import EnsembleSolver
+from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import train_prior
 from agents.paper.subjects import CatalogueSubject, MapfitSubject
@@ -24,7 +25,6 @@ from agents.upbringing import (
     Upbringing,
     load_upbringing,
 )
-from agents.weights import read_weights
 
 
 def weights_of(upbringing: Upbringing | Arc, show_progress: ShowProgress = quietly, jobs: int = 1) -> Weights:
@@ -45,11 +45,11 @@ def raised_weights(upbringing: Learner, show_progress: ShowProgress, jobs: int) 
         return cached_weights(upbringing.curriculum, partial(train_prior, upbringing.curriculum, show_progress))
     # Numba costs a second and 100 MB, so only the agents that use it import it.
     if isinstance(upbringing, Core):
-        from agents.core.raising import raise_core
+        from agents.core.meta_training import raise_core
 
         whole = (upbringing.curriculum, code_digest())
         return cached_weights(whole, partial(raise_core, whole[0], checkpoint_of(whole), jobs, show_progress))
-    from agents.school.schooling import school
+    from agents.minds.training.pipeline import school
 
     assert upbringing.curriculum
     recipe = (upbringing.mind, upbringing.curriculum)
@@ -78,10 +78,10 @@ def solver_for(
 
 
 def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) -> Solver:
-    from agents.minds.evidence import Features
-    from agents.minds.intuition import Intuition
-    from agents.minds.memory import Memory
-    from agents.minds.mind import hand_set_mind
+    from agents.minds.base.mind import hand_set_mind
+    from agents.minds.guidance.networks import Intuition
+    from agents.minds.search.evidence import Features
+    from agents.minds.skills.memory import Memory
     from agents.minds.warm_up import warm_up
 
     mind = hand_set_mind(upbringing.mind)
@@ -96,8 +96,8 @@ def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) ->
 
 
 def _core(upbringing: Core, show_progress: ShowProgress) -> Solver:
-    from agents.core.endowment import Endowment
-    from agents.core.mind import CoreSolver
+    from agents.core.meta_weights import Endowment
+    from agents.core.solver import CoreSolver
     from agents.minds.warm_up import warm_up
 
     has_compiled = warm_up(show_progress)

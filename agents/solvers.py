@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from agents.library import EMPTY_LIBRARY, Library
+from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
 from agents.raising import solver_for

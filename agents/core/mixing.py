@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.network import Matrix
+from agents.learning.mlp import Matrix
 from dsl.grid import Grid
 from dsl.kernels import kernel
 from dsl.language.values import DIRECTIONS

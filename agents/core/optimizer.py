@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from agents.network import Matrix, Weights
+from agents.learning.mlp import Matrix, Weights
 from dsl.kernels import kernel
 
 Vector = Matrix

@@ -1,1 +1,10 @@
-"""Ways of turning a puzzle and a work budget into candidate grids."""
+"""The minds that search the grid language, and their parts.
+
+`cells`, `composer`, `objects` and `patterns` are the minds. Each has one search, a function that yields programs
+for a problem, and `base` turns such a search into a solver. The searches are made of `synthesis`, which proposes
+whole grids, and `rules`, which learns decision lists. `search` runs a search under many views of the puzzle and
+votes among its programs. `guidance` has the small networks that order all this, `training` fits them, and `skills`
+carries recurring steps from task to task.
+
+The modules of this folder itself import none of those packages.
+"""

@@ -5,7 +5,7 @@ import gc
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from agents.cache import cache_folder
+from agents.learning.cache import cache_folder
 from agents.solver import ShowProgress
 from dsl.kernels import KERNELS, prepare
 from dsl.ops import all_operations

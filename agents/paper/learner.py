@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from agents.network import Weights, count_parameters, is_network, logits
+from agents.learning.mlp import Weights, count_parameters, is_network, logits
 from agents.paper.features import FEATURES, features
 from agents.solver import Candidate, Job, Solution, Solver
 from agents.upbringing import Paper

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from agents.network import Adam, Matrix, Weights, gradients, initial_weights
+from agents.learning.mlp import Adam, Matrix, Weights, gradients, initial_weights
 from agents.paper.features import FEATURES, features
 from agents.solver import ShowProgress
 from agents.upbringing import PaperCurriculum

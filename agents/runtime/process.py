@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agents.cache import cache_folder
+from agents.learning.cache import cache_folder
 from agents.runtime import reports
 from agents.runtime.links import BrokerGoneError, LocalLink, RemoteLink
 from agents.runtime.locks import alone_in

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct, structs
 
-from agents.core.endowment import Endowment
-from agents.core.raising import core_tasks
-from agents.core.sittings import Tutor
-from agents.core.stages import shortened
-from agents.core.weighing import Ballot
+from agents.core.canvases import shortened
+from agents.core.meta_training import core_tasks
+from agents.core.meta_weights import Endowment
+from agents.core.test_time_training import Tutor
+from agents.core.voting import Ballot
+from agents.learning.mlp import count_parameters
+from agents.learning.workers import workers
 from agents.minds.warm_up import warm_up
-from agents.network import count_parameters
 from agents.raising import raised_weights
-from agents.school.workers import workers
 from agents.solver import ShowProgress, Solution
 from agents.upbringing import Core, Methods, parse_upbringing
 from dsl.grid import same

@@ -12,13 +12,13 @@ from threading import Event
 from distributed import Client, Future, KilledWorker
 
 from agents.__main__ import main
+from agents.learning.weights import weights_file
 from agents.raising import weights_of
 from agents.runtime import reports
 from agents.solver import Job, Solution, Solver
 from agents.solvers import first_skills
 from agents.spec import Launch
 from agents.upbringing import Learner
-from agents.weights import weights_file
 from dsl.inputs import InputError
 from society.cluster.connecting import code_digest, connected
 from society.cluster.thinking import Kit, Traits, think, traits_of

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
-from agents.library import Library
+from agents.minds.skills.library import Library
 from agents.raising import solver_for
 from agents.solver import Job, Solution, Solver, quietly
 from agents.upbringing import Learner, Upbringing

@@ -29,7 +29,7 @@ def faults(
 ) -> None:
     """Simulate runs with bad networks and crashes. The market is checked at every step."""
     # Every other command would start more slowly for these.
-    from agents.school.workers import workers
+    from agents.learning.workers import workers
     from society.simulation.trials import try_seed
 
     happened, breaches = Counter[str](), {}

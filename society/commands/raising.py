@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from agents.network import count_parameters
+from agents.learning.mlp import count_parameters
+from agents.learning.weights import weights_file
 from agents.raising import raised_weights
 from agents.upbringing import Learner, load_upbringing, with_seed
-from agents.weights import weights_file
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
 from society.commands.options import Jobs, Json

@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.text import Text
 from typer import Argument, Option
 
-from agents.library import Library
+from agents.minds.skills.library import Library
 from broker.journal.replay import Replay
 from dsl.inputs import InputError, inside
 from dsl.skills.skill import PARAMETERS, Skill

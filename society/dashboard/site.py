@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.library import Library
+from agents.minds.skills.library import Library
 from broker.journal.replay import Replay
 from broker.reports.records import RoundRecord
 from dsl.inputs import InputError

@@ -11,8 +11,8 @@ from typing import Literal
 from msgspec import Struct, structs, to_builtins
 
 import agents
-from agents.library import Library
-from agents.network import Weights
+from agents.learning.mlp import Weights
+from agents.minds.skills.library import Library
 from agents.raising import weights_of
 from agents.solver import ShowProgress
 from agents.spec import AgentSpec

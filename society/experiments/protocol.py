@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agents.library import Library
+from agents.minds.skills.library import Library
 from agents.spec import AgentSpec
 from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
 from broker.reports.counterfactual import rules_named

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import reduce
 from pathlib import Path
 
-from agents.library import EMPTY_LIBRARY, Library, SolvedTask
-from agents.minds.skill_book import SkillBook
+from agents.minds.skills.book import SkillBook
+from agents.minds.skills.library import EMPTY_LIBRARY, Library, SolvedTask
 from agents.packing import packed_grid, unpacked_grid
 from broker.journal.replay import Replay
 from broker.reports.records import RoundRecord

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from agents.library import Library
+from agents.minds.skills.library import Library
 from agents.spec import AgentSpec, Launch
 from agents.upbringing import thinks_alone
 from broker.events import Listing, RunStarted, Settings

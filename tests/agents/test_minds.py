@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from agents.minds.conjunctions import best_rule
-from agents.minds.object_facts import fact
-from agents.minds.predicates import Kind, Predicates, pack
+from agents.minds.rules.conjunctions import best_rule
+from agents.minds.rules.object_facts import fact
+from agents.minds.rules.predicates import Kind, Predicates, pack
 from agents.solver import Job
 from agents.upbringing import ARC_MINDS
 from dsl.grid import same

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from agents.cache import cached_weights
-from agents.network import gradients, initial_weights, logits
+from agents.learning.cache import cached_weights
+from agents.learning.mlp import gradients, initial_weights, logits
 from agents.paper.features import features
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import INITIAL_SEED, WIDTHS, draw_traces

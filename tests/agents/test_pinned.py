@@ -15,7 +15,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from agents.ensemble import EnsembleSolver
+from agents.minds.ensemble import EnsembleSolver
 from agents.raising import solver_for
 from agents.solver import Job
 from dsl.grid import same

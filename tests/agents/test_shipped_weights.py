@@ -15,16 +15,16 @@ import pytest
 from msgspec import convert, structs
 from threadpoolctl import threadpool_limits
 
-from agents.core.endowment import Endowment
-from agents.core.sheets import lay_out
-from agents.core.stages import stages
-from agents.minds.evidence import Features
-from agents.minds.intuition import KINDS
-from agents.minds.sketch import sketch
+from agents.core.augmented import lay_out
+from agents.core.canvases import stages
+from agents.core.meta_weights import Endowment
+from agents.learning.weights import read_weights
+from agents.minds.guidance.networks import KINDS
+from agents.minds.guidance.sketch import sketch
+from agents.minds.search.evidence import Features
 from agents.raising import raised_weights
 from agents.solver import quietly
 from agents.upbringing import BUILT_IN_FOLDER, Core, load_upbringing
-from agents.weights import read_weights
 from dsl.language.evaluation import Meter
 from dsl.named_sets import learnable_tasks
 from dsl.ops import all_operations
@@ -93,9 +93,7 @@ def recorded(mind, part, **tolerance):
 def test_the_file_is_the_recorded_one_and_has_the_shipped_curriculum(mind):
     curriculum, (_, label) = load_upbringing(mind).curriculum, read_weights(FILES[mind], mind)
     assert convert(label.curriculum, type(curriculum)) == curriculum, f"{mind}'s weights {STALE}"
-    assert digest(FILES[mind].read_bytes()) == recorded(mind, "file"), (
-        "make weights records the files that it raises"
-    )
+    assert digest(FILES[mind].read_bytes()) == json.loads(RECORD.read_text())[mind]["file"]
 
 
 @pytest.mark.parametrize("mind", FILES)

@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 from torch.nn.functional import pad
 
 from agents.core.mixing import NEIGHBOURS, VOICES, links_of
-from agents.core.network import Pass, fresh_network
+from agents.core.model import Pass, fresh_network
 from agents.core.optimizer import FusedAdam
-from agents.core.pointing import pointing_loss
+from agents.core.pointer_head import pointing_loss
 from dsl.kernels import prepare_all
 from dsl.language.values import DIRECTIONS
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import society
-from agents.library import EMPTY_LIBRARY, Library
-from agents.minds.memory import Memory
+from agents.minds.skills.library import EMPTY_LIBRARY, Library
+from agents.minds.skills.memory import Memory
 from agents.solver import Candidate, Lesson, Solution
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle, Task

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from agents.minds.cell_rules import RuleLearner, Style
-from agents.minds.cell_table import CellTable
 from agents.minds.cells.vocabulary import local_facts
-from agents.minds.problem import Finding, Problem
+from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid, same
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import until_stable

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import product
 
-from agents.minds.canvases import canvases
-from agents.minds.cell_rules import RuleLearner, Style
-from agents.minds.cell_table import CellTable
+from agents.minds.base.mind import Mind
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
-from agents.minds.enumeration import enumerate_programs
-from agents.minds.evidence import Features
-from agents.minds.mind import Mind
-from agents.minds.problem import Finding, Problem
-from agents.minds.workbench import Workbench
+from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.search.evidence import Features
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.canvases import canvases
+from agents.minds.synthesis.enumeration import enumerate_programs
 from dsl.language.expression import INPUT
 
 # The symmetric learner's bitsets are eight times as long; this bounds their memory.

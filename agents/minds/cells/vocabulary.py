@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
-from agents.minds.object_facts import fact, object_facts, segmentations
-from agents.minds.predicates import Fact, Kind
-from agents.minds.problem import Problem
+from agents.minds.rules.object_facts import fact, object_facts
+from agents.minds.rules.predicates import Fact, Kind
+from agents.minds.search.problem import Problem
+from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
 from dsl.ops import colours, geometry, lines, logic, neighbours, paths

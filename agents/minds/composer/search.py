@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from agents.minds.cell_rules import Style
+from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
-from agents.minds.enumeration import enumerate_programs
-from agents.minds.evidence import Features
-from agents.minds.mind import Mind
-from agents.minds.problem import Finding, Problem
-from agents.minds.workbench import Workbench
+from agents.minds.rules.cell_rules import Style
+from agents.minds.search.evidence import Features
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.enumeration import enumerate_programs
 
 _STYLES = (Style(width=3, depth=2, max_cost=70), Style(penalty=2.0, width=3, depth=2, max_cost=70))
 _ENUMERATION_SHARE = 0.7

@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.stamps import learned_stamps
-from agents.minds.problem import Problem
+from agents.minds.search.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
 from dsl.ops import beams, copies, logic, marks, matches, motions, paths, relations, shapes

@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from agents.minds.objects.scene import Scene
-from agents.minds.problem import Finding, Problem
-from agents.minds.sizes import TOTALS, formulas
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.output_sizes import TOTALS, formulas
 from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT

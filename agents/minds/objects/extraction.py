@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from agents.minds.goals import Goal
-from agents.minds.object_facts import object_facts
 from agents.minds.objects.scene import Scene
-from agents.minds.predicates import Kind
-from agents.minds.problem import Finding
+from agents.minds.rules.object_facts import object_facts
+from agents.minds.rules.predicates import Kind
+from agents.minds.search.problem import Finding
+from agents.minds.synthesis.goals import Goal
 from dsl.grid import Grid, same
 from dsl.language.expression import Expression, call
 from dsl.language.values import DOWN, RIGHT, STRAIGHT, Choice

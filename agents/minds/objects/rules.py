@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.minds.cell_table import CellTable
 from agents.minds.objects.scene import Scene
-from agents.minds.predicates import Costs
-from agents.minds.problem import Finding
-from agents.minds.rule_list import Rule, RuleList
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.predicates import Costs
+from agents.minds.rules.rule_list import Rule, RuleList
+from agents.minds.search.problem import Finding
 from dsl.grid import COLOURS
 from dsl.kernels import kernel
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of

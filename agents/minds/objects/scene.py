@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.minds.conjunctions import TEST_COST, best_rule
-from agents.minds.object_facts import fact, object_facts
-from agents.minds.predicates import BitRows, Fact, Kind, Predicates, pack
-from agents.minds.problem import Problem
+from agents.minds.rules.conjunctions import TEST_COST, best_rule
+from agents.minds.rules.object_facts import fact, object_facts
+from agents.minds.rules.predicates import BitRows, Fact, Kind, Predicates, pack
+from agents.minds.search.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import LEFT, STRAIGHT, UP, Choice
 from dsl.ops import colours, logic, relations, sequences

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
-from agents.minds.canvases import canvases
-from agents.minds.cell_rules import RuleLearner, Style
-from agents.minds.cell_table import CellTable
+from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.cells.vocabulary import vocabulary
-from agents.minds.evidence import Features
-from agents.minds.mind import Mind
-from agents.minds.object_facts import fact, segmentations
 from agents.minds.objects.actions import actions
 from agents.minds.objects.counting import counts
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
 from agents.minds.objects.rules import Repertoire, learn
 from agents.minds.objects.scene import Scene
-from agents.minds.predicates import Kind
-from agents.minds.problem import Finding, Problem
-from agents.minds.workbench import Workbench
+from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.object_facts import fact
+from agents.minds.rules.predicates import Kind
+from agents.minds.search.evidence import Features
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.search.segmentations import segmentations
+from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.canvases import canvases
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.ops import colours
 from dsl.ops.objects import objects

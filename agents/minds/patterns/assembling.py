@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from agents.minds.canvases import framings
-from agents.minds.problem import Problem
-from agents.minds.sizes import predicted_sizes
+from agents.minds.search.problem import Problem
+from agents.minds.synthesis.canvases import framings
+from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import fingerprint
 from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Expression, call

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from agents.minds.problem import Finding, Problem
-from agents.minds.sizes import TOTALS
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.output_sizes import TOTALS
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES

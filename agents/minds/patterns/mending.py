@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from agents.minds.problem import Problem
-from agents.minds.sizes import predicted_sizes
+from agents.minds.search.problem import Problem
+from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, DIAGONAL, UP_LEFT
 from dsl.ops import colours, geometry, lines, logic, painting, resizing, sequences, symmetry

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from agents.minds.canvases import enlargements, parts, tilings
-from agents.minds.cell_rules import Style
+from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
-from agents.minds.evidence import Features
-from agents.minds.mind import Mind
-from agents.minds.object_facts import fact
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
 from agents.minds.patterns.mending import continuations, cycles, images, repairs
-from agents.minds.predicates import Kind
-from agents.minds.problem import Finding, Problem
-from agents.minds.workbench import Workbench
+from agents.minds.rules.cell_rules import Style
+from agents.minds.rules.object_facts import fact
+from agents.minds.rules.predicates import Kind
+from agents.minds.search.evidence import Features
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.canvases import enlargements, parts, tilings
 from dsl.language.expression import INPUT
 
 _STYLES = (Style(max_cost=60), Style(penalty=2.0, max_cost=60))

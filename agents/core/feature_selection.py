@@ -1,0 +1,83 @@
+"""The facts that a pupil heeds: a few tests of the form "this channel's code is in this range".
+
+There are tens of thousands to choose from, and a few hundred cells to learn from. So a test is taken on only when
+it lines up with the slopes of the loss better, for its price, than the others do.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from agents.core.augmented import Indexes
+from agents.core.channels import CODES
+from agents.core.pointer_head import Codes
+from agents.learning.mlp import Matrix
+from dsl.kernels import kernel
+from dsl.perception.objects import Table
+
+Vector = Matrix
+
+SLOTS = 40
+# The slopes are reduced to so many directions, which is one vector register.
+_DIRECTIONS = 8
+_SHORTLIST = 40
+_PRICE_SCALE = 4.0
+_RIDGE = 1.0
+
+
+class Features:
+    """`values` has a column for each slot, and `channels` says which channel it tests, or -1."""
+
+    def __init__(self, codes: Codes, prices: Vector) -> None:
+        self._codes = codes
+        self._favour = np.exp(-prices / _PRICE_SCALE)
+        self.values = np.zeros((codes.shape[1], SLOTS), np.float32)
+        self.channels = np.full(SLOTS, -1)
+
+    def recruit(self, cells: Indexes, slopes: Matrix, known: Matrix, slots: Indexes) -> None:
+        """Fills the slots with the tests that explain most of these cells' slopes, beyond the `known` inputs."""
+        known = known[:, known.any(axis=0)]
+        hat = np.linalg.solve(known.T @ known + _RIDGE * np.eye(known.shape[1], dtype=np.float32), known.T)
+        slopes = slopes / (np.abs(slopes).max() + np.float32(1e-30))
+        slopes = slopes - known @ (hat @ slopes)
+        slopes = np.ascontiguousarray(slopes @ np.linalg.eigh(slopes.T @ slopes)[1][:, -_DIRECTIONS:])
+        gains, ranges = _best_ranges(self._codes.take(cells, axis=1), slopes)
+        shortlist = np.argsort(-gains * self._favour, kind="stable")[:_SHORTLIST]
+        codes = self._codes[shortlist]
+        tests = (codes >= ranges[shortlist, :1]) & (codes <= ranges[shortlist, 1:])
+        columns = tests[:, cells].T.astype(np.float32)
+        columns -= known @ (hat @ columns)
+        for slot in slots if len(shortlist) else ():
+            squares = np.square(columns).sum(axis=0) + _RIDGE
+            best = int((np.square(slopes.T @ columns).sum(axis=0) / squares * self._favour[shortlist]).argmax())
+            # The rarer outcome is the one that speaks.
+            self.values[:, slot] = tests[best] ^ (tests[best, cells].mean() > 0.5)
+            self.channels[slot] = shortlist[best]
+            columns -= np.outer(columns[:, best], columns[:, best] @ columns / squares[best])
+
+
+@kernel
+def _best_ranges(codes: Codes, slopes: Matrix) -> tuple[Vector, Table]:
+    """For each channel, the one code or the codes from one on whose cells' slopes differ most from the rest's."""
+    gains, ranges = np.zeros(len(codes), np.float32), np.zeros((len(codes), 2), np.int32)
+    sums, counts = np.empty((CODES, _DIRECTIONS), np.float32), np.empty(CODES, np.int32)
+    cells, onwards = codes.shape[1], np.empty(_DIRECTIONS, np.float32)
+    for channel in range(len(codes)):
+        sums[:], counts[:], onwards[:], later = 0, 0, 0, 0
+        for cell in range(cells):
+            code = codes[channel, cell]
+            if code:
+                counts[code] += 1
+                for direction in range(_DIRECTIONS):
+                    sums[code, direction] += slopes[cell, direction]
+        for low in range(CODES - 1, 0, -1):
+            later += counts[low]
+            alone = together = 0.0
+            for direction in range(_DIRECTIONS):
+                onwards[direction] += sums[low, direction]
+                alone, together = alone + sums[low, direction] ** 2, together + onwards[direction] ** 2
+            for squares, count, high in ((together, later, CODES), (alone, np.int64(counts[low]), low)):
+                gain = squares / (count * (1 - count / cells) + _RIDGE)
+                if counts[low] and gain > gains[channel]:
+                    gains[channel], ranges[channel, 0], ranges[channel, 1] = gain, low, high
+    return gains, ranges

@@ -1,0 +1,130 @@
+"""Raising the core: episode after episode, a pupil learns a task and is then shown a pair that it has not seen.
+
+The raised network takes a share of what that last pair changed, as in first-order MAML (Finn, Abbeel and Levine,
+2017). A channel's price falls if the pupils who used it foretold the pair more often than others did.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from agents.core.adapted_model import Pupil
+from agents.core.augmented import lay_out
+from agents.core.canvases import stages
+from agents.core.meta_weights import Endowment
+from agents.learning.mlp import Matrix, Weights
+from agents.learning.workers import workers
+from agents.minds.training.examples import CHANGES
+from agents.minds.warm_up import warm_up
+from agents.solver import ShowProgress
+from agents.upbringing import CoreCurriculum
+from dsl.generated.tasks import generated_task
+from dsl.language.evaluation import Meter
+from dsl.language.programs import parse_program, run_program
+from dsl.language.values import TURNS
+from dsl.named_sets import learnable_tasks
+from dsl.task import Puzzle, Task
+from protocols.storage import write_atomically
+
+_FAMILIES = ("whole", "cell", "object")
+_EPISODES_A_ROUND = 8
+_ROUNDS_A_SAVE = 10
+_STEPS = 40
+_LAST_STEPS = 3
+_PULL = 0.5
+# A longer raising than this takes smaller steps, so that their noise adds up to no more.
+_FULL_PULL_ROUNDS = 100
+_MAX_PAIRS = 4
+_PREPARING_WORK = 1e6
+_PRICE_PULL = 2.0
+_USUAL_USE = 0.3
+
+
+def core_tasks() -> list[Task]:
+    """A curriculum takes the first of these. In order of id, the two public sets are mixed."""
+    return sorted(learnable_tasks(), key=lambda task: task.id)
+
+
+def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_progress: ShowProgress) -> Weights:
+    """The result depends neither on `jobs` nor on interruptions."""
+    warm_up(show_progress)
+    fresh = Endowment.neutral(curriculum.width, curriculum.steps, curriculum.seed)
+    state = {
+        **fresh.network,
+        "uses": np.zeros((2, len(fresh.prices)), np.float32),
+        "rounds": np.zeros(1, np.float32),
+    }
+    with suppress(OSError, SafetensorError):
+        state = load(checkpoint.read_bytes())
+    network, rounds = {name: state[name] for name in fresh.network}, curriculum.episodes // _EPISODES_A_ROUND
+    school = _School(curriculum, core_tasks()[: curriculum.study_tasks])
+    with workers(school.episode, jobs) as episodes:
+        for done in range(int(state["rounds"][0]) + 1, rounds + 1):
+            endowment, first = Endowment(network, fresh.prices, fresh.steps), done * _EPISODES_A_ROUND
+            pull = _PULL * (1 - done / (rounds + 1)) / _EPISODES_A_ROUND / max(1, rounds / _FULL_PULL_ROUNDS) ** 0.5
+            for changes in list(episodes((endowment, first + each) for each in range(_EPISODES_A_ROUND))):
+                for name, change in changes.items():
+                    state[name] += change * (1 if name == "uses" else pull)
+            state["rounds"][0] = done
+            if done % _ROUNDS_A_SAVE == 0:
+                write_atomically(checkpoint, save(state))
+            show_progress("raising", done * _EPISODES_A_ROUND, rounds * _EPISODES_A_ROUND)
+    prices = fresh.prices - _PRICE_PULL * _worth(state["uses"])
+    return Endowment(network, prices.astype(np.float32), fresh.steps).as_weights()
+
+
+def _worth(uses: Matrix) -> Matrix:
+    """The log-ratio of each channel's use by pupils who foretold to its use by those who did not."""
+    vain, good = (uses + _USUAL_USE) / (uses + _USUAL_USE).sum(axis=1, keepdims=True)
+    return np.asarray(np.log(good / vain))
+
+
+@dataclass(frozen=True)
+class _School:
+    curriculum: CoreCurriculum
+    tasks: Sequence[Task]
+
+    def episode(self, order: tuple[Endowment, int]) -> Weights:
+        """What the last pair changed; and the channels in use, in row 1 if that pair was foretold, or row 0."""
+        endowment, number = order
+        rng, meter = np.random.default_rng([self.curriculum.seed, number]), Meter(_PREPARING_WORK)
+        if not (stage := next(stages(self._puzzle(rng), meter), None)):
+            return {}
+        sheets = lay_out(stage, [int(rng.choice(TURNS))], endowment.prices, Meter())
+        pupil, shares = Pupil(endowment, sheets, rng, Meter(), facts=True), self.curriculum.exercises.shares()
+        examples = range(sheets.demonstrations)
+        pupil.train(examples[:-1] or examples, _STEPS, shares)
+        _, foretold = pupil.marks(examples[-1])
+        uses, tested = np.zeros((2, len(endowment.prices)), np.float32), pupil.features.channels
+        np.add.at(
+            uses[int(foretold)], sheets.channels[tested[tested >= 0]], np.square(pupil.strengths()[tested >= 0])
+        )
+        taught = pupil.network()
+        pupil.train(examples[-1:], _LAST_STEPS, shares, settles=True)
+        changes = {name: matrix - taught[name] for name, matrix in pupil.network().items()}
+        return changes | {"uses": uses / (1e-6 + uses.sum())}
+
+    def _puzzle(self, rng: Generator) -> Puzzle:
+        """Some of a task's pairs, its tests among them; perhaps with the inputs or the outputs changed."""
+        is_generated = rng.random() < self.curriculum.generated
+        task = (
+            generated_task(rng, str(rng.choice(_FAMILIES)))
+            if is_generated
+            else self.tasks[int(rng.integers(len(self.tasks)))]
+        )
+        tests = [(a, b) for a, b in zip(task.puzzle.test_inputs, task.answers, strict=True) if b is not None]
+        pairs = [*task.puzzle.demonstrations, *tests]
+        pairs = [pairs[index] for index in rng.permutation(len(pairs))[:_MAX_PAIRS]]
+        if rng.random() < self.curriculum.changed_problems:
+            change = partial(run_program, parse_program(CHANGES[rng.integers(len(CHANGES))][0]))
+            side = rng.integers(2)
+            changed = [(a, change(b)) if side else (change(a), b) for a, b in pairs]
+            pairs = [(a, b) for a, b in changed if a is not None and b is not None] or pairs
+        return Puzzle(tuple(pairs), ())

@@ -1,0 +1,71 @@
+"""What the core brings to every puzzle: a network to start from, and a price for each channel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.core.channels import MAX_LAYERS, catalogue
+from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS
+from agents.core.model import fresh_network, shapes
+from agents.learning.mlp import Matrix, Weights
+from dsl.inputs import InputError
+
+_SOURCE_PRICE = 0.5
+_SELF_FAVOUR = 3.0
+
+
+@dataclass(frozen=True)
+class Endowment:
+    """The network's head has a column for every source of the catalogue. `steps` is the depth of its recursion."""
+
+    network: Weights
+    prices: Matrix
+    steps: int
+
+    @property
+    def width(self) -> int:
+        return len(self.network["head"])
+
+    @classmethod
+    def neutral(cls, width: int, steps: int, seed: int = 0) -> "Endowment":
+        """It leaves cells as they are, and prefers cheap facts to dear ones."""
+        known = catalogue()
+        network = fresh_network(width, FIXED_INPUTS, FIXED_OUTPUTS + len(known.sources), seed)
+        network["head_bias"][FIXED_OUTPUTS:] = -_SOURCE_PRICE * np.array(list(known.sources.values()))
+        network["head_bias"][FIXED_OUTPUTS + MAX_LAYERS] = _SELF_FAVOUR
+        return cls(network, known.channel_prices, steps)
+
+    def as_weights(self) -> Weights:
+        """Channels and sources are kept by name, so that the weights still fit when the facts have changed."""
+        names = {"channels": catalogue().channels, "sources": catalogue().sources}
+        texts = {key: np.frombuffer("\n".join(each).encode(), np.uint8) for key, each in names.items()}
+        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts}
+
+    @classmethod
+    def of(cls, weights: Weights) -> "Endowment":
+        channels, sources = (_names(weights, key) for key in ("channels", "sources"))
+        width = len(np.atleast_1d(weights.get("head", ())))
+        wanted = shapes(width, FIXED_INPUTS, FIXED_OUTPUTS + len(sources)) | {"prices": (len(channels),)}
+        fits = all(np.shape(weights.get(name, ())) == shape for name, shape in (wanted | {"steps": (1,)}).items())
+        if not fits or width < 8 or not 1 <= weights["steps"][0] <= 64:
+            raise InputError("these weights do not have the shapes of the core's network")
+        result, known = cls.neutral(width, int(weights["steps"][0])), catalogue()
+        for name in ("senses", "mixer", "mixer_bias", "update"):
+            result.network[name][:] = weights[name]
+        ours, theirs = _shared(list(known.channels), channels, 0)
+        result.prices[ours] = weights["prices"][theirs]
+        ours, theirs = _shared(list(known.sources), sources, FIXED_OUTPUTS)
+        for name in ("head", "head_bias"):
+            result.network[name][..., ours] = weights[name][..., theirs]
+        return result
+
+
+def _names(weights: Weights, key: str) -> list[str]:
+    return weights[key].tobytes().decode(errors="replace").split("\n") if key in weights else []
+
+
+def _shared(ours: list[str], theirs: list[str], fixed: int) -> tuple[list[int], list[int]]:
+    """The places of the names that both have, after so many places that both begin with."""
+    there = {name: place for place, name in enumerate(theirs, fixed)}
+    pairs = {place: there[name] for place, name in enumerate(ours, fixed) if name in there}
+    return [*range(fixed), *pairs], [*range(fixed), *pairs.values()]

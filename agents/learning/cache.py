@@ -1,0 +1,56 @@
+"""The user's cache folder, and the weights that are trained on first use and kept there."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from agents.learning.mlp import Weights
+from protocols.codec import to_json
+from protocols.storage import write_atomically
+
+WEIGHTS_VERSION = 1
+_LEARNING_CODE = ("dsl", "agents/minds", "agents/core", "agents/learning")
+
+
+def cache_folder(name: str) -> Path:
+    folder = Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society"), name)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@cache
+def code_digest() -> str:
+    """Of the language and the minds, so that what older code found is not taken for what this code would."""
+    return source_digest(_LEARNING_CODE)[:12]
+
+
+def source_digest(folders: Iterable[str]) -> str:
+    root = Path(__file__).parents[2]
+    files = sorted(path for folder in folders for path in (root / folder).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:
+    """`recipe` is a record of all that the training depends on. A damaged or unwritable cache costs only time."""
+    file = _file_name(recipe)
+    with suppress(OSError, SafetensorError):
+        return load((cache_folder("weights") / file).read_bytes())
+    weights = train()
+    with suppress(OSError):
+        write_atomically(cache_folder("weights") / file, save(weights, {"version": str(WEIGHTS_VERSION)}))
+    return weights
+
+
+def checkpoint_of(recipe: object) -> Path:
+    return cache_folder("checkpoints") / _file_name(recipe)
+
+
+def _file_name(recipe: object) -> str:
+    return f"{hashlib.sha256(to_json(recipe).encode()).hexdigest()[:24]}-v{WEIGHTS_VERSION}.safetensors"

@@ -1,0 +1,64 @@
+"""A mind's learned weights, and the three questions that they answer.
+
+- `prior`: from a problem's sketch, the chance that each token is in the program that solves it.
+- `promise`: from a sketch and a kind of view, the chance that searching there finds the answer.
+- `trust`: from the evidence for a candidate, its log-odds.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from agents.learning.mlp import Matrix, Weights, count_parameters, is_network, logits, part_of
+from agents.minds.guidance.sketch import SKETCH_SIZE
+from agents.minds.guidance.tokens import tokens_of
+from dsl.inputs import InputError
+from dsl.language.expression import Expression
+
+FURTHER_KINDS = ("window", "turn", "palette", "patch", "backdrop", "omission")
+# The first stands for the puzzle, searched in every way.
+KINDS = ("puzzle", "plain", "background", "lattice", *FURTHER_KINDS, "remainder")
+TRUST_SIZE = 11
+_MOST_SURPRISE = 9.0
+
+
+class Intuition:
+    def __init__(self, weights: Weights) -> None:
+        trust, text = (weights.get(name, np.empty(0)) for name in ("trust", "tokens"))
+        self.parameters = count_parameters(weights)
+        self.trust: list[float] = trust.tolist()
+        self._prior, self._promise = (_exact(part_of(weights, name)) for name in ("prior", "promise"))
+        tokens = text.tobytes().decode(errors="replace").split()
+        if not (
+            is_network(self._prior, SKETCH_SIZE, len(tokens))
+            and is_network(self._promise, SKETCH_SIZE + len(KINDS), 1)
+            and trust.shape == (TRUST_SIZE,)
+        ):
+            raise InputError("the weights do not have this mind's shapes")
+        self._places = {token: place for place, token in enumerate(tokens)}
+        self.places = lru_cache(maxsize=1 << 14)(self._places_of)
+
+    def surprises(self, sketch: Matrix) -> list[float]:
+        """Minus the log of each token's chance. The last is for any token that it never met."""
+        surprises = _rounded(np.logaddexp(0, -logits(self._prior, sketch)))
+        return [*np.minimum(surprises, _MOST_SURPRISE).tolist(), _MOST_SURPRISE]
+
+    def promise(self, sketch: Matrix, kind: str) -> float:
+        [logit] = _rounded(logits(self._promise, with_kind(sketch, kind)))
+        return float(1 / (1 + np.exp(-logit)))
+
+    def _places_of(self, expression: Expression, given: Expression) -> tuple[int, ...]:
+        return tuple(self._places.get(token, -1) for token in tokens_of(expression, given))
+
+
+def with_kind(sketch: Matrix, kind: str) -> Matrix:
+    return np.concatenate([sketch, [each == kind for each in KINDS]], dtype=np.float32)
+
+
+def _exact(weights: Weights) -> Weights:
+    return {name: matrix.astype(np.float64) for name, matrix in weights.items()}
+
+
+def _rounded(values: Matrix) -> Matrix:
+    """Machines sum in different orders. In 64 bits and rounded, they agree, and so their searches do."""
+    return np.asarray(np.round(values * 64) / 64)

@@ -1,0 +1,74 @@
+"""The order in which a search takes its candidates, and which it leaves out."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agents.minds.guidance.networks import Intuition
+from dsl.language.evaluation import Meter
+from dsl.language.expression import INPUT, Expression
+from dsl.skills.skill import Skill
+
+_WORK = 1.5
+_RAREST_SHARE = 0.7
+_LENGTH_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What steers one search. Candidates more surprising than `tolerance` are left out."""
+
+    intuition: Intuition | None = None
+    tolerance: float = math.inf
+    skills: tuple[Skill, ...] = ()
+    curiosity: float = 0.0
+
+
+class Prior:
+    """The hand-set one: every candidate, in the order in which it is listed."""
+
+    is_learned = False
+
+    def surprise(self, expression: Expression, given: Expression = INPUT) -> float:
+        return 0.0
+
+    def admits(self, expression: Expression, given: Expression = INPUT) -> bool:
+        return True
+
+    def ranked(self, candidates: Iterable[Expression], given: Expression = INPUT) -> Iterable[Expression]:
+        return candidates
+
+
+@dataclass(frozen=True)
+class LearnedPrior(Prior):
+    """For one problem. `given` is a part of the candidates that has already been chosen."""
+
+    intuition: Intuition
+    surprises: list[float]
+    tolerance: float
+    meter: Meter
+    is_learned = True
+
+    def surprise(self, expression: Expression, given: Expression = INPUT) -> float:
+        """A candidate is no likelier than its least likely token, and its tokens are far from independent."""
+        self.meter.count.work += _WORK
+        each = [self.surprises[place] for place in self.intuition.places(expression, given)]
+        return _RAREST_SHARE * max(each) + (1 - _RAREST_SHARE) * sum(each) / len(each) if each else 0.0
+
+    def admits(self, expression: Expression, given: Expression = INPUT) -> bool:
+        return self.tolerance == math.inf or self.surprise(expression, given) <= self.tolerance
+
+    def ranked(self, candidates: Iterable[Expression], given: Expression = INPUT) -> Iterable[Expression]:
+        """Versions of one operation share its chance, so that they do not crowd out all others."""
+        surprises = {candidate: self.surprise(candidate, given) for candidate in candidates}
+        ranks = {
+            candidate: surprise + _LENGTH_WEIGHT * candidate.cost
+            for candidate, surprise in surprises.items()
+            if surprise <= self.tolerance
+        }
+        versions = Counter[str]()
+        for candidate in sorted(ranks, key=ranks.__getitem__):
+            versions[candidate.operation.name] += 1
+            ranks[candidate] += math.log(versions[candidate.operation.name])
+        return sorted(ranks, key=ranks.__getitem__)

@@ -1,0 +1,115 @@
+"""Learning a decision list over cells: each rule says where, by a few tests, and what, by a source of colour."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.conjunctions import TEST_COST, best_rule
+from agents.minds.rules.predicates import Bits, Fact, Kind, Predicates, pack
+from agents.minds.rules.rule_list import Rule, RuleList
+from agents.minds.search.problem import Finding
+from dsl.language.expression import Argument, Expression, all_turned, call, cost_of
+from dsl.language.values import CLEAR, TURNS
+from dsl.ops.forms import all_turns
+from dsl.ops.logic import every, filled, where
+from dsl.perception.objects import Table
+
+_RULE_COST = 1.0
+_HOPELESS_COST = 200.0
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one list is learned: the penalty on a rule's length, the beam, and the cost at which to give up."""
+
+    penalty: float = 1.0
+    width: int = 6
+    depth: int = 3
+    max_cost: float = 110.0
+
+
+class RuleLearner:
+    """With `symmetric`, each rule holds in all eight orientations at once, and is learned from all of them."""
+
+    def __init__(self, table: CellTable, facts: Sequence[Fact], symmetric: bool = False) -> None:
+        self.used: set[Argument] = set()
+        self._table = table
+        self._turns = TURNS if symmetric else TURNS[:1]
+        colours = sorted(set(table.wanted[: table.cells].tolist()))
+        facts, rows, layout = self._lay_out(facts, colours)
+        sourced = [index for index, fact in enumerate(facts) if fact.kind is Kind.COLOUR]
+        self._sources: list[Argument] = [*colours, *(facts[index].expression for index in sourced)]
+        self._source_costs = _RULE_COST + np.array([*map(cost_of, colours), *(facts[i].cost for i in sourced)])
+        given = np.concatenate([np.outer(range(len(colours)), [1] * len(self._turns)), layout[sourced]])
+        self._used = self._tiled(pack(table.wanted >= 0))
+        self._right = pack(rows == table.wanted)[given].reshape(len(given), -1) & self._used
+        self._wrong = pack(rows != CLEAR)[given].reshape(len(given), -1) & self._used & ~self._right
+        self._predicates = Predicates(facts, rows, layout, self._used)
+        table.problem.meter.spend(self._predicates.work + rows.size / 700)
+
+    def learn(self, default: Argument, style: Style) -> Iterator[Finding]:
+        rules = RuleList(self._table, default)
+        for rule in self.rules(default, style):
+            if rules.is_hopeless(rule, _HOPELESS_COST):
+                break
+            rules.add(rule)
+            if rules.cost >= style.max_cost:
+                break
+        return rules.findings()
+
+    def rules(self, default: Argument, style: Style) -> Iterator[Rule]:
+        """Greedily, each the rule that errs on no undecided cell and fixes most for its length."""
+        table, predicates = self._table, self._predicates
+        undecided = pack(table.wanted >= 0)
+        unfixed = pack(table.unlike(default))
+        while unfixed.any():
+            goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
+            search = (style.penalty, style.width, style.depth)
+            source, chosen, work = best_rule(
+                predicates.bits, predicates.costs, goods, bads, self._source_costs, *search
+            )
+            table.problem.meter.spend(work + 150)
+            if source < 0:
+                return
+            tests = [test for test in chosen.tolist() if test >= 0]
+            covered = self._covered(source, tests)
+            cost = float(self._source_costs[source] + predicates.costs[tests].sum()) + TEST_COST * len(tests)
+            self.used.update((self._sources[source], *map(predicates.fact, tests)))
+            yield Rule(
+                self._layer(source, tests),
+                cost,
+                np.unpackbits((covered & unfixed).view(np.uint8), bitorder="little"),
+            )
+            undecided &= ~covered
+            unfixed &= ~covered
+
+    def _lay_out(self, facts: Sequence[Fact], colours: list[int]) -> tuple[list[Fact], Table, Table]:
+        """The facts that apply; a row for each colour, then for each expression; each fact's row in each turn."""
+        places: dict[Argument, int] = {colour: place for place, colour in enumerate(colours)}
+        kept, layout = [], []
+        for fact in facts:
+            images = all_turned(fact.expression) if len(self._turns) > 1 else (fact.expression,)
+            if all(image in places or self._table.row(image) is not None for image in images):
+                kept.append(fact)
+                layout.append([places.setdefault(image, len(places)) for image in images])
+        self._table.problem.meter.spend(len(facts) * (2 + len(self._turns)))
+        return kept, np.array([self._table.row(image) for image in places]), np.array(layout, np.int32)
+
+    def _tiled(self, bits: Bits) -> Bits:
+        return np.tile(bits, len(self._turns))
+
+    def _covered(self, source: int, tests: list[int]) -> Bits:
+        covered = self._right[source] | self._wrong[source]
+        for test in tests:
+            covered = covered & self._predicates.bits[:, test]
+        return np.asarray(np.bitwise_or.reduce(covered.reshape(len(self._turns), -1)))
+
+    def _layer(self, source: int, tests: list[int]) -> Expression:
+        colour, masks = self._sources[source], [self._predicates.expression(test) for test in tests]
+        if masks:
+            layer = call(where, call(every, *masks) if len(masks) > 1 else masks[0], colour)
+        else:
+            layer = colour if isinstance(colour, Expression) else call(filled, self._table.canvas, colour)
+        return call(all_turns, layer) if len(self._turns) > 1 and len(set(all_turned(layer))) > 1 else layer

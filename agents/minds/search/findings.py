@@ -1,0 +1,115 @@
+"""One puzzle's findings so far: each is run as it will be printed, and weighed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from agents.minds.guidance.prior import Guide
+from agents.minds.search.delegation import Beginning
+from agents.minds.search.evidence import Evidence, Features, vote
+from agents.minds.search.expectations import Expectations
+from agents.minds.search.problem import Finding, Search
+from agents.minds.search.views import View
+from agents.solver import Solution
+from dsl.grid import Grid, is_grid
+from dsl.language.evaluation import Batch, Meter, OutOfWorkError
+from dsl.language.expression import Expression
+from dsl.language.programs import run_on_all
+from dsl.task import Puzzle
+
+_SURE = 0.9
+_ENOUGH_FITS = 4
+_CHECKING_WORK = 300
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One search of one view, and what it found there."""
+
+    view: View
+    findings: list[Finding]
+
+
+class Inquiry:
+    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter, guide: Guide) -> None:
+        self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
+        self.passes: list[Pass] = []
+        self.beginning: Beginning | None = None
+        self._least_badness = float("inf")
+        self._puzzle = puzzle
+        self._trust = trust
+        self._meter = meter
+        self._guide = guide
+        self._expectations = Expectations(puzzle)
+        self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
+        self._tried: set[tuple[Expression, bool]] = set()
+        self._near_misses: dict[bytes, tuple[float, View] | None] = {}
+        self._fits = 0
+
+    def pursue(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
+        view.problem.batch.meter, view.problem.guide = allowance, replace(self._guide, tolerance=tolerance)
+        self.passes.append(Pass(view, []))
+        try:
+            for finding in search(view.problem):
+                self.passes[-1].findings.append(finding)
+                self._check(view, finding)
+                if self._fits >= _ENOUGH_FITS and self.is_sure():
+                    break
+        except OutOfWorkError:
+            pass
+        view.problem.batch.meter = self._meter
+        view.problem.batch.forget()
+
+    def is_sure(self) -> bool:
+        return all(candidates and candidates[0].confidence >= _SURE for candidates in self.solution().candidates)
+
+    def solution(self) -> Solution:
+        return Solution(tuple(vote(evidence, self._trust) for evidence in self.gathered))
+
+    def best_near_miss(self) -> View | None:
+        """What is left after the program that explains most for its cost. Each is given out once."""
+        waiting = {key: entry for key, entry in self._near_misses.items() if entry}
+        if not waiting:
+            return None
+        best = min(waiting, key=lambda key: waiting[key][0])
+        self._near_misses[best] = None
+        return waiting[best][1]
+
+    def _check(self, view: View, finding: Finding) -> None:
+        """Runs the program as it would be printed. A finding is never lost for want of the work to do so."""
+        reported, outputs = view.report(finding), self._puzzle.outputs
+        if (reported.program, view.omits) in self._tried:
+            return
+        self._tried.add((reported.program, view.omits))
+        unlimited = Meter(count=self._meter.count)
+        unlimited.spend(_CHECKING_WORK * (1 + len(self.gathered)))
+        grids = run_on_all(reported.program, Batch(self._puzzle.inputs, unlimited))
+        if grids is None:
+            return
+        errors = list(map(_differences, grids, outputs))
+        misfit, wrong = sum(map(bool, errors)) / len(errors), sum(errors)
+        self._fits += not wrong
+        fit = (misfit, wrong, self._changes, len(outputs))
+        discovery = (self._meter.count.work, view.omits and not wrong)
+        for evidence, before, grid in zip(
+            self.gathered, self._puzzle.test_inputs, grids[len(outputs) :], strict=True
+        ):
+            if is_grid(grid) and 4 * wrong <= self._changes:
+                surprises = self._expectations.surprises(before, grid)
+                strangeness = self._expectations.strangeness(before, grid)
+                evidence.append(Evidence(grid, reported, surprises, strangeness, *fit, *discovery))
+        if 0 < wrong < 0.9 * self._changes and not view.omits:
+            badness = wrong / self._changes + reported.cost / 40
+            self._note_near_miss(view, finding, badness, unlimited)
+            if badness < self._least_badness and all(map(is_grid, grids)):
+                self.beginning, self._least_badness = Beginning(reported, grids), badness
+
+    def _note_near_miss(self, view: View, finding: Finding, badness: float, meter: Meter) -> None:
+        grids = Batch(view.problem.inputs, meter).values(finding.program)
+        if grids and view.problem.has_output_shapes(grids) and all(map(is_grid, grids)):
+            key = b"".join(grid.tobytes() for grid in grids)
+            self._near_misses.setdefault(key, (badness, view.from_result(finding, grids)))
+
+
+def _differences(grid: Grid, output: Grid) -> int:
+    return int(np.count_nonzero(grid != output)) if grid.shape == output.shape else output.size

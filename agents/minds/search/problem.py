@@ -1,0 +1,100 @@
+"""A puzzle as a search sees it, perhaps through a view, and what a search finds."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from agents.learning.mlp import Matrix
+from agents.minds.guidance.prior import Guide, LearnedPrior, Prior
+from agents.minds.guidance.sketch import WORK_PER_CELL, WORK_PER_PAIR, sketch
+from dsl.grid import Grid, same
+from dsl.language.evaluation import Batch, Meter, OutOfWorkError, Values
+from dsl.language.expression import INPUT, Expression, call
+from dsl.ops.forms import then
+
+_NETWORK_WORK = 150
+_HAND_SET = Prior()
+_UNGUIDED = Guide()
+
+
+def sequence(first: Expression, second: Expression) -> Expression:
+    return first if second is INPUT else call(then, first, second)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`cost` is the program's description length, and more for whatever makes it look like a coincidence."""
+
+    program: Expression
+    cost: float
+
+    def after(self, first: Expression) -> "Finding":
+        """This finding, for a problem whose inputs were made by `first`."""
+        return Finding(sequence(first, self.program), self.cost + first.cost)
+
+
+class Problem:
+    """The batch holds the demonstrations' inputs, then the tests'."""
+
+    def __init__(
+        self, inputs: Sequence[Grid], outputs: Sequence[Grid], meter: Meter, guide: Guide = _UNGUIDED
+    ) -> None:
+        self.batch = Batch(inputs, meter)
+        self.inputs = self.batch.inputs
+        self.outputs = tuple(outputs)
+        self.guide = guide
+        self._surprises: list[float] = []
+
+    @property
+    def meter(self) -> Meter:
+        return self.batch.meter
+
+    @cached_property
+    def sketch(self) -> Matrix:
+        cells = sum(grid.size for pair in zip(self.inputs, self.outputs, strict=False) for grid in pair)
+        self.meter.spend(_NETWORK_WORK + WORK_PER_PAIR * len(self.outputs) + WORK_PER_CELL * cells)
+        return sketch(self.inputs, self.outputs)
+
+    @property
+    def prior(self) -> Prior:
+        if not (intuition := self.guide.intuition):
+            return _HAND_SET
+        self._surprises = self._surprises or intuition.surprises(self.sketch)
+        return LearnedPrior(intuition, self._surprises, self.guide.tolerance, self.meter)
+
+    @cached_property
+    def keeps_size(self) -> bool:
+        return self.has_output_shapes(self.inputs)
+
+    @cached_property
+    def shared_colours(self) -> list[int]:
+        """Those in every input, but for the background; in an order that does not depend on the palette."""
+        cells = b"".join(grid.tobytes() for grid in self.inputs)
+        shared = set.intersection(*(set(grid.tobytes()) for grid in self.inputs)) - {0}
+        return sorted(shared, key=lambda colour: (cells.count(colour), cells.index(colour)))
+
+    def has_output_shapes(self, grids: Values) -> bool:
+        return all(grid.shape == output.shape for grid, output in zip(grids, self.outputs, strict=False))
+
+    def is_solved_by(self, grids: Values | None) -> bool:
+        return grids is not None and all(map(same, grids, self.outputs))
+
+    @contextmanager
+    def using(self, share: float, at_most: float = math.inf) -> Iterator[None]:
+        """Gives the block this share of the work that is left, and ends it quietly when that is spent."""
+        whole = self.meter
+        self.batch.meter = whole.part(min(share, at_most / max(1.0, whole.left)))
+        try:
+            with suppress(OutOfWorkError):
+                yield
+        finally:
+            self.batch.meter = whole
+
+    def starting_from(self, grids: Values) -> "Problem":
+        """The same outputs from other inputs."""
+        return Problem(grids, self.outputs, self.meter, self.guide)
+
+
+Search = Callable[[Problem], Iterator[Finding]]

@@ -1,0 +1,117 @@
+"""Where candidate grids are tried against the outputs: alone, recoloured, or as layers of a decision list."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.object_facts import fact
+from agents.minds.rules.predicates import Fact, Kind
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.goals import Cells, Goal, Shapes, goals, joined
+from dsl.language.evaluation import Values
+from dsl.language.expression import INPUT, Expression, call
+from dsl.ops.painting import solid
+
+_MAX_LAYER_CELLS = 4_000_000
+_MAX_LAYERS = 4000
+_SOURCES = 24
+_MAX_ALTERNATIVES = 12
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A candidate with the outputs' shapes. `errors` is its wrong cells after the best recolouring."""
+
+    expression: Expression
+    shapes: Shapes
+    cells: Cells
+    errors: int
+
+
+class Workbench:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.layers: list[Layer] = []
+        self._goals: defaultdict[Shapes, list[Goal]] = defaultdict(list)
+        self.goals = list(goals(problem))
+        self._outputs = self.goals[0]
+        for goal in self.goals:
+            self._goals[goal.shapes].append(goal)
+        self._seen: set[int] = set()
+        self._findings = 0
+        problem.meter.spend(600)
+
+    def offer(self, expression: Expression) -> Iterator[Finding]:
+        values = self.problem.batch.values(expression)
+        return iter(self.examine(expression, values) or ()) if values else iter(())
+
+    def examine(self, expression: Expression, values: Values) -> list[Finding] | None:
+        """None if an earlier candidate gave the same grids."""
+        shapes, cells = tuple([grid.shape for grid in values]), joined(values)
+        self.problem.meter.spend(12 + len(cells) / 400)
+        key = hash((shapes, cells.tobytes()))
+        if key in self._seen:
+            return None
+        self._seen.add(key)
+        findings = []
+        for goal in self._goals.get(shapes[: len(self.problem.outputs)], ()):
+            self.problem.meter.spend(2 + len(goal.cells) / 800)
+            _, errors = goal.errors(cells)
+            if not errors and self._findings < _MAX_ALTERNATIVES:
+                self._findings += 1
+                findings.append(goal.finding(expression, cells))
+            if goal is self._outputs and len(self.layers) < min(_MAX_LAYERS, _MAX_LAYER_CELLS / len(cells)):
+                self.layers.append(Layer(expression, shapes, cells[: len(goal.cells)], errors))
+        return findings
+
+    def nearest(self, count: int) -> list[Layer]:
+        """The layers that would need least mending, for their cost."""
+        problem_cells = len(self._outputs.cells)
+        return sorted(self.layers, key=lambda layer: layer.errors / problem_cells + layer.expression.cost / 60)[
+            :count
+        ]
+
+    def near_misses(self) -> Iterator[Finding]:
+        """For a second pass to go on from."""
+        return (Finding(layer.expression, layer.expression.cost) for layer in self.nearest(2))
+
+    def combine(self, styles: Sequence[Style], facts: Sequence[Fact] = ()) -> Iterator[Finding]:
+        """Paints the layers over each other, and through each other's outlines."""
+        if not self.layers:
+            return
+        canvas = INPUT if self.problem.keeps_size else self._canvas()
+        table = CellTable(self.problem, canvas)
+        layers = [layer for layer in self.layers if list(layer.shapes) == table.shapes]
+        self.problem.meter.spend(len(layers) * (12 + table.cells / 150))
+        for layer in layers:
+            table.adopt(layer.expression, layer.cells)
+        known = [fact(canvas, Kind.COLOUR, reference=True), *facts, *self._sources(layers, table)]
+        learner = RuleLearner(table, known + [fact(layer.expression, Kind.OUTLINE) for layer in layers])
+        for style in styles:
+            for default in (canvas, 0):
+                yield from learner.learn(default, style)
+
+    def _canvas(self) -> Expression:
+        [(shapes, _)] = Counter(layer.shapes for layer in self.nearest(5)).most_common(1)
+        return next(layer.expression for layer in self.nearest(5) if layer.shapes == shapes)
+
+    def _sources(self, layers: list[Layer], table: CellTable) -> Iterator[Fact]:
+        """The layers most worth painting with, whole or with their background clear."""
+        if not layers:
+            return
+        cells, wanted = np.stack([layer.cells for layer in layers]), self._outputs.cells
+        costs = np.array([layer.expression.cost for layer in layers])
+        right = cells == wanted
+        sources: dict[Expression, None] = {}
+        for needed in (table.unlike(table.canvas)[: table.cells], wanted != 0):
+            for shown in (cells != 0, np.True_):
+                gains, errors = (right & needed & shown).sum(axis=1), (~right & shown).sum(axis=1)
+                merits = gains * (gains / (1 + gains + errors)) / (3 + costs)
+                for index in np.argsort(-merits, kind="stable")[: _SOURCES // 2]:
+                    expression = layers[index].expression
+                    sources[expression if shown is np.True_ else call(solid, expression)] = None
+        yield from (fact(source, Kind.COLOUR) for source in sources)

@@ -1,0 +1,177 @@
+"""Programs from the operations' own declarations, cheapest first, keeping one for each distinct result."""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count, product
+from statistics import fmean
+
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.skills.moves import versions
+from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.novelty import Novelty
+from agents.minds.synthesis.output_sizes import TOTALS, predicted_sizes
+from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
+from dsl.language.stages import stages
+from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
+from dsl.ops import all_operations, colours, painting, selection
+
+# What a family's operations cost beyond their own, when the output keeps the input's size and when it does not.
+_FAMILY_COSTS = {
+    "geometry": (0.3, 0.0),
+    "resizing": (1.5, 0.0),
+    "painting": (0.0, 1.5),
+    "panels": (0.3, 0.0),
+    "selection": (0.3, 0.0),
+    "colours": (0.0, 0.5),
+    "symmetry": (0.5, 2.0),
+    "objects": (0.3, 0.0),
+}
+_FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
+    "Direction": DIRECTIONS,
+    "Straight": STRAIGHT,
+    "Diagonal": DIAGONAL,
+    "Axis": AXES,
+    "Side": (DOWN, RIGHT),
+    "Quarters": (1, 2, 3),
+    "Neighbourhood": ("sides", "ring"),
+    "Lines": tuple(painting.LINES),
+    "Criterion": tuple(selection.CRITERIA),
+    "Anchor": selection.ANCHORS,
+    "Segmentation": ("pieces", "figures", "colours", "panels", "strokes", "rectangles"),
+    "Count": (2, 3, *TOTALS),
+}
+# Goals, views and other minds apply these where they help.
+_LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
+_SURPRISE_WEIGHT = 0.6
+_STEP_COST = 1.0
+# A step that cost nothing would draw the search ever deeper.
+_MOST_REFUND = 0.75
+_PATIENCE = 6
+_PARTNERS = 40
+_PAIR_COST = 1.0
+
+
+@dataclass(slots=True)
+class _Move:
+    """An operation and its arguments, with None wherever the expression that it extends goes."""
+
+    cost: float
+    operation: Operation
+    arguments: tuple[Argument | None, ...]
+    fruitless: int = 0
+
+    def is_due(self) -> bool:
+        """A move that keeps giving nothing new is tried ever more rarely."""
+        self.fruitless += 1
+        return self.fruitless <= _PATIENCE or self.fruitless.bit_count() == 1
+
+
+def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
+    """Runs until the work is spent. Every grid that it makes is examined on the bench."""
+    problem, order = bench.problem, count()
+    batch, moves, seen_objects = problem.batch, _moves(problem), set()
+    # An entry stands for the next move of one expression, so the queue grows only with the expressions.
+    queue: list[tuple[float, int, float, Expression, list[_Move], int]] = []
+
+    def extend(expression: Expression, priority: float, choices: list[_Move], index: int = 0) -> None:
+        if index < len(choices):
+            heapq.heappush(
+                queue, (priority + choices[index].cost, next(order), priority, expression, choices, index)
+            )
+
+    yield from bench.offer(INPUT)
+    extend(INPUT, 0.0, moves["Grid"])
+    novelty = Novelty(problem) if problem.guide.curiosity else None
+    least_errors, partners = min((layer.errors for layer in bench.layers), default=batch.cells * 100), 0
+    while queue:
+        priority, _, base, parent, choices, index = heapq.heappop(queue)
+        extend(parent, base, choices, index + 1)
+        move = choices[index]
+        batch.meter.spend(2)
+        if not move.is_due():
+            continue
+        operation, arguments = move.operation, move.arguments
+        expression = Expression(operation, tuple([parent if part is None else part for part in arguments]))
+        values = batch.compute(expression)
+        batch.meter.spend(10)
+        if values is None:
+            continue
+        if operation.gives == "Objects":
+            key = hash(tuple([found.grid.tobytes() + found.labels.tobytes() for found in values]))
+            if key not in seen_objects and max(found.count for found in values) > 1:
+                seen_objects.add(key)
+                move.fruitless = 0
+                batch.remember(expression, values)
+                extend(expression, priority - _STEP_COST, moves["Objects"])
+            continue
+        layers, findings = len(bench.layers), bench.examine(expression, values)
+        if findings is None:
+            continue
+        move.fruitless = 0
+        yield from findings
+        if len(bench.layers) > layers and bench.layers[-1].errors < 0.8 * least_errors:
+            least_errors, priority = bench.layers[-1].errors, priority * 0.6
+        if novelty:
+            priority -= min(problem.guide.curiosity * novelty.bits(values), _MOST_REFUND * move.cost)
+        extend(expression, priority, moves["Grid"])
+        if parent is INPUT and partners < _PARTNERS:
+            partners += 1
+            extend(expression, priority + _PAIR_COST, _pairings(bench, expression))
+
+
+def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
+    """Moves that combine an expression with the simplest earlier ones."""
+    earlier = [layer.expression for layer in bench.layers[1:_PARTNERS] if layer.expression != expression]
+    moves = [
+        _Move(all_operations()[name].cost + other.cost + _STEP_COST, all_operations()[name], arguments)
+        for name in ("over", "within", "outside")
+        for other in earlier
+        for arguments in ((None, other), (other, None))
+    ]
+    bench.problem.meter.spend(len(moves))
+    return sorted(moves, key=lambda move: move.cost)
+
+
+def _moves(problem: Problem) -> dict[str, list[_Move]]:
+    roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
+    sizes = predicted_sizes(problem)[:1]
+    choices, prior = dict(_FIXED_CHOICES), problem.prior
+    choices["Colour"] = (*problem.shared_colours, *roles)
+    choices |= {"Height": [height for height, _ in sizes], "Width": [width for _, width in sizes]}
+    moves: dict[str, list[_Move]] = {"Grid": [], "Objects": []}
+    for operation in all_operations().values():
+        if operation.family in _FAMILY_COSTS and operation.gives in moves and operation.takes[0] in moves:
+            extra = _STEP_COST + _FAMILY_COSTS[operation.family][not problem.keeps_size]
+            for arguments in _argument_lists(operation, choices):
+                cost = operation.cost + sum(cost_of(part) for part in arguments if part is not None)
+                if prior.is_learned:
+                    step = Expression(operation, tuple([INPUT if part is None else part for part in arguments]))
+                    extra = _STEP_COST + _SURPRISE_WEIGHT * prior.surprise(step)
+                moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
+    skill = all_operations()["skill"]
+    learned = [
+        _Move(
+            cost + _STEP_COST + _SURPRISE_WEIGHT * fmean(map(prior.surprise, stages(steps))),
+            skill,
+            (label, None, steps),
+        )
+        for cost, label, steps in versions(problem.guide.skills, choices)
+    ]
+    moves["Grid"] += learned
+    problem.meter.spend(1500 + 8 * len(learned))
+    return {kind: sorted(found, key=lambda move: move.cost) for kind, found in moves.items()}
+
+
+def _argument_lists(
+    operation: Operation, choices: Mapping[str, Sequence[Argument]]
+) -> Iterator[tuple[Argument | None, ...]]:
+    """None at all if it takes a type that has no choices. A second grid is the input, on either side."""
+    _, *rest = operation.takes
+    grids: list[tuple[Argument | None, ...]] = [(None,)]
+    if rest[:1] == ["Grid"]:
+        grids, rest = [(None, INPUT), (INPUT, None), *[(None, None)] * (operation.family == "resizing")], rest[1:]
+    if operation.name not in _LEFT_TO_OTHERS:
+        yield from (
+            (*first, *others) for first in grids for others in product(*(choices.get(kind, ()) for kind in rest))
+        )

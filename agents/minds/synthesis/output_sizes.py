@@ -1,0 +1,51 @@
+"""Predicting the output's size, and the numbers that sizes and counts may come from."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from agents.minds.search.problem import Problem
+from dsl.grid import MAX_SIDE
+from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
+from dsl.language.values import DOWN, RIGHT
+from dsl.ops.colours import cell_total, colour_total
+from dsl.ops.geometry import crop, side_length
+from dsl.ops.logic import linear, quotient
+from dsl.ops.objects import objects
+from dsl.ops.selection import object_total
+
+TOTALS = (call(colour_total, INPUT), call(cell_total, INPUT), call(object_total, call(objects, INPUT, "pieces")))
+_FACTORS = range(1, 6)
+
+
+def predicted_sizes(problem: Problem) -> list[tuple[Argument, Argument]]:
+    """Up to three heights and widths that fit every demonstration and differ on the tests, simplest first."""
+    sides = []
+    for axis, (own, other) in enumerate(((DOWN, RIGHT), (RIGHT, DOWN))):
+        lengths = [call(side_length, grid, step) for grid in (INPUT, call(crop, INPUT)) for step in (own, other)]
+        wanted = [output.shape[axis] for output in problem.outputs]
+        sides.append(sorted(formulas(problem, (*lengths, *TOTALS), wanted), key=cost_of)[:3])
+    sizes: dict[object, tuple[Argument, Argument]] = {}
+    for size in sorted(product(sides[0], sides[1]), key=lambda size: sum(map(cost_of, size))):
+        heights, widths = (problem.batch.values(side) or () for side in size)
+        if all(0 < side <= MAX_SIDE for side in (*heights, *widths)):
+            sizes.setdefault((heights, widths), size)
+    return list(sizes.values())[:3]
+
+
+def formulas(problem: Problem, numbers: Sequence[Expression], wanted: Sequence[int]) -> Iterator[Argument]:
+    """Constants, and simple functions of these numbers, that give the wanted value for each demonstration."""
+    if len(set(wanted)) == 1:
+        yield wanted[0]
+    for number in numbers:
+        pairs = list(zip(problem.batch.values(number) or (), wanted, strict=False))
+        if not pairs:
+            continue
+        varies = len({value for value, _ in pairs}) > 1
+        for factor in _FACTORS:
+            offsets = {target - factor * value for value, target in pairs}
+            if len(offsets) == 1 and abs(offset := offsets.pop()) <= 4 * varies:
+                yield number if (factor, offset) == (1, 0) else call(linear, number, factor, offset)
+            if factor > 1 and all(value // factor == target for value, target in pairs):
+                yield call(quotient, number, factor)
+        if all(value * value == target for value, target in pairs):
+            yield call(linear, number, number, 0)

@@ -1,0 +1,109 @@
+"""Tasks whose programs are known, from a study or generated, and fresh variations on them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from numpy.random import Generator
+
+from agents.minds.training.study import Found, Notes, Searched
+from agents.packing import unpacked_grid
+from dsl.generated.tasks import generated_task
+from dsl.grid import Grid, same
+from dsl.language.expression import Expression, call
+from dsl.language.programs import parse_program, run_program
+from dsl.ops.forms import then
+
+# Each with what undoes it.
+CHANGES = (
+    ("flip(input, down)", "flip(input, down)"),
+    ("rotate(input, 1)", "rotate(input, 3)"),
+    ("pad(input)", "trim(input)"),
+    ("scale(input, 2)", "shrink(input, 2)"),
+    ("unfold(input, right)", "half(input, left)"),
+)
+_PROGRAMS_A_TASK = 3
+_BY_PRODUCTS_A_TASK = 8
+_MAX_BY_PRODUCT_COST = 30.0
+_MAX_PAIRS = 5
+
+
+@dataclass(frozen=True)
+class Drill:
+    program: Expression
+    pairs: tuple[tuple[Grid, Grid], ...]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """`programs` show which tokens its drills have."""
+
+    draw: Callable[[Generator], Drill]
+    programs: Sequence[Expression]
+
+
+def studied_topic(notes: Sequence[Notes], solved: bool) -> Topic | None:
+    """The programs that solved their tasks; or those that did not, each as the task that it does solve."""
+    tasks = [drills for each in notes if (drills := list(_drills(each, solved)))]
+
+    def draw(rng: Generator) -> Drill:
+        drills = tasks[rng.integers(len(tasks))]
+        return drills[rng.integers(len(drills))]
+
+    return Topic(draw, [drill.program for drills in tasks for drill in drills]) if tasks else None
+
+
+def generated_topic(family: str, rng: Generator, samples: int) -> Topic:
+    draw = partial(_generated, family)
+    return Topic(draw, [draw(rng).program for _ in range(samples)])
+
+
+def varied(drill: Drill, rng: Generator, change_chance: float) -> Drill:
+    """Some of its pairs; and perhaps another problem, with only the inputs or only the outputs changed.
+
+    Turning or recolouring both would teach nothing, since a sketch is the same for those.
+    """
+    count = rng.integers(min(2, len(drill.pairs)), min(_MAX_PAIRS, len(drill.pairs)) + 1)
+    drill = Drill(drill.program, tuple(drill.pairs[index] for index in rng.permutation(len(drill.pairs))[:count]))
+    if rng.random() >= change_chance:
+        return drill
+    change, undo = map(_parsed, CHANGES[rng.integers(len(CHANGES))])
+    pairs: list[tuple[Grid | None, Grid | None]]
+    if rng.random() < 0.5:
+        program, pairs = call(then, undo, drill.program), [(run_program(change, a), b) for a, b in drill.pairs]
+    else:
+        program, pairs = call(then, drill.program, change), [(a, run_program(change, b)) for a, b in drill.pairs]
+    whole = tuple((a, b) for a, b in pairs if a is not None and b is not None)
+    return Drill(program, whole) if whole else drill
+
+
+_parsed = cache(parse_program)
+
+
+def _generated(family: str, rng: Generator) -> Drill:
+    task = generated_task(rng, family)
+    return Drill(parse_program(task.program), task.puzzle.demonstrations)
+
+
+def _drills(notes: Notes, solved: bool) -> Iterator[Drill]:
+    chosen: dict[str, tuple[Found, Searched]] = {}
+    for searched in notes.searched:
+        for found in searched.found:
+            if found.is_right == solved and (solved or found.cost <= _MAX_BY_PRODUCT_COST):
+                chosen.setdefault(found.program, (found, searched))
+    most = _PROGRAMS_A_TASK if solved else _BY_PRODUCTS_A_TASK
+    for found, searched in sorted(chosen.values(), key=lambda pair: pair[0].cost)[:most]:
+        yield from _relabelled(parse_program(found.program), list(map(unpacked_grid, searched.inputs)))
+
+
+def _relabelled(program: Expression, inputs: Sequence[Grid]) -> Iterator[Drill]:
+    """The task that the program solves; and, if it has a first step, the task that is left after that."""
+    results = ((grid, run_program(program, grid)) for grid in inputs)
+    pairs = tuple((before, after) for before, after in results if after is not None and not same(before, after))
+    if pairs:
+        yield Drill(program, pairs)
+    match program.arguments:
+        case (Expression() as first, Expression() as rest) if program.operation.function is then:
+            yield from _relabelled(
+                rest, [grid for each in inputs if (grid := run_program(first, each)) is not None]
+            )

@@ -1,0 +1,46 @@
+"""Training the network that says which puzzles and views are worth searching."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from agents.learning.mlp import Adam, Matrix, Weights, gradients, neutral_weights
+from agents.minds.guidance.networks import KINDS, with_kind
+from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
+from agents.minds.training.fit_prior import blurred
+from agents.minds.training.study import Notes
+from agents.packing import unpacked_grid
+from agents.upbringing import ArcCurriculum
+
+_WIDTH = 32
+_STEPS = 2000
+_BATCH = 128
+_RATE = 0.004
+_DECAY = 0.5
+
+
+def fit_promise(notes: Sequence[Notes], curriculum: ArcCurriculum) -> Weights:
+    rng = np.random.default_rng(curriculum.seed)
+    weights = neutral_weights((SKETCH_SIZE + len(KINDS), _WIDTH, 1), curriculum.seed)
+    outcomes = [outcome for each in notes for outcome in _outcomes(each)]
+    if not outcomes or not curriculum.rounds:
+        return weights
+    rows, labels = np.array([row for row, _ in outcomes]), np.array([[right] for _, right in outcomes], np.float32)
+    adam = Adam(weights, _RATE, _DECAY)
+    for step in range(_STEPS):
+        chosen = rng.integers(len(rows), size=_BATCH)
+        targets = labels[rng.permutation(chosen) if curriculum.shuffled else chosen]
+        adam.step(gradients(weights, blurred(rows[chosen], rng), targets), pace=1 - step / _STEPS)
+    return weights
+
+
+def _outcomes(notes: Notes) -> Iterator[tuple[Matrix, bool]]:
+    """A view counts only if no earlier one had given the answer, since only then does it matter."""
+    rights = [any(found.is_right for found in searched.found) for searched in notes.searched]
+    for place, (searched, is_right) in enumerate(zip(notes.searched, rights, strict=True)):
+        drawn = sketch(*([*map(unpacked_grid, grids)] for grids in (searched.inputs, searched.outputs)))
+        if not place:
+            yield with_kind(drawn, "puzzle"), any(rights)
+        yield with_kind(drawn, searched.kind), is_right
+        if is_right:
+            return

@@ -1,0 +1,42 @@
+"""Fitting the weights of evidence to a mind's own findings."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from agents.learning.mlp import Adam, Matrix
+from agents.minds.search.evidence import Features
+from agents.minds.training.study import Notes
+
+# The evidence is taken as it stood at each of these shares of the study's work, so that it suits small budgets too.
+_MOMENTS = (0.2, 1.0)
+_STEPS = 1200
+_RATE = 0.05
+# Towards zero, and hardly at all for the base.
+_PULL = np.array([0.01, *[0.3] * (len(Features._fields) - 1)])
+
+
+def fit_trust(notes: Sequence[Notes], work: int) -> Matrix:
+    """The weights under which `vote` gives the answers, or no candidate where all are wrong, most chance."""
+    rows, backed, grids = [], [], dict[tuple[int, int, bool], int]()
+    for lot, (backings, moment) in enumerate(product([lot for each in notes for lot in each.lots], _MOMENTS)):
+        for backing in backings:
+            if backing.work <= moment * work:
+                rows.append(backing.features)
+                backed.append(grids.setdefault((lot, backing.grid, backing.is_right), len(grids)))
+    weights = np.zeros(len(_PULL), np.float32)
+    if not rows:
+        return weights
+    features, (lot_of, _, is_right) = np.array(rows), np.array(list(grids)).T
+    adam = Adam({"trust": weights}, _RATE)
+    for step in range(_STEPS):
+        odds = np.exp(features @ weights)
+        order = np.lexsort((-odds, backed))
+        grid_of = np.take(backed, order)
+        counted = odds[order] / 2.0 ** (np.arange(len(order)) - np.searchsorted(grid_of, grid_of))
+        totals = np.bincount(grid_of, counted)
+        wholes = 1 + np.bincount(lot_of, totals)
+        pulls = counted / wholes[lot_of[grid_of]] - is_right[grid_of] * counted / totals[grid_of]
+        adam.step({"trust": pulls @ features[order] + _PULL * weights}, pace=1 - step / _STEPS)
+    return weights

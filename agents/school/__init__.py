@@ -1,1 +1,0 @@
-"""Raising an ARC mind: it studies real tasks, and its networks practise on what it found."""
