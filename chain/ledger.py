@@ -1,8 +1,8 @@
 """The interface between the broker and whatever runs the market."""
 
-from chain.outcomes import Outcome, RefusalError
 from protocols.calls import Call
 from protocols.messages import Anchor, Endorsement
+from protocols.outcomes import Outcome, RefusalError
 from protocols.values import Amount, Record
 
 

@@ -2,7 +2,7 @@
 
 from chain.ledger import Ledger, Receipt, Standing, Transaction
 from chain.market import Agent, Market
-from chain.outcomes import RefusalError, require
+from protocols.outcomes import RefusalError, require
 
 
 class LocalLedger(Ledger):

@@ -7,12 +7,12 @@ trace. The ledger vouches for who the caller is.
 
 from dataclasses import dataclass, field
 
-from chain.outcomes import Ending, LotEnded, LotPosted, Outcome, RefusalError, require
 from chain.rules.base import Contest, Entry, Rules
 from chain.settlement import judge
 from protocols import calls
 from protocols.commitments import answer_commitment, bid_commitment
 from protocols.grids import PackedGrid
+from protocols.outcomes import Ending, LotEnded, LotPosted, Outcome, RefusalError, require
 from protocols.values import UNIT_BPS, Amount
 
 MIN_BOUNTY = 10**6

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from chain.outcomes import Ending, LotEnded
 from chain.rules.base import Contest, Rules, slash
 from protocols.commitments import tie_break
 from protocols.grids import PackedGrid
+from protocols.outcomes import Ending, LotEnded
 from protocols.values import Amount
 
 ATTEMPTS = 2

@@ -8,11 +8,11 @@ from broker.reports.summary import AgentSummary, Summary
 from chain.ledger import ChainError
 from dsl.inputs import InputError, InputWarning
 from dsl.task import Task
-from society.api import RunAbortedError, compare, load_tasks, replay, resume, run, run_program, score
+from society.api import compare, load_tasks, replay, resume, run, run_program, score
+from society.exports.files import export
 from society.near.settings import Near
-from society.results.exports import export
 from society.results.scoring import Comparison, Score
-from society.runs.launcher import Run
+from society.runs.launcher import Run, RunAbortedError
 from society.sweeps.sweeping import Sweep, sweep
 from society.sweeps.table import SweepRow
 

@@ -1,9 +1,12 @@
 """The commands, as functions. Bad input raises `InputError`."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
+from typing import ParamSpec, get_type_hints
 
 from numpy.typing import ArrayLike
 
@@ -14,78 +17,45 @@ from dsl.inputs import InputWarning
 from dsl.sources import Source
 from dsl.task import Task
 from protocols.run_folder import RunDir
-from society.near.settings import Near
-from society.processes.hosting import Listener
 from society.results.score_inputs import Attempts, Truth, score_inputs
 from society.results.scoring import Comparison, Score, compare_submissions, score_submission
-from society.runs.launcher import Launcher, Run
-from society.runs.plan import DEFAULT_BOUNTY, Plan, make_plan
+from society.runs.launcher import Launcher, Run, RunAbortedError, on_chain
+from society.runs.options import RunOptions
+from society.runs.plan import Plan, make_plan
 from society.runs.resume import resumed_plan, run_that_is_over
 from society.runs.stopwatch import wall_and_cpu_seconds
 
-
-class RunAbortedError(RuntimeError):
-    """The run could not go on. Its folder holds what it had done."""
+P = ParamSpec("P")
 
 
-def run(
-    tasks: Source = None,
-    *,
-    society: str | Path = "arc",
-    budget: str | float | None = None,
-    rules: str = "evidence",
-    limit: int | None = None,
-    seed: int = 0,
-    out: str | Path | None = None,
-    blind: bool = False,
-    wait_for: int = 0,
-    deadline: float | None = None,
-    learn: bool = False,
-    skills: str | Path | None = None,
-    bounty: str | int = DEFAULT_BOUNTY,
-    chain: Near | None = None,
-    time_limit: str | float | None = None,
-    bind: str | None = None,
-    guests: str | Path | None = None,
-    cluster: str = "",
-) -> Run:
+def _taking(declared: Callable[P, RunOptions]) -> Callable[[Callable[[RunOptions], Run]], Callable[P, Run]]:
+    """Turns a function of `RunOptions` into one that takes their fields, for type checkers and for `help`."""
+
+    def spread(function: Callable[[RunOptions], Run]) -> Callable[P, Run]:
+        @wraps(function)
+        def with_fields(*arguments: P.args, **fields: P.kwargs) -> Run:
+            return function(declared(*arguments, **fields))
+
+        types = get_type_hints(declared)
+        parameters = [each.replace(annotation=types[name]) for name, each in signature(declared).parameters.items()]
+        vars(with_fields)["__signature__"] = Signature(parameters, return_annotation=Run)
+        return with_fields
+
+    return spread
+
+
+@_taking(RunOptions)
+def run(options: RunOptions) -> Run:
     """`society run`, printing nothing. Ctrl-C ends the run in order, then raises `KeyboardInterrupt`."""
-    began = wall_and_cpu_seconds()
-    plan = make_plan(
-        tasks,
-        society=society,
-        budget=budget,
-        rules=rules,
-        limit=limit,
-        seed=seed,
-        out=out,
-        blind=blind,
-        wait_for=wait_for,
-        deadline=deadline,
-        learn=learn,
-        skills=skills,
-        bounty=bounty,
-        time_limit=time_limit,
-        listener=Listener.at(bind, guests) if bind else None,
-        cluster=cluster,
-    )
-    _warn(plan.tasks.warnings)
-    return _finished(on_chain(plan, chain), began)
+    began, plan = wall_and_cpu_seconds(), make_plan(options)
+    _warn(plan.tasks.warnings, wrappers=1)
+    return _finished(on_chain(plan), began)
 
 
 def resume(run_dir: RunDir) -> Run:
     """`society run --resume`, for a run that stopped short in any way. A complete one is returned as it is."""
     began = wall_and_cpu_seconds()
     return run_that_is_over(Path(run_dir)) or _finished(resumed_plan(Path(run_dir)), began)
-
-
-def on_chain(plan: Plan, chain: Near | None) -> Plan:
-    if not chain:
-        return plan
-    # py-near is slow to import.
-    from society.near.run import on_near
-
-    return on_near(plan, chain)
 
 
 def _finished(plan: Plan, began: tuple[float, float]) -> Run:
@@ -139,6 +109,6 @@ def run_program(program: str, grid: ArrayLike) -> list[list[int]] | None:
     return None if result is None else list(result.tolist())
 
 
-def _warn(messages: Iterable[str]) -> None:
+def _warn(messages: Iterable[str], wrappers: int = 0) -> None:
     for message in messages:
-        warnings.warn(message, InputWarning, stacklevel=3)
+        warnings.warn(message, InputWarning, stacklevel=3 + wrappers)

@@ -12,7 +12,7 @@ from broker.journal.store import BadEventError
 from chain.ledger import ChainError
 from dsl.inputs import InputError
 from protocols.version import VERSION
-from society.api import RunAbortedError
+from society.runs.launcher import RunAbortedError
 from society.terminal.streams import prepare_streams
 from society.terminal.text import tell
 

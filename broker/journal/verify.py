@@ -10,16 +10,16 @@ from broker import events
 from broker.journal.signatures import checking_signatures
 from broker.journal.store import BadEventError, Row, UnfinishedError, chained_rows
 from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
 from broker.reports.records import Recorder, RoundRecord
 from broker.reports.sharing import shares
-from broker.server.requester import local_ledger
 from chain.ledger import Receipt
-from chain.outcomes import LotEnded, RefusalError, require
 from chain.rules import RULES
 from dsl.inputs import InputError
 from protocols.calls import RevealBid, Settle
 from protocols.codec import MalformedError
+from protocols.outcomes import LotEnded, RefusalError, require
 from protocols.signing import read_frame
 
 

@@ -7,11 +7,11 @@ from broker.machine.instructions import Admit, Instruction, Reach, Submit
 from broker.machine.round import Round
 from chain.ledger import Transaction
 from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
-from chain.outcomes import require
 from chain.rules import RULES
 from protocols import calls
 from protocols.commitments import task_digest
 from protocols.messages import Endorsement
+from protocols.outcomes import require
 from protocols.values import BROKER_NAME, Amount
 
 _LOCAL_PERIOD_BLOCKS = 2

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from chain.outcomes import require
 from protocols.messages import NOT_JOINED, Join
+from protocols.outcomes import require
 from protocols.values import BROKER_NAME
 
 

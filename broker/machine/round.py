@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from broker.events import Phase, Settings, TaskOffered
 from chain.market import check_reveal
-from chain.outcomes import LotEnded, LotPosted, Outcome, require
 from chain.rules import RULES
 from protocols.calls import Call, PlaceBid, RevealBid
 from protocols.grids import PackedGrid
 from protocols.messages import Commit, Deliver, HelpGiven, HelpWanted, Hire, Reveal, RoundSettled
+from protocols.outcomes import LotEnded, LotPosted, Outcome, require
 from protocols.values import UNIT_BPS
 
 

@@ -17,7 +17,6 @@ from broker.machine.ledger_calls import LedgerCalls
 from broker.machine.membership import Membership
 from broker.machine.round import Round, RoundState
 from chain.near.transactions import name_problem
-from chain.outcomes import RefusalError, require
 from dsl.named_sets import NOT_TO_LEARN
 from protocols import calls
 from protocols.messages import (
@@ -35,6 +34,7 @@ from protocols.messages import (
     RunOver,
     market_calls,
 )
+from protocols.outcomes import RefusalError, require
 from protocols.signing import Letter, read_frame
 from protocols.values import BROKER_NAME
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from broker.events import Settings
 from broker.reports.records import LotRecord, RoundRecord
-from chain.outcomes import LotEnded
 from chain.rules import RULES
 from chain.rules.base import Contest, Entry, Rules
 from chain.settlement import judge
 from dsl.inputs import InputError
+from protocols.outcomes import LotEnded
 
 ASSUMPTIONS = (
     "A bid with no price asks half the bounty. Rules that take one grid take a bid's first. "

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from broker import events
-from chain.outcomes import LotEnded, LotPosted, Payment
 from dsl.pictures import gallery
 from dsl.submission import FILLER
 from protocols.calls import Guess, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.messages import Commit, Hire, Opening, Reveal
+from protocols.outcomes import LotEnded, LotPosted, Payment
 from protocols.signing import read_frame
 
 

@@ -76,7 +76,7 @@ class RunHistory:
 
     def minds(self) -> set[str]:
         """The roster's built-in agents. Only their programs are known to be well formed."""
-        built_in = (join.name for join in self.joins() if join.description.startswith("upbringing"))
+        built_in = (join.name for join in self.joins() if join.upbringing)
         return self.started.members.keys() & built_in
 
     def payouts(self) -> dict[str, Payout]:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from broker.reports.records import RoundRecord
-from chain.outcomes import require
 from protocols.grids import PackedGrid
+from protocols.outcomes import require
 from protocols.values import Amount
 
 

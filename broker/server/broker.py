@@ -21,12 +21,12 @@ from broker.server.pacer import Pacer
 from broker.server.requester import Requester
 from broker.server.transport import LoopbackTransport, Transport
 from chain.ledger import ChainError
-from chain.outcomes import RefusalError, require
 from protocols.allowance import REQUESTS_A_SECOND, Allowance
 from protocols.clock import Clock
 from protocols.codec import MalformedError
 from protocols.connection import Connection, is_admitted
 from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare
+from protocols.outcomes import RefusalError, require
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
 if TYPE_CHECKING:

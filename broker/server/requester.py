@@ -9,26 +9,10 @@ from collections.abc import Sequence
 from broker import events
 from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
 from chain.ledger import Ledger
-from chain.local import LocalLedger
-from chain.market import Market
-from chain.rules import RULES
 from dsl.task import Task
 from protocols.commitments import answer_commitment
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.signing import Key
-
-
-def local_ledger(settings: events.Settings) -> LocalLedger:
-    first_lot = settings.chain.first_lot if settings.chain else 0
-    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
-
-
-def repeat_on(ledger: LocalLedger, event: events.Event) -> None:
-    """A local ledger lasts only in the journal."""
-    if isinstance(event, events.Transacted):
-        ledger.execute(event.transaction)
-    elif isinstance(event, events.BlockReached):
-        ledger.advance(event.height)
 
 
 class Requester:

@@ -9,8 +9,8 @@ from chain.ledger import Receipt, Transaction
 from chain.near.contract import Contract
 from chain.near.rpc import RejectedError, key_text
 from chain.near.transactions import account_of
-from chain.outcomes import require
 from protocols.codec import to_json
+from protocols.outcomes import require
 
 
 async def audit(contract: Contract, transaction: Transaction, receipt: Receipt) -> None:

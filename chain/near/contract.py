@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeVar, cast
 
 from chain.ledger import Receipt
 from chain.near.rpc import Execution, Rpc
-from chain.outcomes import Outcome
 from protocols.calls import PostTask
 from protocols.codec import from_json
+from protocols.outcomes import Outcome
 from protocols.values import Amount, Record, clip
 
 T = TypeVar("T")

@@ -5,3 +5,4 @@ from chain.rules.evidence import EvidenceRules
 from chain.rules.paper import PaperRules
 
 RULES: dict[str, Rules] = {rules.name: rules for rules in (EvidenceRules(), PaperRules())}
+DEFAULT_RULES = EvidenceRules.name

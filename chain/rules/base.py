@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from chain.outcomes import Payment, Reason
 from protocols.calls import Bid, Guess, Subcontract
 from protocols.grids import PackedGrid
+from protocols.outcomes import Payment, Reason
 from protocols.values import UNIT_BPS, Amount
 
 

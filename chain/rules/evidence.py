@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from chain.outcomes import Payment, require
 from chain.rules.base import Contest, shared_with_helper
 from protocols.calls import Bid, Guess
 from protocols.grids import PackedGrid
+from protocols.outcomes import Payment, require
 from protocols.values import UNIT_BPS, Amount
 
 _MAX_REPUTATION = 1000

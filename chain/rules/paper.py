@@ -1,9 +1,9 @@
 """The paper's rules: the best-ranked right bid is paid its price, and wrong bids above it are slashed."""
 
-from chain.outcomes import Payment, require
 from chain.rules.base import Contest, Entry, shared_with_helper, slash
 from protocols.calls import Bid, Guess
 from protocols.grids import PackedGrid
+from protocols.outcomes import Payment, require
 from protocols.values import UNIT_BPS, Amount
 
 _PAPER_BOUNTY = 10**6

@@ -16,8 +16,9 @@ from dsl.inputs import InputError, repeats
 from dsl.named_sets import named_set
 from dsl.variants import VARIANTS
 from protocols.run_folder import RunFolder
-from society.bench.calibration import Bin, Claim, binned, claims_in, expected_error
-from society.runs.plan import MEASURING_DEADLINE_SECONDS, Plan, make_plan
+from society.results.calibration import Bin, Claim, binned, claims_in, expected_error
+from society.runs.options import measuring
+from society.runs.plan import Plan, make_plan
 
 SOCIETY = "society"
 BEST_AGENT = "any mind"
@@ -58,18 +59,7 @@ def plan_run(
     """Its folder is named after the budget, and may hold a run already."""
     if variant not in (None, *VARIANTS):
         raise InputError(f"no variant named {variant}; there are {', '.join(VARIANTS)}")
-    plan = make_plan(
-        tasks,
-        society=society,
-        budget=budget,
-        rules="evidence",
-        limit=limit,
-        seed=seed,
-        out=None,
-        blind=True,
-        wait_for=0,
-        deadline=MEASURING_DEADLINE_SECONDS,
-    )
+    plan = make_plan(measuring(tasks=tasks, society=society, budget=budget, limit=limit, seed=seed, blind=True))
     names = [SOCIETY, *(agent.name for agent in (*plan.roster.agents, *peers))]
     if repeats(names):
         raise InputError(f"each solver needs a name of its own: {', '.join(names)}")

@@ -19,10 +19,10 @@ from protocols.calls import PlaceBid
 from protocols.codec import to_msgpack
 from protocols.messages import Ack, BidsClosed, Bulletin, Commit, Message, Reveal, RoundOpened, RoundSettled
 from protocols.signing import WIRE_VERSION, Envelope
-from society.api import RunAbortedError
 from society.bench.bare import Shape, rounds_a_second
-from society.runs.launcher import Launcher, Watcher
-from society.runs.plan import DEFAULT_BOUNTY, Choices, plan_for
+from society.runs.launcher import Launcher, RunAbortedError, Watcher
+from society.runs.options import RunOptions, measuring
+from society.runs.plan import plan_for
 from society.runs.roster import DEFAULT_WINDOW, Roster
 
 _MOST_BARE_REQUESTS = 20_000
@@ -70,7 +70,7 @@ def measure(agents: int, rounds: int, out: Path, show_progress: ShowProgress) ->
     tasks = TaskSet(
         "recolourings", tuple(replace(pool[number % len(pool)], id=f"task-{number}") for number in range(rounds))
     )
-    ended = Launcher(plan_for(tasks, roster, Choices(1.0, "evidence", 0, False), out), tenths).run()
+    ended = Launcher(plan_for(tasks, roster, measuring(budget=1, out=out)), tenths).run()
     if ended.summary.status != "complete" or any(agent.bids < rounds for agent in ended.summary.agents):
         raise RunAbortedError(f"not every agent bid in every round of {out}. {ended.cause}")
     show_progress(f"{agents} bare agents", 0, 1)
@@ -104,7 +104,9 @@ def _recolourings() -> list[Task]:
 def _shape(record: RoundRecord) -> Shape:
     [lot], number = record.lots, record.number
     earnings = {payment.agent: str(payment.amount) for payment in lot.payments}
-    opened = RoundOpened(number, record.puzzle, (lot.number,), DEFAULT_BOUNTY, lot.seats, (), False, record.seats)
+    opened = RoundOpened(
+        number, record.puzzle, (lot.number,), RunOptions().settings["bounty"], lot.seats, (), False, record.seats
+    )
     messages: tuple[Message, ...] = (
         Bulletin(number, (RoundSettled(number, (lot.answer,), earnings), opened) * DEFAULT_WINDOW),
         Bulletin(number, (BidsClosed(number, ()),) * DEFAULT_WINDOW),

@@ -11,10 +11,10 @@ from threading import Event
 
 from distributed import Client, Future, KilledWorker
 
-from agents.__main__ import main
 from agents.learning.weights import weights_file
 from agents.raising import weights_of
 from agents.runtime import reports
+from agents.runtime.main import main
 from agents.solver import Job, Solution, Solver
 from agents.solvers import first_skills
 from agents.spec import Launch

@@ -9,6 +9,7 @@ from typer import Option
 from broker.reports.counterfactual import rules_named
 from chain.near.costs import RESERVE, in_near
 from chain.near.transactions import account_of, name_problem
+from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError, brief
 from protocols.codec import to_plain
 from protocols.values import BROKER_NAME
@@ -30,7 +31,7 @@ app = typer.Typer(help="Set up and look after a market on NEAR.", no_args_is_hel
 def deploy(
     network: Network,
     account: Account,
-    rules: Annotated[str, Option(metavar="NAME", help="The market's rules, for good.")] = "evidence",
+    rules: Annotated[str, Option(metavar="NAME", help="The market's rules, for good.")] = DEFAULT_RULES,
     credentials: Credentials = None,
     contract: ContractId = None,
     allow_mainnet: AllowMainnet = False,

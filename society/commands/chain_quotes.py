@@ -53,7 +53,7 @@ def address(
     json: Json = False,
 ) -> None:
     """Derive an account's EVM address with Chain Signatures."""
-    from chain.signatures import SIGNERS, derived_key, evm_address, sign_request
+    from chain.near.signatures import SIGNERS, derived_key, evm_address, sign_request
     from society.near.connect import with_node
 
     check_account(account)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from society.commands.options import Beside, Protocols, RunDir, Unseal
-from society.results import exports
+from society.exports.files import files as exports
 from society.terminal.text import tell
 
 

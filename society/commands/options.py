@@ -7,13 +7,12 @@ from typer import Argument, Option
 
 from dsl.inputs import InputError, checked
 from protocols.messages import Payout
+from society.commands.run_options import option_of
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
-Limit = Annotated[
-    int | None, Option(metavar="N", help="The first N tasks; or how many to draw, where they are drawn.")
-]
-Seed = Annotated[int, Option(metavar="N", help="Draws the default sample, and synthetic and generated tasks.")]
+Limit = Annotated[int | None, option_of("limit")]
+Seed = Annotated[int, option_of("seed")]
 RunDir = Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")]
 Port = Annotated[
     int, Option(metavar="N", min=0, max=65535, help="The dashboard's, on loopback. 0 takes any free one.")
@@ -22,10 +21,8 @@ Beside = Annotated[Path | None, Option(metavar="RUN_DIR", help="Another run, to 
 Protocols = Annotated[
     list[str] | None, Option(metavar="FILE.toml|DIR", help="Show this scored protocol too. Repeatable.")
 ]
-Guests = Annotated[Path | None, Option(metavar="DIR", help="The guest list. By default, the user's own.")]
-Cluster = Annotated[
-    str, Option(metavar="ADDRESS|local", help="Share the work out over this Dask scheduler.", show_default=False)
-]
+Guests = Annotated[Path | None, option_of("guests")]
+Cluster = Annotated[str, option_of("cluster")]
 Jobs = Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")]
 NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, or a NEAR node's RPC address.")
 ACCOUNT = Option(metavar="ID", help="The NEAR account that pays.")

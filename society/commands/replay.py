@@ -52,7 +52,7 @@ def _verified(recorded: Replay, network: str | None, allow_mainnet: bool, json: 
         checked, nested, on_chain = recorded.verify(), list(map(str, verify_nested(recorded))), None
         if network:
             # py-near is slow to import.
-            from society.near.run import verify_on_chain
+            from society.runs.on_near import verify_on_chain
 
             on_chain = verify_on_chain(recorded, network, allow_mainnet)
     except BadEventError as error:

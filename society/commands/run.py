@@ -3,37 +3,33 @@ import sys
 import time
 from contextlib import closing, nullcontext
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Exit, Option
+from typer import Argument, Exit, Option
 
 from chain.ledger import ChainError
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from protocols.storage import is_disk_full
-from society.api import RunAbortedError, on_chain
 from society.commands.options import (
     ACCOUNT,
     NETWORK,
     AllowMainnet,
-    Cluster,
     ContractId,
     Credentials,
-    Guests,
     Json,
-    Limit,
     Port,
-    Seed,
     Unseal,
 )
+from society.commands.run_options import has_choices, with_run_options
 from society.dashboard.process import dashboard_process
 from society.near.settings import Near
-from society.processes.hosting import Listener, guest_list
+from society.processes.hosting import guest_list
 from society.processes.signals import until_interrupt
-from society.runs.launcher import Launcher, Run
-from society.runs.plan import DEFAULT_BOUNTY, Plan, check_cluster, make_plan, new_folder_name
+from society.runs.launcher import Launcher, Run, RunAbortedError, on_chain
+from society.runs.options import RunOptions
+from society.runs.plan import Plan, check_cluster, make_plan, new_folder_name
 from society.runs.resume import check_same_plan, check_same_run, resumed_plan, run_that_is_over
 from society.terminal.progress import progress_view
 from society.terminal.text import console, print_json, tell
@@ -46,48 +42,11 @@ _TASKS_HELP = (
 )
 
 
+@with_run_options
 def run(
-    context: Context,
+    options: RunOptions,
     tasks: Annotated[str | None, Argument(metavar="TASKS", help=_TASKS_HELP, show_default=False)] = None,
-    society: Annotated[
-        str,
-        Option(
-            metavar="NAME|FILE.toml",
-            help="arc (without its core below standard), hand-set, paper, one upbringing alone, or a roster.",
-        ),
-    ] = "arc",
-    budget: Annotated[
-        str | None,
-        Option(
-            metavar="NAME|SECONDS", help="CPU-seconds a task: fast (0.5), standard (3, the default) or deep (15)."
-        ),
-    ] = None,
-    time_limit: Annotated[
-        str | None,
-        Option(metavar="DURATION", help="Like 45m or 11h30m: spread it over the tasks, and end on time."),
-    ] = None,
-    rules: Annotated[str, Option(metavar="NAME", help="The market's rules: evidence or paper.")] = "evidence",
-    limit: Limit = None,
-    seed: Seed = 0,
-    out: Annotated[Path | None, Option(metavar="DIR", help="A new folder. By default, one under runs/.")] = None,
-    blind: Annotated[bool, Option("--blind", help="Keep the answers from the market; score afterwards.")] = False,
-    learn: Annotated[bool, Option("--learn", help="Carry skills and calibration from task to task.")] = False,
-    skills: Annotated[
-        Path | None, Option(metavar="FILE", help="A skill library to start from. With --learn it is made or grown.")
-    ] = None,
-    wait_for: Annotated[int, Option(metavar="N", help="Start once N more agents have attached.")] = 0,
-    deadline: Annotated[
-        float | None, Option(metavar="SECONDS", help="How long a task waits for a bid. By default 120.")
-    ] = None,
-    bind: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="Admit invited agents from other machines here.")
-    ] = None,
-    guests: Guests = None,
-    cluster: Cluster = "",
     resume: Annotated[bool, Option("--resume", help="Go on with the run in --out, however it stopped.")] = False,
-    bounty: Annotated[str, Option(metavar="AMOUNT", help='For each lot: units, or like "0.01 NEAR".')] = str(
-        DEFAULT_BOUNTY
-    ),
     chain: Annotated[str, Option(metavar="local|near", help="Where the market settles.")] = "local",
     network: Annotated[str | None, NETWORK] = None,
     account: Annotated[str | None, ACCOUNT] = None,
@@ -102,47 +61,29 @@ def run(
     """Solve tasks with a society of agents, through its market."""
     # Until now this process has only been importing, so its CPU time stands for its age too.
     began = time.monotonic() - time.process_time(), 0.0
-    if guests and not bind:
+    out = Path(options.out) if options.out else None
+    if options.guests and not options.bind:
         raise InputError("--guests goes with --bind")
     if port and not dashboard:
         raise InputError("--port goes with --dashboard")
     if resume and not out:
         raise InputError("--resume takes the run's folder as --out")
     near = _near(chain, network, account, credentials, contract, allow_mainnet)
-    listener = Listener.at(bind, guests) if bind else None
-    chosen = partial(
-        make_plan,
-        tasks,
-        society=society,
-        budget=budget,
-        rules=rules,
-        limit=limit,
-        seed=seed,
-        blind=blind,
-        wait_for=wait_for,
-        deadline=deadline,
-        learn=learn,
-        skills=skills,
-        bounty=bounty,
-        time_limit=time_limit,
-        listener=listener,
-        cluster=cluster,
-    )
-    has_choices = _has_choices(context)
+    options = replace(options, tasks=tasks, chain=near, out=None)
     if resume and out and (ended := run_that_is_over(out)):
-        if has_choices:
-            check_same_run(out, replace(chosen(out=None), near=near))
+        if has_choices(options):
+            check_same_run(out, make_plan(options))
         tell(f"The run in {out} is already complete")
         _show(ended, json)
         return
-    if resume and out and not (has_choices and RunFolder(out).is_free):
+    if resume and out and not (has_choices(options) and RunFolder(out).is_free):
         plan = resumed_plan(out)
-        if has_choices:
-            check_same_plan(plan, replace(chosen(out=None), near=near))
-        plan = replace(plan, listener=listener or plan.listener, cluster=cluster or plan.cluster)
+        if has_choices(options):
+            check_same_plan(plan, make_plan(options))
+        plan = replace(plan, listener=options.listener or plan.listener, cluster=options.cluster or plan.cluster)
         check_cluster(plan.cluster, plan.settings.learn)
     else:
-        plan = on_chain(chosen(out=out or new_folder_name()), near)
+        plan = on_chain(make_plan(replace(options, out=out or new_folder_name())))
     for note in (*plan.tasks.notes, *plan.tasks.warnings, *plan.notes):
         tell(note)
     if plan.listener:
@@ -199,11 +140,6 @@ def _show(ended: Run, json: bool) -> None:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
-
-
-def _has_choices(context: Context) -> bool:
-    given = {option.name for option in context.command.params if context.params[str(option.name)] != option.default}
-    return bool(given - {"resume", "out", "unseal", "json", "dashboard", "port", "bind", "guests", "cluster"})
 
 
 def _near(

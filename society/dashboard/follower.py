@@ -8,8 +8,8 @@ from broker.journal.verify import blaming
 from broker.reports.run_history import RunHistory
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
-from society.dashboard.briefs import Brief, brief_of
-from society.dashboard.index import overview_of, read_index
+from society.results.briefs import Brief, brief_of
+from society.results.index import overview_of, read_index
 
 _EVENTS_AT_A_TIME = 20_000
 

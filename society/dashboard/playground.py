@@ -19,7 +19,8 @@ from society.dashboard.stepper import Stepper
 from society.processes.agent_process import Exited
 from society.runs.budgets import BUDGETS
 from society.runs.launcher import Launcher, Watcher
-from society.runs.plan import DEFAULT_DEADLINE_SECONDS, Choices, Plan, plan_for
+from society.runs.options import RunOptions
+from society.runs.plan import Plan, plan_for
 from society.runs.roster import Roster
 from society.terminal.round_json import round_json
 
@@ -84,8 +85,8 @@ class Playground:
     def start(self, content: bytes, budget: str) -> dict[str, Any]:
         if budget not in BUDGETS:
             raise InputError(f"the budget is one of {', '.join(BUDGETS)}; not {brief(budget)}")
-        choices = Choices(BUDGETS[budget], self._rules, 0, False, deadline_seconds=DEFAULT_DEADLINE_SECONDS)
-        plan = plan_for(TaskSet("the playground", (_one_task(content),)), self._roster, choices, None)
+        options = RunOptions(budget=budget, rules=self._rules)
+        plan = plan_for(TaskSet("the playground", (_one_task(content),)), self._roster, options)
         with self._lock:
             if self._play and self._play.thread.is_alive():
                 raise InputError("the society is still busy with the last task")

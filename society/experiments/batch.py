@@ -9,9 +9,8 @@ from pathlib import Path
 from broker.journal.replay import Replay
 from broker.journal.store import BadEventError
 from dsl.inputs import InputError
-from society.api import RunAbortedError
-from society.cluster.runs import run_on_cluster
-from society.runs.launcher import Run
+from society.experiments.cluster_runs import run_on_cluster
+from society.runs.launcher import Run, RunAbortedError
 from society.runs.plan import Plan
 
 

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
 from chain.market import DEFAULT_MAX_SEATS
+from chain.rules import DEFAULT_RULES
 from protocols.values import Name
 from society.runs.roster import Window
 
@@ -32,7 +33,7 @@ class Arm(_Table, frozen=True, kw_only=True):
     agents: Annotated[tuple[Name, ...], Meta(max_length=DEFAULT_MAX_SEATS)] = ()
     draws: tuple[str, ...] = ()
     budget: str | float = "fast"
-    rules: str = "evidence"
+    rules: str = DEFAULT_RULES
     blind: bool = True
     window: Window | None = None
     learn: bool = False

@@ -89,7 +89,7 @@ class Procedure:
             self._refuse_changes(files, now.refreshed(protocol), f"run {name} does not count", "start anew")
 
         plans = {
-            trial.name: plan_for(protocol.draws[trial.draw], trial.roster, trial.choices, None, trial.library)
+            trial.name: plan_for(protocol.draws[trial.draw], trial.roster, trial.options, trial.library)
             for trial in protocol.trials
         }
         self.runner.complete(files.runs, plans, check)

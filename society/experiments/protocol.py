@@ -14,7 +14,7 @@ from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
 from society.experiments.document import Arm, Document, Draw
 from society.runs.budgets import budget_seconds
-from society.runs.plan import Choices
+from society.runs.options import RunOptions, measuring
 from society.runs.roster import SOCIETIES, Roster, load_roster
 
 
@@ -26,7 +26,7 @@ class Trial:
     draw: str
     seed: int | None
     roster: Roster
-    choices: Choices
+    options: RunOptions
     library: Library | None
 
     @property
@@ -103,11 +103,11 @@ def _trials(
         if not arm.blind and any(task.held_out for task in draws[draw].tasks):
             raise InputError(f"draw {draw} has held-out tasks, so the arm must be blind")
         draw_seed = document.draw[draw].get("seed", 0)
-        choices = Choices(budget_seconds(arm.budget), arm.rules, draw_seed, arm.blind, learn=arm.learn)
+        options = measuring(budget=arm.budget, rules=arm.rules, seed=draw_seed, blind=arm.blind, learn=arm.learn)
         for seed in document.seeds:
-            yield Trial(name, draw, seed, roster.reseeded(seed), choices, library)
+            yield Trial(name, draw, seed, roster.reseeded(seed), options, library)
         if not document.seeds:
-            yield Trial(name, draw, None, roster, choices, library)
+            yield Trial(name, draw, None, roster, options, library)
 
 
 def _check_questions(protocol: Protocol) -> None:

@@ -3,8 +3,7 @@
 import resource
 import time
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 
 from agents.runtime.reports import Failed, Joined, Report
 from agents.spec import Launch
@@ -12,7 +11,6 @@ from broker.server.liveness import Liveness
 from chain.market import DEFAULT_MAX_SEATS
 from protocols.clock import Clock
 from society.processes.agent_process import MAX_RESTARTS, AgentProcess, Exited
-from society.runs.plan import Plan
 
 # For so long, or for the run's deadline if that is longer, none of those who are loading may stay silent.
 LOADING_SECONDS = 300.0
@@ -24,17 +22,21 @@ class Supervisor:
     """`hear` is called from other threads. What it is told must be brought to `take`, in the launcher's thread."""
 
     def __init__(
-        self, plan: Plan, run_dir: Path, liveness: Liveness, hear: Callable[[str, Report | Exited], None]
+        self,
+        launches: Iterable[Launch],
+        deadline_seconds: float,
+        liveness: Liveness,
+        hear: Callable[[str, Report | Exited], None],
     ) -> None:
         self.failure: Failed | None = None
-        self._launches = {agent.name: plan.launch_of(agent, run_dir) for agent in plan.roster.agents}
+        self._launches = {launch.spec.name: launch for launch in launches}
         self._liveness = liveness
         self._hear = hear
         self._processes: dict[str, AgentProcess] = {}
         self._restarts: Counter[str] = Counter()
         self._loading: set[str] = set()
         self._have_joined: set[str] = set()
-        self._patience_seconds = max(LOADING_SECONDS, plan.settings.deadline_seconds)
+        self._patience_seconds = max(LOADING_SECONDS, deadline_seconds)
         self._clock = Clock(time.monotonic)
         self._loader_heard = 0.0
 

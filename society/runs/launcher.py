@@ -19,7 +19,8 @@ from broker.reports.run_history import RunHistory
 from broker.reports.summary import Summary
 from broker.server.broker import Broker, BrokerDeps
 from broker.server.pacer import Pacer
-from broker.server.requester import Requester, local_ledger, repeat_on
+from broker.server.requester import Requester
+from broker.machine.local_ledger import local_ledger, repeat_on
 from chain.ledger import Ledger
 from chain.local import LocalLedger
 from dsl.inputs import InputError
@@ -40,6 +41,10 @@ from society.runs.stored_plan import store_plan
 _IDLE_SECONDS = 0.5
 # Taking the broker's events in batches spares its thread many waits for the interpreter.
 _BATCH_SECONDS = 0.02
+
+
+class RunAbortedError(RuntimeError):
+    """The run could not go on. Its folder holds what it had done."""
 
 
 @dataclass(frozen=True)
@@ -144,14 +149,15 @@ class Launcher:
                 attached := [name for name in self.broker.present if name not in started.members]
             ):
                 self._watcher.expect(attached)
-            supervisor = Supervisor(self._plan, folder.path, self.broker.liveness, lambda *news: self._inbox.put(news))
+            launches = [self._plan.launch_of(agent, folder.path) for agent in self._plan.roster.agents]
+            supervisor = Supervisor(launches, started.settings.deadline_seconds, self.broker.liveness, lambda *news: self._inbox.put(news))
             self._supervise(supervisor)
             return supervisor.failure
 
     def _ledger(self, folder: RunFolder) -> Ledger:
         if self._plan.near:
             # py-near is slow to import.
-            from society.near.run import near_ledger
+            from society.runs.on_near import near_ledger
 
             return near_ledger(self._plan, folder.state(BROKER_NAME))
         return local_ledger(self._plan.settings)
@@ -218,6 +224,16 @@ class Launcher:
         if summary.status == "complete":
             folder.plan.unlink(missing_ok=True)
         return Run(folder.path, summary, cause, skills, payouts)
+
+
+def on_chain(plan: Plan) -> Plan:
+    """The plan, with what its chain must first be asked, if it has one."""
+    if not plan.near:
+        return plan
+    # py-near is slow to import.
+    from society.runs.on_near import on_near
+
+    return on_near(plan, plan.near)
 
 
 def _grow_library(plan: Plan, folder: RunFolder) -> Path:

@@ -15,9 +15,9 @@ from threading import Event
 
 from msgspec import structs
 
-from agents.__main__ import main
 from agents.packing import unpacked_grid
 from agents.runtime import reports
+from agents.runtime.main import main
 from agents.runtime.process import await_connection
 from agents.runtime.reports import Reporter
 from agents.solver import Candidate, Job, Solution, Solver
@@ -29,11 +29,12 @@ from dsl.task import Task, TaskSet
 from protocols.messages import RoundSettled
 from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
-from society.api import RunAbortedError
+from society.runs.launcher import RunAbortedError
 from society.processes.agent_process import Exited
 from society.runs.budgets import WORK_PER_SECOND
 from society.runs.launcher import Launcher, Watcher
-from society.runs.plan import Choices, plan_for
+from society.runs.options import RunOptions
+from society.runs.plan import plan_for
 from society.runs.roster import load_roster
 
 
@@ -71,8 +72,8 @@ class NestedSociety(Solver):
         budget = connection.work * launch.budget_bps / UNIT_BPS / WORK_PER_SECOND
         folders = (outer.societies / f"{launch.spec.name}+{number}" for number in count(1))
         out = next(folder for folder in folders if not folder.exists())
-        choices = Choices(budget, "evidence", 0, True, deadline_seconds=connection.deadline_seconds / 2)
-        plan = plan_for(TaskSet("the outer run", ()), roster, choices, out)
+        options = RunOptions(budget=budget or 1 / WORK_PER_SECOND, blind=True, deadline=connection.deadline_seconds / 2, out=out)
+        plan = plan_for(TaskSet("the outer run", ()), roster, options)
         plan = replace(
             plan, settings=structs.replace(plan.settings, outer=connection.run, outer_name=launch.spec.name)
         )

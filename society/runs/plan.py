@@ -1,4 +1,4 @@
-"""A run's choices, all checked before anything is started or written."""
+"""A run's options, tasks and roster, all checked before anything is started or written."""
 
 import math
 from dataclasses import dataclass, replace
@@ -25,31 +25,13 @@ from society.cluster.connecting import check_choice
 from society.near.settings import Near, checked_bounty
 from society.processes.hosting import Listener
 from society.runs.budgets import WORK_PER_SECOND, budget_seconds, duration_seconds
+from society.runs.options import RunOptions
 from society.runs.roster import MAX_WINDOW, Roster, load_roster
 
-DEFAULT_DEADLINE_SECONDS = 120.0
-# Benchmarks and protocols are for measuring solvers, not for cutting slow ones off.
-MEASURING_DEADLINE_SECONDS = 3600.0
-# Under a time limit: the most that one task gets; and about how much budget two cores get through in a second.
-_MOST_PACED_SECONDS = 120.0
+# Under a time limit: about how much budget two cores get through in a second, which decides whether the core joins.
 _PACED_BUDGET_A_SECOND = 4
+# And the fewest windows of rounds from which the pace is learned, against keeping the cores busy. Neither was measured apart.
 _PACED_WINDOWS = 12
-DEFAULT_BOUNTY = Amount(1_000_000)
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The settings that a user makes, once they are checked."""
-
-    budget_seconds: float
-    rules: str
-    seed: int
-    blind: bool
-    wait_for: int = 0
-    deadline_seconds: float = MEASURING_DEADLINE_SECONDS
-    learn: bool = False
-    bounty: Amount = DEFAULT_BOUNTY
-    time_limit_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -91,57 +73,30 @@ class Plan:
         return launch
 
 
-def make_plan(
-    tasks: Source,
-    *,
-    society: str | Path,
-    budget: str | float | None,
-    rules: str,
-    limit: int | None,
-    seed: int,
-    out: str | Path | None,
-    blind: bool,
-    wait_for: int,
-    deadline: float | None,
-    learn: bool = False,
-    skills: str | Path | None = None,
-    bounty: str | int = DEFAULT_BOUNTY,
-    time_limit: str | float | None = None,
-    listener: Listener | None = None,
-    cluster: str = "",
-) -> Plan:
-    """The quick checks come first, since tasks may take seconds to load."""
-    folder = None if out is None else Path(out)
-    if folder:
-        check_free(RunFolder(folder))
-    rules_named(rules)
-    total = None if time_limit is None else duration_seconds(time_limit)
-    if deadline is None:
-        deadline = MEASURING_DEADLINE_SECONDS if total or cluster else DEFAULT_DEADLINE_SECONDS
-    if not 0 < deadline < math.inf:
-        raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
-    if budget is None:
-        budget = _MOST_PACED_SECONDS if total else "standard"
-    seconds, roster = budget_seconds(budget), load_roster(society)
+def make_plan(options: RunOptions) -> Plan:
+    """The quick checks come first, since tasks may take seconds to load. The chain is not asked: see `on_chain`."""
+    if options.out is not None:
+        check_free(RunFolder(Path(options.out)))
+    rules_named(options.rules)
+    listener, wait_for, roster = options.listener, options.settings["wait_for"], load_roster(options.society)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
-    if cluster and blind and not learn:
+    if options.cluster and options.blind and not options.learn:
         # In a blind run no result depends on the window.
         roster = replace(roster, window=MAX_WINDOW)
-    file = None if skills is None else Path(skills)
-    library = Library.read(file) if file and (file.exists() or not learn) else None
-    choices = Choices(seconds, rules, seed, blind, wait_for, deadline, learn, Amount(checked_bounty(bounty)), total)
-    check_cluster(cluster, learn)
-    plan = plan_for(load_tasks(tasks, limit, seed), roster, choices, folder, library)
-    return replace(plan, library_file=file, listener=listener, cluster=cluster)
+    file = None if options.skills is None else Path(options.skills)
+    library = Library.read(file) if file and (file.exists() or not options.learn) else None
+    check_cluster(options.cluster, options.learn)
+    plan = plan_for(load_tasks(options.tasks, options.limit, options.seed), roster, options, library)
+    return replace(plan, library_file=file, near=options.chain, listener=listener, cluster=options.cluster)
 
 
-def plan_for(
-    tasks: TaskSet, roster: Roster, choices: Choices, out: Path | None, library: Library | None = None
-) -> Plan:
-    usual_seconds = choices.budget_seconds
-    if choices.time_limit_seconds:
-        usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * choices.time_limit_seconds / len(tasks.tasks))
+def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Library | None = None) -> Plan:
+    """With these tasks, roster and library, in place of any that the options name."""
+    chosen = options.settings
+    usual_seconds = chosen["budget_seconds"]
+    if limit_seconds := chosen["time_limit_seconds"]:
+        usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * limit_seconds / len(tasks.tasks))
         # The pace is learned from rounds that have settled, so few tasks must not all be in flight at once.
         roster = replace(roster, window=min(roster.window, max(2, len(tasks.tasks) // _PACED_WINDOWS)))
     settings = Settings(
@@ -151,16 +106,16 @@ def plan_for(
         data_version=tasks.data_version,
         puzzles_sha256=tasks.puzzles_sha256() if tasks.tasks else "",
         society=roster.name,
-        work=round(choices.budget_seconds * WORK_PER_SECOND),
+        work=round(chosen["budget_seconds"] * WORK_PER_SECOND),
         market="local",
-        rules_version=RULES[choices.rules].version,
+        rules_version=RULES[options.rules].version,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
         closes_ahead=True,
         skills_sha256=library.digest if library else "",
-        **vars(choices),
+        **chosen,
     )
-    return Plan(settings, tasks, roster.at(usual_seconds), out, library)
+    return Plan(settings, tasks, roster.at(usual_seconds), None if options.out is None else Path(options.out), library)
 
 
 def check_free(folder: RunFolder) -> None:

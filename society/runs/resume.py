@@ -12,9 +12,10 @@ from broker.events import RunStarted
 from broker.journal.replay import Replay
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
-from society.experiments.fingerprint import plan_digest
+from society.runs.digests import plan_digest
 from society.runs.launcher import Run
-from society.runs.plan import Choices, Plan
+from society.runs.plan import Plan
+from society.runs.options import RunOptions
 from society.runs.stored_plan import stored_plan
 
 
@@ -26,7 +27,7 @@ def resumed_plan(run_dir: Path) -> Plan:
     plan = stored_plan(run_dir)
     if plan.near:
         # py-near is slow to import.
-        from society.near.run import check_same_chain
+        from society.runs.on_near import check_same_chain
 
         check_same_chain(plan)
     return plan
@@ -47,7 +48,7 @@ def check_same_run(run_dir: Path, chosen: Plan) -> None:
 
 def _check_start(run_dir: Path, started: RunStarted, chosen: Plan) -> None:
     had, wanted = started.settings, chosen.settings
-    differs = {name: getattr(had, name) != getattr(wanted, name) for name in Choices.__annotations__} | {
+    differs = {name: getattr(had, name) != getattr(wanted, name) for name in RunOptions().settings} | {
         "tasks": started.tasks != chosen.listings or had.puzzles_sha256 not in ("", wanted.puzzles_sha256),
         "society": (had.society, *started.members)
         != (wanted.society, *(each.name for each in chosen.roster.agents)),

@@ -17,7 +17,7 @@ from broker.reports.summary import Summary
 from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
 from protocols.storage import replacing, write_atomically
-from society.dashboard.index import IndexWriter
+from society.results.index import IndexWriter
 
 _MIN_PAUSE_SECONDS = 1.0
 _PAUSE_PER_WRITING_SECOND = 100

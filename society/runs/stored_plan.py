@@ -29,11 +29,16 @@ class _Task(Record, frozen=True, array_like=True):
     held_out: bool
 
 
-class _StoredPlan(Record, frozen=True):
-    """`near` is its network, account, credentials' path, contract and consent.
+class _Near(Record, frozen=True, array_like=True):
+    network: str
+    account: str
+    credentials: str
+    contract: str
+    allow_mainnet: bool
 
-    `run_dir` is where the run was when this was written.
-    """
+
+class _StoredPlan(Record, frozen=True):
+    """`run_dir` is where the run was when this was written."""
 
     version: Literal[1]
     settings: Settings
@@ -43,7 +48,7 @@ class _StoredPlan(Record, frozen=True):
     shares: dict[str, int]
     folder: str
     library_file: str
-    near: tuple[str, str, str, str, bool] | None
+    near: _Near | None
     listener: Listener | None = field(name="door")
     cluster: str
     run_dir: str = ""
@@ -65,7 +70,7 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         roster.society_shares,
         str(roster.folder),
         _absolute(plan.library_file),
-        _near_parts(near) if near else None,
+        _stored_near(near) if near else None,
         plan.listener,
         plan.cluster,
         str(folder.path.resolve()),
@@ -91,7 +96,7 @@ def stored_plan(path: Path) -> Plan:
         Roster(settings.society, stored.agents, stored.upbringings, Path(stored.folder), settings.window, stored.shares),
         path,
         library_file=Path(stored.library_file) if stored.library_file else None,
-        near=Near(*stored.near) if stored.near else None,
+        near=Near(**structs.asdict(stored.near)) if stored.near else None,
         resumes=True,
         listener=stored.listener,
         cluster=stored.cluster,
@@ -122,13 +127,13 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
         upbringings=upbringings,
         folder=moved(stored.folder),
         library_file=moved(stored.library_file),
-        near=stored.near and (*stored.near[:2], moved(stored.near[2]), *stored.near[3:]),
+        near=stored.near and structs.replace(stored.near, credentials=moved(stored.near.credentials)),
         listener=stored.listener and structs.replace(stored.listener, guests=moved(stored.listener.guests)),
     )
 
 
-def _near_parts(near: Near) -> tuple[str, str, str, str, bool]:
-    return near.network, near.account, _absolute(near.credentials), near.market, near.allow_mainnet
+def _stored_near(near: Near) -> _Near:
+    return _Near(near.network, near.account, _absolute(near.credentials), near.market, near.allow_mainnet)
 
 
 def _absolute(path: str | Path | None) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from broker import events
 from chain.ledger import Receipt, Transaction
 from chain.local import LocalLedger
-from chain.outcomes import LotEnded
 from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Message, Reveal
+from protocols.outcomes import LotEnded
 from protocols.signing import read_frame
 
 

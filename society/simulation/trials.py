@@ -11,10 +11,11 @@ from agents.spec import AgentSpec
 from broker import events
 from broker.journal.store import chained_rows
 from broker.journal.verify import verify_journal
-from chain.outcomes import LotEnded
 from chain.rules import RULES
 from dsl.task import TaskSet
-from society.runs.plan import Choices, Plan, plan_for
+from protocols.outcomes import LotEnded
+from society.runs.options import RunOptions
+from society.runs.plan import Plan, plan_for
 from society.runs.roster import Roster
 from society.simulation.clock import JumpingLoop
 from society.simulation.faulty_bus import FaultRates
@@ -56,8 +57,10 @@ def _plan(rng: Random) -> Plan:
     agents = tuple(AgentSpec(f"member-{number}") for number in range(rng.randint(1, 3)))
     roster = Roster("simulated", agents, {}, Path(), window=rng.randint(1, 4))
     rules, blind, guests, learn = rng.choice(list(RULES)), rng.random() < 0.2, rng.randint(0, 2), rng.random() < 0.5
-    choices = Choices(1.0, rules, 0, blind, guests, _DEADLINE_SECONDS, learn)
-    return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, 8))), roster, choices, None)
+    options = RunOptions(
+        budget=1, rules=rules, blind=blind, wait_for=guests, deadline=_DEADLINE_SECONDS, learn=learn
+    )
+    return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, 8))), roster, options)
 
 
 def _faults(rng: Random) -> Faults:

@@ -12,8 +12,9 @@ from agents.runtime.session import Session
 from agents.spec import AgentSpec, Launch
 from broker import events
 from broker.journal.store import JournalWriter, chained_rows
+from broker.machine.local_ledger import local_ledger, repeat_on
 from broker.server.broker import Broker, BrokerDeps
-from broker.server.requester import Requester, local_ledger, repeat_on
+from broker.server.requester import Requester
 from chain.local import LocalLedger
 from protocols.connection import Connection
 from protocols.logs import json_log

@@ -11,10 +11,12 @@ from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
 from broker.reports.counterfactual import rules_named
+from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from society.runs.budgets import budget_seconds
-from society.runs.plan import Choices, Plan, plan_for
+from society.runs.options import measuring
+from society.runs.plan import Plan, plan_for
 from society.runs.roster import Roster, load_roster
 
 MAX_RUNS = 10_000
@@ -26,7 +28,7 @@ class _File(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     tasks: str | None = None
     limit: int | None = None
     societies: Annotated[tuple[str, ...], _NOT_EMPTY] = ("arc",)
-    rules: Annotated[tuple[str, ...], _NOT_EMPTY] = ("evidence",)
+    rules: Annotated[tuple[str, ...], _NOT_EMPTY] = (DEFAULT_RULES,)
     budgets: Annotated[tuple[str | float, ...], _NOT_EMPTY] = ("fast",)
     seeds: Annotated[tuple[Seed, ...], _NOT_EMPTY] = (0,)
     blind: bool = False
@@ -85,6 +87,6 @@ def _plans(file: _File, folder: Path, cells: tuple[Cell, ...], rosters: dict[str
             raise InputError("the tasks have no test outputs to score against")
         for cell in cells:
             roster = rosters[cell.society].reseeded(seed) if file.reraise else rosters[cell.society]
-            choices = Choices(cell.budget_seconds, cell.rules, seed, file.blind)
-            plans[cell.run_name(seed)] = plan_for(tasks, roster, choices, None)
+            options = measuring(budget=cell.budget_seconds, rules=cell.rules, seed=seed, blind=file.blind)
+            plans[cell.run_name(seed)] = plan_for(tasks, roster, options)
     return plans

@@ -17,8 +17,8 @@ from dsl.inputs import InputError
 from protocols.storage import write_atomically
 from society.experiments.batch import Runner
 from society.experiments.files import read_record, write_record
-from society.experiments.fingerprint import plan_digest
-from society.results.exports import write_csv
+from society.exports.files import write_csv
+from society.runs.digests import plan_digest
 from society.runs.launcher import Launcher
 from society.sweeps.design import Design, load_design
 from society.sweeps.table import SweepRow, tabulate

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from society.bench.calibration import Bin
+from society.results.calibration import Bin
 from society.terminal.text import plain
 
 Point = tuple[float, float]

@@ -3,8 +3,8 @@
 from typing import Any
 
 from broker.reports.records import LotRecord, RoundRecord
-from chain.outcomes import Payment
 from protocols.grids import PackedPuzzle
+from protocols.outcomes import Payment
 from society.terminal.programs import laid_out
 
 _REASONS = {

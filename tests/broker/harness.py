@@ -8,8 +8,9 @@ from agents.runtime.bidding import Bidder
 from agents.solver import Candidate, Solution
 from broker import events
 from broker.journal.store import JournalWriter
+from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
-from broker.server.requester import Requester, local_ledger
+from broker.server.requester import Requester
 from chain.rules import RULES
 from protocols.messages import Commit, Join, RoundOpened
 from protocols.signing import Key, open_frame

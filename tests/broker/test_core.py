@@ -6,11 +6,11 @@ import pytest
 
 from broker import events
 from broker.journal.replay import Replay
-from chain.outcomes import RefusalError
 from protocols.codec import to_json, to_msgpack
 from protocols.commitments import answer_commitment
 from protocols.grids import PackedGrid
 from protocols.messages import BidsClosed, Commit, Join, Leave, RoundSettled
+from protocols.outcomes import RefusalError
 from protocols.signing import Key
 from tests.broker.harness import Harness
 from tests.support import flip_task

@@ -6,9 +6,9 @@ from agents.runtime import hiring
 from agents.solver import Candidate, Solution, SubTask
 from broker import events
 from broker.journal.replay import Replay
-from chain.outcomes import RefusalError
 from protocols.codec import to_json
 from protocols.messages import Deliver, HelpGiven, HelpWanted, Hire, Leave, RoundSettled
+from protocols.outcomes import RefusalError
 from tests.broker.harness import Harness
 from tests.support import flip_task
 

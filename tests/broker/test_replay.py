@@ -8,9 +8,9 @@ from broker import events
 from broker.journal import signatures
 from broker.journal.replay import Replay
 from broker.journal.store import BadEventError, row_hash
-from chain.outcomes import LotEnded
 from dsl.inputs import InputError
 from protocols.messages import Commit
+from protocols.outcomes import LotEnded
 from protocols.signing import Key
 from protocols.values import Amount
 from tests.broker.harness import Harness

@@ -14,9 +14,10 @@ from agents.runtime.links import BrokerGoneError, LocalLink
 from broker import events
 from broker.journal.replay import Replay
 from broker.journal.store import JournalWriter
+from broker.machine.local_ledger import local_ledger
 from broker.server import liveness
 from broker.server.broker import Broker, BrokerDeps
-from broker.server.requester import Requester, local_ledger
+from broker.server.requester import Requester
 from protocols.connection import Connection, admission
 from protocols.logs import json_log
 from protocols.messages import BidsClosed, Commit, Join, Leave, RoundOpened, RoundSettled, RunOver

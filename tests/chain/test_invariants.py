@@ -16,10 +16,10 @@ from hypothesis.stateful import (
 
 from chain.ledger import Transaction
 from chain.local import LocalLedger
-from chain.outcomes import LotEnded
 from chain.rules import RULES
 from protocols import calls
 from protocols.commitments import answer_commitment, bid_commitment
+from protocols.outcomes import LotEnded
 from protocols.values import Amount
 from tests.chain.auction import OTHER, RIGHT, SALT, WRONG, Auction, bid
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from chain.ledger import Transaction
 from chain.local import LocalLedger
-from chain.outcomes import RefusalError
 from chain.rules import RULES
 from protocols import calls
+from protocols.outcomes import RefusalError
 from protocols.values import Amount
 from tests.chain.auction import OTHER, RIGHT, SALT, WRONG, Auction, bid
 

@@ -8,7 +8,7 @@ import pytest
 
 import society
 from dsl.pictures import PALETTE
-from society.bench.calibration import binned, claims_in, expected_error
+from society.results.calibration import binned, claims_in, expected_error
 from society.terminal.text import money, percent
 from tests.journals import SECRET_ID, saved, varied_run
 from tests.support import flip_task, flip_tasks_file, task_json, wait_until, write_json

@@ -7,7 +7,7 @@ import pytest
 from base58 import b58decode
 from ecdsa import SECP256k1
 
-from chain.signatures import derived_key, evm_address, tweak
+from chain.near.signatures import derived_key, evm_address, tweak
 from tests.support import society
 
 TESTNET_ROOT = "secp256k1:4NfTiv3UsGahebgTaHyD9vF8KYKMBnfd6kh94mK6xv8fGBiJB8TBtFMP5WWXz6B89Ac1fbpzPwAvoyQebemHFwx3"

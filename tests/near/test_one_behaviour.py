@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from chain.market import CHAIN_MAX_SEATS, MAX_BOUNTY, Market
-from chain.outcomes import LotEnded, RefusalError
 from chain.rules import RULES
 from protocols import calls
 from protocols.codec import to_plain
 from protocols.commitments import answer_commitment, bid_commitment
+from protocols.outcomes import LotEnded, RefusalError
 from protocols.values import Amount
 from tests.chain.auction import OTHER, RIGHT, SALT, WRONG, bid
 from tests.near.market import CONTRACT, Deployed

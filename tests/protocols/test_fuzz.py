@@ -12,9 +12,9 @@ import pytest
 from broker import events
 from broker.journal.replay import Replay
 from broker.journal.store import BadEventError, row_hash
-from chain.outcomes import RefusalError
 from dsl.inputs import InputError
 from protocols.codec import MalformedError
+from protocols.outcomes import RefusalError
 from protocols.signing import open_frame
 from tests.broker.harness import Harness
 from tests.support import flip_task

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dsl.variants import VARIANTS
-from society.bench.calibration import Bin, Claim, binned, expected_error
+from society.results.calibration import Bin, Claim, binned, expected_error
 from tests.support import EXAMPLES, flip_task, society, task_json
 
 

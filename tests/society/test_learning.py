@@ -11,6 +11,7 @@ from agents.solver import Candidate, Lesson, Solution
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle, Task
 from society.runs.launcher import Launcher
+from society.runs.options import RunOptions
 from society.runs.plan import make_plan
 from tests.support import flip_task, raised, task_json, write_json
 from tests.support import society as command
@@ -77,10 +78,8 @@ def test_a_later_run_builds_on_the_library_and_leaves_it_as_it_was(habits, learn
 
 
 def test_nothing_is_learned_from_held_out_tasks(habits, tmp_path):
-    choices = {"budget": 1, "rules": "evidence", "limit": None, "seed": 0, "blind": False, "wait_for": 0}
-    plan = make_plan(
-        habits / "tasks.json", society=habits / "roster.toml", out=tmp_path, deadline=300, learn=True, **choices
-    )
+    options = RunOptions(habits / "tasks.json", society=habits / "roster.toml", budget=1, out=tmp_path, learn=True)
+    plan = make_plan(replace(options, deadline=300))
     sealed = replace(plan.tasks, tasks=tuple(replace(each, held_out=True) for each in plan.tasks.tasks))
     run = Launcher(replace(plan, tasks=sealed)).run()
     assert run.summary.pass_at_2 >= 2 / 4

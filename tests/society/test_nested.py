@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import society
 from broker.reports.records import LotRecord, RoundRecord
 from broker.reports.sharing import shares
-from chain.outcomes import LotEnded
 from protocols.calls import RevealBid
 from protocols.messages import Opening
+from protocols.outcomes import LotEnded
 from tests.chain.auction import OTHER, RIGHT, SALT, WRONG, bid
 from tests.support import EXAMPLES, agents_by_name, flip_tasks_file
 from tests.support import society as command

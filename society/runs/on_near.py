@@ -19,9 +19,9 @@ from chain.near.operator import Operator
 from chain.near.rpc import Rpc
 from chain.near.transactions import name_problem
 from chain.near.wallet import Wallet
-from chain.outcomes import RefusalError
 from chain.rules import RULES
 from dsl.inputs import InputError
+from protocols.outcomes import RefusalError
 from society.near.connect import deployed, read_key, with_node, with_operator
 from society.near.settings import Near, rpc_address
 from society.runs.plan import Plan

@@ -14,7 +14,7 @@ from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
 from chain.rules import RULES
 from protocols.run_folder import RunFolder
-from society.dashboard.briefs import Brief, brief_of
+from society.results.briefs import Brief, brief_of
 
 _SETTINGS_SHOWN = ("source", "society", "rules", "budget_seconds", "seed", "blind", "learn")
 _ON_A_CARD = ("name", "description", "shadow", "parameters", "upbringing")

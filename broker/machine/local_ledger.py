@@ -1,0 +1,19 @@
+"""A run's local ledger, which is made again from its events when the run resumes or is checked."""
+
+from broker import events
+from chain.local import LocalLedger
+from chain.market import Market
+from chain.rules import RULES
+
+
+def local_ledger(settings: events.Settings) -> LocalLedger:
+    first_lot = settings.chain.first_lot if settings.chain else 0
+    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
+
+
+def repeat_on(ledger: LocalLedger, event: events.Event) -> None:
+    """A local ledger lasts only in the journal."""
+    if isinstance(event, events.Transacted):
+        ledger.execute(event.transaction)
+    elif isinstance(event, events.BlockReached):
+        ledger.advance(event.height)
