@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from society.commands.options import Beside, Protocols, RunDir, Unseal
-from society.exports.files import files as exports
+from society.exports import files
 from society.terminal.text import tell
 
 
@@ -24,7 +24,7 @@ def export(
     unseal: Unseal = False,
 ) -> None:
     """Write a run as a web page, tidy tables or a submission."""
-    written = exports.export(
+    written = files.export(
         run_dir,
         format=format,
         out=out,
