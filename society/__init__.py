@@ -1,46 +1,69 @@
-"""arc-society from Python. docs/python.md shows these names in use; no other name is public."""
+"""arc-society from Python. docs/python.md shows these names in use; no other name is public.
 
-from broker.journal.replay import Replay
-from broker.journal.store import BadEventError
-from broker.journal.verify import Verification
-from broker.reports.counterfactual import Counterfactual
-from broker.reports.summary import AgentSummary, Summary
-from chain.ledger import ChainError
-from dsl.inputs import InputError, InputWarning
-from dsl.task import Task
-from society.api import compare, load_tasks, replay, resume, run, run_program, score
-from society.exports.files import export
-from society.near.settings import Near
-from society.results.scoring import Comparison, Score
-from society.runs.launcher import Run, RunAbortedError
-from society.sweeps.sweeping import Sweep, sweep
-from society.sweeps.table import SweepRow
+The commands (`cli`, `commands`) and the functions here (`api`) both make `runs`, and read their `results`. Each
+name is imported when it is first used, so that a command or an agent's process loads only what it needs.
+"""
 
-__all__ = [
-    "AgentSummary",
-    "BadEventError",
-    "ChainError",
-    "Comparison",
-    "Counterfactual",
-    "InputError",
-    "InputWarning",
-    "Near",
-    "Replay",
-    "Run",
-    "RunAbortedError",
-    "Score",
-    "Summary",
-    "Sweep",
-    "SweepRow",
-    "Task",
-    "Verification",
-    "compare",
-    "export",
-    "load_tasks",
-    "replay",
-    "resume",
-    "run",
-    "run_program",
-    "score",
-    "sweep",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from society.shadowing import check_packages
+
+check_packages()
+
+_EXPORTS = {
+    "broker.journal.replay": ("Replay",),
+    "broker.journal.store": ("BadEventError",),
+    "broker.journal.verify": ("Verification",),
+    "broker.reports.counterfactual": ("Counterfactual",),
+    "broker.reports.summary": ("AgentSummary", "Summary"),
+    "chain.ledger": ("ChainError",),
+    "dsl.inputs": ("InputError", "InputWarning"),
+    "dsl.task": ("Task",),
+    "society.api": ("compare", "load_tasks", "replay", "resume", "run", "run_program", "score"),
+    "society.exports.files": ("export",),
+    "society.near.settings": ("Near",),
+    "society.results.scoring": ("Comparison", "Score"),
+    "society.runs.launcher": ("Run", "RunAbortedError"),
+    "society.sweeps.sweeping": ("Sweep", "sweep"),
+    "society.sweeps.table": ("SweepRow",),
+}
+__all__ = sorted(name for names in _EXPORTS.values() for name in names)
+
+if TYPE_CHECKING:
+    from broker.journal.replay import Replay as Replay
+    from broker.journal.store import BadEventError as BadEventError
+    from broker.journal.verify import Verification as Verification
+    from broker.reports.counterfactual import Counterfactual as Counterfactual
+    from broker.reports.summary import AgentSummary as AgentSummary
+    from broker.reports.summary import Summary as Summary
+    from chain.ledger import ChainError as ChainError
+    from dsl.inputs import InputError as InputError
+    from dsl.inputs import InputWarning as InputWarning
+    from dsl.task import Task as Task
+    from society.api import compare as compare
+    from society.api import load_tasks as load_tasks
+    from society.api import replay as replay
+    from society.api import resume as resume
+    from society.api import run as run
+    from society.api import run_program as run_program
+    from society.api import score as score
+    from society.exports.files import export as export
+    from society.near.settings import Near as Near
+    from society.results.scoring import Comparison as Comparison
+    from society.results.scoring import Score as Score
+    from society.runs.launcher import Run as Run
+    from society.runs.launcher import RunAbortedError as RunAbortedError
+    from society.sweeps.sweeping import Sweep as Sweep
+    from society.sweeps.sweeping import sweep as sweep
+    from society.sweeps.table import SweepRow as SweepRow
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(module), name))
+        raise AttributeError(f"module 'society' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

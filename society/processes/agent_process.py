@@ -39,7 +39,7 @@ class AgentProcess:
             if launch.spec.society
             else "society.cluster.agent"
             if launch.cluster
-            else "agents"
+            else "society.processes.agent"
         )
         self._is_built_in, self._descendants = bool(launch.spec.upbringing), Descendants()
         self._process = start_module(

@@ -1,1 +1,0 @@
-"""Minds, upbringings, bidding and the agent process."""

@@ -1,9 +1,0 @@
-"""`python -m agents LAUNCH_JSON` is one agent."""
-
-import os
-
-from agents.runtime.main import main
-from agents.solvers import own_solver
-
-# A mind may still be at work in its thread, and nobody wants the result.
-os._exit(main(own_solver))
