@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+# Several times what an honest agent sends, against what a flood can cost the broker. Not measured.
 REQUESTS_A_SECOND = 100
 REQUESTS_AN_ANNOUNCEMENT = 4
 REQUESTS_AT_ONCE = 500

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+# A longer gap is taken for a suspension. A shorter one would slow the clock of a busy broker. Not measured.
 _LONGEST_TICK_SECONDS = 1.0
 
 

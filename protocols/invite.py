@@ -13,6 +13,7 @@ ADDRESS_PATTERN = r"\A(?P<host>[A-Za-z0-9][A-Za-z0-9._-]{0,252}|\[[0-9A-Fa-f:.]{
 HELLO = b"hello"
 WELCOME = b"welcome"
 REFUSED = b"refused"
+# How soon a cut is noticed, against dropping a slow link. Not measured.
 _HEARTBEAT_MILLISECONDS = 2000
 _HEARTBEATS_MISSED = 5
 

@@ -9,6 +9,7 @@ from protocols.calls import Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
+# How soon lost news is made up for, against idle traffic. Not measured.
 POLL_SECONDS = 1.0
 MAX_PARCEL_BYTES = 1 << 18
 # The refusals that an agent acts on.

@@ -6,6 +6,7 @@ import zmq
 
 Socket = zmq.Socket[bytes]
 
+# Fewer turns of the loop, against one sender holding it. Not measured.
 _MAX_BATCH = 256
 # As plain numbers, since arithmetic on flags is slow.
 _EVENTS, _POLLIN, _NOBLOCK, _MORE = int(zmq.EVENTS), int(zmq.POLLIN), int(zmq.NOBLOCK), int(zmq.SNDMORE)

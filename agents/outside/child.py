@@ -18,6 +18,7 @@ from agents.runtime import usage
 from agents.runtime.reports import how_it_ended
 from dsl.inputs import InputError
 
+# Limits on what a solver can make its agent hold. Two grids take about 6 KB.
 MAX_LINE_BYTES = 1 << 20
 _MAX_SHOWN_BYTES = 2000
 # For one task. A solver that prints in an endless loop must not fill the disk with its log.

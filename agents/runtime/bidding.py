@@ -11,6 +11,7 @@ from protocols.grids import PackedGrid
 from protocols.messages import Commit, Opening, Reveal, RoundOpened
 from protocols.values import UNIT_BPS, Record, clip
 
+# The paper's share for a helper, and its cap on a price.
 HELPER_SHARE_BPS = 2000
 _MAX_PRICE_BPS = 9200
 

@@ -16,6 +16,7 @@ from protocols.signing import MAX_BULLETIN_BYTES
 from protocols.sockets import Watch
 from protocols.values import clip
 
+# These trade noticing soon that a host has gone against giving up on a slow one. Not measured.
 _MAX_FAILED_CONNECTS = 10
 _HELLO_SECONDS = 1.0
 _CONNECT_MILLISECONDS = 3000

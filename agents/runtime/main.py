@@ -25,6 +25,7 @@ from protocols.logs import Log, json_log
 from protocols.storage import is_disk_full
 from protocols.values import clip
 
+# A quick start, against garbage held longer. Not measured.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 

@@ -23,6 +23,7 @@ from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
 from protocols.storage import make_folder
 
+# How soon a run is noticed, against idle wake-ups. Not measured.
 _LOOK_AGAIN_SECONDS = 0.05
 
 MakeSolver = Callable[[Launch, reports.Reporter], Solver]

@@ -24,6 +24,7 @@ from protocols.messages import RUN_IS_OVER, Join, Leave, RunOver
 from protocols.signing import Key
 from protocols.values import clip
 
+# Getting the last usage figures through, against a slow exit. Not measured.
 _LEAVE_SECONDS = 1.0
 
 

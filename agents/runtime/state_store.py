@@ -17,6 +17,7 @@ from protocols.values import Record, clip
 R = TypeVar("R")
 
 _LENGTH_BYTES = 4
+# The file's size, against how often it is rewritten. Not measured.
 _BIDS_BETWEEN_TIDYINGS = 1000
 
 

@@ -17,6 +17,7 @@ from protocols.signing import is_frame_signed, is_signed
 from protocols.values import Record
 from protocols.version import ROOT
 
+# A second core's gain, against the time to start a process. Not measured.
 _LONG_JOURNAL_BYTES = 4 << 20
 _WITH_SIGNATURES = (b"run_started", b"heard")
 

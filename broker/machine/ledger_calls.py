@@ -14,6 +14,7 @@ from protocols.messages import Endorsement
 from protocols.outcomes import require
 from protocols.values import BROKER_NAME, Amount
 
+# The local clock moves only when it is told to, so any short period serves. Journals depend on this one.
 _LOCAL_PERIOD_BLOCKS = 2
 # A nested society cannot know how many lots will come, so it is funded for this many.
 _NESTED_LOTS = 10**9

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 # Long enough for an agent that missed the last bulletin to poll for it.
 _FAREWELL_SECONDS = 4.0
+# How exactly deadlines are kept, against idle wake-ups. None of these times was measured apart; `bench bus`
+# measures them together.
 _TICK_SECONDS = 0.1
 # An acknowledgement is held until the bus has been quiet for so long, and at most for so long.
 _LULL_SECONDS, _HOLD_SECONDS = 0.01, 0.5

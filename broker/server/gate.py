@@ -25,6 +25,7 @@ from protocols.run_folder import RunFolder
 from protocols.signing import MAX_REQUEST_BYTES, read_frame
 from protocols.sockets import Socket, drain, send
 
+# These bound what a stranger can cost the host, against dropping an honest guest's bursts. Not measured.
 _MAX_MEMORY_BYTES = 1 << 30
 _QUEUED_IN, _QUEUED_OUT = 16, 256
 _HANDSHAKE_MILLISECONDS = 5000

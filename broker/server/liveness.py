@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from broker import events
 
+# How long a dead agent holds the rounds up, against taking a slow one for dead. Like the times below, it was not
+# measured.
 SILENCE_SECONDS = 10.0
 MIN_REVEAL_SECONDS = 10.0
 # When a run resumes, an attached agent has this long to come back before it loses its seats.

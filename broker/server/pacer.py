@@ -9,9 +9,12 @@ from collections.abc import Callable
 
 from broker import events
 
+# So that even the last task is looked at. These numbers were chosen by hand, and `tests/broker/test_pacer.py` holds
+# what they must achieve.
 _LEAST_WORK = 4_000
 # Before any round has settled: every mind spends all that it is offered, on a slow machine.
 _FIRST_SECONDS_A_UNIT = 1.5e-6
+# A steady pace, against following a machine whose speed changes.
 _MEMORY_ROUNDS = 40
 # The oldest round may take this many fair shares of the time. After missed deadlines it gets fewer.
 _MOST_PATIENCE = 10.0

@@ -7,7 +7,9 @@ import zmq
 from protocols.signing import MAX_REQUEST_BYTES
 from protocols.sockets import Watch
 
+# Time for the last frames to leave, against a slow end. Not measured.
 _LINGER_MILLISECONDS = 200
+# Both sockets of a full roster can connect at once.
 _BACKLOG = 512
 
 

@@ -20,6 +20,7 @@ from chain.ledger import ChainError
 from chain.near.transactions import Signed
 from protocols.codec import to_json
 
+# These trade outlasting a node's outage against a quick error and a light load on it. They have met no real node.
 PATIENCE_SECONDS = 120.0
 _REQUEST_SECONDS = 30
 _FIRST_PAUSE_SECONDS = 0.05

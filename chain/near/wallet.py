@@ -15,6 +15,7 @@ from protocols.storage import write_atomically
 from protocols.values import Record
 
 _NONCES_A_BLOCK = 10**6
+# Outlasting stale nonces, against fighting another user of the key for ever. Not measured.
 _MAX_SIGNINGS = 5
 
 

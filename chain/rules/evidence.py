@@ -8,6 +8,7 @@ from protocols.grids import PackedGrid
 from protocols.outcomes import Payment, require
 from protocols.values import UNIT_BPS, Amount
 
+# A larger step follows an agent's skill sooner, but more noisily. Both were chosen by hand.
 _MAX_REPUTATION = 1000
 _REPUTATION_STEP = 60
 

@@ -23,6 +23,7 @@ from dsl.inputs import InputError
 from society.cluster.connecting import code_digest, connected
 from society.cluster.thinking import Kit, Traits, think, traits_of
 
+# Outlasting lost workers, against a task that kills each one. Not measured.
 _TRIES = 3
 _LOOK_SECONDS = 1
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 LOCAL = "local"
+# A slow scheduler, against the wait on a wrong address. Not measured.
 _CONNECT_SECONDS = 10
 
 

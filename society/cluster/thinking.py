@@ -17,6 +17,7 @@ from agents.solver import Job, Solution, Solver, quietly
 from agents.upbringing import Learner, Upbringing
 from society.cluster.connecting import require_code
 
+# A worker's memory, against loading a mind again. Not measured.
 _MINDS_KEPT = 32
 # A mind is used from one thread at a time, and the language's caches are the whole process's.
 _one_at_a_time = Lock()

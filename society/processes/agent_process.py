@@ -14,6 +14,7 @@ from agents.spec import Launch
 from protocols.codec import MalformedError, from_json, to_json
 from society.processes.children import start_module
 
+# Outlasting chance crashes, against looping on a sure one. Not measured.
 MAX_RESTARTS = 5
 
 

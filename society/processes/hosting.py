@@ -15,6 +15,7 @@ from protocols.invite import host_and_port
 from protocols.values import Record
 from society.processes.children import start_module
 
+# How soon a dead gate is back, against spinning on one that keeps dying. Not measured.
 _PAUSE_SECONDS = 1.0
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
 
+# Steady bounds against time; and speed against memory. Not measured.
 _RESAMPLES = 10_000
 _AT_A_TIME = 500
 # Sums in another order differ in their last bits, and a bound of 1e-17 must not count as above 0.

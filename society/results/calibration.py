@@ -8,6 +8,7 @@ from statistics import fmean
 from broker.reports.records import RoundRecord
 from protocols.values import UNIT_BPS
 
+# The usual number for expected calibration error.
 _BINS = 10
 
 

@@ -38,6 +38,7 @@ from society.runs.run_files import RunFiles
 from society.runs.stopwatch import Stopwatch, wall_and_cpu_seconds
 from society.runs.stored_plan import store_plan
 
+# Under a second, because the supervisor's clock must tick that often.
 _IDLE_SECONDS = 0.5
 # Taking the broker's events in batches spares its thread many waits for the interpreter.
 _BATCH_SECONDS = 0.02

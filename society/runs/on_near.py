@@ -26,6 +26,7 @@ from society.near.connect import deployed, read_key, with_node, with_operator
 from society.near.settings import Near, rpc_address
 from society.runs.plan import Plan
 
+# Under the 0.6 s that NEAR's blocks take, so that a period in blocks lasts long enough.
 _BLOCK_SECONDS = 0.5
 # From signing to finality, with some to spare.
 _BLOCKS_A_TRANSACTION = 8

@@ -20,6 +20,7 @@ from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, checked, inside, read_toml, repeats
 from protocols.values import UNIT_BPS
 
+# A wider window keeps more cores busy, but ranks bids by older reputations. Not measured.
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
 MAX_NESTING = 3

@@ -19,6 +19,7 @@ from protocols.run_folder import RunFolder
 from protocols.storage import replacing, write_atomically
 from society.results.index import IndexWriter
 
+# A fresh submission, against time spent writing it. Not measured.
 _MIN_PAUSE_SECONDS = 1.0
 _PAUSE_PER_WRITING_SECOND = 100
 

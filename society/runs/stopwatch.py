@@ -9,6 +9,7 @@ from broker import events
 # For seeing the agents off and writing the files, after the rounds have stopped.
 _CLOSING_SECONDS = 6.0
 _CLOSING_SHARE = 0.002
+# Enough to load and make headway, against overrunning a short limit. Not measured.
 _LEAST_RESUMED_SECONDS = 60.0
 
 

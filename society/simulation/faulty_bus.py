@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
+# A long delay outlasts an agent's wait before it sends a frame again.
 _USUAL_DELAY_SECONDS = 0.01
 _LONG_DELAY_SECONDS = 3.0
 

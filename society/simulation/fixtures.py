@@ -8,6 +8,7 @@ import numpy as np
 from agents.solver import Candidate, Job, Solution, Solver, SubTask
 from dsl.task import Puzzle, Task
 
+# A thought is well within a trial's deadline, and a hang can be well past it.
 _LONGEST_THOUGHT_SECONDS = 0.5
 _LONGEST_HANG_SECONDS = 40
 

@@ -25,6 +25,7 @@ from society.simulation.faulty_bus import FaultRates, Network, SimulatedLink, Si
 from society.simulation.fixtures import Guesser
 from society.simulation.invariants import CheckedLedger, InvariantChecker
 
+# A pause is well within the broker's patience, and a cut can be well past it.
 _LONGEST_PAUSE_SECONDS = 2.0
 _LONGEST_CUT_SECONDS = 25.0
 

@@ -21,6 +21,7 @@ from society.runs.launcher import Watcher
 from society.terminal.rounds import lot_pictures, round_line
 from society.terminal.text import console, counted, money, percent, plain, table, tell
 
+# Signs of life, against a long log. Chosen by eye.
 _COUNT_EVERY = 25
 _MAX_PRINTED_LINES = 20
 
