@@ -14,13 +14,13 @@ from agents.runtime.reports import Failed, Report
 from broker import events
 from broker.journal.replay import Replay
 from broker.journal.store import JournalWriter, chained_rows
+from broker.machine.local_ledger import local_ledger, repeat_on
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.summary import Summary
 from broker.server.broker import Broker, BrokerDeps
 from broker.server.pacer import Pacer
 from broker.server.requester import Requester
-from broker.machine.local_ledger import local_ledger, repeat_on
 from chain.ledger import Ledger
 from chain.local import LocalLedger
 from dsl.inputs import InputError
@@ -151,7 +151,12 @@ class Launcher:
             ):
                 self._watcher.expect(attached)
             launches = [self._plan.launch_of(agent, folder.path) for agent in self._plan.roster.agents]
-            supervisor = Supervisor(launches, started.settings.deadline_seconds, self.broker.liveness, lambda *news: self._inbox.put(news))
+            supervisor = Supervisor(
+                launches,
+                started.settings.deadline_seconds,
+                self.broker.liveness,
+                lambda *news: self._inbox.put(news),
+            )
             self._supervise(supervisor)
             return supervisor.failure
 

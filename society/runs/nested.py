@@ -29,10 +29,9 @@ from dsl.task import Task, TaskSet
 from protocols.messages import RoundSettled
 from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
-from society.runs.launcher import RunAbortedError
 from society.processes.agent_process import Exited
 from society.runs.budgets import WORK_PER_SECOND
-from society.runs.launcher import Launcher, Watcher
+from society.runs.launcher import Launcher, RunAbortedError, Watcher
 from society.runs.options import RunOptions
 from society.runs.plan import plan_for
 from society.runs.roster import load_roster
@@ -72,7 +71,9 @@ class NestedSociety(Solver):
         budget = connection.work * launch.budget_bps / UNIT_BPS / WORK_PER_SECOND
         folders = (outer.societies / f"{launch.spec.name}+{number}" for number in count(1))
         out = next(folder for folder in folders if not folder.exists())
-        options = RunOptions(budget=budget or 1 / WORK_PER_SECOND, blind=True, deadline=connection.deadline_seconds / 2, out=out)
+        options = RunOptions(
+            budget=budget or 1 / WORK_PER_SECOND, blind=True, deadline=connection.deadline_seconds / 2, out=out
+        )
         plan = plan_for(TaskSet("the outer run", ()), roster, options)
         plan = replace(
             plan, settings=structs.replace(plan.settings, outer=connection.run, outer_name=launch.spec.name)

@@ -1,6 +1,5 @@
 """A run's options, tasks and roster, all checked before anything is started or written."""
 
-import math
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -16,21 +15,21 @@ from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import RULES
 from dsl import LANGUAGE_VERSION
 from dsl.inputs import InputError
-from dsl.sources import Source, load_tasks
+from dsl.sources import load_tasks
 from dsl.task import TaskSet
 from protocols.run_folder import RunFolder
-from protocols.values import Amount
 from protocols.version import VERSION
 from society.cluster.connecting import check_choice
-from society.near.settings import Near, checked_bounty
+from society.near.settings import Near
 from society.processes.hosting import Listener
-from society.runs.budgets import WORK_PER_SECOND, budget_seconds, duration_seconds
+from society.runs.budgets import WORK_PER_SECOND
 from society.runs.options import RunOptions
 from society.runs.roster import MAX_WINDOW, Roster, load_roster
 
 # Under a time limit: about how much budget two cores get through in a second, which decides whether the core joins.
 _PACED_BUDGET_A_SECOND = 4
-# And the fewest windows of rounds from which the pace is learned, against keeping the cores busy. Neither was measured apart.
+# And the fewest windows of rounds from which the pace is learned, against keeping the cores busy. Neither was
+# measured apart.
 _PACED_WINDOWS = 12
 
 
@@ -115,7 +114,9 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         skills_sha256=library.digest if library else "",
         **chosen,
     )
-    return Plan(settings, tasks, roster.at(usual_seconds), None if options.out is None else Path(options.out), library)
+    return Plan(
+        settings, tasks, roster.at(usual_seconds), None if options.out is None else Path(options.out), library
+    )
 
 
 def check_free(folder: RunFolder) -> None:

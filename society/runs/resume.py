@@ -1,8 +1,8 @@
 """`--resume`: the run that a folder holds, and whether it is the one that a command asks for.
 
 Nothing is checkpointed. The stored plan gives the tasks and the roster, the keys are kept, and the broker's state
-machine is fed the journal's events again, which leaves it exactly where it stopped. Nothing was sent before it was in
-the journal, so agents know of nothing that the broker has forgotten. They find their own sealed bids on disk.
+machine is fed the journal's events again, which leaves it exactly where it stopped. Nothing was sent before it was
+in the journal, so agents know of nothing that the broker has forgotten. They find their own sealed bids on disk.
 """
 
 from dataclasses import replace
@@ -14,8 +14,8 @@ from dsl.inputs import InputError
 from protocols.run_folder import RunFolder
 from society.runs.digests import plan_digest
 from society.runs.launcher import Run
-from society.runs.plan import Plan
 from society.runs.options import RunOptions
+from society.runs.plan import Plan
 from society.runs.stored_plan import stored_plan
 
 

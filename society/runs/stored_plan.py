@@ -93,7 +93,9 @@ def stored_plan(path: Path) -> Plan:
     return Plan(
         settings,
         TaskSet(settings.source, tuple(map(_unpacked, stored.tasks))),
-        Roster(settings.society, stored.agents, stored.upbringings, Path(stored.folder), settings.window, stored.shares),
+        Roster(
+            settings.society, stored.agents, stored.upbringings, Path(stored.folder), settings.window, stored.shares
+        ),
         path,
         library_file=Path(stored.library_file) if stored.library_file else None,
         near=Near(**structs.asdict(stored.near)) if stored.near else None,
