@@ -10,7 +10,11 @@ from protocols.values import Bytes32, Count, Record
 
 
 class Terms(Record, frozen=True, kw_only=True):
-    """`run` is the broker's public key, and `work` the society's budget for one task."""
+    """`run` is the broker's public key, and `work` the society's budget for one task.
+
+    `rules` names the built-in rules whose form of bid applies, which is all that a bidder must know. `rules_name`
+    is the full label of the rules in force, and `rules_parameters` their numbers.
+    """
 
     version: Count
     run: Bytes32
@@ -19,6 +23,8 @@ class Terms(Record, frozen=True, kw_only=True):
     work: Count
     chain: str = "local"
     deadline_seconds: float = 120.0
+    rules_name: str = ""
+    rules_parameters: dict[str, int] = {}
 
     def check_version(self) -> None:
         if self.version != WIRE_VERSION:
