@@ -1,9 +1,13 @@
 """How to start one agent: the choices of `society attach`, which are also a roster's `[[agent]]` table."""
 
+import json
 import re
 import shlex
 import shutil
 from pathlib import Path
+from typing import Any
+
+from msgspec import field
 
 from agents.upbringing import Upbringing, load_upbringing
 from dsl.inputs import InputError, brief, checked, inside, read_json
@@ -12,6 +16,8 @@ from protocols.messages import Payout
 from protocols.values import BROKER_NAME, NAME_PATTERN, Record
 
 MAX_JOBS = 64
+# They travel in a command line, where Linux allows 128 KB a word.
+MAX_ARGS_BYTES = 1 << 15
 # An attached agent that is stopped waits so long for its sealed bids to be revealed. More would save more stakes
 # but make Ctrl-C slow. Guessed.
 WIND_DOWN_SECONDS = 3.0
@@ -31,6 +37,9 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     share: int | None = None
     society: str = ""
     payout: Payout | None = None
+    args: dict[str, Any] = field(default_factory=dict)
+    mind: str = ""
+    strategy: bool = False
 
     @property
     def description(self) -> str:
@@ -55,11 +64,12 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     def solver_parts(self) -> tuple[str, str]:
         file, _, function = self.solver.rpartition(":")
         if not file or not function.isidentifier():
-            raise InputError(f"solver {self.solver}: name a file and a function, as in my_solver.py:solve")
+            raise InputError(f"solver {self.solver}: name a file and a function or class, as in my_solver.py:solve")
         return file, function
 
     def load_upbringing(self, folder: Path) -> Upbringing | None:
-        return load_upbringing(self.upbringing, folder) if self.upbringing else None
+        """Its own, or that of the mind whose candidates it is given."""
+        return load_upbringing(name, folder) if (name := self.upbringing or self.mind) else None
 
     def check(self, folder: Path) -> None:
         """Raises `InputError` for what can be seen to be wrong without running anything in `folder`."""
@@ -72,14 +82,27 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError("python goes only with solver")
         if not 1 <= self.jobs <= (MAX_JOBS if self.solver or self.exec else 1):
             raise InputError(f"jobs is from 1 to {MAX_JOBS}, and goes only with solver or exec")
-        if self.share is not None and (self.share < 1 or not (self.upbringing or self.society)):
-            raise InputError("share is at least 1, and goes only with upbringing or society")
+        if self.share is not None and (self.share < 1 or not (self.upbringing or self.society or self.mind)):
+            raise InputError("share is at least 1, and goes only with upbringing, society or mind")
+        self._check_strategy()
         for file in (self.solver and self.solver_parts[0], self.submission):
             if file and not (folder / file).is_file():
                 raise InputError(f"{file}: no such file")
         for program in (self.python, self.exec and self.command[0]):
             if program and not shutil.which(folder.absolute() / program if "/" in program else program):
                 raise InputError(f"{program}: no such program, or it is not executable")
+
+    def _check_strategy(self) -> None:
+        if self.strategy and not self.exec:
+            raise InputError("strategy goes only with exec; a solver that is a class is a strategy already")
+        if (self.args or self.mind) and not (self.solver or self.strategy):
+            raise InputError("args and mind go only with solver, or with exec and strategy")
+        try:
+            size = len(json.dumps(self.args, allow_nan=False))
+        except (TypeError, ValueError):
+            raise InputError("args hold only text, finite numbers, true, false, lists and tables") from None
+        if size > MAX_ARGS_BYTES:
+            raise InputError(f"args are at most {MAX_ARGS_BYTES >> 10} KB; put more in a file, and pass its name")
 
 
 class Launch(Record, frozen=True):

@@ -34,8 +34,9 @@ class Runner:
                     cause = ended.cause or "The same command goes on from here."
                     raise RunAbortedError(f"run {name} was {ended.summary.status}. {cause}")
                 # Our own agents are never late and never fail, unless the machine or the code is at fault.
+                built_in = {agent.name for agent in plans[name].roster.agents if agent.upbringing}
                 for agent in ended.summary.agents:
-                    if agent.name in plans[name].roster.upbringings and (agent.late or agent.errors):
+                    if agent.name in built_in and (agent.late or agent.errors):
                         raise RunAbortedError(f"agent {agent.name} died or failed in run {name}; see {draft}")
                 check(name)
                 shutil.rmtree(folder / name, ignore_errors=True)

@@ -15,6 +15,8 @@ from protocols.codec import to_json
 from society.runs.plan import Plan
 from society.runs.roster import Roster, load_roster
 
+_LATER_KEYS = ("society", "payout", "args", "mind", "strategy")
+
 
 def plan_digest(plan: Plan) -> str:
     """Of a run's tasks, agents and blindness, and of the weights files that its agents name."""
@@ -41,7 +43,7 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
     settings = {name: {**to_builtins(each), "weights": ""} for name, each in roster.upbringings.items()}
     # These count only where they are given, so that protocols which were frozen without them keep their hashes.
     specs = [
-        {key: value for key, value in to_builtins(agent).items() if value or key not in ("society", "payout")}
+        {key: value for key, value in to_builtins(agent).items() if value or key not in _LATER_KEYS}
         for agent in roster.agents
     ]
     yield to_json((specs, settings, roster.window)).encode()

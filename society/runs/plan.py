@@ -65,7 +65,7 @@ class Plan:
         launch = Launch(
             agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, roster.budget_bps(agent)
         )
-        if self.cluster and upbringing and thinks_alone(upbringing):
+        if self.cluster and agent.upbringing and upbringing and thinks_alone(upbringing):
             return structs.replace(
                 launch, spec=structs.replace(agent, jobs=self.settings.window), cluster=self.cluster
             )

@@ -1,8 +1,9 @@
 """Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -17,7 +18,7 @@ from agents.upbringing import (
     with_seed,
 )
 from chain.market import DEFAULT_MAX_SEATS
-from dsl.inputs import InputError, checked, inside, read_toml, repeats
+from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from protocols.values import UNIT_BPS
 
 # A wider window keeps more cores busy, but ranks bids by older reputations. Not measured.
@@ -25,6 +26,8 @@ DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
 MAX_NESTING = 3
 
+# For some of a roster's tables, by name, the keys to change. `args` are changed one by one.
+Changes = Mapping[str, Mapping[str, Any]]
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
 SOCIETIES = {"arc": (*ARC_MINDS, "core"), "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
@@ -45,6 +48,8 @@ class Roster:
     society_shares: dict[str, int] = field(default_factory=dict)
     # Those who take part only from this many CPU-seconds a task.
     least_budgets: dict[str, float] = field(default_factory=dict)
+    # The agents' names of each table that has a `count`.
+    copies: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -52,6 +57,13 @@ class Roster:
         return cls(
             name, tuple(AgentSpec(each, upbringing=each) for each in upbringings), upbringings, Path.cwd(), window
         )
+
+    @property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """Each table's agents, by the table's name. Most tables have one agent, of that name."""
+        tables = {agent: table for table, agents in self.copies.items() for agent in agents}
+        names = (tables.get(agent.name, agent.name) for agent in self.agents)
+        return {name: self.copies.get(name, (name,)) for name in names}
 
     def at(self, budget_seconds: float) -> "Roster":
         """Without those who do not pay for their time at this budget."""
@@ -73,18 +85,32 @@ class Roster:
         return sum(self._share(agent) for agent in self.agents if not agent.shadow)
 
     def _share(self, agent: AgentSpec) -> int:
-        own = self.upbringings[agent.name].share if agent.upbringing else self.society_shares.get(agent.name, 0)
+        upbringing = self.upbringings.get(agent.name)
+        own = upbringing.share if upbringing else self.society_shares.get(agent.name, 0)
         return agent.share or own
 
 
+class _AgentTable(AgentSpec, frozen=True, forbid_unknown_fields=True):
+    count: Annotated[int, msgspec.Meta(ge=1, le=DEFAULT_MAX_SEATS)] | None = None
+
+    def agents(self) -> list[AgentSpec]:
+        spec = AgentSpec(**{key: getattr(self, key) for key in AgentSpec.__struct_fields__})
+        names = [f"{self.name}-{number + 1}" for number in range(self.count)] if self.count else [self.name]
+        return [msgspec.structs.replace(spec, name=name) for name in names]
+
+
 class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
-    agent: list[dict[str, object]] = []
+    agent: list[dict[str, Any]] = []
     version: Literal[1] = 1
     window: Window = DEFAULT_WINDOW
 
 
-def load_roster(society: str | Path, folder: Path = Path(), nesting: int = 0) -> Roster:
+def load_roster(
+    society: str | Path, folder: Path = Path(), nesting: int = 0, changes: Changes | None = None
+) -> Roster:
     """A file's path starts from `folder`."""
+    if changes and isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
+        raise InputError(f"{society} is built in, and only the agents of a roster file can be changed")
     if society == "hand-set":
         tables = {mind: {"mind": mind, "share": share} for mind, share in _HAND_SET_SHARES.items()}
         return Roster.of("hand-set", {mind: parse_upbringing(table) for mind, table in tables.items()})
@@ -98,27 +124,51 @@ def load_roster(society: str | Path, folder: Path = Path(), nesting: int = 0) ->
         names = ", ".join((*SOCIETIES, *BUILT_IN))
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
-        return _read_roster(path, nesting)
+        return _read_roster(path, nesting, changes or {})
 
 
-def _read_roster(path: Path, nesting: int) -> Roster:
+def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
     tables, folder = read_toml(path), path.absolute().parent
     if tables.keys() & {"mind", "like"}:
         tables = {"agent": [{"name": path.stem, "upbringing": path.name}]}
     content = checked(tables, _RosterFile)
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
-    agents, upbringings, shares = [], {}, {}
-    for number, table in enumerate(content.agent, 1):
+    names, agents, upbringings, shares, copies = (
+        [],
+        list[AgentSpec](),
+        dict[str, Upbringing](),
+        dict[str, int](),
+        {},
+    )
+    for number, written in enumerate(content.agent, 1):
         with inside(f"agent {number}"):
-            agents.append(agent := checked(table, AgentSpec))
-            agent.check(folder)
-            if upbringing := agent.load_upbringing(folder):
-                upbringings[agent.name] = upbringing
-            if agent.society:
+            table = _changed(checked(written, _AgentTable), written, changes)
+            agents += (own := table.agents())
+            own[-1].check(folder)
+            own_names = tuple(agent.name for agent in own)
+            names.append(table.name)
+            if table.count:
+                copies[table.name] = own_names
+                names += own_names
+            if upbringing := table.load_upbringing(folder):
+                upbringings |= dict.fromkeys(own_names, upbringing)
+            if table.society:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
-                shares[agent.name] = load_roster(agent.society, folder, nesting + 1).at(0).total_share
-    for name, count in repeats(agent.name for agent in agents):
+                shares |= dict.fromkeys(
+                    own_names, load_roster(table.society, folder, nesting + 1).at(0).total_share
+                )
+    for name, count in repeats(names):
         raise InputError(f"{count} agents are named {name}")
-    return Roster(path.name, tuple(agents), upbringings, folder, content.window, shares)
+    if len(agents) > DEFAULT_MAX_SEATS:
+        raise InputError(f"a roster has at most {DEFAULT_MAX_SEATS} agents, not {len(agents)}")
+    roster = Roster(path.name, tuple(agents), upbringings, folder, content.window, shares, copies=copies)
+    for name in changes.keys() - roster.groups.keys():
+        raise InputError(f"no agent {brief(name)} to change; there are {', '.join(roster.groups)}")
+    return roster
+
+
+def _changed(table: _AgentTable, written: dict[str, Any], changes: Changes) -> _AgentTable:
+    own = changes.get(table.name, {})
+    return checked({**written, **own, "args": {**table.args, **own.get("args", {})}}, _AgentTable)

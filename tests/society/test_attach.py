@@ -108,7 +108,7 @@ def test_an_agent_may_come_go_and_come_back_during_a_run(tmp_path, start):
         (["--name", "a"], "give exactly one of"),
         (["--upbringing", "geo"], "run: no such invite"),
         (["--name", "a", "--upbringing", "x"], 'no upbringing "x"'),
-        (["--name", "a", "--solver", "mine.py"], "name a file and a function"),
+        (["--name", "a", "--solver", "mine.py"], "name a file and a function or class"),
         (["--name", "a", "--solver", "mine.py:solve"], "mine.py: no such file"),
         (["--name", "a", "--exec", "./no-such-program"], "no such program"),
         (["--name", "a", "--submission", "s.json"], "submission and tasks go together"),

@@ -32,6 +32,20 @@ def test_the_core_joins_the_default_society_from_the_standard_budget_but_runs_al
     assert [agent.name for agent in load_roster("core").at(0.5).agents] == ["core"]
 
 
+def test_a_table_with_a_count_is_so_many_agents_and_can_be_changed(tmp_path):
+    (tmp_path / "mine.py").touch()
+    table = '[[agent]]\nname = "cheap"\nsolver = "mine.py:Cheap"\nargs = { margin = 1, floor = 2 }\ncount = 3\n'
+    (path := tmp_path / "roster.toml").write_text(table + AGENT)
+    assert load_roster(path).groups == {"cheap": ("cheap-1", "cheap-2", "cheap-3"), "a": ("a",)}
+    changed = load_roster(path, changes={"cheap": {"count": 1, "args": {"margin": 5}}})
+    assert [(each.name, each.args) for each in changed.agents] == [
+        ("cheap-1", {"margin": 5, "floor": 2}),
+        ("a", {}),
+    ]
+    with pytest.raises(InputError, match='no agent "dear" to change; there are cheap, a'):
+        load_roster(path, changes={"dear": {"count": 1}})
+
+
 def test_an_upbringing_file_is_a_society_of_one(tmp_path):
     (tmp_path / "bold.toml").write_text('like = "geo"\nconfidence = 1.0')
     roster = load_roster(tmp_path / "bold.toml")
@@ -48,6 +62,11 @@ def test_an_upbringing_file_is_a_society_of_one(tmp_path):
         (AGENT + 'upbrining = "geo"', "agent 1: Object contains unknown field `upbrining`"),
         (AGENT + 'exec = "true"', "agent 1: give exactly one of"),
         ("version = 2\n" + AGENT, "version"),
+        (AGENT + "count = 2\n" + AGENT.replace('"a"', '"a-2"'), "2 agents are named a-2"),
+        (AGENT + "count = 200\n" + AGENT.replace('"a"', '"b"') + "count = 57", "at most 256 agents, not 257"),
+        (AGENT.replace('"a"', f'"{"a" * 31}"') + "count = 1", "use 1 to 32"),
+        (AGENT + "args = { margin = 1 }", "args and mind go only with solver"),
+        ('[[agent]]\nname = "a"\nsolver = "a.py:A"\nargs = { day = 2020-01-01 }', "args hold only"),
         ("window = 0\n" + AGENT, "window"),
     ],
 )
