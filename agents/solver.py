@@ -1,6 +1,6 @@
 """What an agent thinks with: one of our minds, or a solver that its owner brought."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from threading import Event
 
@@ -74,6 +74,10 @@ class Solution:
     on_settled: Callable[[RoundSettled, int], None] | None = None
     # What the solver took from this job that its later answers depend on.
     memo: bytes = b""
+    # What this job alone spent: work units, and whatever else the solver counts, as `checked_costs` allows.
+    # What a sub-task's `finish` reports is added to what the job had reported before it hired.
+    work: int = 0
+    costs: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, job: Job, trouble: str = "") -> "Solution":

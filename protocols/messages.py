@@ -1,9 +1,9 @@
 """Everything said on the bus. docs/protocol.md is the same list in prose, for other implementations."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta, ValidationError, convert, field
 
 from protocols.calls import Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
@@ -12,15 +12,36 @@ from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds,
 # How soon lost news is made up for, against idle traffic. Not measured.
 POLL_SECONDS = 1.0
 MAX_PARCEL_BYTES = 1 << 18
+MAX_COSTS = 16
+# Far above any real cost, and low enough that no run's total overflows.
+MAX_COST = 1e15
 # The refusals that an agent acts on.
 NOT_JOINED = "the agent has not joined"
 JOINS_TOO_OFTEN = "the agent joins too often"
 RUN_IS_OVER = "the run is over"
 
 SealedParcel = Annotated[bytes, Meta(max_length=MAX_PARCEL_BYTES)]
-
-
 Label = Annotated[str, Meta(min_length=1, max_length=256)]
+# What an agent says that it spent, such as {"tokens": 1200, "dollars": 0.03}.
+Costs = Annotated[dict[Name, Annotated[float, Meta(ge=0, le=MAX_COST)]], Meta(max_length=MAX_COSTS)]
+
+
+def checked_costs(costs: object) -> Costs:
+    """Raises a `ValueError` that tells a solver's author what costs look like."""
+    try:
+        checked: Costs = convert(costs, Costs)
+    except ValidationError:
+        raise ValueError(
+            f"costs map at most {MAX_COSTS} names (up to 32 letters, digits, dots, dashes or underscores) "
+            f'to numbers from 0 to {MAX_COST:.0e}, as in {{"tokens": 1200}}'
+        ) from None
+    return checked
+
+
+def added_costs(*parts: Mapping[str, float]) -> Costs:
+    """Their sum, cut to what one message can carry."""
+    names = list(dict.fromkeys(name for part in parts for name in part))[:MAX_COSTS]
+    return {name: min(MAX_COST, sum(part.get(name, 0.0) for part in parts)) for name in names}
 
 
 class Payout(Record, frozen=True, forbid_unknown_fields=True):
@@ -84,21 +105,28 @@ class Hire(Variant, frozen=True):
 
 
 class Deliver(Variant, frozen=True):
-    """An empty parcel is a pass."""
+    """A helper's answer. An empty parcel is a pass. `work` and `costs` are what this sub-task took."""
 
     round: Count
     hirer: Name
     parcel: SealedParcel = b""
+    work: Count = 0
+    costs: Costs = field(default_factory=dict)
 
 
 class Commit(Variant, frozen=True):
-    """An agent's one answer to a round. A lot without a bid is a pass; `trouble` owns up to a failure."""
+    """An agent's one answer to a round. A lot without a bid is a pass; `trouble` owns up to a failure.
+
+    `cpu_seconds` is a running total, but `work` and `costs` are what this answer alone took.
+    """
 
     round: Count
     bids: tuple[PlaceBid, ...] = ()
     hires: tuple[Subcontract, ...] = ()
     trouble: bool = False
     cpu_seconds: Seconds = 0.0
+    work: Count = 0
+    costs: Costs = field(default_factory=dict)
 
 
 class Opening(Record, frozen=True):
@@ -131,12 +159,16 @@ class Prepare(Variant, frozen=True):
 
 
 class Leave(Variant, frozen=True):
-    """A `farewell` answers `RunOver`. It has no effect if it comes after the run has resumed."""
+    """A `farewell` answers `RunOver`. It has no effect if it comes after the run has resumed.
+
+    `costs` are those that no accepted message has carried, such as a late bid's.
+    """
 
     cpu_seconds: Seconds = 0.0
     peak_memory_bytes: Count = 0
     grids: Count = 0
     farewell: bool = False
+    costs: Costs = field(default_factory=dict)
 
 
 Request = Join | Hire | Deliver | Commit | Reveal | Poll | Prepare | Leave

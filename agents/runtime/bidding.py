@@ -47,7 +47,14 @@ class Bidder:
             if helper != self.name and helper in opened.seats and self.name in opened.seats:
                 hires.append(Subcontract(lot, helper, HELPER_SHARE_BPS))
         # The cause stays with the owner: an error's text may hold a bid, a secret or a held-out grid.
-        commit = Commit(opened.round, tuple(bids), tuple(hires), trouble=bool(solution.trouble))
+        commit = Commit(
+            opened.round,
+            tuple(bids),
+            tuple(hires),
+            trouble=bool(solution.trouble),
+            work=solution.work,
+            costs=dict(solution.costs),
+        )
         return Sealed(commit, Reveal(opened.round, tuple(openings)))
 
     def price_bps(self, reputation: int) -> int:

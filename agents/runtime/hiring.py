@@ -6,7 +6,7 @@ from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_p
 from agents.runtime.bidding import HELPER_SHARE_BPS
 from agents.solver import Candidate, Job, Solution, SubTask
 from protocols.codec import MalformedError
-from protocols.messages import MAX_PARCEL_BYTES, Deliver, HelpWanted, Hire, RoundOpened
+from protocols.messages import MAX_PARCEL_BYTES, Deliver, HelpWanted, Hire, RoundOpened, added_costs
 from protocols.parcels import Offer, Parcel, open_parcel, seal_parcel
 from protocols.signing import Key
 from protocols.values import UNIT_BPS, clip
@@ -29,7 +29,16 @@ def hired_job(wanted: HelpWanted, key: Key, held_out: bool) -> Job | None:
 
 
 def delivery(wanted: HelpWanted, solution: Solution | None) -> Deliver:
-    return Deliver(wanted.round, wanted.hirer, _sealed(solution, wanted.hirer_key) if solution else b"")
+    if not solution:
+        return Deliver(wanted.round, wanted.hirer)
+    parcel = _sealed(solution, wanted.hirer_key)
+    return Deliver(wanted.round, wanted.hirer, parcel, solution.work, dict(solution.costs))
+
+
+def with_spending_of(earlier: Solution, finished: Solution) -> Solution:
+    """A hirer's final solution, which also counts what it spent before it hired."""
+    costs = added_costs(earlier.costs, finished.costs)
+    return replace(finished, work=earlier.work + finished.work, costs=costs)
 
 
 def _sealed(solution: Solution, public_key: bytes) -> bytes:

@@ -20,6 +20,7 @@ from protocols.messages import (
     Ack,
     BidsClosed,
     Commit,
+    Costs,
     HelpGiven,
     HelpWanted,
     Hire,
@@ -27,6 +28,7 @@ from protocols.messages import (
     RoundOpened,
     RoundSettled,
     RunOver,
+    added_costs,
     market_calls,
 )
 from protocols.signing import Key
@@ -64,6 +66,8 @@ class RoundHandler:
     cpu_seconds: Callable[[], float]
     report: Reporter
     signer: NearSigner | None = None
+    # The costs that no accepted message has carried. The agent reports them when it leaves.
+    unreported_costs: Costs = field(default_factory=dict)
     _rounds: dict[int, _Round] = field(default_factory=dict)
     _last_round: float = math.inf
 
@@ -117,7 +121,9 @@ class RoundHandler:
         sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
         refusal = await self._request(round_.opened, replace(sealed.commit, cpu_seconds=self.cpu_seconds()))
-        if round_.bids and not refusal:
+        if refusal:
+            self.unreported_costs = added_costs(self.unreported_costs, sealed.commit.costs)
+        elif round_.bids:
             await round_.closed.wait()
             refusal = await self._request(round_.opened, sealed.reveal)
         round_.is_done = True
@@ -149,7 +155,7 @@ class RoundHandler:
             self.store.note(opened.round, solution.memo)
         if solution.subtask and not await self._request(opened, hiring.posting(opened, solution.subtask)):
             found = hiring.received(await round_.help_given, self.key, len(opened.lots))
-            solution = solution.subtask.finish(found) if found else solution
+            solution = hiring.with_spending_of(solution, solution.subtask.finish(found)) if found else solution
         sealed, round_.solution = self.bidder.seal(opened, solution), solution
         if sealed.commit.bids:
             self.store.keep(opened, sealed, solution)

@@ -89,12 +89,12 @@ class Session:
                 if self.on_leaving and not launch.member and bus.is_served:
                     self.on_leaving()
                     if await self._wind_down(handler):
-                        await self._leave(bus, cpu_seconds(), farewell=False)
+                        await self._leave(bus, handler, farewell=False)
                 raise
             finally:
                 playing.cancel()
                 await asyncio.wait([playing])
-        await self._leave(bus, cpu_seconds(), farewell=True)
+        await self._leave(bus, handler, farewell=True)
         return over
 
     async def _wind_down(self, handler: RoundHandler) -> bool:
@@ -122,11 +122,10 @@ class Session:
             judges=solver.judges,
         )
 
-    async def _leave(self, bus: BusClient, cpu_seconds: float, farewell: bool) -> None:
+    async def _leave(self, bus: BusClient, handler: RoundHandler, farewell: bool) -> None:
         bus.stop_polling()
-        leave = Leave(
-            cpu_seconds, usage.peak_memory_bytes(), sum(solver.grids for solver in self.solvers), farewell
-        )
+        grids = sum(solver.grids for solver in self.solvers)
+        leave = Leave(handler.cpu_seconds(), usage.peak_memory_bytes(), grids, farewell, handler.unreported_costs)
         with suppress(TimeoutError):
             await asyncio.wait_for(bus.request(leave), _LEAVE_SECONDS)
 

@@ -1,5 +1,6 @@
 """What happened in each round, gathered from its events."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from broker import events
@@ -7,7 +8,7 @@ from dsl.pictures import gallery
 from dsl.submission import FILLER
 from protocols.calls import Guess, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
-from protocols.messages import Commit, Hire, Opening, Reveal
+from protocols.messages import Commit, Deliver, Hire, Opening, Reveal
 from protocols.outcomes import LotEnded, LotPosted, Payment
 from protocols.signing import read_frame
 
@@ -57,8 +58,24 @@ class LotRecord:
 
 
 @dataclass
+class Spending:
+    """What an agent says that it spent, on its own bids and on helping others."""
+
+    work: int = 0
+    costs: dict[str, float] = field(default_factory=dict)
+
+    def add(self, work: int, costs: Mapping[str, float]) -> None:
+        self.work += work
+        for name, amount in costs.items():
+            self.costs[name] = self.costs.get(name, 0.0) + amount
+
+
+@dataclass
 class RoundRecord:
-    """`cpu_seconds` is what the agents with seats spent on it. Only a history of the whole run knows that."""
+    """One task's passage through the market.
+
+    `cpu_seconds` is what the agents with seats spent on it. Only a history of the whole run knows that.
+    """
 
     number: int
     task_id: str
@@ -71,6 +88,7 @@ class RoundRecord:
     answered: set[str] = field(default_factory=set)
     troubled: set[str] = field(default_factory=set)
     cpu_seconds: float = field(default=0.0, compare=False)
+    spending: dict[str, Spending] = field(default_factory=dict, compare=False)
 
     @property
     def late(self) -> list[str]:
@@ -137,6 +155,9 @@ class Recorder:
         return None
 
     def hear(self, agent: str, message: object) -> None:
+        if isinstance(message, Commit | Deliver):
+            spending = self.in_flight[message.round].spending
+            spending.setdefault(agent, Spending()).add(message.work, message.costs)
         if isinstance(message, Commit):
             record = self.in_flight[message.round]
             record.answered.add(agent)

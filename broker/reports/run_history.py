@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import astuple
 
 from broker import events
-from broker.reports.records import Recorder, RoundRecord
+from broker.reports.records import Recorder, RoundRecord, Spending
 from broker.reports.summary import AgentSummary, Summary
 from broker.reports.tally import Tally
 from chain.rules import RULES
-from protocols.messages import Commit, Join, Leave, Payout
+from protocols.messages import Commit, Deliver, Join, Leave, Payout
 from protocols.signing import read_frame
 
 
@@ -24,6 +24,7 @@ class _Agent:
     cpu_seconds: dict[int, float] = field(default_factory=dict)
     peak_memory_bytes: int = 0
     grids: int = 0
+    spending: Spending = field(default_factory=Spending)
 
 
 class RunHistory:
@@ -139,9 +140,13 @@ class RunHistory:
             grids=agent.grids,
             earned=tally.earned,
             reputation=None if agent.join.shadow else agent.reputation,
+            work=agent.spending.work,
+            costs=dict(sorted(agent.spending.costs.items())),
         )
 
     def _hear(self, name: str, message: object) -> None:
+        if isinstance(message, Commit | Deliver):
+            self._agents[name].spending.add(message.work, message.costs)
         if isinstance(message, Join):
             newcomer = _Agent(message, RULES[self.started.settings.rules].starting_reputation)
             agent = self._agents.setdefault(name, newcomer)
@@ -156,6 +161,7 @@ class RunHistory:
             if isinstance(message, Leave):
                 agent.peak_memory_bytes = max(agent.peak_memory_bytes, message.peak_memory_bytes)
                 agent.grids += message.grids
+                agent.spending.add(0, message.costs)
 
     def _count(self, record: RoundRecord) -> None:
         self.tally.add(record)

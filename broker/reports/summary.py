@@ -1,12 +1,14 @@
 """`summary.json`. docs/runs.md defines each field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 SUMMARY_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgentSummary:
+    """One agent's totals. `work`, `costs` and the CPU time are as the agent reported them."""
+
     name: str
     description: str
     shadow: bool
@@ -23,6 +25,8 @@ class AgentSummary:
     grids: int
     earned: int
     reputation: int | None
+    work: int = 0
+    costs: dict[str, float] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -119,6 +119,8 @@ def _exact(value: Any) -> Any:
 
 def _cell(value: object) -> object:
     """A spreadsheet takes text that starts with an apostrophe as text, and not as a formula."""
+    if isinstance(value, dict):
+        return json.dumps(value)
     if not isinstance(value, str):
         return value
     text = plain(value)

@@ -47,6 +47,13 @@ def percent(rate: float | None) -> str:
     return "-" if rate is None else f"{100 * rate:.1f}%"
 
 
+def figure(value: float | None, sign: str = "") -> str:
+    """A number of any size: whole from 1,000, and to four digits below that. A `sign` of "+" is always shown."""
+    if value is None:
+        return "-"
+    return f"{value:{sign},.0f}" if 1000 <= abs(value) < _LEAST_IN_NEAR else f"{value:{sign}.4g}"
+
+
 def money(amount: int) -> str:
     if abs(amount) >= _LEAST_IN_NEAR:
         return f"{Decimal(f'{amount / NEAR:.4g}'):+f} NEAR"

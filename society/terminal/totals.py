@@ -6,18 +6,22 @@ from broker.journal.verify import Verification
 from broker.reports.counterfactual import Counterfactual
 from broker.reports.summary import Summary
 from chain.near.costs import in_near
-from society.terminal.text import counted, money, percent, plain, table
+from society.terminal.text import counted, figure, money, percent, plain, table
+
+# No more fit a terminal. `summary.json` has them all.
+_COST_COLUMNS = 4
 
 
 def closing_table(summary: Summary) -> RenderableType:
-    agents = table(
-        "agent", ">pass@2", ">alone", ">bids", ">wrong", ">late", ">errors", ">earned", ">rep.", ">CPU s"
-    )
+    headers = ("agent", ">pass@2", ">alone", ">bids", ">wrong", ">late", ">errors", ">earned", ">rep.", ">CPU s")
+    costs = sorted({name for agent in summary.agents for name in agent.costs})[:_COST_COLUMNS]
+    agents = table(*headers, *(f">{name}" for name in costs))
     for agent in summary.agents:
         counts = (agent.solved_alone, agent.bids, agent.wrong, agent.late, agent.errors)
         reputation = "shadow" if agent.shadow else str(agent.reputation)
         rest = (money(agent.earned), reputation, f"{agent.cpu_seconds:.1f}")
-        agents.add_row(agent.name, percent(agent.pass_at_2), *map(str, counts), *rest)
+        spent = (figure(agent.costs.get(name)) for name in costs)
+        agents.add_row(agent.name, percent(agent.pass_at_2), *map(str, counts), *rest, *spent)
     tasks = counted(summary.tasks, "task")
     if summary.status != "complete":
         tasks = f"{summary.tasks:,} of {counted(summary.tasks_planned, 'task')} ({summary.status})"
