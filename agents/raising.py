@@ -49,11 +49,11 @@ def raised_weights(upbringing: Learner, show_progress: ShowProgress, jobs: int) 
 
         whole = (upbringing.curriculum, code_digest())
         return cached_weights(whole, partial(raise_core, whole[0], checkpoint_of(whole), jobs, show_progress))
-    from agents.minds.training.pipeline import school
+    from agents.minds.training.pipeline import train_mind
 
     assert upbringing.curriculum
     recipe = (upbringing.mind, upbringing.curriculum)
-    return cached_weights((*recipe, code_digest()), partial(school, *recipe, jobs, show_progress))
+    return cached_weights((*recipe, code_digest()), partial(train_mind, *recipe, jobs, show_progress))
 
 
 def solver_for(
@@ -79,16 +79,16 @@ def solver_for(
 
 def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) -> Solver:
     from agents.minds.base.mind import hand_set_mind
-    from agents.minds.guidance.networks import Intuition
-    from agents.minds.search.evidence import Features
+    from agents.minds.guidance.networks import GuidanceNetworks
+    from agents.minds.search.evidence import EvidenceWeights
     from agents.minds.skills.memory import Memory
     from agents.minds.warm_up import warm_up
 
     mind = hand_set_mind(upbringing.mind)
     has_compiled = warm_up(show_progress)
     if weights := weights_of(upbringing, show_progress):
-        intuition = Intuition(weights)
-        mind = replace(mind, intuition=intuition, trust=Features(*intuition.trust))
+        networks = GuidanceNetworks(weights)
+        mind = replace(mind, networks=networks, trust=EvidenceWeights(*networks.trust))
     habits = {name: getattr(upbringing, name) for name in ("helpers", "hire_share", "curiosity", "least_chance")}
     mind = replace(mind, memory=Memory(library), **habits)
     mind.has_just_compiled = has_compiled
@@ -96,11 +96,11 @@ def _arc_mind(upbringing: Arc, show_progress: ShowProgress, library: Library) ->
 
 
 def _core(upbringing: Core, show_progress: ShowProgress) -> Solver:
-    from agents.core.meta_weights import Endowment
+    from agents.core.meta_weights import MetaWeights
     from agents.core.solver import CoreSolver
     from agents.minds.warm_up import warm_up
 
     has_compiled = warm_up(show_progress)
-    solver = CoreSolver(Endowment.of(weights_of(upbringing, show_progress)), upbringing.methods)
+    solver = CoreSolver(MetaWeights.of(weights_of(upbringing, show_progress)), upbringing.methods)
     solver.has_just_compiled = has_compiled
     return solver

@@ -5,24 +5,24 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from agents.core.augmented import PLAIN_INPUTS, Sheet, Sheets
-from agents.core.feature_selection import SLOTS, Features
-from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, draft_of, page
-from agents.core.meta_weights import Endowment
-from agents.core.model import Pass
-from agents.core.objectives import Exercise, Setter, suspicion
+from agents.core.augmented import PLAIN_INPUTS, AugmentedExample, Dataset
+from agents.core.feature_selection import SLOTS, SelectedFeatures
+from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, draft_of, model_input
+from agents.core.meta_weights import MetaWeights
+from agents.core.model import ForwardPass
+from agents.core.objectives import Objective, Sampler, verifier_nll
 from agents.core.optimizer import FusedAdam, shrink
-from agents.core.pointer_head import chances
+from agents.core.pointer_head import probs
 from agents.learning.mlp import Matrix, Weights
 from dsl.language.evaluation import Meter
 from dsl.language.values import Numbers
 
 _RATE = 0.007
-_PACES = {"senses": 5.0, "head": 2.0, "head_bias": 8.0, "mixer": 0.5, "update": 0.5}
+_LR_SCALES = {"senses": 5.0, "head": 2.0, "head_bias": 8.0, "mixer": 0.5, "update": 0.5}
 _BATCH_CELLS = 250
-_SURVEY_CELLS = 1000
-_SURVEY_EVERY = 10
-_RECRUITS = 3
+_SELECTION_CELLS = 1000
+_SELECT_EVERY = 10
+_FEATURES_A_SELECTION = 3
 _PRICE_NOISE = 1.0
 _FITTED_NATS = 0.3
 _SHRINK = 0.05
@@ -34,79 +34,90 @@ _WORK_PER_PRODUCT = 4e-5
 _WORK_PER_TEST = 2.5e-3
 
 
-class Pupil:
-    """`nats` is a running mean of its loss on a whole sheet."""
+class AdaptedModel:
+    """`running_nll` is a running mean of its loss on a whole sheet."""
 
-    def __init__(self, endowment: Endowment, sheets: Sheets, rng: Generator, meter: Meter, facts: bool) -> None:
-        self.sheets = sheets
-        self._steps = endowment.steps
+    def __init__(self, meta_weights: MetaWeights, data: Dataset, rng: Generator, meter: Meter, facts: bool) -> None:
+        self.data = data
+        self._steps = meta_weights.steps
         self._rng = rng
         self._meter = meter
-        self._heeds_facts = facts
-        self._raised = endowment.network
-        self.columns = np.array([*range(FIXED_OUTPUTS), *(FIXED_OUTPUTS + sheets.source_numbers)])
-        self.weights = {name: matrix.copy() for name, matrix in endowment.network.items()}
+        self._uses_facts = facts
+        self._raised = meta_weights.network
+        self.columns = np.array([*range(FIXED_OUTPUTS), *(FIXED_OUTPUTS + data.source_numbers)])
+        self.weights = {name: matrix.copy() for name, matrix in meta_weights.network.items()}
         self.weights |= {name: self.weights[name].take(self.columns, axis=-1) for name in ("head", "head_bias")}
         self.weights["senses"] = np.pad(self.weights["senses"], ((0, SLOTS), (0, 0)))
-        prices = endowment.prices[sheets.channels] + rng.normal(0, _PRICE_NOISE, len(sheets.channels))
-        self.features = Features(sheets.codes, prices.astype(np.float32))
-        self._setter = Setter(sheets, self.features, rng)
-        self._adam = FusedAdam(self.weights, _PACES)
+        prices = meta_weights.prices[data.channels] + rng.normal(0, _PRICE_NOISE, len(data.channels))
+        self.features = SelectedFeatures(data.codes, prices.astype(np.float32))
+        self._sampler = Sampler(data, self.features, rng)
+        self._adam = FusedAdam(self.weights, _LR_SCALES)
         sizes = {name: matrix.size for name, matrix in self.weights.items()}
         products = sizes["senses"] + sizes["head"] + self._steps * (sizes["mixer"] + sizes["update"])
         self._work_per_cell = products * _WORK_PER_PRODUCT
         self._done = 0
-        self.nats = np.inf
+        self.running_nll = np.inf
 
     @property
     def work_per_step(self) -> float:
         """An estimate, surveys included."""
-        cells = max(_BATCH_CELLS, len(self.sheets.own) / sum(map(len, self.sheets.examples)))
+        cells = max(_BATCH_CELLS, len(self.data.own) / sum(map(len, self.data.examples)))
         return 4.5 * (_WORK_PER_PASS + cells * self._work_per_cell)
 
     def train(
-        self, examples: Sequence[int], steps: int, exercises: Mapping[str, float], settles: bool = False
+        self, examples: Sequence[int], steps: int, objectives: Mapping[str, float], anneal: bool = False
     ) -> None:
-        """`exercises` has each one's share. One that `settles` slows to a halt; any other stops once it fits."""
-        sheets = [sheet for example in examples for sheet in self.sheets.examples[example]]
+        """`objectives` has each one's share. One that `anneal` slows to a halt; any other stops once it fits."""
+        variants = [variant for example in examples for variant in self.data.examples[example]]
         names = self._rng.choice(
-            list(exercises), steps, p=np.divide(list(exercises.values()), sum(exercises.values()))
+            list(objectives), steps, p=np.divide(list(objectives.values()), sum(objectives.values()))
         )
-        self.nats = self.nats if settles else np.inf
+        self.running_nll = self.running_nll if anneal else np.inf
         for step, name in enumerate(names):
-            pace = min(1, 2 * (1 - step / steps)) if settles else 1
-            if self._done % _SURVEY_EVERY == 0 and pace > 0.5 and self.nats > _FITTED_NATS and self._heeds_facts:
-                self._survey(self._batch(sheets, _SURVEY_CELLS))
-            chosen = self._batch(sheets, _BATCH_CELLS)
-            loss = self._step(getattr(self._setter, name)(chosen), pace)
+            lr_scale = min(1, 2 * (1 - step / steps)) if anneal else 1
+            if (
+                self._done % _SELECT_EVERY == 0
+                and lr_scale > 0.5
+                and self.running_nll > _FITTED_NATS
+                and self._uses_facts
+            ):
+                self._select_features(self._batch(variants, _SELECTION_CELLS))
+            chosen = self._batch(variants, _BATCH_CELLS)
+            loss = self._step(getattr(self._sampler, name)(chosen), lr_scale)
             if name in ("predict", "draw"):
-                nats = loss * len(chosen[0].cells)
-                self.nats = nats if self.nats == np.inf else 0.8 * self.nats + 0.2 * nats
-            if not settles and self.nats < _FITTED_NATS / 3:
+                nll = loss * len(chosen[0].cells)
+                self.running_nll = nll if self.running_nll == np.inf else 0.8 * self.running_nll + 0.2 * nll
+            if not anneal and self.running_nll < _FITTED_NATS / 3:
                 break
 
-    def chances(self, sheet: Sheet, draft: Matrix | None = None) -> Matrix:
+    def probs(self, variant: AugmentedExample, draft: Matrix | None = None) -> Matrix:
         """Of each colour in each cell. They and the draft are in the upright order."""
-        shown = page(
-            self.sheets, self.features, sheet.cells, Question.OUTPUT, None if draft is None else draft[sheet.places]
+        shown = model_input(
+            self.data,
+            self.features,
+            variant.cells,
+            Question.OUTPUT,
+            None if draft is None else draft[variant.places],
         )
-        self._spend(len(sheet.cells), 1)
-        turned = chances(Pass(self.weights, self._steps, shown.inputs, shown.links).logits, shown.sources)
+        self._spend(len(variant.cells), 1)
+        turned = probs(ForwardPass(self.weights, self._steps, shown.inputs, shown.links).logits, shown.sources)
         upright = np.empty_like(turned)
-        upright[sheet.places] = turned
+        upright[variant.places] = turned
         return upright
 
-    def marks(self, example: int, views: int = 2) -> tuple[float, bool]:
+    def evaluate(self, example: int, views: int = 2) -> tuple[float, bool]:
         """Its loss on a demonstration, by the product over so many views, and whether it draws it right."""
-        sheets = self.sheets.examples[example]
-        logs = np.mean([logarithms(self.chances(sheet)) for sheet in sheets[::_OTHER_VIEW][:views]], axis=0)
-        wanted = self.sheets.wanted[sheets[0].cells][np.argsort(sheets[0].places)]
+        variants = self.data.examples[example]
+        logs = np.mean([logarithms(self.probs(variant)) for variant in variants[::_OTHER_VIEW][:views]], axis=0)
+        wanted = self.data.wanted[variants[0].cells][np.argsort(variants[0].places)]
         return -float(logs[np.arange(len(logs)), wanted].sum()), bool((logs.argmax(axis=1) == wanted).all())
 
-    def suspicion(self, sheet: Sheet, colours: Numbers) -> float:
-        shown = page(self.sheets, self.features, sheet.cells, Question.WRONG_CELLS, draft_of(colours[sheet.places]))
-        self._spend(len(sheet.cells), 1)
-        return suspicion(Pass(self.weights, self._steps, shown.inputs, shown.links).logits)
+    def verifier_nll(self, variant: AugmentedExample, colours: Numbers) -> float:
+        shown = model_input(
+            self.data, self.features, variant.cells, Question.WRONG_CELLS, draft_of(colours[variant.places])
+        )
+        self._spend(len(variant.cells), 1)
+        return verifier_nll(ForwardPass(self.weights, self._steps, shown.inputs, shown.links).logits)
 
     def network(self) -> Weights:
         """The raised network with what this pupil has learned, but for its own tests."""
@@ -120,38 +131,41 @@ class Pupil:
         """How much it makes of each slot's test."""
         return np.asarray(np.linalg.norm(self.weights["senses"][FIXED_INPUTS:], axis=1))
 
-    def _batch(self, sheets: Sequence[Sheet], cells: int) -> list[Sheet]:
+    def _batch(self, variants: Sequence[AugmentedExample], cells: int) -> list[AugmentedExample]:
         chosen = []
-        for index in self._rng.permutation(len(sheets)):
-            chosen.append(sheets[index])
-            if (cells := cells - len(sheets[index].cells)) <= len(sheets[index].cells) // 2:
+        for index in self._rng.permutation(len(variants)):
+            chosen.append(variants[index])
+            if (cells := cells - len(variants[index].cells)) <= len(variants[index].cells) // 2:
                 break
         return chosen
 
-    def _step(self, exercise: Exercise, pace: float) -> float:
-        self._spend(len(exercise.page.cells), 3)
-        run = Pass(self.weights, self._steps, exercise.page.inputs, exercise.page.links)
-        loss, slopes = exercise.loss(run.logits)
-        self._adam.step(run.gradients(slopes)[0], _RATE * pace)
-        for rows, pull in ((slice(2, PLAIN_INPUTS), _PLAIN_SHRINK), (slice(FIXED_INPUTS, None), _SHRINK)):
-            shrink(self.weights["senses"][rows], pull * _RATE * pace * _PACES["senses"])
+    def _step(self, objective: Objective, lr_scale: float) -> float:
+        self._spend(len(objective.model_input.cells), 3)
+        run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
+        loss, grads = objective.loss(run.logits)
+        self._adam.step(run.gradients(grads)[0], _RATE * lr_scale)
+        for rows, strength in ((slice(2, PLAIN_INPUTS), _PLAIN_SHRINK), (slice(FIXED_INPUTS, None), _SHRINK)):
+            shrink(self.weights["senses"][rows], strength * _RATE * lr_scale * _LR_SCALES["senses"])
         self._done += 1
         return loss
 
-    def _survey(self, chosen: Sequence[Sheet]) -> None:
+    def _select_features(self, chosen: Sequence[AugmentedExample]) -> None:
         """New tests take the slots of the weakest."""
-        exercise, slots = self._setter.draw(chosen), np.argsort(self.strengths(), kind="stable")[:_RECRUITS]
-        cells, inputs = exercise.page.cells, exercise.page.inputs
+        objective, slots = (
+            self._sampler.draw(chosen),
+            np.argsort(self.strengths(), kind="stable")[:_FEATURES_A_SELECTION],
+        )
+        cells, inputs = objective.model_input.cells, objective.model_input.inputs
         self._spend(len(cells), 3)
-        self._meter.spend(len(self.sheets.codes) * (len(cells) + 200) * _WORK_PER_TEST)
-        run = Pass(self.weights, self._steps, inputs, exercise.page.links)
-        _, slopes = run.gradients(exercise.loss(run.logits)[1])
+        self._meter.spend(len(self.data.codes) * (len(cells) + 200) * _WORK_PER_TEST)
+        run = ForwardPass(self.weights, self._steps, inputs, objective.model_input.links)
+        _, grads = run.gradients(objective.loss(run.logits)[1])
         inputs[:, FIXED_INPUTS + slots] = self.weights["senses"][FIXED_INPUTS + slots] = 0
-        self.features.recruit(cells, slopes, np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]]), slots)
+        self.features.select(cells, grads, np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]]), slots)
 
     def _spend(self, cells: int, passes: int) -> None:
         self._meter.spend(passes * (_WORK_PER_PASS + cells * self._work_per_cell))
 
 
-def logarithms(chances: Matrix) -> Matrix:
-    return np.log(chances.clip(1e-9, 1))
+def logarithms(probs: Matrix) -> Matrix:
+    return np.log(probs.clip(1e-9, 1))

@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.core.canvases import Stage
-from agents.core.channels import MAX_LAYERS, catalogue, sense
+from agents.core.canvases import Canvas
+from agents.core.channels import MAX_LAYERS, channel_table, read_channels
 from agents.core.mixing import NEIGHBOURS, Links, links_of
 from agents.core.pointer_head import Codes
 from agents.learning.mlp import Matrix
@@ -23,11 +23,11 @@ Indexes = NDArray[np.intp]
 PLAIN_INPUTS = 2 + COLOURS + 2 * NEIGHBOURS + 4 + MAX_LAYERS
 _SOURCES = 48
 _WORK_PER_CELL = 4
-_WORK_PER_SHEET = 150
+_WORK_PER_VARIANT = 150
 
 
 @dataclass(frozen=True)
-class Sheet:
+class AugmentedExample:
     """One example in one turn. `places` says where each of its cells is in the upright grid."""
 
     cells: Indexes
@@ -35,14 +35,14 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheets:
+class Dataset:
     """Every array runs over the cells of all sheets. `examples` has each example's sheets, the tests' last.
 
     `channels` and `source_numbers` say which of the catalogue's are here: those that differ, and may be of use.
     """
 
-    stage: Stage
-    examples: list[list[Sheet]]
+    canvas: Canvas
+    examples: list[list[AugmentedExample]]
     own: Numbers
     wanted: Numbers
     links: Links
@@ -54,32 +54,32 @@ class Sheets:
 
     @property
     def demonstrations(self) -> int:
-        return len(self.stage.outputs)
+        return len(self.canvas.outputs)
 
 
-def lay_out(stage: Stage, turns: Sequence[int], prices: Matrix, meter: Meter) -> Sheets:
+def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter) -> Dataset:
     """Of channels that are the same, the one with the lowest price stays."""
-    examples: list[list[Sheet]] = [[] for _ in stage.canvases]
+    examples: list[list[AugmentedExample]] = [[] for _ in canvas.grids]
     # A test's wanted colours are never read.
-    targets = [*stage.outputs, *stage.canvases[len(stage.outputs) :]]
-    grids, outputs, sensed, count = [], [], [], 0
+    targets = [*canvas.outputs, *canvas.grids[len(canvas.outputs) :]]
+    grids, outputs, readings, count = [], [], [], 0
     for turn in turns:
-        turned = [np.ascontiguousarray(turn_grid(grid, turn)) for grid in stage.canvases]
-        meter.spend(sum(_WORK_PER_SHEET + _WORK_PER_CELL * grid.size for grid in turned))
-        sensed.append(
-            sense(turned, [[turn_grid(grid, turn) for grid in each] for each in stage.layer_grids], meter)
+        turned = [np.ascontiguousarray(turn_grid(grid, turn)) for grid in canvas.grids]
+        meter.spend(sum(_WORK_PER_VARIANT + _WORK_PER_CELL * grid.size for grid in turned))
+        readings.append(
+            read_channels(turned, [[turn_grid(grid, turn) for grid in each] for each in canvas.layer_grids], meter)
         )
         grids += turned
         outputs += [turn_grid(target, turn) for target in targets]
-        for sheets, grid in zip(examples, stage.canvases, strict=True):
+        for variants, grid in zip(examples, canvas.grids, strict=True):
             places = turn_grid(cast(Grid, np.arange(grid.size).reshape(grid.shape)), turn).ravel()
-            sheets.append(Sheet(np.arange(count, count := count + grid.size), places.astype(np.intp)))
+            variants.append(AugmentedExample(np.arange(count, count := count + grid.size), places.astype(np.intp)))
     own, wanted = (np.concatenate(each, axis=None).astype(np.int32) for each in (grids, outputs))
-    codes, sources = (np.concatenate(each, axis=1) for each in zip(*sensed, strict=True))
+    codes, sources = (np.concatenate(each, axis=1) for each in zip(*readings, strict=True))
     links = np.concatenate(list(map(links_of, grids)))
     channels, useful = _distinct(codes, np.argsort(prices, kind="stable")), _useful(sources, own, wanted)
     plain, shown = _plain(own, links, sources[:MAX_LAYERS]), np.ascontiguousarray(sources[useful].T)
-    return Sheets(stage, examples, own, wanted, links, plain, codes[channels], channels, shown, useful)
+    return Dataset(canvas, examples, own, wanted, links, plain, codes[channels], channels, shown, useful)
 
 
 def _plain(own: Numbers, links: Links, layers: Codes) -> Matrix:
@@ -99,7 +99,7 @@ def _distinct(rows: Codes, order: Indexes) -> Indexes:
 
 def _useful(sources: Codes, own: Numbers, wanted: Numbers) -> Indexes:
     """The cell itself, and the sources that get most of the changed cells right for their price."""
-    prices, changed = np.array(list(catalogue().sources.values())), own != wanted
+    prices, changed = np.array(list(channel_table().sources.values())), own != wanted
     others = _distinct(sources, np.argsort(prices, kind="stable"))
     right = (sources[others][:, changed] == wanted[changed]).sum(axis=1)
     best = np.argsort(-right / (4 + prices[others]), kind="stable")[:_SOURCES]

@@ -9,7 +9,7 @@ import numpy as np
 from agents.core.channels import MAX_LAYERS
 from agents.minds.search.problem import Problem, sequence
 from agents.minds.search.views import View, full_size, further_views, main_views
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import canvases
 from dsl.grid import COLOURS, Grid, is_grid
 from dsl.language.evaluation import Batch, Meter
@@ -26,18 +26,18 @@ _MAX_CELLS = 4500
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Canvas:
     """`layers` are other grids of the canvas's shapes. Grids here have their colours renamed by role."""
 
     puzzle: Puzzle
     view: View
-    canvas: Expression
+    expression: Expression
     layers: tuple[Expression, ...] = ()
 
     @cached_property
-    def canvases(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         """The demonstrations', then the tests'."""
-        return self._renamed(self.canvas)
+        return self._renamed(self.expression)
 
     @cached_property
     def layer_grids(self) -> list[list[Grid]]:
@@ -59,7 +59,7 @@ class Stage:
 
     def _program(self, drawn: tuple[Grid, ...]) -> Expression:
         core = Expression(Operation("core", "forms", lambda *_: drawn, ("Grid",), "Grid", 0.0, 0, 0), (INPUT,))
-        return self.view.restore(core if self.canvas is INPUT else sequence(self.canvas, core))
+        return self.view.restore(core if self.expression is INPUT else sequence(self.expression, core))
 
     def _renamed(self, expression: Expression) -> list[Grid]:
         return [self._roles[grid] for grid in self.view.problem.batch.values(expression) or ()]
@@ -81,27 +81,27 @@ def shortened(puzzle: Puzzle) -> Puzzle:
     return replace(puzzle, demonstrations=puzzle.demonstrations[: int((cells <= _MAX_CELLS).sum())])
 
 
-def stages(puzzle: Puzzle, meter: Meter) -> Iterator[Stage]:
+def find_canvases(puzzle: Puzzle, meter: Meter) -> Iterator[Canvas]:
     """The likeliest first. There is none if the output's shape cannot be predicted."""
     main = main_views(problem := Problem(puzzle.inputs, puzzle.outputs, meter))
     base = full_size(problem, main)
     further = list(further_views(base, _FURTHER_VIEWS))
     if problem.keeps_size:
-        yield from (Stage(puzzle, view, INPUT) for view in (*main[: main.index(base) + 1], *further[:2]))
+        yield from (Canvas(puzzle, view, INPUT) for view in (*main[: main.index(base) + 1], *further[:2]))
         return
-    yield from (Stage(puzzle, view, INPUT) for view in further if view.kind == "window")
+    yield from (Canvas(puzzle, view, INPUT) for view in further if view.kind == "window")
     yield from _on_canvases(puzzle, base)
 
 
-def _on_canvases(puzzle: Puzzle, view: View) -> Iterator[Stage]:
-    bench = Workbench(view.problem)
+def _on_canvases(puzzle: Puzzle, view: View) -> Iterator[Canvas]:
+    pool = CandidatePool(view.problem)
     with view.problem.using(1.0, at_most=_CANVAS_WORK):
         for expression in canvases(view.problem):
-            bench.offer(expression)
-    layers = [layer for layer in bench.nearest(len(bench.layers)) if _are_grids(view, layer.expression)]
-    for canvas in layers[:_CANVASES]:
-        others = [layer.expression for layer in layers if layer.shapes == canvas.shapes and layer is not canvas]
-        yield Stage(puzzle, view, canvas.expression, tuple(others[:MAX_LAYERS]))
+            pool.offer(expression)
+    layers = [layer for layer in pool.nearest(len(pool.layers)) if _are_grids(view, layer.expression)]
+    for best in layers[:_CANVASES]:
+        others = [layer.expression for layer in layers if layer.shapes == best.shapes and layer is not best]
+        yield Canvas(puzzle, view, best.expression, tuple(others[:MAX_LAYERS]))
 
 
 def _are_grids(view: View, expression: Expression) -> bool:

@@ -32,7 +32,7 @@ _READINGS = {
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class ChannelTable:
     """The names and hand-set prices of all channels, and of all sources. The layers come first in both."""
 
     channels: dict[str, float]
@@ -46,10 +46,10 @@ class Catalogue:
 
 
 @cache
-def catalogue() -> Catalogue:
+def channel_table() -> ChannelTable:
     layers = {f"layer {number}": 1.0 for number in range(1, MAX_LAYERS + 1)}
     channels = {f"{how}: {name}": 1 + more for name in layers for how, more in _READINGS[Kind.COLOUR].items()}
-    found = Catalogue(channels, layers, {}, {})
+    found = ChannelTable(channels, layers, {}, {})
     for fact in every_fact():
         name, readings = repr(fact.expression), _READINGS[fact.kind]
         if f"{next(iter(readings))}: {name}" not in channels:
@@ -61,9 +61,9 @@ def catalogue() -> Catalogue:
     return found
 
 
-def sense(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter: Meter) -> tuple[Codes, Codes]:
+def read_channels(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter: Meter) -> tuple[Codes, Codes]:
     """A row for each channel, and one for each source, over all the grids' cells. A fact that fails is blank."""
-    known, own = catalogue(), np.concatenate(grids, axis=None)
+    known, own = channel_table(), np.concatenate(grids, axis=None)
     codes = np.zeros((len(known.channels), len(own)), np.uint8)
     sources = np.full((len(known.sources), len(own)), CLEAR, np.uint8)
     problem = Problem(grids, (), meter)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.core.adapted_model import Pupil, logarithms
-from agents.core.augmented import Sheet
+from agents.core.adapted_model import AdaptedModel, logarithms
+from agents.core.augmented import AugmentedExample
 from agents.core.inputs import draft_of
 from agents.learning.mlp import Matrix
 from agents.upbringing import Methods
@@ -23,76 +23,74 @@ _KEPT = 3
 
 
 @dataclass(frozen=True)
-class Drawing:
-    """`doubt` is minus the logarithm of its likelihood, and `votes` the share of the views that drew just this.
+class Prediction:
+    """`nll` is minus the logarithm of its likelihood, and `votes` the share of the views that drew just this.
 
     It is `refined` if soft-masking ended in it; or, without that, if it is the mean of the views.
-    `suspicion` is the verifier's doubt.
+    `verifier_nll` is the verifier's doubt.
     """
 
     colours: Numbers
-    doubt: float
+    nll: float
     votes: float
     refined: bool
-    suspicion: float
+    verifier_nll: float
 
 
-def drawings(pupil: Pupil, example: int, methods: Methods) -> list[Drawing]:
-    views = pupil.sheets.examples[example][: None if methods.voting else 1]
-    opinions = np.stack([pupil.chances(sheet) for sheet in views])
+def decode(model: AdaptedModel, example: int, methods: Methods) -> list[Prediction]:
+    views = model.data.examples[example][: None if methods.voting else 1]
+    per_view = np.stack([model.probs(variant) for variant in views])
     # A mean of logarithms is the product over the views, on the scale of one.
-    experts = logarithms(opinions if methods.product_of_experts else opinions[:1]).mean(axis=0)
-    votes, mean = Counter(map(_likeliest, opinions)), opinions.mean(axis=0)
+    experts = logarithms(per_view if methods.product_of_experts else per_view[:1]).mean(axis=0)
+    votes, mean = Counter(map(_likeliest, per_view)), per_view.mean(axis=0)
     found = [*votes, _likeliest(mean), _likeliest(experts)]
-    refined = _refined(pupil, views, mean, methods.most_visited) if methods.soft_masking else _likeliest(mean)
+    refined = _refined(model, views, mean, methods.most_visited) if methods.soft_masking else _likeliest(mean)
     if methods.depth_first:
-        found += _depth_first(pupil, views, mean)
+        found += _depth_first(model, views, mean)
 
-    def doubt(key: bytes) -> float:
+    def nll(key: bytes) -> float:
         return -float(experts[np.arange(len(experts)), _colours(key)].sum())
 
-    kept = dict.fromkeys([*sorted(dict.fromkeys(found), key=doubt)[:_KEPT], refined])
+    kept = dict.fromkeys([*sorted(dict.fromkeys(found), key=nll)[:_KEPT], refined])
     return [
-        Drawing(
+        Prediction(
             _colours(key),
-            doubt(key),
+            nll(key),
             votes[key] / len(views),
             key == refined,
-            pupil.suspicion(views[0], _colours(key)) if methods.verifier else 0.0,
+            model.verifier_nll(views[0], _colours(key)) if methods.verifier else 0.0,
         )
         for key in kept
     ]
 
 
-def _refined(pupil: Pupil, views: list[Sheet], chances: Matrix, most_visited: bool) -> bytes:
+def _refined(model: AdaptedModel, views: list[AugmentedExample], probs: Matrix, most_visited: bool) -> bytes:
     """Every cell is partly masked and drawn again, in another view each time."""
     visits = []
     for step in range(_REFINEMENTS):
-        chances = pupil.chances(views[step % len(views)], _SOFT_SHARE * chances)
-        visits.append(_likeliest(chances))
+        probs = model.probs(views[step % len(views)], _SOFT_SHARE * probs)
+        visits.append(_likeliest(probs))
     return Counter(visits).most_common(1)[0][0] if most_visited else visits[-1]
 
 
-def _depth_first(pupil: Pupil, views: list[Sheet], first: Matrix) -> Iterator[bytes]:
+def _depth_first(model: AdaptedModel, views: list[AugmentedExample], first: Matrix) -> Iterator[bytes]:
     """The least certain cell is fixed at each likely colour, and the rest are drawn again in sight of it."""
     paths = [(1.0, np.full(len(first), CLEAR, np.int32))]
     for branching in range(1 + _MAX_BRANCHINGS):
         if not paths:
             return
         chance, fixed = paths.pop()
-        chances = pupil.chances(views[branching % len(views)], draft_of(fixed)) if branching else first.copy()
-        chances[fixed != CLEAR] = draft_of(fixed[fixed != CLEAR])
-        yield _likeliest(chances)
-        cell = chances.max(axis=1).argmin()
-        for colour in np.argsort(chances[cell])[-2:] if chances[cell].max() < _SURE_CELL else ():
-            if chance * chances[cell, colour] >= _LEAST_PATH_CHANCE:
-                paths.append(
-                    (chance * chances[cell, colour], np.where(np.arange(len(fixed)) == cell, colour, fixed))
-                )
+        probs = model.probs(views[branching % len(views)], draft_of(fixed)) if branching else first.copy()
+        probs[fixed != CLEAR] = draft_of(fixed[fixed != CLEAR])
+        yield _likeliest(probs)
+        cell = probs.max(axis=1).argmin()
+        for colour in np.argsort(probs[cell])[-2:] if probs[cell].max() < _SURE_CELL else ():
+            if chance * probs[cell, colour] >= _LEAST_PATH_CHANCE:
+                paths.append((chance * probs[cell, colour], np.where(np.arange(len(fixed)) == cell, colour, fixed)))
 
 
-def _likeliest(chances: Matrix) -> bytes:
-    return bytes(chances.argmax(axis=1).astype(np.uint8))
+def _likeliest(probs: Matrix) -> bytes:
+    return bytes(probs.argmax(axis=1).astype(np.uint8))
 
 
 def _colours(key: bytes) -> Numbers:

@@ -25,31 +25,31 @@ _PRICE_SCALE = 4.0
 _RIDGE = 1.0
 
 
-class Features:
+class SelectedFeatures:
     """`values` has a column for each slot, and `channels` says which channel it tests, or -1."""
 
     def __init__(self, codes: Codes, prices: Vector) -> None:
         self._codes = codes
-        self._favour = np.exp(-prices / _PRICE_SCALE)
+        self._prior = np.exp(-prices / _PRICE_SCALE)
         self.values = np.zeros((codes.shape[1], SLOTS), np.float32)
         self.channels = np.full(SLOTS, -1)
 
-    def recruit(self, cells: Indexes, slopes: Matrix, known: Matrix, slots: Indexes) -> None:
+    def select(self, cells: Indexes, grads: Matrix, known: Matrix, slots: Indexes) -> None:
         """Fills the slots with the tests that explain most of these cells' slopes, beyond the `known` inputs."""
         known = known[:, known.any(axis=0)]
         hat = np.linalg.solve(known.T @ known + _RIDGE * np.eye(known.shape[1], dtype=np.float32), known.T)
-        slopes = slopes / (np.abs(slopes).max() + np.float32(1e-30))
-        slopes = slopes - known @ (hat @ slopes)
-        slopes = np.ascontiguousarray(slopes @ np.linalg.eigh(slopes.T @ slopes)[1][:, -_DIRECTIONS:])
-        gains, ranges = _best_ranges(self._codes.take(cells, axis=1), slopes)
-        shortlist = np.argsort(-gains * self._favour, kind="stable")[:_SHORTLIST]
+        grads = grads / (np.abs(grads).max() + np.float32(1e-30))
+        grads = grads - known @ (hat @ grads)
+        grads = np.ascontiguousarray(grads @ np.linalg.eigh(grads.T @ grads)[1][:, -_DIRECTIONS:])
+        gains, ranges = _best_ranges(self._codes.take(cells, axis=1), grads)
+        shortlist = np.argsort(-gains * self._prior, kind="stable")[:_SHORTLIST]
         codes = self._codes[shortlist]
         tests = (codes >= ranges[shortlist, :1]) & (codes <= ranges[shortlist, 1:])
         columns = tests[:, cells].T.astype(np.float32)
         columns -= known @ (hat @ columns)
         for slot in slots if len(shortlist) else ():
             squares = np.square(columns).sum(axis=0) + _RIDGE
-            best = int((np.square(slopes.T @ columns).sum(axis=0) / squares * self._favour[shortlist]).argmax())
+            best = int((np.square(grads.T @ columns).sum(axis=0) / squares * self._prior[shortlist]).argmax())
             # The rarer outcome is the one that speaks.
             self.values[:, slot] = tests[best] ^ (tests[best, cells].mean() > 0.5)
             self.channels[slot] = shortlist[best]
@@ -57,7 +57,7 @@ class Features:
 
 
 @kernel
-def _best_ranges(codes: Codes, slopes: Matrix) -> tuple[Vector, Table]:
+def _best_ranges(codes: Codes, grads: Matrix) -> tuple[Vector, Table]:
     """For each channel, the one code or the codes from one on whose cells' slopes differ most from the rest's."""
     gains, ranges = np.zeros(len(codes), np.float32), np.zeros((len(codes), 2), np.int32)
     sums, counts = np.empty((CODES, _DIRECTIONS), np.float32), np.empty(CODES, np.int32)
@@ -69,7 +69,7 @@ def _best_ranges(codes: Codes, slopes: Matrix) -> tuple[Vector, Table]:
             if code:
                 counts[code] += 1
                 for direction in range(_DIRECTIONS):
-                    sums[code, direction] += slopes[cell, direction]
+                    sums[code, direction] += grads[cell, direction]
         for low in range(CODES - 1, 0, -1):
             later += counts[low]
             alone = together = 0.0

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from agents.core.augmented import PLAIN_INPUTS, Indexes, Sheets
-from agents.core.feature_selection import SLOTS, Features
+from agents.core.augmented import PLAIN_INPUTS, Dataset, Indexes
+from agents.core.feature_selection import SLOTS, SelectedFeatures
 from agents.core.mixing import NEIGHBOURS, Links
 from agents.core.pointer_head import Codes
 from agents.learning.mlp import Matrix
@@ -31,34 +31,36 @@ _FIXED_SOURCES = np.array([CLEAR, *range(COLOURS), *[CLEAR] * (1 + NEIGHBOURS)],
 
 
 @dataclass(frozen=True)
-class Page:
+class ModelInput:
     cells: Indexes
     inputs: Matrix
     links: Links
     sources: Codes
 
 
-def page(sheets: Sheets, features: Features, cells: Indexes, question: Question, draft: Matrix | None) -> Page:
+def model_input(
+    data: Dataset, features: SelectedFeatures, cells: Indexes, question: Question, draft: Matrix | None
+) -> ModelInput:
     """A row of the draft has a share for each colour. What they leave of 1 is masked."""
     inputs = np.zeros((len(cells), FIXED_INPUTS + SLOTS), np.float32)
-    sources = np.full((len(cells), FIXED_OUTPUTS + sheets.sources.shape[1]), CLEAR, np.uint8)
-    sources[:, :FIXED_OUTPUTS], links = _FIXED_SOURCES, sheets.links.take(cells, axis=0)
+    sources = np.full((len(cells), FIXED_OUTPUTS + data.sources.shape[1]), CLEAR, np.uint8)
+    sources[:, :FIXED_OUTPUTS], links = _FIXED_SOURCES, data.links.take(cells, axis=0)
     inputs[:, PLAIN_INPUTS + question] = inputs[:, _MASK] = 1
     if question is Question.INPUT:
         # The facts and the groups would give the input away.
         links[:, NEIGHBOURS:-1] = 0
     else:
-        inputs[:, :PLAIN_INPUTS] = sheets.plain.take(cells, axis=0)
+        inputs[:, :PLAIN_INPUTS] = data.plain.take(cells, axis=0)
         inputs[:, FIXED_INPUTS:] = features.values.take(cells, axis=0)
-        sources[:, FIXED_OUTPUTS:] = sheets.sources.take(cells, axis=0)
+        sources[:, FIXED_OUTPUTS:] = data.sources.take(cells, axis=0)
     if draft is not None:
         places, shown = np.arange(len(cells)), draft.sum(axis=1)
         inputs[:, _DRAFT], inputs[:, _MASK] = draft, 1 - shown
-        inputs[:, _DRAFT.stop] = draft[places, sheets.own[cells]] * (question is not Question.INPUT)
+        inputs[:, _DRAFT.stop] = draft[places, data.own[cells]] * (question is not Question.INPUT)
         sources[:, _CONSTANTS.stop] = colours = np.where(shown >= 0.5, draft.argmax(axis=1), CLEAR)
         steps = links[:, :NEIGHBOURS]
         sources[:, _CONSTANTS.stop + 1 : FIXED_OUTPUTS] = np.where(steps, colours[places[:, None] + steps], CLEAR)
-    return Page(cells, inputs, links, sources)
+    return ModelInput(cells, inputs, links, sources)
 
 
 def draft_of(colours: Numbers, shown: Mask | None = None) -> Matrix:

@@ -15,10 +15,10 @@ from numpy.random import Generator
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from agents.core.adapted_model import Pupil
+from agents.core.adapted_model import AdaptedModel
 from agents.core.augmented import lay_out
-from agents.core.canvases import stages
-from agents.core.meta_weights import Endowment
+from agents.core.canvases import find_canvases
+from agents.core.meta_weights import MetaWeights
 from agents.learning.mlp import Matrix, Weights
 from agents.learning.workers import workers
 from agents.minds.training.examples import CHANGES
@@ -38,12 +38,12 @@ _EPISODES_A_ROUND = 8
 _ROUNDS_A_SAVE = 10
 _STEPS = 40
 _LAST_STEPS = 3
-_PULL = 0.5
+_META_RATE = 0.5
 # A longer raising than this takes smaller steps, so that their noise adds up to no more.
-_FULL_PULL_ROUNDS = 100
+_FULL_RATE_ROUNDS = 100
 _MAX_PAIRS = 4
 _PREPARING_WORK = 1e6
-_PRICE_PULL = 2.0
+_PRICE_RATE = 2.0
 _USUAL_USE = 0.3
 
 
@@ -55,7 +55,7 @@ def core_tasks() -> list[Task]:
 def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_progress: ShowProgress) -> Weights:
     """The result depends neither on `jobs` nor on interruptions."""
     warm_up(show_progress)
-    fresh = Endowment.neutral(curriculum.width, curriculum.steps, curriculum.seed)
+    fresh = MetaWeights.neutral(curriculum.width, curriculum.steps, curriculum.seed)
     state = {
         **fresh.network,
         "uses": np.zeros((2, len(fresh.prices)), np.float32),
@@ -64,51 +64,61 @@ def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_pro
     with suppress(OSError, SafetensorError):
         state = load(checkpoint.read_bytes())
     network, rounds = {name: state[name] for name in fresh.network}, curriculum.episodes // _EPISODES_A_ROUND
-    school = _School(curriculum, core_tasks()[: curriculum.study_tasks])
-    with workers(school.episode, jobs) as episodes:
+    source = _Episodes(curriculum, core_tasks()[: curriculum.study_tasks])
+    with workers(source.episode, jobs) as episodes:
         for done in range(int(state["rounds"][0]) + 1, rounds + 1):
-            endowment, first = Endowment(network, fresh.prices, fresh.steps), done * _EPISODES_A_ROUND
-            pull = _PULL * (1 - done / (rounds + 1)) / _EPISODES_A_ROUND / max(1, rounds / _FULL_PULL_ROUNDS) ** 0.5
-            for changes in list(episodes((endowment, first + each) for each in range(_EPISODES_A_ROUND))):
+            meta_weights, first = MetaWeights(network, fresh.prices, fresh.steps), done * _EPISODES_A_ROUND
+            rate = (
+                _META_RATE
+                * (1 - done / (rounds + 1))
+                / _EPISODES_A_ROUND
+                / max(1, rounds / _FULL_RATE_ROUNDS) ** 0.5
+            )
+            for changes in list(episodes((meta_weights, first + each) for each in range(_EPISODES_A_ROUND))):
                 for name, change in changes.items():
-                    state[name] += change * (1 if name == "uses" else pull)
+                    state[name] += change * (1 if name == "uses" else rate)
             state["rounds"][0] = done
             if done % _ROUNDS_A_SAVE == 0:
                 write_atomically(checkpoint, save(state))
             show_progress("raising", done * _EPISODES_A_ROUND, rounds * _EPISODES_A_ROUND)
-    prices = fresh.prices - _PRICE_PULL * _worth(state["uses"])
-    return Endowment(network, prices.astype(np.float32), fresh.steps).as_weights()
+    prices = fresh.prices - _PRICE_RATE * _worth(state["uses"])
+    return MetaWeights(network, prices.astype(np.float32), fresh.steps).as_weights()
 
 
 def _worth(uses: Matrix) -> Matrix:
     """The log-ratio of each channel's use by pupils who foretold to its use by those who did not."""
-    vain, good = (uses + _USUAL_USE) / (uses + _USUAL_USE).sum(axis=1, keepdims=True)
-    return np.asarray(np.log(good / vain))
+    bad, good = (uses + _USUAL_USE) / (uses + _USUAL_USE).sum(axis=1, keepdims=True)
+    return np.asarray(np.log(good / bad))
 
 
 @dataclass(frozen=True)
-class _School:
+class _Episodes:
     curriculum: CoreCurriculum
     tasks: Sequence[Task]
 
-    def episode(self, order: tuple[Endowment, int]) -> Weights:
+    def episode(self, order: tuple[MetaWeights, int]) -> Weights:
         """What the last pair changed; and the channels in use, in row 1 if that pair was foretold, or row 0."""
-        endowment, number = order
+        meta_weights, number = order
         rng, meter = np.random.default_rng([self.curriculum.seed, number]), Meter(_PREPARING_WORK)
-        if not (stage := next(stages(self._puzzle(rng), meter), None)):
+        if not (canvas := next(find_canvases(self._puzzle(rng), meter), None)):
             return {}
-        sheets = lay_out(stage, [int(rng.choice(TURNS))], endowment.prices, Meter())
-        pupil, shares = Pupil(endowment, sheets, rng, Meter(), facts=True), self.curriculum.exercises.shares()
-        examples = range(sheets.demonstrations)
-        pupil.train(examples[:-1] or examples, _STEPS, shares)
-        _, foretold = pupil.marks(examples[-1])
-        uses, tested = np.zeros((2, len(endowment.prices)), np.float32), pupil.features.channels
-        np.add.at(
-            uses[int(foretold)], sheets.channels[tested[tested >= 0]], np.square(pupil.strengths()[tested >= 0])
+        data = lay_out(canvas, [int(rng.choice(TURNS))], meta_weights.prices, Meter())
+        model, shares = (
+            AdaptedModel(meta_weights, data, rng, Meter(), facts=True),
+            self.curriculum.exercises.shares(),
         )
-        taught = pupil.network()
-        pupil.train(examples[-1:], _LAST_STEPS, shares, settles=True)
-        changes = {name: matrix - taught[name] for name, matrix in pupil.network().items()}
+        examples = range(data.demonstrations)
+        model.train(examples[:-1] or examples, _STEPS, shares)
+        _, holdout_correct = model.evaluate(examples[-1])
+        uses, tested = np.zeros((2, len(meta_weights.prices)), np.float32), model.features.channels
+        np.add.at(
+            uses[int(holdout_correct)],
+            data.channels[tested[tested >= 0]],
+            np.square(model.strengths()[tested >= 0]),
+        )
+        trained = model.network()
+        model.train(examples[-1:], _LAST_STEPS, shares, anneal=True)
+        changes = {name: matrix - trained[name] for name, matrix in model.network().items()}
         return changes | {"uses": uses / (1e-6 + uses.sum())}
 
     def _puzzle(self, rng: Generator) -> Puzzle:

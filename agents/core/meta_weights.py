@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.core.channels import MAX_LAYERS, catalogue
+from agents.core.channels import MAX_LAYERS, channel_table
 from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS
 from agents.core.model import fresh_network, shapes
 from agents.learning.mlp import Matrix, Weights
 from dsl.inputs import InputError
 
 _SOURCE_PRICE = 0.5
-_SELF_FAVOUR = 3.0
+_SELF_BIAS = 3.0
 
 
 @dataclass(frozen=True)
-class Endowment:
+class MetaWeights:
     """The network's head has a column for every source of the catalogue. `steps` is the depth of its recursion."""
 
     network: Weights
@@ -27,29 +27,29 @@ class Endowment:
         return len(self.network["head"])
 
     @classmethod
-    def neutral(cls, width: int, steps: int, seed: int = 0) -> "Endowment":
+    def neutral(cls, width: int, steps: int, seed: int = 0) -> "MetaWeights":
         """It leaves cells as they are, and prefers cheap facts to dear ones."""
-        known = catalogue()
+        known = channel_table()
         network = fresh_network(width, FIXED_INPUTS, FIXED_OUTPUTS + len(known.sources), seed)
         network["head_bias"][FIXED_OUTPUTS:] = -_SOURCE_PRICE * np.array(list(known.sources.values()))
-        network["head_bias"][FIXED_OUTPUTS + MAX_LAYERS] = _SELF_FAVOUR
+        network["head_bias"][FIXED_OUTPUTS + MAX_LAYERS] = _SELF_BIAS
         return cls(network, known.channel_prices, steps)
 
     def as_weights(self) -> Weights:
         """Channels and sources are kept by name, so that the weights still fit when the facts have changed."""
-        names = {"channels": catalogue().channels, "sources": catalogue().sources}
+        names = {"channels": channel_table().channels, "sources": channel_table().sources}
         texts = {key: np.frombuffer("\n".join(each).encode(), np.uint8) for key, each in names.items()}
         return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts}
 
     @classmethod
-    def of(cls, weights: Weights) -> "Endowment":
+    def of(cls, weights: Weights) -> "MetaWeights":
         channels, sources = (_names(weights, key) for key in ("channels", "sources"))
         width = len(np.atleast_1d(weights.get("head", ())))
         wanted = shapes(width, FIXED_INPUTS, FIXED_OUTPUTS + len(sources)) | {"prices": (len(channels),)}
         fits = all(np.shape(weights.get(name, ())) == shape for name, shape in (wanted | {"steps": (1,)}).items())
         if not fits or width < 8 or not 1 <= weights["steps"][0] <= 64:
             raise InputError("these weights do not have the shapes of the core's network")
-        result, known = cls.neutral(width, int(weights["steps"][0])), catalogue()
+        result, known = cls.neutral(width, int(weights["steps"][0])), channel_table()
         for name in ("senses", "mixer", "mixer_bias", "update"):
             result.network[name][:] = weights[name]
         ours, theirs = _shared(list(known.channels), channels, 0)

@@ -15,7 +15,7 @@ from dsl.perception.segments import connected
 Links = NDArray[np.int32]
 
 NEIGHBOURS, RAYS, GROUPS = len(DIRECTIONS), 4, 3
-VOICES = NEIGHBOURS + RAYS + GROUPS
+ROUTES = NEIGHBOURS + RAYS + GROUPS
 
 
 def links_of(grid: Grid) -> Links:
@@ -35,65 +35,65 @@ def links_of(grid: Grid) -> Links:
 
 # Unsigned indexes spare these loops a test for negative ones, and so they are vectorized.
 @kernel
-def mix(state: Matrix, links: Links, heard: Matrix, speakers: Links) -> None:
-    """Fills `heard` with each cell's state, then with the first channels of each voice's.
+def mix(state: Matrix, links: Links, received: Matrix, winners: Links) -> None:
+    """Fills `received` with each cell's state, then with the first channels of each voice's.
 
-    A ray or a group speaks with its greatest value in each channel, or 0, and `speakers` notes whose that was.
+    A ray or a group speaks with its greatest value in each channel, or 0, and `winners` notes whose that was.
     """
     cells, width = state.shape
-    message = (heard.shape[1] - width) // VOICES
+    message = (received.shape[1] - width) // ROUTES
     channels, far = np.uint64(message), np.uint64(width + NEIGHBOURS * message)
     for cell in range(cells):
         for channel in range(width):
-            heard[cell, channel] = state[cell, channel]
+            received[cell, channel] = state[cell, channel]
         for side in range(NEIGHBOURS):
             near, start = np.uint64(cell + links[cell, side]), np.uint64(width + side * message)
             is_there = np.float32(links[cell, side] != 0)
             for channel in range(channels):
-                heard[cell, start + channel] = is_there * state[near, channel]
-        for channel in range(np.uint64(speakers.shape[1])):
-            heard[cell, far + channel], speakers[cell, channel] = 0, cells
-    for voice in range(RAYS + GROUPS):
-        start = np.uint64(voice * message)
+                received[cell, start + channel] = is_there * state[near, channel]
+        for channel in range(np.uint64(winners.shape[1])):
+            received[cell, far + channel], winners[cell, channel] = 0, cells
+    for route in range(RAYS + GROUPS):
+        start = np.uint64(route * message)
         for place in range(cells):
             # Up and left come before a cell; down and right, after it.
-            cell = cells - 1 - place if voice < RAYS and voice % 2 else place
-            link = links[cell, voice if voice < RAYS else NEIGHBOURS + voice - RAYS]
-            if voice < RAYS and not link:
+            cell = cells - 1 - place if route < RAYS and route % 2 else place
+            link = links[cell, route if route < RAYS else NEIGHBOURS + route - RAYS]
+            if route < RAYS and not link:
                 continue
             other = np.uint64(cell + link)
-            listener, speaker = (np.uint64(cell), other) if voice < RAYS else (other, np.uint64(cell))
+            receiver, sender = (np.uint64(cell), other) if route < RAYS else (other, np.uint64(cell))
             for channel in range(channels):
-                said, before = state[speaker, channel], heard[other, far + start + channel]
-                who = speakers[other, start + channel]
-                heard[listener, far + start + channel] = said if said > before else before
-                speakers[listener, start + channel] = np.int32(speaker) if said > before else who
+                sent, before = state[sender, channel], received[other, far + start + channel]
+                winner = winners[other, start + channel]
+                received[receiver, far + start + channel] = sent if sent > before else before
+                winners[receiver, start + channel] = np.int32(sender) if sent > before else winner
     for cell in range(cells):
         for group in range(GROUPS):
             first, start = np.uint64(cell + links[cell, NEIGHBOURS + group]), np.uint64((RAYS + group) * message)
             for channel in range(channels):
-                heard[cell, far + start + channel] = heard[first, far + start + channel]
-                speakers[cell, start + channel] = speakers[first, start + channel]
+                received[cell, far + start + channel] = received[first, far + start + channel]
+                winners[cell, start + channel] = winners[first, start + channel]
 
 
 @kernel
-def unmix(slopes: Matrix, links: Links, speakers: Links) -> Matrix:
+def unmix(grads: Matrix, links: Links, winners: Links) -> Matrix:
     """From the slopes of what was heard to those of the state."""
-    cells, message = len(slopes), speakers.shape[1] // (RAYS + GROUPS)
-    width = slopes.shape[1] - VOICES * message
+    cells, message = len(grads), winners.shape[1] // (RAYS + GROUPS)
+    width = grads.shape[1] - ROUTES * message
     channels, far = np.uint64(message), np.uint64(width + NEIGHBOURS * message)
     # What nobody said goes to a spare last row.
     result = np.zeros((cells + 1, width), np.float32)
     for cell in range(cells):
         for channel in range(width):
-            result[cell, channel] += slopes[cell, channel]
+            result[cell, channel] += grads[cell, channel]
         for side in range(NEIGHBOURS):
             near = np.uint64(cell + links[cell, side] if links[cell, side] else cells)
             start = np.uint64(width + side * message)
             for channel in range(channels):
-                result[near, channel] += slopes[cell, start + channel]
-        for voice in range(RAYS + GROUPS):
-            start = np.uint64(voice * message)
+                result[near, channel] += grads[cell, start + channel]
+        for route in range(RAYS + GROUPS):
+            start = np.uint64(route * message)
             for channel in range(channels):
-                result[np.uint64(speakers[cell, start + channel]), channel] += slopes[cell, far + start + channel]
+                result[np.uint64(winners[cell, start + channel]), channel] += grads[cell, far + start + channel]
     return result[:cells]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.core.mixing import GROUPS, RAYS, VOICES, Links, mix, unmix
+from agents.core.mixing import GROUPS, RAYS, ROUTES, Links, mix, unmix
 from agents.learning.mlp import Matrix, Weights
 from dsl.kernels import kernel
 
@@ -25,7 +25,7 @@ def shapes(width: int, inputs: int, outputs: int) -> dict[str, tuple[int, ...]]:
     hidden = _HIDDEN_SHARE * width
     return {
         "senses": (inputs, width),
-        "mixer": (width + VOICES * round(width * _MESSAGE_SHARE), hidden),
+        "mixer": (width + ROUTES * round(width * _MESSAGE_SHARE), hidden),
         "mixer_bias": (hidden,),
         "update": (hidden, width),
         "head": (width, outputs),
@@ -44,44 +44,45 @@ def fresh_network(width: int, inputs: int, outputs: int, seed: int) -> Weights:
 class _Step:
     scaled: Matrix
     scales: Vector
-    heard: Matrix
-    speakers: Links
+    received: Matrix
+    winners: Links
     hidden: Matrix
 
 
-class Pass:
+class ForwardPass:
     """One run of the network over some cells, which keeps what its gradients need."""
 
     def __init__(self, weights: Weights, steps: int, inputs: Matrix, links: Links) -> None:
         self._weights, self._inputs, self._links = weights, inputs, links
         self._steps: list[_Step] = []
         state, mixer = inputs @ weights["senses"], weights["mixer"]
-        far = (len(mixer) - state.shape[1]) // VOICES * (RAYS + GROUPS)
+        far = (len(mixer) - state.shape[1]) // ROUTES * (RAYS + GROUPS)
         for _ in range(steps):
             scaled, scales = _scale(state)
-            heard, speakers = np.empty((len(state), len(mixer)), np.float32), np.empty((len(state), far), np.int32)
-            mix(scaled, links, heard, speakers)
-            _rectify(hidden := heard @ mixer, weights["mixer_bias"])
+            received, winners = (
+                np.empty((len(state), len(mixer)), np.float32),
+                np.empty((len(state), far), np.int32),
+            )
+            mix(scaled, links, received, winners)
+            _rectify(hidden := received @ mixer, weights["mixer_bias"])
             state += hidden @ weights["update"]
-            self._steps.append(_Step(scaled, scales, heard, speakers, hidden))
+            self._steps.append(_Step(scaled, scales, received, winners, hidden))
         self._last = _scale(state)
         self.logits: Matrix = self._last[0] @ weights["head"]
         self.logits += weights["head_bias"]
 
-    def gradients(self, slopes: Matrix) -> tuple[Weights, Matrix]:
+    def gradients(self, grads: Matrix) -> tuple[Weights, Matrix]:
         """From the logits' slopes to those of the weights, and of the first state."""
         weights = self._weights
         result = {name: np.zeros_like(weights[name]) for name in ("mixer", "mixer_bias", "update")}
-        result["head"], result["head_bias"] = self._last[0].T @ slopes, np.ones(len(slopes), np.float32) @ slopes
+        result["head"], result["head_bias"] = self._last[0].T @ grads, np.ones(len(grads), np.float32) @ grads
         state = np.zeros_like(self._last[0])
-        _unscale(slopes @ weights["head"].T, *self._last, state)
+        _unscale(grads @ weights["head"].T, *self._last, state)
         for step in reversed(self._steps):
             result["update"] += step.hidden.T @ state
             _unrectify(hidden := state @ weights["update"].T, step.hidden, result["mixer_bias"])
-            result["mixer"] += step.heard.T @ hidden
-            _unscale(
-                unmix(hidden @ weights["mixer"].T, self._links, step.speakers), step.scaled, step.scales, state
-            )
+            result["mixer"] += step.received.T @ hidden
+            _unscale(unmix(hidden @ weights["mixer"].T, self._links, step.winners), step.scaled, step.scales, state)
         result["senses"] = self._inputs.T @ state
         return result, state
 
@@ -101,15 +102,15 @@ def _scale(state: Matrix) -> tuple[Matrix, Vector]:
 
 
 @kernel
-def _unscale(slopes: Matrix, scaled: Matrix, scales: Vector, total: Matrix) -> None:
+def _unscale(grads: Matrix, scaled: Matrix, scales: Vector, total: Matrix) -> None:
     """Adds the state's slopes to `total`."""
-    for cell in range(len(slopes)):
+    for cell in range(len(grads)):
         along = np.float32(0)
-        for channel in range(slopes.shape[1]):
-            along += slopes[cell, channel] * scaled[cell, channel]
-        along, scale = along / np.float32(slopes.shape[1]), scales[cell]
-        for channel in range(slopes.shape[1]):
-            total[cell, channel] += scale * (slopes[cell, channel] - along * scaled[cell, channel])
+        for channel in range(grads.shape[1]):
+            along += grads[cell, channel] * scaled[cell, channel]
+        along, scale = along / np.float32(grads.shape[1]), scales[cell]
+        for channel in range(grads.shape[1]):
+            total[cell, channel] += scale * (grads[cell, channel] - along * scaled[cell, channel])
 
 
 @kernel
@@ -121,9 +122,9 @@ def _rectify(sums: Matrix, bias: Vector) -> None:
 
 
 @kernel
-def _unrectify(slopes: Matrix, hidden: Matrix, bias_slopes: Vector) -> None:
-    for cell in range(len(slopes)):
-        for unit in range(len(bias_slopes)):
-            slope = slopes[cell, unit] * np.float32(hidden[cell, unit] > 0)
-            slopes[cell, unit] = slope
-            bias_slopes[unit] += slope
+def _unrectify(grads: Matrix, hidden: Matrix, bias_grads: Vector) -> None:
+    for cell in range(len(grads)):
+        for unit in range(len(bias_grads)):
+            grad = grads[cell, unit] * np.float32(hidden[cell, unit] > 0)
+            grads[cell, unit] = grad
+            bias_grads[unit] += grad

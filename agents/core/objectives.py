@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from agents.core.augmented import Indexes, Sheet, Sheets
-from agents.core.feature_selection import Features
-from agents.core.inputs import Page, Question, draft_of, page
+from agents.core.augmented import AugmentedExample, Dataset, Indexes
+from agents.core.feature_selection import SelectedFeatures
+from agents.core.inputs import ModelInput, Question, draft_of, model_input
 from agents.core.pointer_head import pointing_loss
 from agents.learning.mlp import Matrix
 from dsl.grid import COLOURS
@@ -18,73 +18,77 @@ from dsl.language.values import Mask, Numbers
 _WHOLLY_MASKED = 0.8
 _FALSE_SHARE = 0.05
 _SHOWN_WEIGHT = 0.2
-_SLIP_CELLS = 6
+_CORRUPTED_CELLS = 6
 
 
 @dataclass(frozen=True)
-class Exercise:
+class Objective:
     """`loss` takes the logits, and gives the loss and its slopes."""
 
-    page: Page
+    model_input: ModelInput
     loss: Callable[[Matrix], tuple[float, Matrix]]
 
 
 @dataclass(frozen=True)
-class Setter:
+class Sampler:
     """Sets each exercise on the sheets that it is given."""
 
-    sheets: Sheets
-    features: Features
+    data: Dataset
+    features: SelectedFeatures
     rng: Generator
 
-    def draw(self, chosen: Sequence[Sheet]) -> Exercise:
+    def draw(self, chosen: Sequence[AugmentedExample]) -> Objective:
         """The output from nothing."""
         cells = _cells(chosen)
-        return self._denoising(cells, Question.OUTPUT, self.sheets.wanted[cells], None)
+        return self._denoising(cells, Question.OUTPUT, self.data.wanted[cells], None)
 
-    def predict(self, chosen: Sequence[Sheet]) -> Exercise:
+    def predict(self, chosen: Sequence[AugmentedExample]) -> Objective:
         """The output from a draft that is partly or wholly masked."""
         cells = _cells(chosen)
         shown = None if self.rng.random() < _WHOLLY_MASKED else self._some(cells)
-        return self._denoising(cells, Question.OUTPUT, self.sheets.wanted[cells], shown)
+        return self._denoising(cells, Question.OUTPUT, self.data.wanted[cells], shown)
 
-    def model_inputs(self, chosen: Sequence[Sheet]) -> Exercise:
+    def model_inputs(self, chosen: Sequence[AugmentedExample]) -> Objective:
         cells = _cells(chosen)
-        return self._denoising(cells, Question.INPUT, self.sheets.own[cells], self._some(cells))
+        return self._denoising(cells, Question.INPUT, self.data.own[cells], self._some(cells))
 
-    def verify(self, chosen: Sequence[Sheet]) -> Exercise:
+    def verify(self, chosen: Sequence[AugmentedExample]) -> Objective:
         """Which cells of an answer are wrong."""
-        cells, drafts = _cells(chosen), np.concatenate([self._spoiled(sheet) for sheet in chosen])
-        shown = page(self.sheets, self.features, cells, Question.WRONG_CELLS, draft_of(drafts))
-        return Exercise(shown, partial(_verifying_loss, drafts != self.sheets.wanted[cells]))
+        cells, drafts = _cells(chosen), np.concatenate([self._corrupted(variant) for variant in chosen])
+        shown = model_input(self.data, self.features, cells, Question.WRONG_CELLS, draft_of(drafts))
+        return Objective(shown, partial(_verifying_loss, drafts != self.data.wanted[cells]))
 
-    def choose(self, chosen: Sequence[Sheet]) -> Exercise:
+    def choose(self, chosen: Sequence[AugmentedExample]) -> Objective:
         """Which of two answers is right. The first is."""
-        sheet = chosen[0]
-        drafts = draft_of(np.concatenate([self.sheets.wanted[sheet.cells], self._spoiled(sheet)]))
-        shown = page(self.sheets, self.features, _cells([sheet, sheet]), Question.WRONG_CELLS, drafts)
-        return Exercise(shown, _choosing_loss)
+        variant = chosen[0]
+        drafts = draft_of(np.concatenate([self.data.wanted[variant.cells], self._corrupted(variant)]))
+        shown = model_input(self.data, self.features, _cells([variant, variant]), Question.WRONG_CELLS, drafts)
+        return Objective(shown, _choosing_loss)
 
-    def _denoising(self, cells: Indexes, question: Question, wanted: Numbers, shown: Mask | None) -> Exercise:
+    def _denoising(self, cells: Indexes, question: Question, wanted: Numbers, shown: Mask | None) -> Objective:
         """A few of the colours that are shown are false, so that the network learns to mend a draft."""
         weights, draft = np.full(len(cells), 1 / len(cells), np.float32), None
         if shown is not None:
             is_false = self.rng.random(len(cells)) < _FALSE_SHARE
             draft = draft_of(np.where(is_false, self.rng.permutation(wanted), wanted), shown)
             weights[shown] *= _SHOWN_WEIGHT
-        sheet = page(self.sheets, self.features, cells, question, draft)
-        return Exercise(sheet, partial(pointing_loss, sources=sheet.sources, wanted=wanted, weights=weights))
+        given = model_input(self.data, self.features, cells, question, draft)
+        return Objective(given, partial(pointing_loss, sources=given.sources, wanted=wanted, weights=weights))
 
     def _some(self, cells: Indexes) -> Mask:
         return self.rng.random(len(cells)) < self.rng.random()
 
-    def _spoiled(self, sheet: Sheet) -> Numbers:
+    def _corrupted(self, variant: AugmentedExample) -> Numbers:
         """The answer with a run of its changes left undone, or of its cells in another of its colours."""
-        wanted, own = self.sheets.wanted[sheet.cells], self.sheets.own[sheet.cells]
-        result, changed, length = wanted.copy(), np.flatnonzero(wanted != own), 1 + self.rng.integers(_SLIP_CELLS)
+        wanted, own = self.data.wanted[variant.cells], self.data.own[variant.cells]
+        result, changed, length = (
+            wanted.copy(),
+            np.flatnonzero(wanted != own),
+            1 + self.rng.integers(_CORRUPTED_CELLS),
+        )
         if len(changed) and self.rng.random() < 0.5:
-            slip = changed[self.rng.integers(len(changed)) :][:length]
-            result[slip] = own[slip]
+            undone = changed[self.rng.integers(len(changed)) :][:length]
+            result[undone] = own[undone]
         else:
             start = self.rng.integers(len(wanted))
             others = wanted[wanted != wanted[start]]
@@ -92,27 +96,27 @@ class Setter:
         return result
 
 
-def suspicion(logits: Matrix) -> float:
+def verifier_nll(logits: Matrix) -> float:
     """Minus the logarithm of the chance that no cell of the draft is wrong."""
     return float(np.logaddexp(0, logits[:, 0]).sum())
 
 
-def _cells(chosen: Sequence[Sheet]) -> Indexes:
-    return np.concatenate([sheet.cells for sheet in chosen])
+def _cells(chosen: Sequence[AugmentedExample]) -> Indexes:
+    return np.concatenate([variant.cells for variant in chosen])
 
 
-def _chance(logits: Matrix | float) -> Matrix:
+def _sigmoid(logits: Matrix | float) -> Matrix:
     return np.asarray(0.5 * (1 + np.tanh(0.5 * logits)))
 
 
 def _verifying_loss(is_wrong: Mask, logits: Matrix) -> tuple[float, Matrix]:
-    slopes = np.zeros_like(logits)
-    slopes[:, 0] = (_chance(logits[:, 0]) - is_wrong) / len(logits)
-    return (suspicion(logits) - float(logits[is_wrong, 0].sum())) / len(logits), slopes
+    grads = np.zeros_like(logits)
+    grads[:, 0] = (_sigmoid(logits[:, 0]) - is_wrong) / len(logits)
+    return (verifier_nll(logits) - float(logits[is_wrong, 0].sum())) / len(logits), grads
 
 
 def _choosing_loss(logits: Matrix) -> tuple[float, Matrix]:
-    half, slopes = len(logits) // 2, np.zeros_like(logits)
-    regret = suspicion(logits[:half]) - suspicion(logits[half:])
-    slopes[:, 0] = _chance(regret) * _chance(logits[:, 0]) * np.repeat([1, -1], half) / len(logits)
-    return float(np.logaddexp(0, regret)) / len(logits), slopes
+    half, grads = len(logits) // 2, np.zeros_like(logits)
+    regret = verifier_nll(logits[:half]) - verifier_nll(logits[half:])
+    grads[:, 0] = _sigmoid(regret) * _sigmoid(logits[:, 0]) * np.repeat([1, -1], half) / len(logits)
+    return float(np.logaddexp(0, regret)) / len(logits), grads

@@ -14,28 +14,30 @@ _EPSILON = 1e-5
 
 
 class FusedAdam:
-    """`paces` are the rates of single arrays, as multiples of the common one."""
+    """`lr_scales` are the rates of single arrays, as multiples of the common one."""
 
-    def __init__(self, weights: Weights, paces: dict[str, float]) -> None:
-        self._weights, self._paces = weights, paces
+    def __init__(self, weights: Weights, lr_scales: dict[str, float]) -> None:
+        self._weights, self._lr_scales = weights, lr_scales
         self._moments = {name: np.zeros((2, matrix.size), np.float32) for name, matrix in weights.items()}
         self._steps = 0
 
-    def step(self, slopes: Weights, rate: float) -> None:
+    def step(self, grads: Weights, rate: float) -> None:
         """Changes the weights in place."""
         self._steps += 1
         rate *= (1 - (1 - _SQUARE_RATE) ** self._steps) ** 0.5 / (1 - (1 - _MEAN_RATE) ** self._steps)
-        for name, slope in slopes.items():
-            _step(self._weights[name].ravel(), slope.ravel(), self._moments[name], rate * self._paces.get(name, 1))
+        for name, grad in grads.items():
+            _step(
+                self._weights[name].ravel(), grad.ravel(), self._moments[name], rate * self._lr_scales.get(name, 1)
+            )
 
 
 @kernel
-def _step(weights: Vector, slopes: Vector, moments: Matrix, rate: float) -> None:
+def _step(weights: Vector, grads: Vector, moments: Matrix, rate: float) -> None:
     for index in range(len(weights)):
         # The small terms keep the moments clear of denormal numbers.
-        slope, mean, square = slopes[index] + np.float32(1e-15), moments[0, index], moments[1, index]
-        moments[0, index] = mean = mean + np.float32(_MEAN_RATE) * (slope - mean)
-        moments[1, index] = square = square + np.float32(_SQUARE_RATE) * (slope * slope - square)
+        grad, mean, square = grads[index] + np.float32(1e-15), moments[0, index], moments[1, index]
+        moments[0, index] = mean = mean + np.float32(_MEAN_RATE) * (grad - mean)
+        moments[1, index] = square = square + np.float32(_SQUARE_RATE) * (grad * grad - square)
         weights[index] -= np.float32(rate) * np.divide(mean, np.sqrt(square) + np.float32(_EPSILON))
 
 

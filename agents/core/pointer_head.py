@@ -16,10 +16,10 @@ Vector = Matrix
 
 _MAX_LOGIT = 25
 # Slopes below this would soon be denormal numbers, on which processors are a hundred times slower.
-_LEAST_SLOPE = 1e-12
+_LEAST_GRAD = 1e-12
 
 
-def chances(logits: Matrix, sources: Codes) -> Matrix:
+def probs(logits: Matrix, sources: Codes) -> Matrix:
     """Of each colour in each cell."""
     totals = _by_colour(_odds(logits), sources)[:, :COLOURS]
     return np.asarray(totals / totals.sum(axis=1, keepdims=True))
@@ -28,7 +28,7 @@ def chances(logits: Matrix, sources: Codes) -> Matrix:
 def pointing_loss(logits: Matrix, sources: Codes, wanted: Numbers, weights: Vector) -> tuple[float, Matrix]:
     """The weighted cross-entropy of the wanted colours, and its slopes."""
     odds = _odds(logits)
-    return _into_slopes(odds, _by_colour(odds, sources), sources, wanted, weights), odds
+    return _into_grads(odds, _by_colour(odds, sources), sources, wanted, weights), odds
 
 
 def _odds(logits: Matrix) -> Matrix:
@@ -48,7 +48,7 @@ def _by_colour(odds: Matrix, sources: Codes) -> Matrix:
 
 
 @kernel
-def _into_slopes(odds: Matrix, totals: Matrix, sources: Codes, wanted: Numbers, weights: Vector) -> float:
+def _into_grads(odds: Matrix, totals: Matrix, sources: Codes, wanted: Numbers, weights: Vector) -> float:
     loss = 0.0
     for cell in range(len(sources)):
         whole, right = np.float32(0), totals[cell, wanted[cell]]
@@ -58,6 +58,6 @@ def _into_slopes(odds: Matrix, totals: Matrix, sources: Codes, wanted: Numbers, 
         away, towards, colour = weights[cell] / whole, weights[cell] / right, wanted[cell]
         for source in range(sources.shape[1]):
             shown = sources[cell, source]
-            slope = odds[cell, source] * (away * np.float32(shown != CLEAR) - towards * np.float32(shown == colour))
-            odds[cell, source] = slope if abs(slope) > np.float32(_LEAST_SLOPE) else np.float32(0)
+            grad = odds[cell, source] * (away * np.float32(shown != CLEAR) - towards * np.float32(shown == colour))
+            odds[cell, source] = grad if abs(grad) > np.float32(_LEAST_GRAD) else np.float32(0)
     return loss

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from agents.core.adapted_model import Pupil
-from agents.core.augmented import Sheets, lay_out
-from agents.core.canvases import Stage, stages
-from agents.core.meta_weights import Endowment
+from agents.core.adapted_model import AdaptedModel
+from agents.core.augmented import Dataset, lay_out
+from agents.core.canvases import Canvas, find_canvases
+from agents.core.meta_weights import MetaWeights
 from agents.upbringing import Methods
 from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.language.values import TURNS
@@ -20,89 +20,91 @@ _TURNED_STEPS = 160
 _LONGER = 1.5
 _MOST_STEPS = 1000
 _LEAST_STEPS = 12
-_SECOND_SHARE, _SETTLING_SHARE = 0.5, 0.2
+_SECOND_SHARE, _ANNEALING_SHARE = 0.5, 0.2
 _FIT_NATS = 1.0
 _MAX_TURNED_CELLS = 7000
-_MAX_SITTINGS = 64
-_SURE_SITTINGS = 3
+_MAX_FITS = 64
+_SURE_FITS = 3
 
 
 @dataclass(frozen=True)
-class Sitting:
-    """`surprise` is the pupil's loss on the demonstration that it had not seen, and `misfit` its last loss."""
+class Fit:
+    """`holdout_nll` is the loss on the demonstration that was held out, and `train_nll` the last loss on all."""
 
-    pupil: Pupil
-    surprise: float
-    foretold: bool
-    misfit: float
+    model: AdaptedModel
+    holdout_nll: float
+    holdout_correct: bool
+    train_nll: float
 
     @property
     def merit(self) -> float:
-        return 1 / (1 + self.surprise + self.misfit)
+        return 1 / (1 + self.holdout_nll + self.train_nll)
 
 
 @dataclass
-class _Course:
-    """A stage, upright or in every turn. `record` has each sitting's merit, and whether it foretold."""
+class _Arm:
+    """A stage, upright or in every turn. `history` has each sitting's merit, and whether it foretold."""
 
-    stage: Stage
+    canvas: Canvas
     turns: Sequence[int]
     steps: float
-    sheets: Sheets | None = None
+    data: Dataset | None = None
     work: float = 0.0
-    record: list[tuple[float, bool]] = field(default_factory=list)
+    history: list[tuple[float, bool]] = field(default_factory=list)
 
     @property
-    def claim(self) -> float:
+    def priority(self) -> float:
         """Each is tried once. After that, the work goes to each in proportion to its merit."""
-        return float(np.mean([merit for merit, _ in self.record])) / self.work if self.record else np.inf
+        return float(np.mean([merit for merit, _ in self.history])) / self.work if self.history else np.inf
 
 
 @dataclass(frozen=True)
-class Tutor:
-    endowment: Endowment
+class Scheduler:
+    meta_weights: MetaWeights
     methods: Methods
 
-    def sittings(self, puzzle: Puzzle, meter: Meter, unseen: int = 0) -> Iterator[Sitting]:
+    def fits(self, puzzle: Puzzle, meter: Meter, unseen: int = 0) -> Iterator[Fit]:
         """Until the work is spent, or several in a row have foretold. The first `unseen` pairs are never taught."""
         rng = np.random.default_rng(0)
         with suppress(OutOfWorkError):
-            courses = list(_courses(list(stages(puzzle, meter))))
-            for _ in range(_MAX_SITTINGS if self.methods.test_time_training else len(courses)):
-                if not courses:
+            arms = list(_arms(list(find_canvases(puzzle, meter))))
+            for _ in range(_MAX_FITS if self.methods.test_time_training else len(arms)):
+                if not arms:
                     return
-                course, began = max(courses, key=lambda each: each.claim), meter.count.work
-                course.sheets = course.sheets or lay_out(course.stage, course.turns, self.endowment.prices, meter)
+                arm, began = max(arms, key=lambda each: each.priority), meter.count.work
+                arm.data = arm.data or lay_out(arm.canvas, arm.turns, self.meta_weights.prices, meter)
                 # A sitting is planned to fit the work that is left, and is not lost if it runs a little over.
-                pupil = Pupil(self.endowment, course.sheets, rng, Meter(count=meter.count), self.methods.facts)
-                steps = min(course.steps, meter.left / pupil.work_per_step / (1 + _SECOND_SHARE + _SETTLING_SHARE))
+                model = AdaptedModel(self.meta_weights, arm.data, rng, Meter(count=meter.count), self.methods.facts)
+                steps = min(arm.steps, meter.left / model.work_per_step / (1 + _SECOND_SHARE + _ANNEALING_SHARE))
                 if steps < _LEAST_STEPS:
-                    courses.remove(course)
+                    arms.remove(arm)
                     continue
-                examples = list(range(unseen, course.sheets.demonstrations))
-                yield (sitting := self._sit(pupil, examples, examples[~len(course.record) % len(examples)], steps))
-                course.record.append((sitting.merit, sitting.foretold))
-                course.work += meter.count.work - began
-                course.steps = min(_MOST_STEPS, course.steps * (_LONGER if sitting.misfit > _FIT_NATS else 1))
-                if [foretold for _, foretold in course.record[-_SURE_SITTINGS:]] == [True] * _SURE_SITTINGS:
+                examples = list(range(unseen, arm.data.demonstrations))
+                yield (fit := self._fit(model, examples, examples[~len(arm.history) % len(examples)], steps))
+                arm.history.append((fit.merit, fit.holdout_correct))
+                arm.work += meter.count.work - began
+                arm.steps = min(_MOST_STEPS, arm.steps * (_LONGER if fit.train_nll > _FIT_NATS else 1))
+                if [holdout_correct for _, holdout_correct in arm.history[-_SURE_FITS:]] == [True] * _SURE_FITS:
                     return
 
-    def _sit(self, pupil: Pupil, examples: list[int], held_out: int, steps: float) -> Sitting:
+    def _fit(self, model: AdaptedModel, examples: list[int], held_out: int, steps: float) -> Fit:
         methods, others = self.methods, [example for example in examples if example != held_out]
-        exercises = {"predict" if methods.soft_masking or methods.depth_first else "draw": 1.0}
-        exercises |= {"verify": 0.1, "choose": 0.05} if methods.verifier else {}
+        objectives = {"predict" if methods.soft_masking or methods.depth_first else "draw": 1.0}
+        objectives |= {"verify": 0.1, "choose": 0.05} if methods.verifier else {}
         steps *= methods.test_time_training
         if others:
-            pupil.train(others, int(steps), exercises)
-        surprise, foretold = pupil.marks(held_out)
-        pupil.train(examples, int(steps * (_SECOND_SHARE if others else 1)), exercises)
-        pupil.train(examples, int(steps * _SETTLING_SHARE), exercises, settles=True)
-        return Sitting(pupil, surprise, foretold, sum(pupil.marks(example, views=1)[0] for example in examples))
+            model.train(others, int(steps), objectives)
+        holdout_nll, holdout_correct = model.evaluate(held_out)
+        model.train(examples, int(steps * (_SECOND_SHARE if others else 1)), objectives)
+        model.train(examples, int(steps * _ANNEALING_SHARE), objectives, anneal=True)
+        return Fit(
+            model, holdout_nll, holdout_correct, sum(model.evaluate(example, views=1)[0] for example in examples)
+        )
 
 
-def _courses(found: Sequence[Stage]) -> Iterator[_Course]:
-    for stage in found:
-        yield _Course(stage, TURNS[:1], _STEPS)
+def _arms(found: Sequence[Canvas]) -> Iterator[_Arm]:
+    for canvas in found:
+        yield _Arm(canvas, TURNS[:1], _STEPS)
         # A view that turns each example to face one way would be undone by more turns.
-        if stage.view.kind != "turn" and sum(grid.size for grid in stage.canvases) <= _MAX_TURNED_CELLS:
-            yield _Course(stage, TURNS, _TURNED_STEPS)
+        if canvas.view.kind != "turn" and sum(grid.size for grid in canvas.grids) <= _MAX_TURNED_CELLS:
+            yield _Arm(canvas, TURNS, _TURNED_STEPS)

@@ -76,15 +76,15 @@ class Adam:
         self._squares = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
         self._steps = 0
 
-    def step(self, slopes: Weights, pace: float = 1.0) -> None:
-        """Changes the weights in place, at `pace` times the rate. Biases do not decay."""
-        rate = self._rate * pace
+    def step(self, grads: Weights, lr_scale: float = 1.0) -> None:
+        """Changes the weights in place, at `lr_scale` times the rate. Biases do not decay."""
+        rate = self._rate * lr_scale
         self._steps += 1
-        for name, slope in slopes.items():
-            self._means[name] += 0.1 * (slope - self._means[name])
-            self._squares[name] += 0.001 * (slope * slope - self._squares[name])
+        for name, grad in grads.items():
+            self._means[name] += 0.1 * (grad - self._means[name])
+            self._squares[name] += 0.001 * (grad * grad - self._squares[name])
             spread = np.sqrt(self._squares[name] / (1 - 0.999**self._steps)) + 1e-8
-            if self._decay and slope.ndim > 1:
+            if self._decay and grad.ndim > 1:
                 self._weights[name] *= 1 - rate * self._decay
             self._weights[name] -= rate / (1 - 0.9**self._steps) * self._means[name] / spread
 

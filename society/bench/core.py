@@ -11,9 +11,9 @@ from msgspec import Struct, structs
 
 from agents.core.canvases import shortened
 from agents.core.meta_training import core_tasks
-from agents.core.meta_weights import Endowment
-from agents.core.test_time_training import Tutor
-from agents.core.voting import Ballot
+from agents.core.meta_weights import MetaWeights
+from agents.core.test_time_training import Scheduler
+from agents.core.voting import Vote
 from agents.learning.mlp import count_parameters
 from agents.learning.workers import workers
 from agents.minds.warm_up import warm_up
@@ -97,8 +97,12 @@ class Ablation:
         readings = {name: upbringing.methods}
         for method in _AFTER_TRAINING if name == EVERYTHING else ():
             readings[f"no {method}"] = structs.replace(upbringing.methods, **{method: False})
-        tutor, tasks, results = Tutor(Endowment.of(weights), upbringing.methods), core_tasks()[-self.tasks :], []
-        with workers(partial(_attempt, tutor, list(readings.values()), self.work), self.jobs) as attempts:
+        scheduler, tasks, results = (
+            Scheduler(MetaWeights.of(weights), upbringing.methods),
+            core_tasks()[-self.tasks :],
+            [],
+        )
+        with workers(partial(_attempt, scheduler, list(readings.values()), self.work), self.jobs) as attempts:
             for result in attempts(tasks):
                 results.append(result)
                 self.show_progress(name, len(results), len(tasks))
@@ -113,19 +117,19 @@ class Ablation:
 
 
 def _attempt(
-    tutor: Tutor, readings: Sequence[Methods], work: int, task: Task
+    scheduler: Scheduler, readings: Sequence[Methods], work: int, task: Task
 ) -> list[tuple[float, tuple[float, float, float]]]:
     """The CPU time and marks of each way of reading the same pupils. Only the first is charged to the budget."""
     began, meter, seconds = time.process_time(), Meter(work), [0.0] * len(readings)
-    ballots = [Ballot(task.puzzle, methods) for methods in readings]
-    for sitting in tutor.sittings(shortened(task.puzzle), meter):
-        for place, ballot in enumerate(ballots):
+    votes = [Vote(task.puzzle, methods) for methods in readings]
+    for fit in scheduler.fits(shortened(task.puzzle), meter):
+        for place, vote in enumerate(votes):
             before, spent = time.process_time(), meter.count.work
-            ballot.add(sitting)
+            vote.add(fit)
             seconds[place] += time.process_time() - before
             meter.count.work = spent if place else meter.count.work
     training = time.process_time() - began - sum(seconds)
-    return [(training + own, _marks(ballot.solution(), task)) for own, ballot in zip(seconds, ballots, strict=True)]
+    return [(training + own, _marks(vote.solution(), task)) for own, vote in zip(seconds, votes, strict=True)]
 
 
 def _marks(solution: Solution, task: Task) -> tuple[float, float, float]:

@@ -137,7 +137,7 @@ def test_a_slip_in_one_demonstration_still_leaves_a_candidate():
 def test_a_mind_stops_near_its_budget_and_is_not_sure_of_noise(name, work):
     puzzle, _ = puzzle_and_answer(lambda rng: (noise(rng, (12, 12)), noise(rng, (12, 12))))
     meter = Meter(work)
-    raised(name).inquire(puzzle, meter)
+    raised(name).search_alone(puzzle, meter)
     assert meter.count.work < work + 50_000
     assert all(candidate.confidence < 0.1 for candidate in raised(name).solve(Job(puzzle, work)).candidates[0])
 

@@ -16,12 +16,12 @@ from msgspec import convert, structs
 from threadpoolctl import threadpool_limits
 
 from agents.core.augmented import lay_out
-from agents.core.canvases import stages
-from agents.core.meta_weights import Endowment
+from agents.core.canvases import find_canvases
+from agents.core.meta_weights import MetaWeights
 from agents.learning.weights import read_weights
 from agents.minds.guidance.networks import KINDS
 from agents.minds.guidance.sketch import sketch
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.raising import raised_weights
 from agents.solver import quietly
 from agents.upbringing import BUILT_IN_FOLDER, Core, load_upbringing
@@ -57,14 +57,14 @@ def inputs(upbringing):
     """What the networks are told of a few tasks, and the names that give their inputs and outputs a meaning."""
     puzzles = probe_puzzles()
     if isinstance(upbringing, Core):
-        prices = Endowment.neutral(8, 1).prices
-        tables = [lay_out(next(stages(puzzle, Meter(1e6))), [0, 5], prices, Meter()) for puzzle in puzzles]
+        prices = MetaWeights.neutral(8, 1).prices
+        tables = [lay_out(next(find_canvases(puzzle, Meter(1e6))), [0, 5], prices, Meter()) for puzzle in puzzles]
         parts = ("plain", "codes", "sources", "links")
         return {part: sum(checksum(getattr(table, part)) for table in tables) for part in parts}
     return {
         "sketch": checksum([sketch(puzzle.inputs, puzzle.outputs) for puzzle in puzzles]),
         "kinds of view": " ".join(KINDS),
-        "evidence": len(Features._fields),
+        "evidence": len(EvidenceWeights._fields),
         "operations": digest(" ".join(sorted(all_operations())).encode()),
     }
 
@@ -111,7 +111,7 @@ def test_a_short_raising_gives_what_it_did(mind):
 
 def test_the_core_was_raised_on_the_present_channels_and_sources():
     """Loading matches them by name, and would quietly give a new one its neutral weights."""
-    shipped, present = read_weights(FILES["core"], "core")[0], Endowment.neutral(8, 1).as_weights()
+    shipped, present = read_weights(FILES["core"], "core")[0], MetaWeights.neutral(8, 1).as_weights()
     for names in ("channels", "sources"):
         differing = set(shipped[names].tobytes().split(b"\n")) ^ set(present[names].tobytes().split(b"\n"))
         assert not differing, f"the core's weights {STALE}"

@@ -11,18 +11,18 @@ from agents.learning.mlp import cross_entropy as loss
 from agents.learning.mlp import gradients, initial_weights
 from agents.learning.weights import read_weights, weights_file
 from agents.minds.base.mind import hand_set_mind
-from agents.minds.guidance.networks import TRUST_SIZE, Intuition
+from agents.minds.guidance.networks import TRUST_SIZE, GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
 from agents.minds.guidance.tokens import tokens_of
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Problem
 from agents.minds.synthesis.novelty import Novelty
-from agents.minds.training.examples import Drill, varied
-from agents.minds.training.fit_prior import Curiosity
+from agents.minds.training.examples import Example, varied
+from agents.minds.training.fit_prior import TopicSampler
 from agents.minds.training.fit_trust import fit_trust
-from agents.minds.training.pipeline import learn
-from agents.minds.training.study import Backing, Notes
+from agents.minds.training.pipeline import fit_networks
+from agents.minds.training.study import EvidenceRecord, StudyRecord
 from agents.raising import solver_for, weights_of
 from agents.solver import Job, quietly
 from agents.upbringing import ARC_MINDS, BUILT_IN_FOLDER, ArcCurriculum, Topics, load_upbringing, parse_upbringing
@@ -63,16 +63,16 @@ def test_gradients_are_the_slopes_of_the_loss():
     rng = np.random.default_rng(0)
     weights = {name: matrix.astype(float) for name, matrix in initial_weights((4, 5, 3), 0).items()}
     rows, targets = rng.normal(size=(6, 4)), rng.integers(0, 2, (6, 3))
-    for name, slopes in gradients(weights, rows, targets).items():
-        nudge = 1e-6 * rng.normal(size=slopes.shape)
+    for name, grads in gradients(weights, rows, targets).items():
+        nudge = 1e-6 * rng.normal(size=grads.shape)
         change = loss(weights | {name: weights[name] + nudge}, rows, targets) - loss(weights, rows, targets)
-        assert change == pytest.approx((slopes * nudge).sum(), rel=1e-3)
+        assert change == pytest.approx((grads * nudge).sum(), rel=1e-3)
 
 
 def test_a_changed_problem_is_still_solved_by_its_program():
     rng, [task] = np.random.default_rng(0), generated_tasks(1, 0, ["object"])
-    drill = Drill(parse_program(task.program), task.puzzle.demonstrations)
-    changed = [varied(drill, rng, change_chance=1.0) for _ in range(60)]
+    example = Example(parse_program(task.program), task.puzzle.demonstrations)
+    changed = [varied(example, rng, change_chance=1.0) for _ in range(60)]
     assert len({each.program for each in changed}) == 10
     for each in changed:
         assert all(same(run_program(each.program, before), after) for before, after in each.pairs)
@@ -83,7 +83,7 @@ def test_training_favours_the_program_that_made_a_fresh_task_and_shuffled_labels
 
     def margin(**changes):
         """How much more surprising the other tasks' programs are than a task's own."""
-        guide = Guide(Intuition(learn([], ArcCurriculum(topics=Topics(whole=1), **changes), quietly)))
+        guide = Guide(GuidanceNetworks(fit_networks([], ArcCurriculum(topics=Topics(whole=1), **changes), quietly)))
         priors = [Problem(task.puzzle.inputs, task.puzzle.outputs, Meter(), guide).prior for task in tasks]
         table = np.array([[prior.surprise(parse_program(task.program)) for task in tasks] for prior in priors])
         return table.mean() - table.diagonal().mean()
@@ -94,32 +94,32 @@ def test_training_favours_the_program_that_made_a_fresh_task_and_shuffled_labels
 
 
 def test_curiosity_turns_to_the_topic_whose_loss_is_falling_and_forgets_none():
-    curiosity = Curiosity([1, 1, 2])
-    assert curiosity.chances() == pytest.approx([0.25, 0.25, 0.5])
+    sampler = TopicSampler([1, 1, 2])
+    assert sampler.probs() == pytest.approx([0.25, 0.25, 0.5])
     for topic, (before, now) in enumerate([(0.1, 0.1), (5.0, 4.0), (9.0, 9.5)]):
-        curiosity.note(topic, before, now)
-    assert curiosity.chances() == pytest.approx([0.05, 0.85, 0.1])
-    assert curiosity.rehearsal(np.array([0, 1, 1, 2])) == pytest.approx([0.25, 0.125, 0.125, 0.5])
+        sampler.note(topic, before, now)
+    assert sampler.probs() == pytest.approx([0.05, 0.85, 0.1])
+    assert sampler.replay_probs(np.array([0, 1, 1, 2])) == pytest.approx([0.25, 0.125, 0.125, 0.5])
 
 
 def test_fitted_trust_gives_each_kind_of_evidence_the_chance_that_it_has():
     def lots(feature, right, wrong):
         features = (1.0, feature, *[0.0] * (TRUST_SIZE - 2))
-        return [(Backing(features, 0, is_right, 0.0),) for is_right in [True] * right + [False] * wrong]
+        return [(EvidenceRecord(features, 0, is_right, 0.0),) for is_right in [True] * right + [False] * wrong]
 
-    base, weight, *rest = fit_trust([Notes((), (*lots(0.0, 160, 40), *lots(1.0, 50, 150)))], work=1)
+    base, weight, *rest = fit_trust([StudyRecord((), (*lots(0.0, 160, 40), *lots(1.0, 50, 150)))], work=1)
     assert 1 / (1 + np.exp([-base, -base - weight])) == pytest.approx([0.8, 0.25], abs=0.02)
-    assert rest == [0] * (len(Features._fields) - 2)
+    assert rest == [0] * (len(EvidenceWeights._fields) - 2)
 
 
 def test_a_mind_passes_at_once_on_a_puzzle_that_is_not_worth_its_budget():
-    task, intuition = flip_task(0), Intuition(learn([], SHORT, quietly))
-    mind = replace(hand_set_mind("composer"), intuition=intuition)
+    task, networks = flip_task(0), GuidanceNetworks(fit_networks([], SHORT, quietly))
+    mind = replace(hand_set_mind("composer"), networks=networks)
     assert same(
         replace(mind, least_chance=0.4).solve(Job(task.puzzle, 50_000)).candidates[0][0].grid, task.answers[0]
     )
     meter = Meter(50_000)
-    assert replace(mind, least_chance=0.6).inquire(task.puzzle, meter).solution().candidates == ((),)
+    assert replace(mind, least_chance=0.6).search_alone(task.puzzle, meter).solution().candidates == ((),)
     assert meter.count.work < 2_000
 
 
@@ -148,7 +148,7 @@ def file_for(mind, weights):
 @pytest.mark.parametrize("mind", ["composer", "paper"])
 def test_weights_that_lack_a_part_or_have_another_shape_are_refused(tmp_path, mind):
     path = tmp_path / "w.safetensors"
-    weights = learn([], SHORT, quietly) if mind == "composer" else weights_of(load_upbringing("noisy"))
+    weights = fit_networks([], SHORT, quietly) if mind == "composer" else weights_of(load_upbringing("noisy"))
     path.write_bytes(file_for(mind, weights))
     assert with_weights(tmp_path, mind).parameters > 1000
     for part in weights:

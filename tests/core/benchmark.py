@@ -8,8 +8,8 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.nn.functional import pad
 
-from agents.core.mixing import NEIGHBOURS, VOICES, links_of
-from agents.core.model import Pass, fresh_network
+from agents.core.mixing import NEIGHBOURS, ROUTES, links_of
+from agents.core.model import ForwardPass, fresh_network
 from agents.core.optimizer import FusedAdam
 from agents.core.pointer_head import pointing_loss
 from dsl.kernels import prepare_all
@@ -25,22 +25,22 @@ def torch_loss(weights, inputs, shape, leaders, is_wanted):
         return state * torch.rsqrt(1 + state.square().mean(1, keepdim=True))
 
     state, side = inputs @ weights["senses"], shape[1]
-    message = (len(weights["mixer"]) - state.shape[1]) // VOICES
+    message = (len(weights["mixer"]) - state.shape[1]) // ROUTES
     for _ in range(STEPS):
         own = scaled(state)
-        said = own[:, :message]
-        framed = pad(said.reshape(*shape, message), (0, 0, 1, 1, 1, 1))
+        sent = own[:, :message]
+        framed = pad(sent.reshape(*shape, message), (0, 0, 1, 1, 1, 1))
         near = [framed[:, 1 + dy : 1 + dy + side, 1 + dx : 1 + dx + side] for dy, dx in DIRECTIONS]
         rays = [
             near[ray].flip(axis).cummax(axis)[0].flip(axis) if ray % 2 else near[ray].cummax(axis)[0]
             for ray, axis in enumerate((1, 1, 2, 2))
         ]
         groups = [
-            torch.zeros_like(said).scatter_reduce(0, each[:, None].expand_as(said), said, "amax")[each]
+            torch.zeros_like(sent).scatter_reduce(0, each[:, None].expand_as(sent), sent, "amax")[each]
             for each in leaders
         ]
-        heard = torch.cat([own, torch.cat([*near, *rays], 3).flatten(0, 2), *groups], 1)
-        state = state + torch.addmm(weights["mixer_bias"], heard, weights["mixer"]).relu() @ weights["update"]
+        received = torch.cat([own, torch.cat([*near, *rays], 3).flatten(0, 2), *groups], 1)
+        state = state + torch.addmm(weights["mixer_bias"], received, weights["mixer"]).relu() @ weights["update"]
     shares = torch.addmm(weights["head_bias"], scaled(state), weights["head"]).softmax(1)
     return -(shares * is_wanted).sum(1).log().mean()
 
@@ -58,10 +58,10 @@ def compare(width, count, side):
     given = (torch.tensor(inputs), (count, side, side), leaders, torch.tensor(sources == wanted[:, None]).float())
 
     def ours():
-        run = Pass(weights, STEPS, inputs, links)
-        slopes, _ = run.gradients(pointing_loss(run.logits, sources, wanted, shares)[1])
-        adam.step(slopes, 1e-4)
-        return slopes
+        run = ForwardPass(weights, STEPS, inputs, links)
+        grads, _ = run.gradients(pointing_loss(run.logits, sources, wanted, shares)[1])
+        adam.step(grads, 1e-4)
+        return grads
 
     def theirs():
         torch_adam.zero_grad()

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from agents.core.meta_weights import Endowment
+from agents.core.meta_weights import MetaWeights
 from agents.core.solver import CoreSolver
-from agents.core.test_time_training import Tutor
-from agents.minds.search.judging import appeal
+from agents.core.test_time_training import Scheduler
+from agents.minds.search.judging import judging_subtask
 from agents.solver import Candidate, Job, Solution
 from agents.upbringing import Methods
 from dsl.language.evaluation import Meter
@@ -81,7 +81,7 @@ def test_another_palette_gives_the_same_answer_in_that_palette():
 def test_each_method_can_be_switched_off_and_only_training_is_needed(method):
     methods = replace(Methods(**dict.fromkeys(Methods.__struct_fields__, True)), **{method: False})
     puzzle, answer = puzzle_of(shadowed, dots)
-    found = [drawn for drawn, _, _ in bids(CoreSolver(Endowment.neutral(16, 3), methods), puzzle)]
+    found = [drawn for drawn, _, _ in bids(CoreSolver(MetaWeights.neutral(16, 3), methods), puzzle)]
     assert (answer.tolist() in found) == (method != "test_time_training")
 
 
@@ -89,7 +89,7 @@ def test_each_method_can_be_switched_off_and_only_training_is_needed(method):
 def test_it_keeps_near_its_budget_on_the_largest_noise(work):
     grids = np.random.default_rng(0).integers(0, 10, (9, 30, 30), np.uint8)
     puzzle, meter = Puzzle(tuple(zip(grids[:4], grids[4:8], strict=True)), (grids[8],)), Meter(work)
-    list(Tutor(Endowment.neutral(16, 3), Methods()).sittings(puzzle, meter))
+    list(Scheduler(MetaWeights.neutral(16, 3), Methods()).fits(puzzle, meter))
     assert 0.5 * work <= meter.count.work <= 1.3 * work + 20_000
 
 
@@ -105,7 +105,7 @@ def test_a_judgement_puts_the_right_rival_first_and_keeps_the_total_confidence(o
     puzzle, answer = puzzle_of(shadowed, dots)
     wrong = shadowed(puzzle.test_inputs[0][::-1])[::-1]
     own = Solution(((Candidate(wrong, 0.4, "over"), Candidate(answer, 0.2, "under"))[::order],))
-    subtask = appeal(puzzle, own, "core", WORK)
+    subtask = judging_subtask(puzzle, own, "core", WORK)
     rivals = tuple(tuple(each.grid for each in lot) for lot in subtask.rivals.candidates)
     [judged] = subtask.finish(raised("core").solve(Job(subtask.puzzle, subtask.work, rivals=rivals))).candidates
     assert [each.program for each in judged] == ["under", "over"]

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 
-from agents.minds.guidance.networks import Intuition
+from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
-from agents.minds.search.agenda import Stage, hand_set_agenda, learned_agenda
+from agents.minds.search.agenda import SearchStep, hand_set_agenda, learned_agenda
 from agents.minds.search.delegation import Delegation
-from agents.minds.search.evidence import Features
-from agents.minds.search.findings import Inquiry
-from agents.minds.search.judging import appeal
+from agents.minds.search.evidence import EvidenceWeights
+from agents.minds.search.findings import Findings
+from agents.minds.search.judging import judging_subtask
 from agents.minds.search.problem import Problem, Search
 from agents.minds.search.views import main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
@@ -30,69 +30,69 @@ _LEAST_WORK = 90_000
 class Mind(Solver):
     """`trust` weighs the evidence. `finishers` are searches for what a near miss leaves undone.
 
-    It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With an `intuition`, it
+    It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With an `networks`, it
     first tries only what surprises it by less than `tolerance`, and passes on a puzzle that it has less than
     `least_chance` of solving.
     """
 
     search: Search
-    trust: Features
+    trust: EvidenceWeights
     finishers: tuple[Search, ...] = ()
     tolerance: float = math.inf
     helpers: tuple[str, ...] = ()
     hire_share: float = 0.0
     curiosity: float = 0.0
     least_chance: float = 0.0
-    intuition: Intuition | None = None
+    networks: GuidanceNetworks | None = None
     memory: Memory = field(default_factory=lambda: Memory(EMPTY_LIBRARY))
 
     def __post_init__(self) -> None:
-        self.parameters = self.intuition.parameters if self.intuition else len(self.trust)
+        self.parameters = self.networks.parameters if self.networks else len(self.trust)
 
     def solve(self, job: Job) -> Solution:
         meter, helper = Meter(job.work), next((name for name in self.helpers if name in job.helpers), None)
         trust, skills = self._recall(job)
-        inquiry = Inquiry(job.puzzle, trust, meter, Guide(self.intuition, skills=skills, curiosity=self.curiosity))
-        stages = self._stages(Problem(job.puzzle.inputs, job.puzzle.outputs, meter), inquiry)
+        findings = Findings(job.puzzle, trust, meter, Guide(self.networks, skills=skills, curiosity=self.curiosity))
+        steps = self._agenda(Problem(job.puzzle.inputs, job.puzzle.outputs, meter), findings)
         subtask = None
         if helper:
-            _pursue(inquiry, stages, meter, reserve=self.hire_share * job.work)
-            if not inquiry.is_sure() and meter.left > 0:
+            _follow_agenda(findings, steps, meter, reserve=self.hire_share * job.work)
+            if not findings.is_sure() and meter.left > 0:
                 if helper in job.judges:
-                    subtask = appeal(job.puzzle, inquiry.solution(), helper, int(meter.left))
-                if inquiry.beginning and not subtask:
-                    delegation = Delegation(job.puzzle, inquiry.beginning, inquiry.solution(), trust)
+                    subtask = judging_subtask(job.puzzle, findings.solution(), helper, int(meter.left))
+                if findings.partial_solution and not subtask:
+                    delegation = Delegation(job.puzzle, findings.partial_solution, findings.solution(), trust)
                     subtask = delegation.subtask(helper, int(meter.left))
         if not subtask:
-            _pursue(inquiry, stages, meter)
+            _follow_agenda(findings, steps, meter)
         self.grids += meter.count.grids
-        return replace(inquiry.solution(), subtask=subtask)
+        return replace(findings.solution(), subtask=subtask)
 
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)
 
-    def inquire(self, puzzle: Puzzle, meter: Meter) -> Inquiry:
+    def search_alone(self, puzzle: Puzzle, meter: Meter) -> Findings:
         """Without help or skills."""
-        inquiry = Inquiry(puzzle, self.trust, meter, Guide(self.intuition, curiosity=self.curiosity))
-        _pursue(inquiry, self._stages(Problem(puzzle.inputs, puzzle.outputs, meter), inquiry), meter)
-        return inquiry
+        findings = Findings(puzzle, self.trust, meter, Guide(self.networks, curiosity=self.curiosity))
+        _follow_agenda(findings, self._agenda(Problem(puzzle.inputs, puzzle.outputs, meter), findings), meter)
+        return findings
 
-    def _recall(self, job: Job) -> tuple[Features, tuple[Skill, ...]]:
+    def _recall(self, job: Job) -> tuple[EvidenceWeights, tuple[Skill, ...]]:
         if job.lessons is None:
             return self.trust, self.memory.first_library.skills
         for lesson in job.lessons:
             self.memory.absorb(lesson)
         return self.memory.corrected(self.trust), self.memory.book.skills
 
-    def _stages(self, problem: Problem, inquiry: Inquiry) -> Iterator[Stage]:
-        if not self.intuition:
-            yield from hand_set_agenda(problem, inquiry, self.search, self.finishers)
-        elif not self.least_chance or self._chance(self.intuition, problem) >= self.least_chance:
-            yield from learned_agenda(problem, inquiry, self.search, self.finishers, self.intuition, self.tolerance)
+    def _agenda(self, problem: Problem, findings: Findings) -> Iterator[SearchStep]:
+        if not self.networks:
+            yield from hand_set_agenda(problem, findings, self.search, self.finishers)
+        elif not self.least_chance or self._chance(self.networks, problem) >= self.least_chance:
+            yield from learned_agenda(problem, findings, self.search, self.finishers, self.networks, self.tolerance)
 
     @staticmethod
-    def _chance(intuition: Intuition, problem: Problem) -> float:
-        return intuition.promise(main_views(problem)[0].problem.sketch, "puzzle")
+    def _chance(networks: GuidanceNetworks, problem: Problem) -> float:
+        return networks.promise(main_views(problem)[0].problem.sketch, "puzzle")
 
 
 def hand_set_mind(name: str) -> Mind:
@@ -100,9 +100,9 @@ def hand_set_mind(name: str) -> Mind:
     return mind
 
 
-def _pursue(inquiry: Inquiry, stages: Iterator[Stage], meter: Meter, reserve: float = 0.0) -> None:
+def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter, reserve: float = 0.0) -> None:
     """Until only the reserve is left, or the mind is sure of every test input."""
     with suppress(OutOfWorkError):
-        while meter.left > reserve and not inquiry.is_sure() and (stage := next(stages, None)):
-            allowance = Meter(meter.left - reserve, meter.count).part(stage.share, _LEAST_WORK)
-            inquiry.pursue(stage.search, stage.view, allowance, stage.tolerance)
+        while meter.left > reserve and not findings.is_sure() and (step := next(steps, None)):
+            allowance = Meter(meter.left - reserve, meter.count).part(step.share, _LEAST_WORK)
+            findings.run(step.search, step.view, allowance, step.tolerance)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from agents.minds.cells.vocabulary import local_facts
-from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid, same
@@ -13,7 +13,7 @@ from dsl.ops.logic import stack
 
 _MAX_TRIES = 8
 _MAX_SETBACKS = 3
-_STYLE = Style(penalty=1.5, width=4)
+_BEAM = BeamSettings(penalty=1.5, width=4)
 
 
 def growth(problem: Problem, symmetric: bool) -> Iterator[Finding]:
@@ -22,11 +22,11 @@ def growth(problem: Problem, symmetric: bool) -> Iterator[Finding]:
     One that goes wrong when repeated is dropped, and the last sound state that it reached joins the lessons.
     """
     outputs, rules, cost, setbacks = problem.outputs, list[Expression](), 2.0, 0
-    grown, lessons = problem.inputs[: len(outputs)], [(output, output) for output in outputs]
+    grown, extra_pairs = problem.inputs[: len(outputs)], [(output, output) for output in outputs]
     for _ in range(_MAX_TRIES):
-        before, after = zip(*zip(grown, outputs, strict=True), *lessons, strict=True)
+        before, after = zip(*zip(grown, outputs, strict=True), *extra_pairs, strict=True)
         learner = RuleLearner(CellTable(Problem(before, after, problem.meter)), local_facts(), symmetric)
-        rule = next(learner.rules(INPUT, _STYLE), None)
+        rule = next(learner.rules(INPUT, _BEAM), None)
         if rule is None:
             return
         step = call(stack, *rules, rule.layer, INPUT)
@@ -39,7 +39,7 @@ def growth(problem: Problem, symmetric: bool) -> Iterator[Finding]:
         elif (setbacks := setbacks + 1) > _MAX_SETBACKS:
             return
         else:
-            lessons += zip(reached, outputs, strict=True)
+            extra_pairs += zip(reached, outputs, strict=True)
 
 
 def _repeat(problem: Problem, step: Expression, grids: tuple[Grid, ...]) -> tuple[tuple[Grid, ...], bool]:

@@ -6,11 +6,11 @@ from itertools import product
 from agents.minds.base.mind import Mind
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
-from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import canvases
 from agents.minds.synthesis.enumeration import enumerate_programs
 from dsl.language.expression import INPUT
@@ -22,19 +22,19 @@ _LAYER_WORK = 150_000
 _CANVASES = 4
 _BASIC_COST = 1.6
 _RETRIES = 2
-_STYLES = (Style(penalty=2.0, width=12), Style(penalty=0.5, width=12))
+_BEAMS = (BeamSettings(penalty=2.0, width=12), BeamSettings(penalty=0.5, width=12))
 
 
 def search(problem: Problem) -> Iterator[Finding]:
     if problem.keeps_size:
         yield from _learn(problem)
         return
-    bench = Workbench(problem)
+    pool = CandidatePool(problem)
     with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
         for expression in canvases(problem):
-            yield from bench.offer(expression)
-        yield from enumerate_programs(bench)
-    for canvas in bench.nearest(_CANVASES):
+            yield from pool.offer(expression)
+        yield from enumerate_programs(pool)
+    for canvas in pool.nearest(_CANVASES):
         with problem.using(0.6):
             grids = problem.batch.values(canvas.expression) or ()
             yield from (finding.after(canvas.expression) for finding in _learn(problem.starting_from(grids)))
@@ -42,7 +42,7 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 def plain_rules(problem: Problem) -> Iterator[Finding]:
     """One short list, for other minds to finish their near misses with."""
-    return RuleLearner(CellTable(problem), vocabulary(problem)).learn(INPUT, Style(max_cost=40))
+    return RuleLearner(CellTable(problem), vocabulary(problem)).learn(INPUT, BeamSettings(max_cost=40))
 
 
 def _learn(problem: Problem) -> Iterator[Finding]:
@@ -50,26 +50,26 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     learners = []
     for symmetric in (False, True)[: 1 + (table.cells <= _MAX_SYMMETRIC_CELLS)]:
         learners.append(learner := RuleLearner(table, facts, symmetric))
-        yield from learner.learn(INPUT, Style())
-        yield from learner.learn(0, Style()) if not symmetric else ()
+        yield from learner.learn(INPUT, BeamSettings())
+        yield from learner.learn(0, BeamSettings()) if not symmetric else ()
     # Many facts agree on the demonstrations and differ on a test. Barring those just used lets the others speak.
     learner = learners[0]
     for _ in range(_RETRIES):
         facts = [known for known in facts if known.cost < _BASIC_COST or known.expression not in learner.used]
         learner = RuleLearner(table, facts)
-        yield from learner.learn(INPUT, Style(max_cost=40))
+        yield from learner.learn(INPUT, BeamSettings(max_cost=40))
     for symmetric in (False, True):
         yield from growth(problem, symmetric)
-    yield from learners[-1].learn(0, Style())
-    for style, learner in product(_STYLES, learners):
-        yield from learner.learn(INPUT, style)
-    bench = Workbench(problem)
+    yield from learners[-1].learn(0, BeamSettings())
+    for beam, learner in product(_BEAMS, learners):
+        yield from learner.learn(INPUT, beam)
+    pool = CandidatePool(problem)
     with problem.using(_CANVAS_SHARE, at_most=_LAYER_WORK):
-        yield from enumerate_programs(bench)
-    yield from bench.combine([Style()], vocabulary(problem))
+        yield from enumerate_programs(pool)
+    yield from pool.combine([BeamSettings()], vocabulary(problem))
 
 
-_TRUST = Features(
+_TRUST = EvidenceWeights(
     base=7.1,
     log_cost=-3.2,
     cost=-0.2,
@@ -80,6 +80,6 @@ _TRUST = Features(
     log_changes=0.7,
     log_demonstrations=0.6,
     log_work=-0.4,
-    foretold=1.7,
+    holdout_correct=1.7,
 )
 MIND = Mind(search, _TRUST, finishers=(search,), tolerance=6.0)

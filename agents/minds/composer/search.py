@@ -4,25 +4,25 @@ from collections.abc import Iterator
 
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
-from agents.minds.rules.cell_rules import Style
-from agents.minds.search.evidence import Features
+from agents.minds.rules.cell_rules import BeamSettings
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.enumeration import enumerate_programs
 
-_STYLES = (Style(width=3, depth=2, max_cost=70), Style(penalty=2.0, width=3, depth=2, max_cost=70))
+_BEAMS = (BeamSettings(width=3, depth=2, max_cost=70), BeamSettings(penalty=2.0, width=3, depth=2, max_cost=70))
 _ENUMERATION_SHARE = 0.7
 
 
 def search(problem: Problem) -> Iterator[Finding]:
-    bench = Workbench(problem)
+    pool = CandidatePool(problem)
     with problem.using(_ENUMERATION_SHARE):
-        yield from enumerate_programs(bench)
-    yield from bench.near_misses()
-    yield from bench.combine(_STYLES)
+        yield from enumerate_programs(pool)
+    yield from pool.near_misses()
+    yield from pool.combine(_BEAMS)
 
 
-_TRUST = Features(
+_TRUST = EvidenceWeights(
     base=6.7,
     log_cost=-2.6,
     cost=0.4,
@@ -33,6 +33,6 @@ _TRUST = Features(
     log_changes=0.4,
     log_demonstrations=0.2,
     log_work=0.0,
-    foretold=1.2,
+    holdout_correct=1.2,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -19,10 +19,10 @@ FURTHER_KINDS = ("window", "turn", "palette", "patch", "backdrop", "omission")
 # The first stands for the puzzle, searched in every way.
 KINDS = ("puzzle", "plain", "background", "lattice", *FURTHER_KINDS, "remainder")
 TRUST_SIZE = 11
-_MOST_SURPRISE = 9.0
+_MAX_SURPRISE = 9.0
 
 
-class Intuition:
+class GuidanceNetworks:
     def __init__(self, weights: Weights) -> None:
         trust, text = (weights.get(name, np.empty(0)) for name in ("trust", "tokens"))
         self.parameters = count_parameters(weights)
@@ -41,7 +41,7 @@ class Intuition:
     def surprises(self, sketch: Matrix) -> list[float]:
         """Minus the log of each token's chance. The last is for any token that it never met."""
         surprises = _rounded(np.logaddexp(0, -logits(self._prior, sketch)))
-        return [*np.minimum(surprises, _MOST_SURPRISE).tolist(), _MOST_SURPRISE]
+        return [*np.minimum(surprises, _MAX_SURPRISE).tolist(), _MAX_SURPRISE]
 
     def promise(self, sketch: Matrix, kind: str) -> float:
         [logit] = _rounded(logits(self._promise, with_kind(sketch, kind)))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agents.minds.guidance.networks import Intuition
+from agents.minds.guidance.networks import GuidanceNetworks
 from dsl.language.evaluation import Meter
 from dsl.language.expression import INPUT, Expression
 from dsl.skills.skill import Skill
@@ -19,7 +19,7 @@ _LENGTH_WEIGHT = 0.2
 class Guide:
     """What steers one search. Candidates more surprising than `tolerance` are left out."""
 
-    intuition: Intuition | None = None
+    networks: GuidanceNetworks | None = None
     tolerance: float = math.inf
     skills: tuple[Skill, ...] = ()
     curiosity: float = 0.0
@@ -44,7 +44,7 @@ class Prior:
 class LearnedPrior(Prior):
     """For one problem. `given` is a part of the candidates that has already been chosen."""
 
-    intuition: Intuition
+    networks: GuidanceNetworks
     surprises: list[float]
     tolerance: float
     meter: Meter
@@ -53,7 +53,7 @@ class LearnedPrior(Prior):
     def surprise(self, expression: Expression, given: Expression = INPUT) -> float:
         """A candidate is no likelier than its least likely token, and its tokens are far from independent."""
         self.meter.count.work += _WORK
-        each = [self.surprises[place] for place in self.intuition.places(expression, given)]
+        each = [self.surprises[place] for place in self.networks.places(expression, given)]
         return _RAREST_SHARE * max(each) + (1 - _RAREST_SHARE) * sum(each) / len(each) if each else 0.0
 
     def admits(self, expression: Expression, given: Expression = INPUT) -> bool:

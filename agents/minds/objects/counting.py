@@ -40,10 +40,10 @@ def counts(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Finding]:
         shown = simplest([int(np.count_nonzero(output)) for output in outputs])
         programs += [call(selection.tally, *parts) for parts in product(shown, inks, _orders(problem))]
     # A number that is the same in every demonstration may be any of many.
-    doubt = 4 if len({(output.shape, np.count_nonzero(output)) for output in outputs}) > 1 else 12
+    penalty = 4 if len({(output.shape, np.count_nonzero(output)) for output in outputs}) > 1 else 12
     for program in programs:
         if problem.is_solved_by(problem.batch.values(program)):
-            yield Finding(program, program.cost + doubt)
+            yield Finding(program, program.cost + penalty)
 
 
 def _inks(problem: Problem) -> list[Argument]:

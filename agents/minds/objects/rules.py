@@ -38,7 +38,7 @@ class _Proposal:
         return self.gain / self.cost
 
 
-class Repertoire:
+class ActionTable:
     """A scene's actions, with all their marks in one table."""
 
     def __init__(self, scene: Scene, table: CellTable) -> None:
@@ -66,7 +66,7 @@ class Repertoire:
             self._actions.append(action)
             self._marks.append(rows)
 
-    def seal(self) -> None:
+    def finalize(self) -> None:
         """No more actions are added after this."""
         scene = self._scene
         wanted = dict.fromkeys(self._table.wanted[: self._table.cells].tolist())
@@ -173,15 +173,15 @@ def _judge(
     return gains, promises, each
 
 
-def learn(table: CellTable, repertoires: Sequence[Repertoire], default: Argument) -> Iterator[Finding]:
+def learn(table: CellTable, action_tables: Sequence[ActionTable], default: Argument) -> Iterator[Finding]:
     """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
     state = np.where(table.unlike(default), _TO_FIX, _RIGHT).astype(np.int32)
     state[table.cells :] = _DECIDED
     rules = RuleList(table, default)
     while rules.left and rules.cost < _MAX_COST:
         best = None
-        for repertoire in repertoires:
-            best = repertoire.best_rule(state, best.merit if best else rules.left / _HOPELESS_COST) or best
+        for action_table in action_tables:
+            best = action_table.best_rule(state, best.merit if best else rules.left / _HOPELESS_COST) or best
         row = best and table.row(best.layer)
         if best is None or row is None:
             break

@@ -8,16 +8,16 @@ from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.objects.actions import actions
 from agents.minds.objects.counting import counts
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
-from agents.minds.objects.rules import Repertoire, learn
+from agents.minds.objects.rules import ActionTable, learn
 from agents.minds.objects.scene import Scene
-from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.search.segmentations import segmentations
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import canvases
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.ops import colours
@@ -73,51 +73,51 @@ def _scene_choices(problem: Problem) -> Iterator[Expression]:
 
 
 def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
-    bench = Workbench(problem)
+    pool = CandidatePool(problem)
     for scene in scenes:
-        for goal in bench.goals:
+        for goal in pool.goals:
             for program, cost in cut_outs(scene, goal):
-                for finding in bench.offer(program):
+                for finding in pool.offer(program):
                     yield Finding(finding.program, finding.cost - program.cost + cost)
         yield from chosen_colours(scene)
     yield from counts(problem, scenes)
     for scene in scenes:
         for program in layouts(scene):
-            yield from bench.offer(program)
+            yield from pool.offer(program)
     if not problem.keeps_size:
         for canvas in canvases(problem):
-            yield from bench.offer(canvas)
-        yield from bench.near_misses()
-        yield from bench.combine([Style(max_cost=50)])
+            yield from pool.offer(canvas)
+        yield from pool.near_misses()
+        yield from pool.combine([BeamSettings(max_cost=50)])
 
 
 def _act(problem: Problem) -> Iterator[Finding]:
     """Scene by scene; and, now and then, with all the scenes so far together."""
-    table, repertoires = CellTable(problem), list[Repertoire]()
+    table, action_tables = CellTable(problem), list[ActionTable]()
     erases = bool(((table.wanted == 0) & table.unlike(INPUT)).any())
     for scene in _scenes(problem):
-        repertoires.append(repertoire := Repertoire(scene, table))
+        action_tables.append(action_table := ActionTable(scene, table))
         with problem.using(_SCENE_SHARE):
             for action in problem.prior.ranked(actions(scene, erases), scene.found):
-                repertoire.add(action)
-        repertoire.seal()
+                action_table.add(action)
+        action_table.finalize()
         for default in (INPUT, 0) if erases else (INPUT,):
-            yield from learn(table, [repertoire], default)
-        if len(repertoires) % _SCENES_TOGETHER == 0:
-            yield from _together(table, repertoires)
-    if len(repertoires) % _SCENES_TOGETHER:
-        yield from _together(table, repertoires)
+            yield from learn(table, [action_table], default)
+        if len(action_tables) % _SCENES_TOGETHER == 0:
+            yield from _together(table, action_tables)
+    if len(action_tables) % _SCENES_TOGETHER:
+        yield from _together(table, action_tables)
 
 
-def _together(table: CellTable, repertoires: list[Repertoire]) -> Iterator[Finding]:
+def _together(table: CellTable, action_tables: list[ActionTable]) -> Iterator[Finding]:
     """Rules from any scene; then cell rules, to which the likeliest drawings are facts like any other."""
-    yield from learn(table, repertoires, INPUT) if len(repertoires) > 1 else ()
-    drawings = [drawing for each in repertoires[-_SCENES_TOGETHER:] for drawing in each.likeliest(_DRAWINGS)]
+    yield from learn(table, action_tables, INPUT) if len(action_tables) > 1 else ()
+    drawings = [drawing for each in action_tables[-_SCENES_TOGETHER:] for drawing in each.likeliest(_DRAWINGS)]
     facts = [*vocabulary(table.problem), *(fact(drawing, Kind.COLOUR) for drawing in drawings)]
-    yield from RuleLearner(table, facts).learn(INPUT, Style(max_cost=50))
+    yield from RuleLearner(table, facts).learn(INPUT, BeamSettings(max_cost=50))
 
 
-_TRUST = Features(
+_TRUST = EvidenceWeights(
     base=5.9,
     log_cost=-2.2,
     cost=-1.5,
@@ -128,6 +128,6 @@ _TRUST = Features(
     log_changes=0.5,
     log_demonstrations=0.6,
     log_work=-0.4,
-    foretold=2.6,
+    holdout_correct=2.6,
 )
 MIND = Mind(search, _TRUST, finishers=(search, plain_rules))

@@ -7,31 +7,31 @@ from agents.minds.cells.search import plain_rules
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
 from agents.minds.patterns.mending import continuations, cycles, images, repairs
-from agents.minds.rules.cell_rules import Style
+from agents.minds.rules.cell_rules import BeamSettings
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import enlargements, parts, tilings
 from dsl.language.expression import INPUT
 
-_STYLES = (Style(max_cost=60), Style(penalty=2.0, max_cost=60))
+_BEAMS = (BeamSettings(max_cost=60), BeamSettings(penalty=2.0, max_cost=60))
 
 
 def search(problem: Problem) -> Iterator[Finding]:
-    bench = Workbench(problem)
-    yield from bench.offer(INPUT)
+    pool = CandidatePool(problem)
+    yield from pool.offer(INPUT)
     kinds = (parts, tilings, panel_grids, repairs, continuations, cycles, images, assemblies)
     for expression in problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)):
-        yield from bench.offer(expression)
+        yield from pool.offer(expression)
     yield from lookups(problem)
-    yield from bench.near_misses()
+    yield from pool.near_misses()
     references = [*list(parts(problem))[:9], *enlargements(problem)]
-    yield from bench.combine(_STYLES, [fact(grid, Kind.COLOUR, reference=True) for grid in references])
+    yield from pool.combine(_BEAMS, [fact(grid, Kind.COLOUR, reference=True) for grid in references])
 
 
-_TRUST = Features(
+_TRUST = EvidenceWeights(
     base=4.9,
     log_cost=-2.6,
     cost=-0.2,
@@ -42,6 +42,6 @@ _TRUST = Features(
     log_changes=0.7,
     log_demonstrations=0.5,
     log_work=0.4,
-    foretold=0.3,
+    holdout_correct=0.3,
 )
 MIND = Mind(search, _TRUST, finishers=(plain_rules,))

@@ -21,7 +21,7 @@ _HOPELESS_COST = 200.0
 
 
 @dataclass(frozen=True)
-class Style:
+class BeamSettings:
     """How one list is learned: the penalty on a rule's length, the beam, and the cost at which to give up."""
 
     penalty: float = 1.0
@@ -49,24 +49,24 @@ class RuleLearner:
         self._predicates = Predicates(facts, rows, layout, self._used)
         table.problem.meter.spend(self._predicates.work + rows.size / 700)
 
-    def learn(self, default: Argument, style: Style) -> Iterator[Finding]:
+    def learn(self, default: Argument, beam: BeamSettings) -> Iterator[Finding]:
         rules = RuleList(self._table, default)
-        for rule in self.rules(default, style):
+        for rule in self.rules(default, beam):
             if rules.is_hopeless(rule, _HOPELESS_COST):
                 break
             rules.add(rule)
-            if rules.cost >= style.max_cost:
+            if rules.cost >= beam.max_cost:
                 break
         return rules.findings()
 
-    def rules(self, default: Argument, style: Style) -> Iterator[Rule]:
+    def rules(self, default: Argument, beam: BeamSettings) -> Iterator[Rule]:
         """Greedily, each the rule that errs on no undecided cell and fixes most for its length."""
         table, predicates = self._table, self._predicates
         undecided = pack(table.wanted >= 0)
         unfixed = pack(table.unlike(default))
         while unfixed.any():
             goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
-            search = (style.penalty, style.width, style.depth)
+            search = (beam.penalty, beam.width, beam.depth)
             source, chosen, work = best_rule(
                 predicates.bits, predicates.costs, goods, bads, self._source_costs, *search
             )

@@ -31,7 +31,7 @@ class RuleList:
         self._bottom = default if isinstance(default, Expression) else call(filled, table.canvas, default)
         self._starts = np.cumsum([0, *table.sizes[:-1]])
         self._layers: list[Expression] = []
-        self._stages: list[tuple[float, float]] = []
+        self._prefix_costs: list[tuple[float, float]] = []
         self._to_fix = self.left = int(np.count_nonzero(table.unlike(default)))
         self.cost = self._bottom.cost
 
@@ -45,10 +45,10 @@ class RuleList:
         self.cost += rule.cost + _LONE_RULE_COST * bool(demonstrations == 1)
         self.left -= int(np.count_nonzero(rule.fixed))
         self._layers.append(rule.layer)
-        self._stages.append((self.cost, self.cost + _UNEXPLAINED_COST * self.left / self._to_fix))
+        self._prefix_costs.append((self.cost, self.cost + _UNEXPLAINED_COST * self.left / self._to_fix))
 
     def findings(self) -> Iterator[Finding]:
         """The whole list; and its beginning, if the later rules cost more than they explain."""
-        worth = [total for _, total in self._stages]
+        worth = [total for _, total in self._prefix_costs]
         for count in dict.fromkeys((len(worth), 1 + worth.index(min(worth)))) if worth else ():
-            yield Finding(call(stack, *self._layers[:count], self._bottom), self._stages[count - 1][0])
+            yield Finding(call(stack, *self._layers[:count], self._bottom), self._prefix_costs[count - 1][0])

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from agents.minds.guidance.networks import Intuition
-from agents.minds.search.findings import Inquiry
+from agents.minds.guidance.networks import GuidanceNetworks
+from agents.minds.search.findings import Findings
 from agents.minds.search.problem import Problem, Search
 from agents.minds.search.views import View, full_size, further_views, main_views
 
@@ -19,7 +19,7 @@ _OMISSION_DISCOUNT = 0.5
 
 
 @dataclass(frozen=True)
-class Stage:
+class SearchStep:
     search: Search
     view: View
     share: float
@@ -27,47 +27,47 @@ class Stage:
 
 
 def hand_set_agenda(
-    problem: Problem, inquiry: Inquiry, search: Search, finishers: Sequence[Search]
-) -> Iterator[Stage]:
+    problem: Problem, findings: Findings, search: Search, finishers: Sequence[Search]
+) -> Iterator[SearchStep]:
     main = main_views(problem)
     base = full_size(problem, main)
-    yield from (Stage(search, view, _MAIN_SHARE) for view in main[: main.index(base) + 1])
+    yield from (SearchStep(search, view, _MAIN_SHARE) for view in main[: main.index(base) + 1])
     further = [*main[main.index(base) + 1 :], *further_views(base)]
     for turn in range(max(len(further), _SECOND_PASSES)):
-        yield from (Stage(search, view, _FURTHER_SHARE) for view in further[turn : turn + 1])
-        if turn < _SECOND_PASSES and (rest := inquiry.best_near_miss()):
-            yield from (Stage(finisher, rest, _FURTHER_SHARE) for finisher in finishers)
+        yield from (SearchStep(search, view, _FURTHER_SHARE) for view in further[turn : turn + 1])
+        if turn < _SECOND_PASSES and (rest := findings.best_near_miss()):
+            yield from (SearchStep(finisher, rest, _FURTHER_SHARE) for finisher in finishers)
 
 
 def learned_agenda(
     problem: Problem,
-    inquiry: Inquiry,
+    findings: Findings,
     search: Search,
     finishers: Sequence[Search],
-    intuition: Intuition,
+    networks: GuidanceNetworks,
     tolerance: float,
-) -> Iterator[Stage]:
+) -> Iterator[SearchStep]:
     """The main views, then the others by their promise. Each is searched within the tolerance, and later whole."""
-    waiting: list[tuple[float, int, Stage]] = []
+    waiting: list[tuple[float, int, SearchStep]] = []
     order, remainders = count(), 0
 
-    def add(stage: Stage, promise: float) -> None:
-        heapq.heappush(waiting, (-promise, next(order), replace(stage, tolerance=tolerance)))
+    def add(step: SearchStep, promise: float) -> None:
+        heapq.heappush(waiting, (-promise, next(order), replace(step, tolerance=tolerance)))
         if tolerance < math.inf:
-            heapq.heappush(waiting, (-promise * _WHOLE_DISCOUNT, next(order), stage))
+            heapq.heappush(waiting, (-promise * _WHOLE_DISCOUNT, next(order), step))
 
     def add_further(each: Search, view: View, discount: float = 1.0) -> None:
-        add(Stage(each, view, _FURTHER_SHARE), discount * intuition.promise(view.problem.sketch, view.kind))
+        add(SearchStep(each, view, _FURTHER_SHARE), discount * networks.promise(view.problem.sketch, view.kind))
 
     main = main_views(problem)
     base = full_size(problem, main)
     for view in main[: main.index(base) + 1]:
-        add(Stage(search, view, _MAIN_SHARE), 1.0)
+        add(SearchStep(search, view, _MAIN_SHARE), 1.0)
     yield heapq.heappop(waiting)[2]
     for view in (*main[main.index(base) + 1 :], *further_views(base)):
         add_further(search, view, _OMISSION_DISCOUNT if view.omits else 1.0)
     while True:
-        if remainders < _SECOND_PASSES and (rest := inquiry.best_near_miss()):
+        if remainders < _SECOND_PASSES and (rest := findings.best_near_miss()):
             remainders += 1
             for finisher in finishers:
                 add_further(finisher, rest, 1 / remainders)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from agents.minds.search.evidence import Features, pooled
+from agents.minds.search.evidence import EvidenceWeights, pooled
 from agents.minds.search.expectations import Expectations
 from agents.minds.search.problem import Finding
 from agents.solver import Candidate, Solution, SubTask
@@ -15,7 +15,7 @@ _USUAL_COST = 12.0
 
 
 @dataclass(frozen=True)
-class Beginning:
+class PartialSolution:
     """A program that gets part of the way, and what it makes of every input."""
 
     finding: Finding
@@ -27,17 +27,17 @@ class Delegation:
     """`own` is what the hirer would bid without help."""
 
     puzzle: Puzzle
-    beginning: Beginning
+    partial_solution: PartialSolution
     own: Solution
-    trust: Features
+    trust: EvidenceWeights
 
     def subtask(self, helper: str, work: int) -> SubTask:
-        grids, outputs = self.beginning.grids, self.puzzle.outputs
+        grids, outputs = self.partial_solution.grids, self.puzzle.outputs
         remainder = Puzzle(tuple(zip(grids, outputs, strict=False)), grids[len(outputs) :])
         return SubTask(helper, remainder, work, self._finish)
 
     def _finish(self, help_given: Solution) -> Solution:
-        expectations, first = Expectations(self.puzzle), self.beginning.finding
+        expectations, first = Expectations(self.puzzle), self.partial_solution.finding
         longer = ((_USUAL_COST + first.cost + 2) / _USUAL_COST) ** self.trust.log_cost
         pools = []
         for before, own, theirs in zip(

@@ -11,11 +11,11 @@ from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
 
 LEAST_CONFIDENCE = 0.002
-_LEAST_DOUBT = 0.001
+_LEAST_NONE_RIGHT = 0.001
 
 
-class Features(NamedTuple):
-    """What counts as evidence; or a mind's trust, a weight for each. The weighted sum is the log-odds."""
+class EvidenceFeatures(NamedTuple):
+    """What counts for or against an answer. Weights files hold a weight for each, in this order."""
 
     base: float
     log_cost: float
@@ -27,7 +27,13 @@ class Features(NamedTuple):
     log_changes: float
     log_demonstrations: float
     log_work: float
-    foretold: float
+    holdout_correct: float
+
+
+class EvidenceWeights(EvidenceFeatures):
+    """A mind's trust: a weight for each feature. The weighted sum is the log-odds that an answer is right."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,8 @@ class Evidence:
     """One program's answer to one test input.
 
     `misfit` is the share of the demonstrations that it gets wrong, and `wrong_cells` the cells. `changes` is how
-    many cells the demonstrations gave it to explain, and `work` how long the search had run. It `foretold` a
-    demonstration if it was found without that one, and fits it.
+    many cells the demonstrations gave it to explain, and `work` how long the search had run. It is
+    `holdout_correct` if it was found without one demonstration, and fits that one too.
     """
 
     grid: Grid
@@ -48,10 +54,10 @@ class Evidence:
     changes: int
     demonstrations: int
     work: float
-    foretold: bool
+    holdout_correct: bool
 
-    def features(self) -> Features:
-        return Features(
+    def features(self) -> EvidenceFeatures:
+        return EvidenceFeatures(
             base=1.0,
             log_cost=math.log(2 + self.finding.cost),
             cost=self.finding.cost / 50,
@@ -62,14 +68,14 @@ class Evidence:
             log_changes=math.log1p(self.changes),
             log_demonstrations=math.log(self.demonstrations),
             log_work=math.log1p(self.work / 100_000),
-            foretold=self.foretold,
+            holdout_correct=self.holdout_correct,
         )
 
-    def odds(self, trust: Features) -> float:
+    def odds(self, trust: EvidenceWeights) -> float:
         return math.exp(sum(weight * value for weight, value in zip(trust, self.features(), strict=True)))
 
 
-def vote(gathered: Sequence[Evidence], trust: Features) -> tuple[Candidate, ...]:
+def vote(gathered: Sequence[Evidence], trust: EvidenceWeights) -> tuple[Candidate, ...]:
     """Programs that agree are far from independent, so each further one adds less."""
     backers: defaultdict[bytes, list[tuple[float, Evidence]]] = defaultdict(list)
     weighed = [(evidence.odds(trust), evidence) for evidence in gathered]
@@ -91,12 +97,12 @@ def pooled(opinions: Sequence[tuple[Sequence[Candidate], Sequence[float]]]) -> t
     """Adds up the odds of separate votes, each candidate's times its weight."""
     totals: dict[bytes, tuple[float, Grid, str]] = {}
     for candidates, weights in opinions:
-        doubt = max(_LEAST_DOUBT, 1 - sum(candidate.confidence for candidate in candidates))
+        none_right = max(_LEAST_NONE_RIGHT, 1 - sum(candidate.confidence for candidate in candidates))
         for candidate, weight in zip(candidates, weights, strict=True):
             odds, grid, program = totals.get(
                 key := fingerprint(candidate.grid), (0.0, candidate.grid, candidate.program)
             )
-            totals[key] = (odds + weight * candidate.confidence / doubt, grid, program)
+            totals[key] = (odds + weight * candidate.confidence / none_right, grid, program)
     return best_two(list(totals.values()))
 
 

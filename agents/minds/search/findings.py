@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agents.minds.guidance.prior import Guide
-from agents.minds.search.delegation import Beginning
-from agents.minds.search.evidence import Evidence, Features, vote
+from agents.minds.search.delegation import PartialSolution
+from agents.minds.search.evidence import Evidence, EvidenceWeights, vote
 from agents.minds.search.expectations import Expectations
 from agents.minds.search.problem import Finding, Search
 from agents.minds.search.views import View
@@ -23,18 +23,18 @@ _CHECKING_WORK = 300
 
 
 @dataclass(frozen=True)
-class Pass:
+class ViewResult:
     """One search of one view, and what it found there."""
 
     view: View
     findings: list[Finding]
 
 
-class Inquiry:
-    def __init__(self, puzzle: Puzzle, trust: Features, meter: Meter, guide: Guide) -> None:
+class Findings:
+    def __init__(self, puzzle: Puzzle, trust: EvidenceWeights, meter: Meter, guide: Guide) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
-        self.passes: list[Pass] = []
-        self.beginning: Beginning | None = None
+        self.results: list[ViewResult] = []
+        self.partial_solution: PartialSolution | None = None
         self._least_badness = float("inf")
         self._puzzle = puzzle
         self._trust = trust
@@ -46,12 +46,12 @@ class Inquiry:
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
         self._fits = 0
 
-    def pursue(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
+    def run(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
         view.problem.batch.meter, view.problem.guide = allowance, replace(self._guide, tolerance=tolerance)
-        self.passes.append(Pass(view, []))
+        self.results.append(ViewResult(view, []))
         try:
             for finding in search(view.problem):
-                self.passes[-1].findings.append(finding)
+                self.results[-1].findings.append(finding)
                 self._check(view, finding)
                 if self._fits >= _ENOUGH_FITS and self.is_sure():
                     break
@@ -102,7 +102,7 @@ class Inquiry:
             badness = wrong / self._changes + reported.cost / 40
             self._note_near_miss(view, finding, badness, unlimited)
             if badness < self._least_badness and all(map(is_grid, grids)):
-                self.beginning, self._least_badness = Beginning(reported, grids), badness
+                self.partial_solution, self._least_badness = PartialSolution(reported, grids), badness
 
     def _note_near_miss(self, view: View, finding: Finding, badness: float, meter: Meter) -> None:
         grids = Batch(view.problem.inputs, meter).values(finding.program)

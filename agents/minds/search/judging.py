@@ -12,7 +12,7 @@ from dsl.task import Puzzle
 _LEAST_BACKING = 0.02
 
 
-def appeal(puzzle: Puzzle, own: Solution, judge: str, work: int) -> SubTask | None:
+def judging_subtask(puzzle: Puzzle, own: Solution, judge: str, work: int) -> SubTask | None:
     """None unless some test input has two candidates. The judge is shown their grids and nothing else."""
     rivals = tuple(
         tuple(Candidate(each.grid, 0.5, "") for each in lot) if len(lot) == 2 else () for lot in own.candidates

@@ -59,10 +59,10 @@ class Problem:
 
     @property
     def prior(self) -> Prior:
-        if not (intuition := self.guide.intuition):
+        if not (networks := self.guide.networks):
             return _HAND_SET
-        self._surprises = self._surprises or intuition.surprises(self.sketch)
-        return LearnedPrior(intuition, self._surprises, self.guide.tolerance, self.meter)
+        self._surprises = self._surprises or networks.surprises(self.sketch)
+        return LearnedPrior(networks, self._surprises, self.guide.tolerance, self.meter)
 
     @cached_property
     def keeps_size(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from agents.minds.search.evidence import Features
+from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.skills.book import SkillBook
 from agents.minds.skills.library import Library, SolvedTask
 from agents.packing import packed_puzzle
@@ -31,5 +31,5 @@ class Memory:
                 shift = self._shift + _RATE * error
                 self._shift = math.copysign(min(abs(shift), _MAX_SHIFT), shift)
 
-    def corrected(self, trust: Features) -> Features:
+    def corrected(self, trust: EvidenceWeights) -> EvidenceWeights:
         return trust._replace(base=trust.base + self._shift)

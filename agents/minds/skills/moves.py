@@ -28,12 +28,12 @@ def versions(
     all_uses = sum(len(skill.uses) for skill in skills)
     for skill in skills:
         columns = [_values(skill, place, choices.get(kind, ())) for place, kind in enumerate(skill.takes)]
-        chances = {
+        probs = {
             arguments: math.prod(column[value] for column, value in zip(columns, arguments, strict=True))
             for arguments in product(*columns)
         }
-        for arguments in heapq.nlargest(_MAX_VERSIONS, chances, chances.__getitem__):
-            bits = -math.log2(chances[arguments] * (len(skill.uses) - _CHANCE_USES) / all_uses)
+        for arguments in heapq.nlargest(_MAX_VERSIONS, probs, probs.__getitem__):
+            bits = -math.log2(probs[arguments] * (len(skill.uses) - _CHANCE_USES) / all_uses)
             yield _COST_PER_BIT * bits, skill.label(arguments), _parsed(skill.spelled_out(arguments))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.minds.rules.cell_rules import RuleLearner, Style
+from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
@@ -32,7 +32,7 @@ class Layer:
     errors: int
 
 
-class Workbench:
+class CandidatePool:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.layers: list[Layer] = []
@@ -79,7 +79,7 @@ class Workbench:
         """For a second pass to go on from."""
         return (Finding(layer.expression, layer.expression.cost) for layer in self.nearest(2))
 
-    def combine(self, styles: Sequence[Style], facts: Sequence[Fact] = ()) -> Iterator[Finding]:
+    def combine(self, beams: Sequence[BeamSettings], facts: Sequence[Fact] = ()) -> Iterator[Finding]:
         """Paints the layers over each other, and through each other's outlines."""
         if not self.layers:
             return
@@ -91,9 +91,9 @@ class Workbench:
             table.adopt(layer.expression, layer.cells)
         known = [fact(canvas, Kind.COLOUR, reference=True), *facts, *self._sources(layers, table)]
         learner = RuleLearner(table, known + [fact(layer.expression, Kind.OUTLINE) for layer in layers])
-        for style in styles:
+        for beam in beams:
             for default in (canvas, 0):
-                yield from learner.learn(default, style)
+                yield from learner.learn(default, beam)
 
     def _canvas(self) -> Expression:
         [(shapes, _)] = Counter(layer.shapes for layer in self.nearest(5)).most_common(1)

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.skills.moves import versions
-from agents.minds.synthesis.candidate_pool import Workbench
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.novelty import Novelty
 from agents.minds.synthesis.output_sizes import TOTALS, predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
@@ -67,9 +67,9 @@ class _Move:
         return self.fruitless <= _PATIENCE or self.fruitless.bit_count() == 1
 
 
-def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
+def enumerate_programs(pool: CandidatePool) -> Iterator[Finding]:
     """Runs until the work is spent. Every grid that it makes is examined on the bench."""
-    problem, order = bench.problem, count()
+    problem, order = pool.problem, count()
     batch, moves, seen_objects = problem.batch, _moves(problem), set()
     # An entry stands for the next move of one expression, so the queue grows only with the expressions.
     queue: list[tuple[float, int, float, Expression, list[_Move], int]] = []
@@ -80,10 +80,10 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
                 queue, (priority + choices[index].cost, next(order), priority, expression, choices, index)
             )
 
-    yield from bench.offer(INPUT)
+    yield from pool.offer(INPUT)
     extend(INPUT, 0.0, moves["Grid"])
     novelty = Novelty(problem) if problem.guide.curiosity else None
-    least_errors, partners = min((layer.errors for layer in bench.layers), default=batch.cells * 100), 0
+    least_errors, partners = min((layer.errors for layer in pool.layers), default=batch.cells * 100), 0
     while queue:
         priority, _, base, parent, choices, index = heapq.heappop(queue)
         extend(parent, base, choices, index + 1)
@@ -105,31 +105,31 @@ def enumerate_programs(bench: Workbench) -> Iterator[Finding]:
                 batch.remember(expression, values)
                 extend(expression, priority - _STEP_COST, moves["Objects"])
             continue
-        layers, findings = len(bench.layers), bench.examine(expression, values)
+        layers, findings = len(pool.layers), pool.examine(expression, values)
         if findings is None:
             continue
         move.fruitless = 0
         yield from findings
-        if len(bench.layers) > layers and bench.layers[-1].errors < 0.8 * least_errors:
-            least_errors, priority = bench.layers[-1].errors, priority * 0.6
+        if len(pool.layers) > layers and pool.layers[-1].errors < 0.8 * least_errors:
+            least_errors, priority = pool.layers[-1].errors, priority * 0.6
         if novelty:
             priority -= min(problem.guide.curiosity * novelty.bits(values), _MOST_REFUND * move.cost)
         extend(expression, priority, moves["Grid"])
         if parent is INPUT and partners < _PARTNERS:
             partners += 1
-            extend(expression, priority + _PAIR_COST, _pairings(bench, expression))
+            extend(expression, priority + _PAIR_COST, _pairings(pool, expression))
 
 
-def _pairings(bench: Workbench, expression: Expression) -> list[_Move]:
+def _pairings(pool: CandidatePool, expression: Expression) -> list[_Move]:
     """Moves that combine an expression with the simplest earlier ones."""
-    earlier = [layer.expression for layer in bench.layers[1:_PARTNERS] if layer.expression != expression]
+    earlier = [layer.expression for layer in pool.layers[1:_PARTNERS] if layer.expression != expression]
     moves = [
         _Move(all_operations()[name].cost + other.cost + _STEP_COST, all_operations()[name], arguments)
         for name in ("over", "within", "outside")
         for other in earlier
         for arguments in ((None, other), (other, None))
     ]
-    bench.problem.meter.spend(len(moves))
+    pool.problem.meter.spend(len(moves))
     return sorted(moves, key=lambda move: move.cost)
 
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from numpy.random import Generator
 
-from agents.minds.training.study import Found, Notes, Searched
+from agents.minds.training.study import ProgramRecord, StudyRecord, ViewRecord
 from agents.packing import unpacked_grid
 from dsl.generated.tasks import generated_task
 from dsl.grid import Grid, same
@@ -29,7 +29,7 @@ _MAX_PAIRS = 5
 
 
 @dataclass(frozen=True)
-class Drill:
+class Example:
     program: Expression
     pairs: tuple[tuple[Grid, Grid], ...]
 
@@ -38,19 +38,19 @@ class Drill:
 class Topic:
     """`programs` show which tokens its drills have."""
 
-    draw: Callable[[Generator], Drill]
+    draw: Callable[[Generator], Example]
     programs: Sequence[Expression]
 
 
-def studied_topic(notes: Sequence[Notes], solved: bool) -> Topic | None:
+def studied_topic(records: Sequence[StudyRecord], solved: bool) -> Topic | None:
     """The programs that solved their tasks; or those that did not, each as the task that it does solve."""
-    tasks = [drills for each in notes if (drills := list(_drills(each, solved)))]
+    tasks = [examples for each in records if (examples := list(_examples(each, solved)))]
 
-    def draw(rng: Generator) -> Drill:
-        drills = tasks[rng.integers(len(tasks))]
-        return drills[rng.integers(len(drills))]
+    def draw(rng: Generator) -> Example:
+        examples = tasks[rng.integers(len(tasks))]
+        return examples[rng.integers(len(examples))]
 
-    return Topic(draw, [drill.program for drills in tasks for drill in drills]) if tasks else None
+    return Topic(draw, [example.program for examples in tasks for example in examples]) if tasks else None
 
 
 def generated_topic(family: str, rng: Generator, samples: int) -> Topic:
@@ -58,36 +58,41 @@ def generated_topic(family: str, rng: Generator, samples: int) -> Topic:
     return Topic(draw, [draw(rng).program for _ in range(samples)])
 
 
-def varied(drill: Drill, rng: Generator, change_chance: float) -> Drill:
+def varied(example: Example, rng: Generator, change_chance: float) -> Example:
     """Some of its pairs; and perhaps another problem, with only the inputs or only the outputs changed.
 
     Turning or recolouring both would teach nothing, since a sketch is the same for those.
     """
-    count = rng.integers(min(2, len(drill.pairs)), min(_MAX_PAIRS, len(drill.pairs)) + 1)
-    drill = Drill(drill.program, tuple(drill.pairs[index] for index in rng.permutation(len(drill.pairs))[:count]))
+    count = rng.integers(min(2, len(example.pairs)), min(_MAX_PAIRS, len(example.pairs)) + 1)
+    example = Example(
+        example.program, tuple(example.pairs[index] for index in rng.permutation(len(example.pairs))[:count])
+    )
     if rng.random() >= change_chance:
-        return drill
+        return example
     change, undo = map(_parsed, CHANGES[rng.integers(len(CHANGES))])
     pairs: list[tuple[Grid | None, Grid | None]]
     if rng.random() < 0.5:
-        program, pairs = call(then, undo, drill.program), [(run_program(change, a), b) for a, b in drill.pairs]
+        program, pairs = call(then, undo, example.program), [(run_program(change, a), b) for a, b in example.pairs]
     else:
-        program, pairs = call(then, drill.program, change), [(a, run_program(change, b)) for a, b in drill.pairs]
+        program, pairs = (
+            call(then, example.program, change),
+            [(a, run_program(change, b)) for a, b in example.pairs],
+        )
     whole = tuple((a, b) for a, b in pairs if a is not None and b is not None)
-    return Drill(program, whole) if whole else drill
+    return Example(program, whole) if whole else example
 
 
 _parsed = cache(parse_program)
 
 
-def _generated(family: str, rng: Generator) -> Drill:
+def _generated(family: str, rng: Generator) -> Example:
     task = generated_task(rng, family)
-    return Drill(parse_program(task.program), task.puzzle.demonstrations)
+    return Example(parse_program(task.program), task.puzzle.demonstrations)
 
 
-def _drills(notes: Notes, solved: bool) -> Iterator[Drill]:
-    chosen: dict[str, tuple[Found, Searched]] = {}
-    for searched in notes.searched:
+def _examples(record: StudyRecord, solved: bool) -> Iterator[Example]:
+    chosen: dict[str, tuple[ProgramRecord, ViewRecord]] = {}
+    for searched in record.searched:
         for found in searched.found:
             if found.is_right == solved and (solved or found.cost <= _MAX_BY_PRODUCT_COST):
                 chosen.setdefault(found.program, (found, searched))
@@ -96,12 +101,12 @@ def _drills(notes: Notes, solved: bool) -> Iterator[Drill]:
         yield from _relabelled(parse_program(found.program), list(map(unpacked_grid, searched.inputs)))
 
 
-def _relabelled(program: Expression, inputs: Sequence[Grid]) -> Iterator[Drill]:
+def _relabelled(program: Expression, inputs: Sequence[Grid]) -> Iterator[Example]:
     """The task that the program solves; and, if it has a first step, the task that is left after that."""
     results = ((grid, run_program(program, grid)) for grid in inputs)
     pairs = tuple((before, after) for before, after in results if after is not None and not same(before, after))
     if pairs:
-        yield Drill(program, pairs)
+        yield Example(program, pairs)
     match program.arguments:
         case (Expression() as first, Expression() as rest) if program.operation.function is then:
             yield from _relabelled(

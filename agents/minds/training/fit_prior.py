@@ -14,35 +14,35 @@ from agents.solver import ShowProgress
 from agents.upbringing import ArcCurriculum
 from dsl.language.programs import parse_program
 
-_DRILLS_A_ROUND = 32
+_EXAMPLES_A_ROUND = 32
 _STEPS_A_ROUND = 6
 _BATCH = 64
 _RATE = 0.004
 _DECAY = 0.3
-_BLUR = 0.15
+_INPUT_NOISE = 0.15
 # Progress is measured against the weights of between one and two times this many rounds ago.
 _LAG = 8
 _MEMORY = 0.5
 _UNIFORM_SHARE = 0.2
 
 
-class Curiosity:
+class TopicSampler:
     """Chooses topics by their learning progress: how far the loss on fresh drills has lately fallen."""
 
     def __init__(self, shares: Sequence[float]) -> None:
         self._shares = np.divide(shares, sum(shares))
         self._progress = np.full(len(shares), np.nan)
 
-    def chances(self) -> Matrix:
+    def probs(self) -> Matrix:
         best = np.nan_to_num(self._progress).max()
         # A topic that it has not measured is taken to be as good as the best.
         wanted = self._shares * (np.nan_to_num(self._progress, nan=best).clip(0) + 1e-9)
         return np.asarray(_UNIFORM_SHARE * self._shares + (1 - _UNIFORM_SHARE) * wanted / wanted.sum())
 
-    def rehearsal(self, topics: NDArray[np.intp]) -> Matrix:
+    def replay_probs(self, topics: NDArray[np.intp]) -> Matrix:
         """Each drill's chance of being gone over. Topics keep their shares here, or the prior would skew."""
-        chances = self._shares[topics] / np.bincount(topics)[topics]
-        return np.asarray(chances / chances.sum())
+        probs = self._shares[topics] / np.bincount(topics)[topics]
+        return np.asarray(probs / probs.sum())
 
     def note(self, topic: int, loss_before: float, loss_now: float) -> None:
         known, seen = self._progress[topic], loss_before - loss_now
@@ -55,38 +55,38 @@ def token_list(topics: Mapping[str, Topic]) -> list[str]:
     return sorted(frozenset().union(*map(tokens_of, programs)))
 
 
-def practise(
+def fit_prior(
     topics: Mapping[str, Topic], tokens: Sequence[str], curriculum: ArcCurriculum, show_progress: ShowProgress
 ) -> Weights:
     rng, names, rounds = np.random.default_rng(curriculum.seed), list(topics), curriculum.rounds
     weights = neutral_weights((SKETCH_SIZE, curriculum.width, len(tokens)), curriculum.seed)
     adam = Adam(weights, _RATE, _DECAY)
-    curiosity = Curiosity([curriculum.topics.shares()[name] for name in names])
-    sketches = np.zeros((rounds * _DRILLS_A_ROUND, SKETCH_SIZE), np.float32)
+    sampler = TopicSampler([curriculum.topics.shares()[name] for name in names])
+    sketches = np.zeros((rounds * _EXAMPLES_A_ROUND, SKETCH_SIZE), np.float32)
     labels, places = np.zeros((len(sketches), len(tokens)), np.bool_), {token: n for n, token in enumerate(tokens)}
     topic_of, earlier = np.zeros(len(sketches), np.intp), list[Weights]()
     for done in range(rounds):
-        topic = int(rng.choice(len(names), p=curiosity.chances()))
-        fresh = slice(done * _DRILLS_A_ROUND, (done + 1) * _DRILLS_A_ROUND)
+        topic = int(rng.choice(len(names), p=sampler.probs()))
+        fresh = slice(done * _EXAMPLES_A_ROUND, (done + 1) * _EXAMPLES_A_ROUND)
         topic_of[fresh] = topic
         for row in range(fresh.start, fresh.stop):
-            drill = varied(topics[names[topic]].draw(rng), rng, curriculum.changed_problems)
-            sketches[row] = sketch(*zip(*drill.pairs, strict=True))
-            labels[row, [places[token] for token in tokens_of(drill.program) if token in places]] = True
+            example = varied(topics[names[topic]].draw(rng), rng, curriculum.changed_problems)
+            sketches[row] = sketch(*zip(*example.pairs, strict=True))
+            labels[row, [places[token] for token in tokens_of(example.program) if token in places]] = True
         if curriculum.curious and len(earlier) > 1:
             unseen = sketches[fresh], labels[fresh].astype(np.float32)
-            curiosity.note(topic, cross_entropy(earlier[0], *unseen), cross_entropy(weights, *unseen))
+            sampler.note(topic, cross_entropy(earlier[0], *unseen), cross_entropy(weights, *unseen))
         if curriculum.curious and done % _LAG == 0:
             earlier = [*earlier[-1:], {name: matrix.copy() for name, matrix in weights.items()}]
-        chances = curiosity.rehearsal(topic_of[: fresh.stop]) if curriculum.curious else None
+        probs = sampler.replay_probs(topic_of[: fresh.stop]) if curriculum.curious else None
         for _ in range(_STEPS_A_ROUND):
-            rows = rng.choice(fresh.stop, _BATCH, p=chances)
+            rows = rng.choice(fresh.stop, _BATCH, p=probs)
             targets = labels[rng.permutation(rows) if curriculum.shuffled else rows].astype(np.float32)
-            adam.step(gradients(weights, blurred(sketches[rows], rng), targets), pace=1 - done / rounds)
+            adam.step(gradients(weights, with_noise(sketches[rows], rng), targets), lr_scale=1 - done / rounds)
         show_progress("practising", done + 1, rounds)
     return weights
 
 
-def blurred(sketches: Matrix, rng: Generator) -> Matrix:
+def with_noise(sketches: Matrix, rng: Generator) -> Matrix:
     """There are few real tasks, and a sharp sketch would let a network learn them by heart."""
-    return sketches + _BLUR * rng.standard_normal(sketches.shape, np.float32)
+    return sketches + _INPUT_NOISE * rng.standard_normal(sketches.shape, np.float32)

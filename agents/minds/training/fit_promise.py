@@ -7,8 +7,8 @@ import numpy as np
 from agents.learning.mlp import Adam, Matrix, Weights, gradients, neutral_weights
 from agents.minds.guidance.networks import KINDS, with_kind
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
-from agents.minds.training.fit_prior import blurred
-from agents.minds.training.study import Notes
+from agents.minds.training.fit_prior import with_noise
+from agents.minds.training.study import StudyRecord
 from agents.packing import unpacked_grid
 from agents.upbringing import ArcCurriculum
 
@@ -19,10 +19,10 @@ _RATE = 0.004
 _DECAY = 0.5
 
 
-def fit_promise(notes: Sequence[Notes], curriculum: ArcCurriculum) -> Weights:
+def fit_promise(records: Sequence[StudyRecord], curriculum: ArcCurriculum) -> Weights:
     rng = np.random.default_rng(curriculum.seed)
     weights = neutral_weights((SKETCH_SIZE + len(KINDS), _WIDTH, 1), curriculum.seed)
-    outcomes = [outcome for each in notes for outcome in _outcomes(each)]
+    outcomes = [outcome for each in records for outcome in _outcomes(each)]
     if not outcomes or not curriculum.rounds:
         return weights
     rows, labels = np.array([row for row, _ in outcomes]), np.array([[right] for _, right in outcomes], np.float32)
@@ -30,14 +30,14 @@ def fit_promise(notes: Sequence[Notes], curriculum: ArcCurriculum) -> Weights:
     for step in range(_STEPS):
         chosen = rng.integers(len(rows), size=_BATCH)
         targets = labels[rng.permutation(chosen) if curriculum.shuffled else chosen]
-        adam.step(gradients(weights, blurred(rows[chosen], rng), targets), pace=1 - step / _STEPS)
+        adam.step(gradients(weights, with_noise(rows[chosen], rng), targets), lr_scale=1 - step / _STEPS)
     return weights
 
 
-def _outcomes(notes: Notes) -> Iterator[tuple[Matrix, bool]]:
+def _outcomes(record: StudyRecord) -> Iterator[tuple[Matrix, bool]]:
     """A view counts only if no earlier one had given the answer, since only then does it matter."""
-    rights = [any(found.is_right for found in searched.found) for searched in notes.searched]
-    for place, (searched, is_right) in enumerate(zip(notes.searched, rights, strict=True)):
+    rights = [any(found.is_right for found in searched.found) for searched in record.searched]
+    for place, (searched, is_right) in enumerate(zip(record.searched, rights, strict=True)):
         drawn = sketch(*([*map(unpacked_grid, grids)] for grids in (searched.inputs, searched.outputs)))
         if not place:
             yield with_kind(drawn, "puzzle"), any(rights)

@@ -6,26 +6,28 @@ from itertools import product
 import numpy as np
 
 from agents.learning.mlp import Adam, Matrix
-from agents.minds.search.evidence import Features
-from agents.minds.training.study import Notes
+from agents.minds.search.evidence import EvidenceWeights
+from agents.minds.training.study import StudyRecord
 
 # The evidence is taken as it stood at each of these shares of the study's work, so that it suits small budgets too.
-_MOMENTS = (0.2, 1.0)
+_WORK_SHARES = (0.2, 1.0)
 _STEPS = 1200
 _RATE = 0.05
 # Towards zero, and hardly at all for the base.
-_PULL = np.array([0.01, *[0.3] * (len(Features._fields) - 1)])
+_WEIGHT_DECAY = np.array([0.01, *[0.3] * (len(EvidenceWeights._fields) - 1)])
 
 
-def fit_trust(notes: Sequence[Notes], work: int) -> Matrix:
+def fit_trust(records: Sequence[StudyRecord], work: int) -> Matrix:
     """The weights under which `vote` gives the answers, or no candidate where all are wrong, most chance."""
     rows, backed, grids = [], [], dict[tuple[int, int, bool], int]()
-    for lot, (backings, moment) in enumerate(product([lot for each in notes for lot in each.lots], _MOMENTS)):
-        for backing in backings:
-            if backing.work <= moment * work:
-                rows.append(backing.features)
-                backed.append(grids.setdefault((lot, backing.grid, backing.is_right), len(grids)))
-    weights = np.zeros(len(_PULL), np.float32)
+    for lot, (evidence_records, share) in enumerate(
+        product([lot for each in records for lot in each.lots], _WORK_SHARES)
+    ):
+        for evidence in evidence_records:
+            if evidence.work <= share * work:
+                rows.append(evidence.features)
+                backed.append(grids.setdefault((lot, evidence.grid, evidence.is_right), len(grids)))
+    weights = np.zeros(len(_WEIGHT_DECAY), np.float32)
     if not rows:
         return weights
     features, (lot_of, _, is_right) = np.array(rows), np.array(list(grids)).T
@@ -37,6 +39,6 @@ def fit_trust(notes: Sequence[Notes], work: int) -> Matrix:
         counted = odds[order] / 2.0 ** (np.arange(len(order)) - np.searchsorted(grid_of, grid_of))
         totals = np.bincount(grid_of, counted)
         wholes = 1 + np.bincount(lot_of, totals)
-        pulls = counted / wholes[lot_of[grid_of]] - is_right[grid_of] * counted / totals[grid_of]
-        adam.step({"trust": pulls @ features[order] + _PULL * weights}, pace=1 - step / _STEPS)
+        grads = counted / wholes[lot_of[grid_of]] - is_right[grid_of] * counted / totals[grid_of]
+        adam.step({"trust": grads @ features[order] + _WEIGHT_DECAY * weights}, lr_scale=1 - step / _STEPS)
     return weights

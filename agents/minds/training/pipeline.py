@@ -8,10 +8,10 @@ from agents.learning.cache import cache_folder, code_digest
 from agents.learning.mlp import Weights
 from agents.minds.base.mind import hand_set_mind
 from agents.minds.training.examples import Topic, generated_topic, studied_topic
-from agents.minds.training.fit_prior import practise, token_list
+from agents.minds.training.fit_prior import fit_prior, token_list
 from agents.minds.training.fit_promise import fit_promise
 from agents.minds.training.fit_trust import fit_trust
-from agents.minds.training.study import Notes, study
+from agents.minds.training.study import StudyRecord, study
 from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
 from agents.upbringing import ArcCurriculum
@@ -22,32 +22,34 @@ from dsl.named_sets import learnable_tasks
 _SAMPLES = 40
 
 
-def school(mind: str, curriculum: ArcCurriculum, jobs: int, show_progress: ShowProgress) -> Weights:
+def train_mind(mind: str, curriculum: ArcCurriculum, jobs: int, show_progress: ShowProgress) -> Weights:
     """The study takes nearly all the time. It is kept task by task, for any curriculum that asks for it."""
     hand_set_mind(mind)
     warm_up(show_progress)
     folder = cache_folder(f"study/{mind}-{curriculum.study_work}-{code_digest()}")
     tasks = learnable_tasks()[: curriculum.study_tasks]
-    return learn(study(mind, tasks, curriculum.study_work, folder, jobs, show_progress), curriculum, show_progress)
+    return fit_networks(
+        study(mind, tasks, curriculum.study_work, folder, jobs, show_progress), curriculum, show_progress
+    )
 
 
-def learn(notes: Sequence[Notes], curriculum: ArcCurriculum, show_progress: ShowProgress) -> Weights:
-    topics = {name: topic for name in curriculum.topics.shares() if (topic := _topic(name, notes))}
+def fit_networks(records: Sequence[StudyRecord], curriculum: ArcCurriculum, show_progress: ShowProgress) -> Weights:
+    topics = {name: topic for name in curriculum.topics.shares() if (topic := _topic(name, records))}
     if not topics:
         raise InputError("the study found nothing to practise on: give it more tasks or work, or add a topic")
     tokens = token_list(topics)
     networks = {
-        "prior": practise(topics, tokens, curriculum, show_progress),
-        "promise": fit_promise(notes, curriculum),
+        "prior": fit_prior(topics, tokens, curriculum, show_progress),
+        "promise": fit_promise(records, curriculum),
     }
     return {
         "tokens": np.frombuffer(" ".join(tokens).encode(), np.uint8),
-        "trust": fit_trust(notes, curriculum.study_work),
+        "trust": fit_trust(records, curriculum.study_work),
         **{f"{network}.{name}": matrix for network, own in networks.items() for name, matrix in own.items()},
     }
 
 
-def _topic(name: str, notes: Sequence[Notes]) -> Topic | None:
+def _topic(name: str, records: Sequence[StudyRecord]) -> Topic | None:
     if name in FAMILIES:
         return generated_topic(name, np.random.default_rng(0), _SAMPLES)
-    return studied_topic(notes, solved=name == "solved")
+    return studied_topic(records, solved=name == "solved")
