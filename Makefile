@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
+SHIPPED := from agents.registry import built_in_upbringings as every; print(*(n for n, u in every().items() if u.weights))
+
 .PHONY: run test lint weights contract release-check offline-check python-check
 
 run: .venv/has-run
@@ -19,7 +21,7 @@ lint: .venv/has-lint
 # Raises the weights that ship with the package. If it is interrupted, it goes on from the cache.
 weights: .venv/has-test
 	rm -rf build/weights && mkdir -p build/weights
-	for mind in cells composer objects patterns core; do \
+	for mind in $$($(BIN)/python -c '$(SHIPPED)'); do \
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
 	$(BIN)/python -m tests.agents.test_shipped_weights

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import field
 
-from agents.upbringing import Upbringing, load_upbringing
+from agents.upbringing import PlainUpbringing
 from dsl.inputs import InputError, brief, checked, inside, read_json
 from protocols.invite import Invite
 from protocols.messages import Payout
@@ -67,9 +67,10 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"solver {self.solver}: name a file and a function or class, as in my_solver.py:solve")
         return file, function
 
-    def load_upbringing(self, folder: Path) -> Upbringing | None:
-        """Its own, or that of the mind whose candidates it is given."""
-        return load_upbringing(name, folder) if (name := self.upbringing or self.mind) else None
+    @property
+    def upbringing_name(self) -> str:
+        """Its own, or that of the mind whose candidates it is given. Empty if it has neither."""
+        return self.upbringing or self.mind
 
     def check(self, folder: Path) -> None:
         """Raises `InputError` for what can be seen to be wrong without running anything in `folder`."""
@@ -115,7 +116,7 @@ class Launch(Record, frozen=True):
     spec: AgentSpec
     folder: str
     run_dir: str
-    upbringing: Upbringing | None
+    upbringing: PlainUpbringing | None
     member: bool = False
     budget_bps: int = 10_000
     restarted: bool = False

@@ -5,8 +5,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from agents.upbringing import ARC_MINDS
-from tests.support import PATIENCE_SECONDS, SOCIETY, raised, wait_until
+from tests.support import ARC_MINDS, PATIENCE_SECONDS, SOCIETY, raised, wait_until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from agents.raising import solver_for
-from agents.upbringing import load_upbringing
+from agents.registry import load_upbringing, solver_for
+from agents.registry.table import mind_kinds
 from dsl.task import Puzzle, Task
 from dsl.task_files import task_json
 
@@ -19,6 +19,7 @@ EXAMPLES = ROOT / "examples"
 STORED = ROOT / "tests" / "stored"
 SOCIETY = [sys.executable, "-m", "society"]
 PATIENCE_SECONDS = 300
+ARC_MINDS = tuple(name for name, kind in mind_kinds().items() if kind.searches)
 
 
 def grid(text):

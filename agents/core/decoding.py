@@ -9,8 +9,8 @@ import numpy as np
 from agents.core.adapted_model import AdaptedModel, logarithms
 from agents.core.augmented import AugmentedExample
 from agents.core.inputs import draft_of
+from agents.core.upbringing import Methods
 from agents.learning.mlp import Matrix
-from agents.upbringing import Methods
 from dsl.language.values import CLEAR, Numbers
 
 _REFINEMENTS = 6

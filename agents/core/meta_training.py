@@ -19,12 +19,12 @@ from agents.core.adapted_model import AdaptedModel
 from agents.core.augmented import lay_out
 from agents.core.canvases import find_canvases
 from agents.core.meta_weights import MetaWeights
+from agents.core.upbringing import CoreCurriculum
 from agents.learning.mlp import Matrix, Weights
 from agents.learning.workers import workers
 from agents.minds.training.examples import CHANGES
 from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
-from agents.upbringing import CoreCurriculum
 from dsl.generated.tasks import generated_task
 from dsl.language.evaluation import Meter
 from dsl.language.programs import parse_program, run_program

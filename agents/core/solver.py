@@ -7,11 +7,11 @@ from dataclasses import replace
 from agents.core.canvases import shortened
 from agents.core.meta_weights import MetaWeights
 from agents.core.test_time_training import Scheduler
+from agents.core.upbringing import Methods
 from agents.core.voting import Vote
 from agents.learning.mlp import count_parameters
 from agents.minds.search.evidence import LEAST_CONFIDENCE
 from agents.solver import Candidate, Job, Solution, Solver
-from agents.upbringing import Methods
 from dsl.grid import Grid
 from dsl.language.evaluation import Meter
 from dsl.task import Puzzle

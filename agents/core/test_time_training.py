@@ -10,7 +10,7 @@ from agents.core.adapted_model import AdaptedModel
 from agents.core.augmented import Dataset, lay_out
 from agents.core.canvases import Canvas, find_canvases
 from agents.core.meta_weights import MetaWeights
-from agents.upbringing import Methods
+from agents.core.upbringing import Methods
 from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.language.values import TURNS
 from dsl.task import Puzzle

@@ -8,10 +8,10 @@ import numpy as np
 
 from agents.core.decoding import decode
 from agents.core.test_time_training import Fit
+from agents.core.upbringing import Methods
 from agents.minds.search.evidence import best_two
 from agents.minds.search.expectations import Expectations
 from agents.solver import Candidate, Solution
-from agents.upbringing import Methods
 from dsl.grid import Grid, fingerprint
 from dsl.task import Puzzle
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from agents.learning.mlp import Weights, count_parameters, is_network, logits
 from agents.paper.features import FEATURES, features
+from agents.paper.upbringing import Paper
 from agents.solver import Candidate, Job, Solution, Solver
-from agents.upbringing import Paper
 from dsl.grid import Grid, fingerprint, same
 from dsl.inputs import InputError
 from dsl.paper.operations import OPERATIONS, Program, program_text, run_program

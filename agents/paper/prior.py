@@ -5,8 +5,8 @@ from numpy.random import Generator
 
 from agents.learning.mlp import Adam, Matrix, Weights, gradients, initial_weights
 from agents.paper.features import FEATURES, features
+from agents.paper.upbringing import PaperCurriculum
 from agents.solver import ShowProgress
-from agents.upbringing import PaperCurriculum
 from dsl.paper.operations import OPERATIONS, catalogue
 from dsl.paper.synthetic import draw_pair
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from agents.paper.learner import first_fit
+from agents.paper.upbringing import Catalogue, Mapfit
 from agents.solver import Candidate, Job, Solution, Solver
-from agents.upbringing import Catalogue, Mapfit
 from dsl.grid import COLOURS, same
 from dsl.paper.operations import catalogue, program_text, run_program
 

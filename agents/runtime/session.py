@@ -76,7 +76,7 @@ class Session:
         def cpu_seconds() -> float:
             return max(0.0, self._cpu_seconds() - startup)
 
-        price_bps = launch.upbringing.price_bps if launch.upbringing else DEFAULT_PRICE_BPS
+        price_bps = launch.upbringing["price_bps"] if launch.upbringing else DEFAULT_PRICE_BPS
         bidder = Bidder(self.launch.spec.name, welcome.market, RULES[welcome.rules], price_bps)
         signer = NearSigner(bus, chain_key, self.launch.spec.name, welcome.market) if chain_key else None
         with closing(StateStore(state_dir)) as store:

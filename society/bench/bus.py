@@ -10,8 +10,8 @@ import msgpack
 import numpy as np
 import psutil
 
+from agents.paper.upbringing import Mapfit
 from agents.solver import ShowProgress
-from agents.upbringing import Mapfit
 from broker.journal.replay import Replay
 from broker.reports.records import RoundRecord
 from dsl.task import Puzzle, Task, TaskSet

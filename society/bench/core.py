@@ -13,13 +13,13 @@ from agents.core.canvases import shortened
 from agents.core.meta_training import core_tasks
 from agents.core.meta_weights import MetaWeights
 from agents.core.test_time_training import Scheduler
+from agents.core.upbringing import Core, Methods
 from agents.core.voting import Vote
 from agents.learning.mlp import count_parameters
 from agents.learning.workers import workers
 from agents.minds.warm_up import warm_up
-from agents.raising import raised_weights
+from agents.registry import parse_upbringing, raised_weights
 from agents.solver import ShowProgress, Solution
-from agents.upbringing import Core, Methods, parse_upbringing
 from dsl.grid import same
 from dsl.language.evaluation import Meter
 from dsl.task import Task

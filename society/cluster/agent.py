@@ -12,11 +12,11 @@ from threading import Event
 from distributed import Client, Future, KilledWorker
 
 from agents.learning.weights import weights_file
-from agents.raising import weights_of
+from agents.registry import parse_upbringing, weights_of
+from agents.registry.launch import first_skills
 from agents.runtime import reports
 from agents.runtime.main import main
 from agents.solver import Job, Solution, Solver
-from agents.solvers import first_skills
 from agents.spec import Launch
 from agents.upbringing import Learner
 from dsl.inputs import InputError
@@ -31,8 +31,8 @@ _LOOK_SECONDS = 1
 @cache
 def _equipped(launch: Launch, report: reports.Reporter) -> tuple[Client, "Future[Kit]", Traits]:
     """Once for all of the agent's jobs. Every worker that is there loads the mind before the first round."""
-    upbringing, client = launch.upbringing, connected(launch.cluster)
-    assert upbringing
+    assert launch.upbringing
+    upbringing, client = parse_upbringing(launch.upbringing), connected(launch.cluster)
     weights = weights_of(upbringing, lambda *step: report(reports.Progress(*step)))
     file = weights_file(weights, upbringing) if weights and isinstance(upbringing, Learner) else b""
     kit = client.submit(Kit, code_digest(), upbringing, file, first_skills(launch), pure=False)

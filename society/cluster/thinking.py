@@ -12,7 +12,7 @@ from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from agents.minds.skills.library import Library
-from agents.raising import solver_for
+from agents.registry import solver_for
 from agents.solver import Job, Solution, Solver, quietly
 from agents.upbringing import Learner, Upbringing
 from society.cluster.connecting import require_code

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from agents.registry import load_upbringing
 from agents.runtime import reports
 from agents.spec import AgentSpec, Launch, read_invite
 from dsl.inputs import InputError
@@ -49,9 +50,8 @@ def attach(
     if society:
         load_roster(society, nesting=1)
     run_dir, invite_file = ("", str(place.absolute())) if invite else (str(place.absolute()), "")
-    launch = Launch(
-        spec, str(Path.cwd()), run_dir, spec.load_upbringing(Path.cwd()), invite=invite_file, stays=stay
-    )
+    upbringing_given = load_upbringing(name, Path.cwd()).plain() if (name := spec.upbringing_name) else None
+    launch = Launch(spec, str(Path.cwd()), run_dir, upbringing_given, invite=invite_file, stays=stay)
     raise Exit(_supervise(launch, f"at {invite.address}" if invite else f"in {place}"))
 
 

@@ -2,11 +2,10 @@ from typing import Annotated
 
 from typer import Option
 
-from agents.upbringing import BUILT_IN
 from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
 from society.dashboard.process import address_of, listen
 from society.processes.signals import until_interrupt
-from society.runs.roster import SOCIETIES, load_roster
+from society.runs.roster import built_in_names, load_roster
 from society.terminal.text import tell
 
 
@@ -27,7 +26,7 @@ def dashboard(
     site = Site(run_dir, unseal, beside, protocol or ())
     # A roster file may start any program, so a journal is never trusted to name one.
     its_own = site.run.overview["society"]
-    roster = load_roster(society or (its_own if its_own in (*SOCIETIES, *BUILT_IN) else "arc"))
+    roster = load_roster(society or (its_own if its_own in built_in_names() else "arc"))
     with listen(port) as listener, serving(listener, site, roster), until_interrupt():
         print(address_of(listener), flush=True)
         tell("Open that address in a browser. Ctrl-C stops the dashboard")

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from agents.learning.mlp import count_parameters
 from agents.learning.weights import weights_file
-from agents.raising import raised_weights
-from agents.upbringing import Learner, load_upbringing, with_seed
+from agents.registry import load_upbringing, raised_weights
+from agents.upbringing import Learner, with_seed
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
 from society.commands.options import Jobs, Json

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from agents.learning.mlp import Weights
-from agents.raising import weights_of
+from agents.registry import weights_of
 from agents.solver import ShowProgress
 from protocols.version import PACKAGES, ROOT
 from society.experiments.protocol import Protocol

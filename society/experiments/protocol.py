@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from agents.minds.skills.library import Library
+from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
 from agents.spec import AgentSpec
-from agents.upbringing import BUILT_IN, Upbringing, load_upbringing, parse_upbringing
+from agents.upbringing import Upbringing
 from broker.reports.counterfactual import rules_named
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
@@ -15,7 +16,7 @@ from dsl.task import TaskSet
 from society.experiments.document import Arm, Document, Draw
 from society.runs.budgets import budget_seconds
 from society.runs.options import RunOptions, measuring
-from society.runs.roster import SOCIETIES, Roster, load_roster
+from society.runs.roster import Roster, built_in_names, load_roster
 
 
 @dataclass(frozen=True)
@@ -85,12 +86,12 @@ def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Ro
     if repeats(arm.agents):
         raise InputError("agents: each is named once")
     for agent in arm.agents:
-        _check_known("upbringing", agent, {*own, *BUILT_IN})
+        _check_known("upbringing", agent, {*own, *built_in_upbringings()})
         AgentSpec(agent, upbringing=agent).check(folder)
     if arm.agents:
         roster = Roster.of(name, {agent: own.get(agent) or load_upbringing(agent) for agent in arm.agents})
     else:
-        roster = load_roster(arm.society if arm.society in (*SOCIETIES, *BUILT_IN) else folder / arm.society)
+        roster = load_roster(arm.society if arm.society in built_in_names() else folder / arm.society)
     return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 

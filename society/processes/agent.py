@@ -2,8 +2,8 @@
 
 import os
 
+from agents.registry.launch import own_solver
 from agents.runtime.main import main
-from agents.solvers import own_solver
 
 if __name__ == "__main__":
     # A mind may still be at work in its thread, and nobody wants the result.

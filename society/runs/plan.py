@@ -8,7 +8,6 @@ from msgspec import structs
 
 from agents.minds.skills.library import Library
 from agents.spec import AgentSpec, Launch
-from agents.upbringing import thinks_alone
 from broker.events import Listing, RunStarted, Settings
 from broker.reports.counterfactual import rules_named
 from chain.market import DEFAULT_MAX_SEATS
@@ -62,10 +61,9 @@ class Plan:
     def launch_of(self, agent: AgentSpec, run_dir: Path) -> Launch:
         """An agent that thinks on a cluster can have every task in flight there at once."""
         roster, upbringing = self.roster, self.roster.upbringings.get(agent.name)
-        launch = Launch(
-            agent, str(roster.folder), str(run_dir.absolute()), upbringing, True, roster.budget_bps(agent)
-        )
-        if self.cluster and agent.upbringing and upbringing and thinks_alone(upbringing):
+        plain = upbringing.plain() if upbringing else None
+        launch = Launch(agent, str(roster.folder), str(run_dir.absolute()), plain, True, roster.budget_bps(agent))
+        if self.cluster and agent.upbringing and upbringing and upbringing.is_stateless:
             return structs.replace(
                 launch, spec=structs.replace(agent, jobs=self.settings.window), cluster=self.cluster
             )

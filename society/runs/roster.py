@@ -7,16 +7,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
 from agents.spec import AgentSpec
-from agents.upbringing import (
-    ARC_MINDS,
-    BUILT_IN,
-    PAPER_LEARNERS,
-    Upbringing,
-    load_upbringing,
-    parse_upbringing,
-    with_seed,
-)
+from agents.upbringing import Upbringing, with_seed
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from protocols.values import UNIT_BPS
@@ -30,9 +23,7 @@ MAX_NESTING = 3
 Changes = Mapping[str, Mapping[str, Any]]
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
 
-SOCIETIES = {"arc": (*ARC_MINDS, "core"), "hand-set": ARC_MINDS, "paper": PAPER_LEARNERS}
-_LEAST_BUDGETS = {"arc": {"core": 3.0}}
-_HAND_SET_SHARES = {"cells": 7, "composer": 1, "objects": 10, "patterns": 2}
+SOCIETIES = ("arc", "hand-set", "paper")
 
 
 @dataclass(frozen=True)
@@ -105,26 +96,45 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     window: Window = DEFAULT_WINDOW
 
 
+def built_in_names() -> tuple[str, ...]:
+    """Of the societies, and of the upbringings, each of which is a society of one."""
+    return (*SOCIETIES, *built_in_upbringings())
+
+
 def load_roster(
     society: str | Path, folder: Path = Path(), nesting: int = 0, changes: Changes | None = None
 ) -> Roster:
     """A file's path starts from `folder`."""
-    if changes and isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
-        raise InputError(f"{society} is built in, and only the agents of a roster file can be changed")
-    if society == "hand-set":
-        tables = {mind: {"mind": mind, "share": share} for mind, share in _HAND_SET_SHARES.items()}
-        return Roster.of("hand-set", {mind: parse_upbringing(table) for mind, table in tables.items()})
-    if isinstance(society, str) and (society in SOCIETIES or society in BUILT_IN):
-        upbringings = {name: load_upbringing(name) for name in SOCIETIES.get(society, (society,))}
-        # The paper settles each task before it posts the next.
-        roster = Roster.of(society, upbringings, window=1 if society == "paper" else DEFAULT_WINDOW)
-        return replace(roster, least_budgets=_LEAST_BUDGETS.get(society, {}))
+    if isinstance(society, str) and society in built_in_names():
+        if changes:
+            raise InputError(f"{society} is built in, and only the agents of a roster file can be changed")
+        return _built_in_roster(society)
     path = folder / society
     if not path.is_file():
-        names = ", ".join((*SOCIETIES, *BUILT_IN))
+        names = ", ".join(built_in_names())
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
         return _read_roster(path, nesting, changes or {})
+
+
+def _built_in_roster(name: str) -> Roster:
+    """Each mind says in its registration which societies it is in."""
+    built_in = built_in_upbringings().values()
+    if name == "hand-set":
+        tables = {
+            each.name: {"mind": load_upbringing(each.name).mind, "share": each.hand_set_share}
+            for each in built_in
+            if each.hand_set_share
+        }
+        return Roster.of(name, {agent: parse_upbringing(table) for agent, table in tables.items()})
+    if name not in SOCIETIES:
+        return Roster.of(name, {name: load_upbringing(name)})
+    members = [each for each in built_in if each.society == name]
+    # The paper settles each task before it posts the next.
+    window = 1 if name == "paper" else DEFAULT_WINDOW
+    roster = Roster.of(name, {each.name: load_upbringing(each.name) for each in members}, window)
+    least_budgets = {each.name: each.least_budget_seconds for each in members if each.least_budget_seconds}
+    return replace(roster, least_budgets=least_budgets)
 
 
 def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
@@ -151,8 +161,8 @@ def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
             if table.count:
                 copies[table.name] = own_names
                 names += own_names
-            if upbringing := table.load_upbringing(folder):
-                upbringings |= dict.fromkeys(own_names, upbringing)
+            if table.upbringing_name:
+                upbringings |= dict.fromkeys(own_names, load_upbringing(table.upbringing_name, folder))
             if table.society:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")

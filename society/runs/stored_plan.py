@@ -6,10 +6,11 @@ from typing import Literal
 from msgspec import field, structs
 
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
+from agents.registry import parse_upbringing
 from agents.spec import AgentSpec
-from agents.upbringing import Upbringing
+from agents.upbringing import PlainUpbringing
 from broker.events import Settings
-from dsl.inputs import InputError
+from dsl.inputs import InputError, inside
 from dsl.task import Task, TaskSet
 from protocols.codec import MalformedError, from_json, to_json
 from protocols.grids import PackedGrid, PackedPuzzle
@@ -44,7 +45,7 @@ class _StoredPlan(Record, frozen=True):
     settings: Settings
     tasks: tuple[_Task, ...]
     agents: tuple[AgentSpec, ...]
-    upbringings: dict[str, Upbringing]
+    upbringings: dict[str, PlainUpbringing]
     shares: dict[str, int]
     folder: str
     library_file: str
@@ -66,7 +67,7 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         plan.settings,
         tuple(map(_packed, plan.tasks.tasks)),
         roster.agents,
-        roster.upbringings,
+        {name: each.plain() for name, each in roster.upbringings.items()},
         roster.society_shares,
         str(roster.folder),
         _absolute(plan.library_file),
@@ -90,12 +91,12 @@ def stored_plan(path: Path) -> Plan:
     if (settings := stored.settings).outer:
         raise InputError(f"{path}: this society was one agent of another run; resume that")
     stored = _followed(stored, path.resolve())
+    with inside(folder.plan):
+        upbringings = {name: parse_upbringing(each) for name, each in stored.upbringings.items()}
     return Plan(
         settings,
         TaskSet(settings.source, tuple(map(_unpacked, stored.tasks))),
-        Roster(
-            settings.society, stored.agents, stored.upbringings, Path(stored.folder), settings.window, stored.shares
-        ),
+        Roster(settings.society, stored.agents, upbringings, Path(stored.folder), settings.window, stored.shares),
         path,
         library_file=Path(stored.library_file) if stored.library_file else None,
         near=Near(**structs.asdict(stored.near)) if stored.near else None,
@@ -121,7 +122,7 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
         )
 
     upbringings = {
-        name: structs.replace(each, weights=moved(weights)) if (weights := getattr(each, "weights", "")) else each
+        name: each | {"weights": moved(weights)} if isinstance(weights := each.get("weights"), str) else each
         for name, each in stored.upbringings.items()
     }
     return structs.replace(

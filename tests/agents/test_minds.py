@@ -7,13 +7,12 @@ from agents.minds.rules.conjunctions import best_rule
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind, Predicates, pack
 from agents.solver import Job
-from agents.upbringing import ARC_MINDS
 from dsl.grid import same
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import INPUT
 from dsl.language.programs import parse_program, run_program
 from dsl.task import Puzzle
-from tests.support import grid, raised
+from tests.support import ARC_MINDS, grid, raised
 
 pytestmark = pytest.mark.usefixtures("kernels")
 

@@ -6,10 +6,10 @@ from agents.learning.mlp import gradients, initial_weights, logits
 from agents.paper.features import features
 from agents.paper.learner import PaperLearner
 from agents.paper.prior import INITIAL_SEED, WIDTHS, draw_traces
-from agents.raising import solver_for
+from agents.paper.upbringing import Catalogue, Mapfit, Paper, PaperCurriculum
+from agents.registry import solver_for
 from agents.runtime.bidding import Bidder
 from agents.solver import Job
-from agents.upbringing import Catalogue, Mapfit, Paper, PaperCurriculum
 from chain.rules import RULES
 from dsl.grid import same
 from dsl.paper.synthetic import synthetic_tasks

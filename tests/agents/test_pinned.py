@@ -16,7 +16,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from agents.minds.ensemble import EnsembleSolver
-from agents.raising import solver_for
+from agents.registry import solver_for
 from agents.solver import Job
 from dsl.grid import same
 from dsl.named_sets import learnable_tasks

@@ -18,13 +18,13 @@ from threadpoolctl import threadpool_limits
 from agents.core.augmented import lay_out
 from agents.core.canvases import find_canvases
 from agents.core.meta_weights import MetaWeights
+from agents.core.upbringing import Core
 from agents.learning.weights import read_weights
 from agents.minds.guidance.networks import KINDS
 from agents.minds.guidance.sketch import sketch
 from agents.minds.search.evidence import EvidenceWeights
-from agents.raising import raised_weights
+from agents.registry import built_in_upbringings, load_upbringing, raised_weights
 from agents.solver import quietly
-from agents.upbringing import BUILT_IN_FOLDER, Core, load_upbringing
 from dsl.language.evaluation import Meter
 from dsl.named_sets import learnable_tasks
 from dsl.ops import all_operations
@@ -32,7 +32,7 @@ from dsl.ops import all_operations
 pytestmark = pytest.mark.usefixtures("kernels")
 
 RECORD = Path(__file__).with_name("shipped_weights.json")
-FILES = {path.stem: path for path in sorted(BUILT_IN_FOLDER.glob("*.safetensors"))}
+FILES = {name: each.weights for name, each in sorted(built_in_upbringings().items()) if each.weights}
 STALE = "are stale: run make weights"
 # Another kind of CPU rounds differently, and training lets that grow.
 INPUT_TOLERANCE, RAISING_TOLERANCE = 1e-4, 0.02

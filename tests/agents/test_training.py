@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from msgspec import convert
 from safetensors.numpy import save_file
 
 from agents.learning.mlp import cross_entropy as loss
 from agents.learning.mlp import gradients, initial_weights
-from agents.learning.weights import read_weights, weights_file
-from agents.minds.base.mind import hand_set_mind
+from agents.learning.weights import weights_file
 from agents.minds.guidance.networks import TRUST_SIZE, GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
@@ -18,14 +16,14 @@ from agents.minds.guidance.tokens import tokens_of
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Problem
 from agents.minds.synthesis.novelty import Novelty
+from agents.minds.training.curriculum import ArcCurriculum, Topics
 from agents.minds.training.examples import Example, varied
 from agents.minds.training.fit_prior import TopicSampler
 from agents.minds.training.fit_trust import fit_trust
 from agents.minds.training.pipeline import fit_networks
 from agents.minds.training.study import EvidenceRecord, StudyRecord
-from agents.raising import solver_for, weights_of
+from agents.registry import load_upbringing, parse_upbringing, solver_for, weights_of
 from agents.solver import Job, quietly
-from agents.upbringing import ARC_MINDS, BUILT_IN_FOLDER, ArcCurriculum, Topics, load_upbringing, parse_upbringing
 from dsl.generated.tasks import generated_tasks
 from dsl.grid import same
 from dsl.inputs import InputError
@@ -114,19 +112,13 @@ def test_fitted_trust_gives_each_kind_of_evidence_the_chance_that_it_has():
 
 def test_a_mind_passes_at_once_on_a_puzzle_that_is_not_worth_its_budget():
     task, networks = flip_task(0), GuidanceNetworks(fit_networks([], SHORT, quietly))
-    mind = replace(hand_set_mind("composer"), networks=networks)
+    mind = replace(solver_for(parse_upbringing({"mind": "composer"})), networks=networks)
     assert same(
         replace(mind, least_chance=0.4).solve(Job(task.puzzle, 50_000)).candidates[0][0].grid, task.answers[0]
     )
     meter = Meter(50_000)
     assert replace(mind, least_chance=0.6).search_alone(task.puzzle, meter).solution().candidates == ((),)
     assert meter.count.work < 2_000
-
-
-@pytest.mark.parametrize("mind", ARC_MINDS)
-def test_the_shipped_weights_were_raised_on_the_shipped_curriculum(mind):
-    _, label = read_weights(BUILT_IN_FOLDER / f"{mind}.safetensors", mind)
-    assert convert(label.curriculum, ArcCurriculum) == load_upbringing(mind).curriculum
 
 
 def test_a_result_is_novel_by_how_it_stands_to_the_outputs():

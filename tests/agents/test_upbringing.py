@@ -1,11 +1,10 @@
 import pytest
 
-from agents.raising import solver_for
+from agents.registry import load_upbringing, parse_upbringing, solver_for
 from agents.solver import Job
-from agents.upbringing import ARC_MINDS, load_upbringing, parse_upbringing
 from dsl.grid import same
 from dsl.inputs import InputError
-from tests.support import flip_task, raised
+from tests.support import ARC_MINDS, flip_task, raised
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from agents.core.meta_weights import MetaWeights
 from agents.core.solver import CoreSolver
 from agents.core.test_time_training import Scheduler
+from agents.core.upbringing import Methods
 from agents.minds.search.judging import judging_subtask
 from agents.solver import Candidate, Job, Solution
-from agents.upbringing import Methods
 from dsl.language.evaluation import Meter
 from dsl.task import Puzzle
 from tests.support import grid, raised

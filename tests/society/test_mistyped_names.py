@@ -2,7 +2,7 @@
 
 import pytest
 
-from agents.upbringing import load_upbringing
+from agents.registry import load_upbringing
 from dsl.inputs import InputError
 from society.experiments.protocol import load_protocol
 from society.runs.roster import load_roster

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.raising import weights_of
+from agents.registry import weights_of
 from dsl.inputs import InputError
 from society.runs.roster import load_roster
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
@@ -93,11 +92,6 @@ class Mind(Solver):
     @staticmethod
     def _chance(networks: GuidanceNetworks, problem: Problem) -> float:
         return networks.promise(main_views(problem)[0].problem.sketch, "puzzle")
-
-
-def hand_set_mind(name: str) -> Mind:
-    mind: Mind = import_module(f"agents.minds.{name}.search").MIND
-    return mind
 
 
 def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter, reserve: float = 0.0) -> None:

@@ -3,3 +3,23 @@
 It has no vocabulary of its own. Its `search` gives most of the work to the shared enumeration of whole-grid
 operations and skills, and the rest to short rules that combine the grids which came nearest.
 """
+
+from typing import TYPE_CHECKING
+
+from agents.minds.base.searching import Searching, searching_kind, shipped
+
+if TYPE_CHECKING:
+    from agents.minds.base.mind import Mind
+
+
+class Composer(Searching, frozen=True, tag="composer"):
+    pass
+
+
+def _load() -> "Mind":
+    from agents.minds.composer.search import MIND
+
+    return MIND
+
+
+COMPOSER = searching_kind(Composer, _load, shipped("composer", hand_set_share=1))

@@ -4,3 +4,23 @@
 `actions` and `stamps` list what the objects might draw, and `rules` learns a list that says which objects draw
 what. Where it changes, `extraction` cuts out or arranges objects, and `counting` draws a number.
 """
+
+from typing import TYPE_CHECKING
+
+from agents.minds.base.searching import Searching, searching_kind, shipped
+
+if TYPE_CHECKING:
+    from agents.minds.base.mind import Mind
+
+
+class Objects(Searching, frozen=True, tag="objects"):
+    pass
+
+
+def _load() -> "Mind":
+    from agents.minds.objects.search import MIND
+
+    return MIND
+
+
+OBJECTS = searching_kind(Objects, _load, shipped("objects", hand_set_share=10))

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from agents.learning.mlp import Adam, Matrix, Weights, cross_entropy, gradients, neutral_weights
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
 from agents.minds.guidance.tokens import tokens_of
+from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.examples import CHANGES, Topic, varied
 from agents.solver import ShowProgress
-from agents.upbringing import ArcCurriculum
 from dsl.language.programs import parse_program
 
 _EXAMPLES_A_ROUND = 32

@@ -7,10 +7,10 @@ import numpy as np
 from agents.learning.mlp import Adam, Matrix, Weights, gradients, neutral_weights
 from agents.minds.guidance.networks import KINDS, with_kind
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
+from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.fit_prior import with_noise
 from agents.minds.training.study import StudyRecord
 from agents.packing import unpacked_grid
-from agents.upbringing import ArcCurriculum
 
 _WIDTH = 32
 _STEPS = 2000

@@ -6,15 +6,14 @@ import numpy as np
 
 from agents.learning.cache import cache_folder, code_digest
 from agents.learning.mlp import Weights
-from agents.minds.base.mind import hand_set_mind
+from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.examples import Topic, generated_topic, studied_topic
 from agents.minds.training.fit_prior import fit_prior, token_list
 from agents.minds.training.fit_promise import fit_promise
 from agents.minds.training.fit_trust import fit_trust
-from agents.minds.training.study import StudyRecord, study
+from agents.minds.training.study import SearchAlone, StudyRecord, study
 from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
-from agents.upbringing import ArcCurriculum
 from dsl.generated import FAMILIES
 from dsl.inputs import InputError
 from dsl.named_sets import learnable_tasks
@@ -22,14 +21,15 @@ from dsl.named_sets import learnable_tasks
 _SAMPLES = 40
 
 
-def train_mind(mind: str, curriculum: ArcCurriculum, jobs: int, show_progress: ShowProgress) -> Weights:
+def train_mind(
+    mind: str, search: SearchAlone, curriculum: ArcCurriculum, jobs: int, show_progress: ShowProgress
+) -> Weights:
     """The study takes nearly all the time. It is kept task by task, for any curriculum that asks for it."""
-    hand_set_mind(mind)
     warm_up(show_progress)
     folder = cache_folder(f"study/{mind}-{curriculum.study_work}-{code_digest()}")
     tasks = learnable_tasks()[: curriculum.study_tasks]
     return fit_networks(
-        study(mind, tasks, curriculum.study_work, folder, jobs, show_progress), curriculum, show_progress
+        study(search, tasks, curriculum.study_work, folder, jobs, show_progress), curriculum, show_progress
     )
 
 

@@ -1,24 +1,26 @@
 """Searching each task of `dev-study` in the hand-set order, and keeping notes of all that was found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from agents.learning.workers import workers
-from agents.minds.base.mind import hand_set_mind
 from agents.minds.search.evidence import Evidence
-from agents.minds.search.findings import ViewResult
+from agents.minds.search.findings import Findings, ViewResult
 from agents.packing import packed_grid
 from agents.solver import ShowProgress
 from dsl.grid import Grid, fingerprint, same
 from dsl.language.evaluation import Meter
 from dsl.language.expression import Expression
-from dsl.task import Task
+from dsl.task import Puzzle, Task
 from protocols.codec import MalformedError, from_msgpack, to_msgpack
 from protocols.grids import PackedGrid
 from protocols.storage import write_atomically
 from protocols.values import Record
+
+# The mind's `search_alone`, in its hand-set order.
+SearchAlone = Callable[[Puzzle, Meter], Findings]
 
 
 class ProgramRecord(Record, frozen=True):
@@ -53,12 +55,12 @@ class StudyRecord(Record, frozen=True):
 
 
 def study(
-    mind: str, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
+    search: SearchAlone, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
 ) -> list[StudyRecord]:
     """Notes that are already in the folder are not made again."""
     records = {task.id: _kept(folder, task) for task in tasks}
     missing = [task for task in tasks if not records[task.id]]
-    with workers(partial(_study_task, mind, work), jobs) as study_tasks:
+    with workers(partial(_study_task, search, work), jobs) as study_tasks:
         made = study_tasks(missing)
         for done, (task, each) in enumerate(zip(missing, made, strict=True), len(tasks) - len(missing) + 1):
             records[task.id] = each
@@ -73,8 +75,8 @@ def _kept(folder: Path, task: Task) -> StudyRecord | None:
     return None
 
 
-def _study_task(mind: str, work: int, task: Task) -> StudyRecord:
-    findings = hand_set_mind(mind).search_alone(task.puzzle, Meter(work))
+def _study_task(search: SearchAlone, work: int, task: Task) -> StudyRecord:
+    findings = search(task.puzzle, Meter(work))
     lots = list(zip(findings.gathered, task.answers, strict=True))
     right = set.intersection(
         *(

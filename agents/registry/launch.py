@@ -5,7 +5,8 @@ from pathlib import Path
 from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.outside.command import CommandSolver, python_solver
 from agents.outside.submission import SubmissionSolver
-from agents.raising import solver_for
+from agents.registry.solvers import solver_for
+from agents.registry.upbringings import parse_upbringing
 from agents.runtime import reports
 from agents.solver import Solver
 from agents.spec import Launch
@@ -21,7 +22,7 @@ def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
 
     spec = launch.spec
     if launch.upbringing:
-        return solver_for(launch.upbringing, show_progress, first_skills(launch))
+        return solver_for(parse_upbringing(launch.upbringing), show_progress, first_skills(launch))
     if spec.submission:
         return SubmissionSolver(Path(spec.submission), spec.tasks, show_line)
     if spec.solver:

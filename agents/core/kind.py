@@ -1,0 +1,44 @@
+"""The core as the registry knows it."""
+
+from functools import partial
+
+from agents.core.upbringing import Core
+from agents.learning.cache import cached_weights, checkpoint_of, code_digest
+from agents.learning.mlp import Weights
+from agents.minds.base.kind import BuiltIn, MindKind
+from agents.minds.skills.library import Library
+from agents.solver import ShowProgress, Solver
+from agents.upbringing import BUILT_IN_FOLDER
+
+# The `standard` budget. docs/benchmarks.md measures what the core adds there and at `deep`.
+_LEAST_BUDGET_SECONDS = 3.0
+
+
+def _build(upbringing: Core, weights: Weights, _library: Library, show_progress: ShowProgress) -> Solver:
+    from agents.core.meta_weights import MetaWeights
+    from agents.core.solver import CoreSolver
+    from agents.minds.warm_up import warm_up
+
+    has_compiled = warm_up(show_progress)
+    solver = CoreSolver(MetaWeights.of(weights), upbringing.methods)
+    solver.has_just_compiled = has_compiled
+    return solver
+
+
+def _train(upbringing: Core, jobs: int, show_progress: ShowProgress) -> Weights:
+    from agents.core.meta_training import raise_core
+
+    recipe = (upbringing.curriculum, code_digest())
+    return cached_weights(
+        recipe, partial(raise_core, upbringing.curriculum, checkpoint_of(recipe), jobs, show_progress)
+    )
+
+
+_BUILT_IN = BuiltIn(
+    "core",
+    BUILT_IN_FOLDER / "core.toml",
+    BUILT_IN_FOLDER / "core.safetensors",
+    society="arc",
+    least_budget_seconds=_LEAST_BUDGET_SECONDS,
+)
+CORE = MindKind(Core, _build, _train, (_BUILT_IN,))

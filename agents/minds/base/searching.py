@@ -1,0 +1,90 @@
+"""The upbringing that all searching minds have, and how one of them is built and trained."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+
+from agents.learning.cache import cached_weights, code_digest
+from agents.learning.mlp import Weights
+from agents.minds.base.kind import BuiltIn, MindKind
+from agents.minds.skills.library import Library
+from agents.minds.training.curriculum import ArcCurriculum
+from agents.solver import ShowProgress, Solver
+from agents.upbringing import BUILT_IN_FOLDER, Chance, Learner, Share
+from protocols.values import Name
+
+if TYPE_CHECKING:
+    from agents.minds.base.mind import Mind
+
+
+class Searching(Learner, frozen=True, kw_only=True):
+    """A searching mind's upbringing. With no `curriculum` or `weights`, its order and trust are the hand-set ones.
+
+    `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work.
+    """
+
+    share: Share = 1
+    helpers: tuple[Name, ...] = ()
+    hire_share: Annotated[float, Meta(gt=0, lt=1)] = 0.5
+    curiosity: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    least_chance: Chance = 0.0
+    curriculum: ArcCurriculum | None = None
+    weights: str = ""
+
+    @property
+    def is_stateless(self) -> bool:
+        """A hire makes a job two steps."""
+        return not self.helpers
+
+
+def searching_kind(schema: type[Searching], load: Callable[[], "Mind"], *built_in: BuiltIn) -> MindKind[Searching]:
+    """`load` imports the mind, and gives it with its hand-set order and trust."""
+    return MindKind(schema, partial(_build, load), partial(_train, load), built_in, searches=True)
+
+
+def shipped(name: str, hand_set_share: int) -> BuiltIn:
+    """A member of the default society, with its upbringing and weights in `agents/upbringings`."""
+    file, weights = (BUILT_IN_FOLDER / f"{name}.{ending}" for ending in ("toml", "safetensors"))
+    return BuiltIn(name, file, weights, society="arc", hand_set_share=hand_set_share)
+
+
+def _build(
+    load: Callable[[], "Mind"],
+    upbringing: Searching,
+    weights: Weights,
+    library: Library,
+    show_progress: ShowProgress,
+) -> Solver:
+    from agents.minds.guidance.networks import GuidanceNetworks
+    from agents.minds.search.evidence import EvidenceWeights
+    from agents.minds.skills.memory import Memory
+    from agents.minds.warm_up import warm_up
+
+    # Only the kernels of modules that have been imported are compiled.
+    mind = load()
+    has_compiled = warm_up(show_progress)
+    if weights:
+        networks = GuidanceNetworks(weights)
+        mind = replace(mind, networks=networks, trust=EvidenceWeights(*networks.trust))
+    mind = replace(
+        mind,
+        memory=Memory(library),
+        helpers=upbringing.helpers,
+        hire_share=upbringing.hire_share,
+        curiosity=upbringing.curiosity,
+        least_chance=upbringing.least_chance,
+    )
+    mind.has_just_compiled = has_compiled
+    return mind
+
+
+def _train(load: Callable[[], "Mind"], upbringing: Searching, jobs: int, show_progress: ShowProgress) -> Weights:
+    from agents.minds.training.pipeline import train_mind
+
+    name, curriculum = upbringing.mind, upbringing.curriculum
+    assert curriculum
+    train = partial(train_mind, name, load().search_alone, curriculum, jobs, show_progress)
+    return cached_weights((name, curriculum, code_digest()), train)

@@ -1,0 +1,42 @@
+"""Reading an upbringing, for whichever registered mind it names."""
+
+import operator
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from agents.registry.table import built_in_upbringings, mind_kinds
+from agents.upbringing import Learner, Upbringing
+from dsl.inputs import InputError, brief, checked, inside, read_toml
+
+
+def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
+    """A built-in one, or a file whose path starts from `folder`."""
+    built_in = built_in_upbringings()
+    path = built_in[name].file if name in built_in else folder / name
+    if not name or not path.is_file():
+        raise InputError(f"no upbringing {brief(name)}: give a TOML file, or one of {', '.join(built_in)}")
+    with inside(name):
+        return parse_upbringing(read_toml(path), path.parent)
+
+
+def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing:
+    """`like` names a built-in upbringing, whose settings stand wherever the table gives none."""
+    settings = {key: value for key, value in table.items() if key != "like"}
+    if "like" in table:
+        like, built_in = table["like"], built_in_upbringings()
+        if not isinstance(like, str) or like not in built_in:
+            raise InputError(f"like is one of {', '.join(built_in)}; not {brief(like)}")
+        settings = _merged(read_toml(built_in[like].file), settings)
+    any_schema = reduce(operator.or_, (kind.schema for kind in mind_kinds().values()))
+    upbringing: Upbringing = checked(settings, any_schema, other_keys=["like"])
+    if isinstance(upbringing, Learner) and upbringing.weights:
+        return structs.replace(upbringing, weights=str(folder.absolute() / upbringing.weights))
+    return upbringing
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    tables = [key for key, value in changes.items() if isinstance(value, dict) and isinstance(base.get(key), dict)]
+    return base | changes | {key: base[key] | changes[key] for key in tables}
