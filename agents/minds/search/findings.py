@@ -1,5 +1,6 @@
 """One puzzle's findings so far: each is run as it will be printed, and weighed."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,18 +48,17 @@ class Findings:
         self._fits = 0
 
     def run(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
-        view.problem.batch.meter, view.problem.guide = allowance, replace(self._guide, tolerance=tolerance)
+        """Searches one view until its allowance is spent, or enough programs fit and the vote is sure."""
+        problem = view.problem.for_search(allowance, replace(self._guide, tolerance=tolerance))
+        searched = replace(view, problem=problem)
         self.results.append(ViewResult(view, []))
-        try:
-            for finding in search(view.problem):
+        with suppress(OutOfWorkError):
+            for finding in search(problem):
                 self.results[-1].findings.append(finding)
-                self._check(view, finding)
+                self._check(searched, finding)
                 if self._fits >= _ENOUGH_FITS and self.is_sure():
                     break
-        except OutOfWorkError:
-            pass
-        view.problem.batch.meter = self._meter
-        view.problem.batch.forget()
+        problem.batch.forget()
 
     def is_sure(self) -> bool:
         return all(candidates and candidates[0].confidence >= _SURE for candidates in self.solution().candidates)

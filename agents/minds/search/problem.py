@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from agents.learning.mlp import Matrix
@@ -35,8 +36,19 @@ class Finding:
         return Finding(sequence(first, self.program), self.cost + first.cost)
 
 
+@dataclass
+class _Paid:
+    """What the networks made of a problem. It costs work once, however often the problem is searched."""
+
+    sketch: Matrix | None = None
+    surprises: list[float] = field(default_factory=list)
+
+
 class Problem:
-    """The batch holds the demonstrations' inputs, then the tests'."""
+    """The grids to explain, the meter that pays for doing so, and the guide that steers it.
+
+    The batch holds the demonstrations' inputs, then the tests'.
+    """
 
     def __init__(
         self, inputs: Sequence[Grid], outputs: Sequence[Grid], meter: Meter, guide: Guide = _UNGUIDED
@@ -45,24 +57,26 @@ class Problem:
         self.inputs = self.batch.inputs
         self.outputs = tuple(outputs)
         self.guide = guide
-        self._surprises: list[float] = []
+        self._paid = _Paid()
 
     @property
     def meter(self) -> Meter:
         return self.batch.meter
 
-    @cached_property
+    @property
     def sketch(self) -> Matrix:
-        cells = sum(grid.size for pair in zip(self.inputs, self.outputs, strict=False) for grid in pair)
-        self.meter.spend(_NETWORK_WORK + WORK_PER_PAIR * len(self.outputs) + WORK_PER_CELL * cells)
-        return sketch(self.inputs, self.outputs)
+        if self._paid.sketch is None:
+            cells = sum(grid.size for pair in zip(self.inputs, self.outputs, strict=False) for grid in pair)
+            self.meter.spend(_NETWORK_WORK + WORK_PER_PAIR * len(self.outputs) + WORK_PER_CELL * cells)
+            self._paid.sketch = sketch(self.inputs, self.outputs)
+        return self._paid.sketch
 
     @property
     def prior(self) -> Prior:
         if not (networks := self.guide.networks):
             return _HAND_SET
-        self._surprises = self._surprises or networks.surprises(self.sketch)
-        return LearnedPrior(networks, self._surprises, self.guide.tolerance, self.meter)
+        self._paid.surprises = self._paid.surprises or networks.surprises(self.sketch)
+        return LearnedPrior(networks, self._paid.surprises, self.guide.tolerance, self.meter)
 
     @cached_property
     def keeps_size(self) -> bool:
@@ -91,6 +105,17 @@ class Problem:
                 yield
         finally:
             self.batch.meter = whole
+
+    def for_search(self, meter: Meter, guide: Guide) -> "Problem":
+        """The same problem under one search's own meter and guide.
+
+        It takes over the values that have been computed so far, so their memory is freed when that search ends.
+        """
+        own = copy(self)
+        own.batch, own.guide = copy(self.batch), guide
+        own.batch.meter = meter
+        self.batch.forget()
+        return own
 
     def starting_from(self, grids: Values) -> "Problem":
         """The same outputs from other inputs."""

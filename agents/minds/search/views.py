@@ -46,7 +46,11 @@ class View:
         )
 
     def from_result(self, first: Finding, grids: tuple[Grid, ...]) -> "View":
-        """What is left to do after a first program."""
+        """What is left to do after a first program.
+
+        It keeps the meter of the search that found that program. If that is spent by the time that the learned
+        agenda sketches this view, the mind stops there, though it may have work left.
+        """
         rest = self.problem.starting_from(grids)
         return View(rest, lambda program: sequence(first.program, program), first.cost + 2, "remainder").within(
             self
