@@ -1,6 +1,6 @@
 """The shared perception's facts as the core takes them: channels of small codes, and colours to point at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -78,27 +78,27 @@ def read_channels(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter
             rows, firsts = [*map(tuple, layers), *rows], [*range(0, 2 * len(layers), 2), *firsts]
         if rows:
             values = np.concatenate([grid for row in rows for grid in row], axis=None).reshape(len(rows), -1)
-            for offset, reading in enumerate(_read(kind, values, own)):
-                codes[np.add(firsts, offset)] = reading
+            readings = _read(kind, values, own)
+            for offset, how in enumerate(_READINGS[kind]):
+                codes[np.add(firsts, offset)] = readings[how]
             if kind is Kind.COLOUR:
                 sources[[*range(len(layers)), *map(known.source_of.__getitem__, facts)]] = values
     return codes, sources
 
 
-def _read(kind: Kind, values: NDArray[Any], own: Grid) -> Iterator[NDArray[Any]]:
-    """In the order of `_READINGS`. Codes that mean much the same are next to each other."""
+def _read(kind: Kind, values: NDArray[Any], own: Grid) -> dict[str, NDArray[Any]]:
+    """The codes of each of the kind's `_READINGS`. Codes that mean much the same are next to each other."""
     if kind is Kind.COLOUR:
         is_there, is_coloured = (values != CLEAR).view(np.uint8), (values != CLEAR) & (values != 0)
-        yield is_there + is_coloured + (is_coloured & (values != own))
-        yield (values + 1) * is_there
-    elif kind is Kind.NUMBER:
-        yield (values + 1).clip(0, CODES - 1)
-    elif kind is Kind.CODE:
+        likeness = is_there + is_coloured + (is_coloured & (values != own))
+        return {"likeness": likeness, "colour": (values + 1) * is_there}
+    if kind is Kind.NUMBER:
+        return {"number": (values + 1).clip(0, CODES - 1)}
+    if kind is Kind.CODE:
         for row in values:
             _, which, counts = np.unique(row, return_inverse=True, return_counts=True)
             row[:] = np.argsort(np.argsort(-counts, kind="stable"))[which]
-        yield values.clip(0, CODES - 1)
-    else:
-        values = values.clip(0, None)
-        yield (values > 1) + 2 * (values >> own & 1)
-        yield from (values >> colour & 1 for colour in range(COLOURS))
+        return {"code": values.clip(0, CODES - 1)}
+    values = values.clip(0, None)
+    has = {f"has {colour}": values >> colour & 1 for colour in range(COLOURS)}
+    return {"likeness": (values > 1) + 2 * (values >> own & 1), **has}

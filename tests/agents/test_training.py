@@ -9,12 +9,13 @@ from safetensors.numpy import save_file
 from agents.learning.mlp import cross_entropy as loss
 from agents.learning.mlp import gradients, initial_weights
 from agents.learning.weights import weights_file
-from agents.minds.guidance.networks import TRUST_SIZE, GuidanceNetworks
+from agents.minds.guidance.networks import KINDS, GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
 from agents.minds.guidance.tokens import tokens_of
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Problem
+from agents.minds.search.views import FURTHER_VIEWS
 from agents.minds.synthesis.novelty import Novelty
 from agents.minds.training.curriculum import ArcCurriculum, Topics
 from agents.minds.training.examples import Example, varied
@@ -50,6 +51,10 @@ def test_a_sketch_is_the_same_however_the_puzzle_is_turned_coloured_or_ordered()
             changed = [[turn_grid(table[grid], turn) for grid in pair] for pair in pairs[::-1]]
             assert sketch(*zip(*changed, strict=True)) == pytest.approx(plain, abs=1e-5)
     assert len(seen) == 18
+
+
+def test_the_networks_know_every_kind_of_view():
+    assert FURTHER_VIEWS.keys() <= set(KINDS)
 
 
 def test_tokens_name_operations_their_choices_and_what_feeds_what():
@@ -102,7 +107,7 @@ def test_curiosity_turns_to_the_topic_whose_loss_is_falling_and_forgets_none():
 
 def test_fitted_trust_gives_each_kind_of_evidence_the_chance_that_it_has():
     def lots(feature, right, wrong):
-        features = (1.0, feature, *[0.0] * (TRUST_SIZE - 2))
+        features = (1.0, feature, *[0.0] * (len(EvidenceWeights._fields) - 2))
         return [(EvidenceRecord(features, 0, is_right, 0.0),) for is_right in [True] * right + [False] * wrong]
 
     base, weight, *rest = fit_trust([StudyRecord((), (*lots(0.0, 160, 40), *lots(1.0, 50, 150)))], work=1)

@@ -67,8 +67,7 @@ def _build(
     mind = load()
     has_compiled = warm_up(show_progress)
     if weights:
-        networks = GuidanceNetworks(weights)
-        mind = replace(mind, networks=networks, trust=EvidenceWeights(*networks.trust))
+        mind = replace(mind, networks=GuidanceNetworks(weights), trust=EvidenceWeights.of(weights))
     mind = replace(
         mind,
         memory=Memory(library),

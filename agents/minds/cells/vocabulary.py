@@ -41,7 +41,7 @@ def local_facts() -> tuple[Fact, ...]:
     rings = [call(neighbours.around, INPUT, name) for name in ("sides", "corners", "ring")]
     steps = (*DIRECTIONS, *(step for step in _FAR_STEPS if max(map(abs, step)) == 2 and not sum(step) % 2))
     return (
-        *_grid_facts()[:1],
+        fact(INPUT, Kind.COLOUR, reference=True),
         *(fact(call(neighbours.neighbour, INPUT, step), Kind.COLOUR) for step in steps),
         *(fact(call(neighbours.majority, ring), Kind.COLOUR) for ring in rings),
         *(fact(call(neighbours.palette, ring), Kind.PALETTE) for ring in rings),

@@ -1,8 +1,9 @@
-"""A mind's learned weights, and the three questions that they answer.
+"""A mind's two networks, and the questions that they answer.
 
 - `prior`: from a problem's sketch, the chance that each token is in the program that solves it.
 - `promise`: from a sketch and a kind of view, the chance that searching there finds the answer.
-- `trust`: from the evidence for a candidate, its log-odds.
+
+The same weights file holds the mind's `trust`, which weighs the evidence for a candidate.
 """
 
 from functools import lru_cache
@@ -15,24 +16,32 @@ from agents.minds.guidance.tokens import tokens_of
 from dsl.inputs import InputError
 from dsl.language.expression import Expression
 
-FURTHER_KINDS = ("window", "turn", "palette", "patch", "backdrop", "omission")
-# The first stands for the puzzle, searched in every way.
-KINDS = ("puzzle", "plain", "background", "lattice", *FURTHER_KINDS, "remainder")
-TRUST_SIZE = 11
+# The kinds of view, in the order in which weights files have them. "puzzle" is the puzzle, searched in every way.
+KINDS = (
+    "puzzle",
+    "plain",
+    "background",
+    "lattice",
+    "window",
+    "turn",
+    "palette",
+    "patch",
+    "backdrop",
+    "omission",
+    "remainder",
+)
 _MAX_SURPRISE = 9.0
 
 
 class GuidanceNetworks:
     def __init__(self, weights: Weights) -> None:
-        trust, text = (weights.get(name, np.empty(0)) for name in ("trust", "tokens"))
+        text = weights.get("tokens", np.empty(0))
         self.parameters = count_parameters(weights)
-        self.trust: list[float] = trust.tolist()
         self._prior, self._promise = (_exact(part_of(weights, name)) for name in ("prior", "promise"))
         tokens = text.tobytes().decode(errors="replace").split()
         if not (
             is_network(self._prior, SKETCH_SIZE, len(tokens))
             and is_network(self._promise, SKETCH_SIZE + len(KINDS), 1)
-            and trust.shape == (TRUST_SIZE,)
         ):
             raise InputError("the weights do not have this mind's shapes")
         self._places = {token: place for place, token in enumerate(tokens)}
@@ -52,7 +61,7 @@ class GuidanceNetworks:
 
 
 def with_kind(sketch: Matrix, kind: str) -> Matrix:
-    return np.concatenate([sketch, [each == kind for each in KINDS]], dtype=np.float32)
+    return np.concatenate([sketch, np.arange(len(KINDS)) == KINDS.index(kind)], dtype=np.float32)
 
 
 def _exact(weights: Weights) -> Weights:

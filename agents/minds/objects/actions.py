@@ -19,6 +19,8 @@ _COMMON_MOVES = 4
 _CHIEF_PARTNERS = 5
 _MAX_COMPLETED_OBJECTS = 40
 
+_WANDERING_ENDINGS = ("turning_left", "turning_right", "sidestepping")
+
 
 def actions(scene: Scene, erases: bool) -> Iterator[Expression]:
     """Where the outputs erase anything, a move may also leave its place blank."""
@@ -83,7 +85,9 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
     fixed = {step: call(motions.all_go, found, step) for step in DIRECTIONS}
     every = scene.distinct([*fixed.values(), *own, *(call(motions.backwards, steps) for steps in own)])
     options = [(steps, "one") for steps in every]
-    options += [(fixed[step], "both") for step in (DOWN, RIGHT)] + [(own[3], "both")]
+    options += [(fixed[step], "both") for step in (DOWN, RIGHT)] + [
+        (call(motions.pointing, found, "long_side"), "both")
+    ]
     options += [(fixed[step], "four") for step in (DOWN, DOWN_RIGHT)]
     changed = [(before != after).ravel() for before, after in zip(problem.inputs, problem.outputs, strict=False)]
     covers = {}
@@ -101,7 +105,7 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
 
 def _along(found: Expression, steps: Expression, fan: str) -> Iterator[Expression]:
     for origin, ending in product(beams.ORIGINS, beams.ENDINGS):
-        wanders = ending in beams.ENDINGS[-3:]
+        wanders = ending in _WANDERING_ENDINGS
         if origin == "tip" if wanders else origin in ("body", "centre") or ending in ("edge", "blocked"):
             yield call(beams.beam, found, steps, origin, ending, fan)
     if fan != "one":

@@ -77,9 +77,8 @@ class Scene:
         """Colours that an object may be given: its own, the grid's and its partners'."""
         roles = [call(ops.all_get, self.found, call(role, INPUT)) for role in (colours.commonest, colours.rarest)]
         own = [known.expression for known in object_facts(self.found) if known.kind is Kind.COLOUR]
-        theirs = [
-            call(relations.their_colour, partners, colour) for colour in own[:2] for partners in self.partners
-        ]
+        chief = (self.main, call(ops.colour_of, self.found, "minor"))
+        theirs = [call(relations.their_colour, partners, colour) for colour in chief for partners in self.partners]
         keys = call(ops.objects, INPUT, "blocks")
         theirs += [call(ops.looked_up, call(ops.legend, keys, step), self.main) for step in STRAIGHT]
         orders = [

@@ -36,11 +36,14 @@ def object_facts(found: Expression, counted: tuple[int, ...] = ()) -> tuple[Fact
         *(call(ops.rank_up, margin) for margin in margins),
         *(call(ops.symmetric, found, step) for step in AXES),
     ]
-    frequencies = [call(ops.frequency, values) for values in (*identities, colours[0], measures["size"])]
+    frequencies = [
+        call(ops.frequency, values)
+        for values in (*identities, call(ops.colour_of, found, "main"), measures["size"])
+    ]
     numbers += [*frequencies, *(call(rank, each) for each in frequencies for rank in (ops.rank_down, ops.rank_up))]
     return (
         *(fact(expression, Kind.COLOUR) for expression in colours),
         *(fact(expression, Kind.NUMBER) for expression in numbers),
-        *(fact(expression, Kind.CODE) for expression in identities[:2]),
+        *(fact(call(ops.identity, found, name), Kind.CODE) for name in ("shape", "form")),
         *(fact(call(ops.palette_of, found, role), Kind.PALETTE) for role in ops.PALETTE_ROLES),
     )

@@ -21,6 +21,8 @@ Costs = NDArray[np.float64]
 
 _VALUES = 64
 _EQUAL, _AT_LEAST, _AT_MOST, _HAS, _COLOURED, _SAME, _HAS_SAME = range(7)
+_COMPARISONS = {_EQUAL: equal, _AT_LEAST: at_least, _AT_MOST: at_most, _HAS: has}
+
 _NEGATION_COST = 0.3
 
 
@@ -75,7 +77,7 @@ class Predicates:
             result = call(coloured, fact)
         else:
             value = self._codes[row][value] if row in self._codes else value
-            result = call((equal, at_least, at_most, has)[test], fact, value)
+            result = call(_COMPARISONS[test], fact, value)
         return call(no, result) if negated else result
 
 

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from agents.learning.mlp import Weights
 from agents.minds.search.problem import Finding
 from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
+from dsl.inputs import InputError
 
 LEAST_CONFIDENCE = 0.002
 _LEAST_NONE_RIGHT = 0.001
@@ -34,6 +36,12 @@ class EvidenceWeights(EvidenceFeatures):
     """A mind's trust: a weight for each feature. The weighted sum is the log-odds that an answer is right."""
 
     __slots__ = ()
+
+    @classmethod
+    def of(cls, weights: Weights) -> "EvidenceWeights":
+        if "trust" not in weights or weights["trust"].shape != (len(cls._fields),):
+            raise InputError("the weights do not have this mind's shapes")
+        return cls(*weights["trust"].tolist())
 
 
 @dataclass(frozen=True)

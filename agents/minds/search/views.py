@@ -1,6 +1,6 @@
 """Reversible views: other ways of looking at a puzzle, under which any search can run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from agents.minds.guidance.networks import FURTHER_KINDS
 from agents.minds.search.problem import Finding, Problem, sequence
 from agents.minds.search.segmentations import segmentations
 from dsl.grid import COLOURS, Grid, same
@@ -68,10 +67,10 @@ def full_size(problem: Problem, views: Sequence[View]) -> View:
     return next(view for view in views if view.problem.batch.cells == problem.batch.cells)
 
 
-def further_views(base: View, kinds: Sequence[str] = FURTHER_KINDS) -> Iterator[View]:
-    makers = (_windows, _turns, _palettes, _patches, _backdrops, _omissions)
-    for kind, views in zip(FURTHER_KINDS, makers, strict=True):
-        if kind in kinds:
+def further_views(base: View, kinds: Collection[str] | None = None) -> Iterator[View]:
+    """Of these kinds, or of all, each on top of the base view."""
+    for kind, views in FURTHER_VIEWS.items():
+        if kinds is None or kind in kinds:
             yield from (replace(view.within(base), kind=kind) for view in views(base.problem))
 
 
@@ -236,3 +235,14 @@ def _omissions(problem: Problem) -> Iterator[View]:
     for index in range(len(problem.outputs) if len(problem.outputs) > 2 else 0)[:_MAX_OMISSIONS]:
         inputs, outputs = ((*grids[:index], *grids[index + 1 :]) for grids in (problem.inputs, problem.outputs))
         yield View(Problem(inputs, outputs, problem.meter))
+
+
+# By kind, in the hand-set order. A new kind also needs a place in the networks' `KINDS`.
+FURTHER_VIEWS = {
+    "window": _windows,
+    "turn": _turns,
+    "palette": _palettes,
+    "patch": _patches,
+    "backdrop": _backdrops,
+    "omission": _omissions,
+}
