@@ -7,15 +7,14 @@ from numpy.random import Generator
 
 from agents.core.augmented import PLAIN_INPUTS, AugmentedExample, Dataset
 from agents.core.feature_selection import SLOTS, SelectedFeatures
-from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, draft_of, model_input
+from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, model_input
 from agents.core.meta_weights import MetaWeights
 from agents.core.model import ForwardPass
-from agents.core.objectives import Objective, Sampler, verifier_nll
+from agents.core.objectives import Objective, Sampler
 from agents.core.optimizer import FusedAdam, shrink
-from agents.core.pointer_head import probs
+from agents.core.pointer_head import Codes, probs
 from agents.learning.mlp import Matrix, Weights
 from dsl.language.evaluation import Meter
-from dsl.language.values import Numbers
 
 _RATE = 0.007
 _LR_SCALES = {"senses": 5.0, "head": 2.0, "head_bias": 8.0, "mixer": 0.5, "update": 0.5}
@@ -90,17 +89,16 @@ class AdaptedModel:
             if not anneal and self.running_nll < _FITTED_NATS / 3:
                 break
 
+    def forward(self, variant: AugmentedExample, question: Question, draft: Matrix | None) -> tuple[Matrix, Codes]:
+        """The logits, and the colours that they point at. The draft is in the upright order, and these are not."""
+        turned_draft = None if draft is None else draft[variant.places]
+        shown = model_input(self.data, self.features, variant.cells, question, turned_draft)
+        self._spend(len(variant.cells), 1)
+        return ForwardPass(self.weights, self._steps, shown.inputs, shown.links).logits, shown.sources
+
     def probs(self, variant: AugmentedExample, draft: Matrix | None = None) -> Matrix:
         """Of each colour in each cell. They and the draft are in the upright order."""
-        shown = model_input(
-            self.data,
-            self.features,
-            variant.cells,
-            Question.OUTPUT,
-            None if draft is None else draft[variant.places],
-        )
-        self._spend(len(variant.cells), 1)
-        turned = probs(ForwardPass(self.weights, self._steps, shown.inputs, shown.links).logits, shown.sources)
+        turned = probs(*self.forward(variant, Question.OUTPUT, draft))
         upright = np.empty_like(turned)
         upright[variant.places] = turned
         return upright
@@ -111,13 +109,6 @@ class AdaptedModel:
         logs = np.mean([logarithms(self.probs(variant)) for variant in variants[::_OTHER_VIEW][:views]], axis=0)
         wanted = self.data.wanted[variants[0].cells][np.argsort(variants[0].places)]
         return -float(logs[np.arange(len(logs)), wanted].sum()), bool((logs.argmax(axis=1) == wanted).all())
-
-    def verifier_nll(self, variant: AugmentedExample, colours: Numbers) -> float:
-        shown = model_input(
-            self.data, self.features, variant.cells, Question.WRONG_CELLS, draft_of(colours[variant.places])
-        )
-        self._spend(len(variant.cells), 1)
-        return verifier_nll(ForwardPass(self.weights, self._steps, shown.inputs, shown.links).logits)
 
     def network(self) -> Weights:
         """The raised network with what this pupil has learned, but for its own tests."""
@@ -151,10 +142,8 @@ class AdaptedModel:
 
     def _select_features(self, chosen: Sequence[AugmentedExample]) -> None:
         """New tests take the slots of the weakest."""
-        objective, slots = (
-            self._sampler.draw(chosen),
-            np.argsort(self.strengths(), kind="stable")[:_FEATURES_A_SELECTION],
-        )
+        objective = self._sampler.draw(chosen)
+        slots = np.argsort(self.strengths(), kind="stable")[:_FEATURES_A_SELECTION]
         cells, inputs = objective.model_input.cells, objective.model_input.inputs
         self._spend(len(cells), 3)
         self._meter.spend(len(self.data.codes) * (len(cells) + 200) * _WORK_PER_TEST)
@@ -165,6 +154,11 @@ class AdaptedModel:
 
     def _spend(self, cells: int, passes: int) -> None:
         self._meter.spend(passes * (_WORK_PER_PASS + cells * self._work_per_cell))
+
+
+def likeliest(probs: Matrix) -> bytes:
+    """Each cell's likeliest colour, in a form that can be counted."""
+    return bytes(probs.argmax(axis=1).astype(np.uint8))
 
 
 def logarithms(probs: Matrix) -> Matrix:

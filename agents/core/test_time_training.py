@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from agents.core import verifier
 from agents.core.adapted_model import AdaptedModel
 from agents.core.augmented import Dataset, lay_out
 from agents.core.canvases import Canvas, find_canvases
@@ -88,10 +89,8 @@ class Scheduler:
                     return
 
     def _fit(self, model: AdaptedModel, examples: list[int], held_out: int, steps: float) -> Fit:
-        methods, others = self.methods, [example for example in examples if example != held_out]
-        objectives = {"predict" if methods.soft_masking or methods.depth_first else "draw": 1.0}
-        objectives |= {"verify": 0.1, "choose": 0.05} if methods.verifier else {}
-        steps *= methods.test_time_training
+        objectives, others = _objectives(self.methods), [example for example in examples if example != held_out]
+        steps *= self.methods.test_time_training
         if others:
             model.train(others, int(steps), objectives)
         holdout_nll, holdout_correct = model.evaluate(held_out)
@@ -100,6 +99,15 @@ class Scheduler:
         return Fit(
             model, holdout_nll, holdout_correct, sum(model.evaluate(example, views=1)[0] for example in examples)
         )
+
+
+def _objectives(methods: Methods) -> dict[str, float]:
+    """By default a model learns only to draw.
+
+    The methods that show it a draft need it to have trained on drafts.
+    """
+    reads_drafts = methods.soft_masking or methods.depth_first
+    return {"predict" if reads_drafts else "draw": 1.0} | (verifier.OBJECTIVES if methods.verifier else {})
 
 
 def _arms(found: Sequence[Canvas]) -> Iterator[_Arm]:
