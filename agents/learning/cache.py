@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,11 +12,11 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from agents.learning.mlp import Weights
+from agents.learning.sources import source_digest
 from protocols.codec import to_json
 from protocols.storage import write_atomically
 
 WEIGHTS_VERSION = 1
-_LEARNING_CODE = ("dsl", "agents/minds", "agents/core", "agents/learning")
 
 
 def cache_folder(name: str) -> Path:
@@ -27,14 +27,8 @@ def cache_folder(name: str) -> Path:
 
 @cache
 def code_digest() -> str:
-    """Of the language and the minds, so that what older code found is not taken for what this code would."""
-    return source_digest(_LEARNING_CODE)[:12]
-
-
-def source_digest(folders: Iterable[str]) -> str:
-    root = Path(__file__).parents[2]
-    files = sorted(path for folder in folders for path in (root / folder).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    """Of the language and the agents, so that what older code found is not taken for what this code would."""
+    return source_digest(("agents", "dsl"))[:12]
 
 
 def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:

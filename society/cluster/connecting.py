@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from agents.learning.cache import source_digest
+from agents.learning.sources import source_digest
 from dsl.inputs import InputError, brief
 from protocols.invite import host_and_port
 from protocols.version import PACKAGES

@@ -1,22 +1,25 @@
 """Hashes of everything that a protocol's result depends on."""
 
 import json
-from collections import defaultdict
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from agents.learning.mlp import Weights
+from agents.learning.sources import source_digest
 from agents.registry import weights_of
 from agents.solver import ShowProgress
-from protocols.version import PACKAGES, ROOT
+from protocols.version import PACKAGES
 from society.experiments.protocol import Protocol
 from society.processes.children import every_core
 from society.runs.digests import digest, roster_bytes, task_bytes
 
 
 class Fingerprint(Struct, frozen=True):
-    """`rosters` covers the agents' settings, skills and own files. `code` is by folder."""
+    """`rosters` covers the agents' settings, skills and own files. `code` is by top-level package.
+
+    A protocol that version 0.1.0 froze has a hash for each folder in a package, and the package is named for those.
+    """
 
     protocol: str
     tasks: dict[str, str]
@@ -31,10 +34,11 @@ class Fingerprint(Struct, frozen=True):
             ("the tasks of", self.tasks, other.tasks),
             ("the agents of", self.rosters, other.rosters),
             ("the weights of", self.weights, other.weights),
-            ("the code in", self.code, other.code),
         ):
-            if names := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
+            if names := _differing(ours, theirs):
                 found.append(f"{what} {', '.join(names)}")
+        if packages := {name.partition("/")[0] for name in _differing(self.code, other.code)}:
+            found.append(f"the code in {', '.join(sorted(packages))}")
         return found
 
     def refreshed(self, protocol: Protocol) -> "Fingerprint":
@@ -59,6 +63,10 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code())
 
 
+def _differing(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
+    return [name for name in ours | theirs if ours.get(name) != theirs.get(name)]
+
+
 def _weights_digest(weights: Weights) -> str:
     matrices = (f"{name}{weights[name].shape}".encode() + weights[name].tobytes() for name in sorted(weights))
     return digest(matrices) if weights else ""
@@ -72,11 +80,4 @@ def _rosters(protocol: Protocol) -> dict[str, str]:
 
 
 def _code() -> dict[str, str]:
-    folders: defaultdict[str, list[bytes]] = defaultdict(list)
-    for package in PACKAGES:
-        for path in sorted((ROOT / package).rglob("*.py")):
-            folders[path.parent.relative_to(ROOT).as_posix()] += [
-                path.name.encode(),
-                path.read_text("utf-8").encode(),
-            ]
-    return {folder: digest(parts) for folder, parts in folders.items()}
+    return {package: source_digest([package]) for package in PACKAGES}

@@ -99,7 +99,7 @@ def test_changed_tasks_and_code_are_named(frozen, tmp_path):
     flip_tasks_file(tmp_path, 5)
     record = read_record(path := Files.beside(frozen).frozen, Fingerprint)
     write_record(path, structs.replace(record, code=record.code | {"dsl/ops": "0"}))
-    assert "the tasks of flips; the code in dsl/ops." in refusal("score", frozen)
+    assert "the tasks of flips; the code in dsl." in refusal("score", frozen)
 
 
 def test_comments_and_line_endings_are_no_change(frozen):
