@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -21,7 +21,7 @@ Costs = NDArray[np.float64]
 
 _VALUES = 64
 _EQUAL, _AT_LEAST, _AT_MOST, _HAS, _COLOURED, _SAME, _HAS_SAME = range(7)
-_COMPARISONS = {_EQUAL: equal, _AT_LEAST: at_least, _AT_MOST: at_most, _HAS: has}
+_COMPARISONS: dict[int, Callable[..., object]] = {_EQUAL: equal, _AT_LEAST: at_least, _AT_MOST: at_most, _HAS: has}
 
 _NEGATION_COST = 0.3
 
