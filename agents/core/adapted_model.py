@@ -16,25 +16,41 @@ from agents.core.pointer_head import Codes, probs
 from agents.learning.mlp import Matrix, Weights
 from dsl.language.evaluation import Meter
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Adam's learning rate, and each array's multiple of it. A fit has few steps, so the layers that read and write
+# learn fast, and the recursion, where large steps compound, slowly.
 _RATE = 0.007
 _LR_SCALES = {"senses": 5.0, "head": 2.0, "head_bias": 8.0, "mixer": 0.5, "update": 0.5}
+# A step's cells. More give a steadier gradient, and fewer steps for the work.
 _BATCH_CELLS = 250
+# Selecting features: on how many cells, how often in steps, and how many at a time. More finds the right tests
+# sooner, but a selection costs several steps and forgets what the replaced tests had learned.
 _SELECTION_CELLS = 1000
 _SELECT_EVERY = 10
 _FEATURES_A_SELECTION = 3
+# Noise on the channels' prices makes the fits choose different tests, so that their vote means something.
 _PRICE_NOISE = 1.0
+# Below this loss no more features are selected, and below a third of it training stops. Lower fits more exactly,
+# and takes on more tests by chance.
 _FITTED_NATS = 0.3
+# The group-lasso penalty on selected tests and on the plain inputs. More drops weak inputs, some of them true.
 _SHRINK = 0.05
 _PLAIN_SHRINK = 0.2
+# A holdout is scored upright and in this turn. More turns would be steadier, at a pass each.
 _OTHER_VIEW = 5
 
+# The estimated work of a pass, of one multiplication in it, and of testing one channel on one cell.
 _WORK_PER_PASS = 70
 _WORK_PER_PRODUCT = 4e-5
 _WORK_PER_TEST = 2.5e-3
 
 
 class AdaptedModel:
-    """`running_nll` is a running mean of its loss on a whole sheet."""
+    """The network, with slots for the tests that it selects.
+
+    `running_nll` is its recent loss on a whole example.
+    """
 
     def __init__(self, meta_weights: MetaWeights, data: Dataset, rng: Generator, meter: Meter, facts: bool) -> None:
         self.data = data
@@ -59,14 +75,14 @@ class AdaptedModel:
 
     @property
     def work_per_step(self) -> float:
-        """An estimate, surveys included."""
+        """An estimate, with the selection of features."""
         cells = max(_BATCH_CELLS, len(self.data.own) / sum(map(len, self.data.examples)))
         return 4.5 * (_WORK_PER_PASS + cells * self._work_per_cell)
 
     def train(
         self, examples: Sequence[int], steps: int, objectives: Mapping[str, float], anneal: bool = False
     ) -> None:
-        """`objectives` has each one's share. One that `anneal` slows to a halt; any other stops once it fits."""
+        """`objectives` has each one's share. With `anneal` it slows to a halt; otherwise it stops once it fits."""
         variants = [variant for example in examples for variant in self.data.examples[example]]
         names = self._rng.choice(
             list(objectives), steps, p=np.divide(list(objectives.values()), sum(objectives.values()))
@@ -111,7 +127,7 @@ class AdaptedModel:
         return -float(logs[np.arange(len(logs)), wanted].sum()), bool((logs.argmax(axis=1) == wanted).all())
 
     def network(self) -> Weights:
-        """The raised network with what this pupil has learned, but for its own tests."""
+        """The raised network with what this model has learned, but for its own tests."""
         network = {name: matrix.copy() for name, matrix in self._raised.items()}
         for name, matrix in network.items():
             learned = self.weights[name][: FIXED_INPUTS if name == "senses" else None]

@@ -1,4 +1,4 @@
-"""A stage's examples laid out cell by cell, upright or in all eight turns."""
+"""A canvas's examples laid out cell by cell, upright or in all eight turns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,11 @@ Indexes = NDArray[np.intp]
 
 # A constant, the cell's colour, its neighbours that are alike and that are coloured, its edges, and the layers.
 PLAIN_INPUTS = 2 + COLOURS + 2 * NEIGHBOURS + 4 + MAX_LAYERS
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many sources the head may point at. More reach rarer rules, and slow every step.
 _SOURCES = 48
+# The estimated work of laying out one cell, and one example in one turn.
 _WORK_PER_CELL = 4
 _WORK_PER_VARIANT = 150
 
@@ -36,9 +40,9 @@ class AugmentedExample:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Every array runs over the cells of all sheets. `examples` has each example's sheets, the tests' last.
+    """All examples in all turns, cell by cell. `examples` has each one's turns, the tests' last.
 
-    `channels` and `source_numbers` say which of the catalogue's are here: those that differ, and may be of use.
+    `channels` and `source_numbers` say which of the channel table's are here: those that differ, and may be of use.
     """
 
     canvas: Canvas

@@ -19,6 +19,9 @@ from dsl.language.values import CLEAR
 from dsl.task import Puzzle
 
 _FURTHER_VIEWS = ("window", "turn", "palette")
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Where the size changes: how many canvases are tried, and the most work for finding them. Each is two more arms.
 _CANVASES = 2
 _CANVAS_WORK = 60_000
 # Demonstrations beyond so many cells are left out. Five of the largest fit.
@@ -27,7 +30,10 @@ _MAX_CELLS = 4500
 
 @dataclass(frozen=True, eq=False)
 class Canvas:
-    """`layers` are other grids of the canvas's shapes. Grids here have their colours renamed by role."""
+    """What `expression` makes of a view's inputs, to draw on.
+
+    `layers` are other grids of the canvas's shapes. Grids here have their colours renamed by role.
+    """
 
     puzzle: Puzzle
     view: View

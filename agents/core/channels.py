@@ -17,8 +17,13 @@ from dsl.grid import COLOURS, Grid
 from dsl.language.evaluation import Meter
 from dsl.language.values import CLEAR
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The values of a channel. Larger numbers share the last, and selection takes time for each.
 CODES = 16
+# How many other grids of the canvas's shape the network sees. The weights' shapes depend on it.
 MAX_LAYERS = 6
+# The estimated work of reading a fact into channels.
 _WORK_PER_FACT = 3
 _CELLS_PER_WORK = 200
 

@@ -1,4 +1,8 @@
-"""From a trained pupil to candidate answers: by vote, by refining a draft, and by search."""
+"""From a fitted model to a few likely answers.
+
+The model draws the answer in each turn. Those drawings, their mean and their product are the candidates, and they
+are ranked by the product of their likelihoods in all turns, so an answer must be plausible from every side.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,15 +14,17 @@ from agents.core.adapted_model import AdaptedModel, likeliest, logarithms
 from agents.core.upbringing import Methods
 from dsl.language.values import Numbers
 
+# How many candidates of one fit go to the vote. Each must be turned back and weighed. Set by hand.
 _KEPT = 3
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """`nll` is minus the logarithm of its likelihood, and `votes` the share of the views that drew just this.
+    """One answer for a test. `nll` is minus the logarithm of its likelihood, and `votes` the share of the views
+    that drew just this.
 
     It is `refined` if soft-masking ended in it; or, without that, if it is the mean of the views.
-    `verifier_nll` is the verifier's doubt.
+    `verifier_nll` is 0 without the verifier.
     """
 
     colours: Numbers

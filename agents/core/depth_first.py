@@ -13,6 +13,8 @@ from agents.core.inputs import draft_of
 from agents.learning.mlp import Matrix
 from dsl.language.values import CLEAR
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
 # A branch less likely than the first is dropped, and a cell surer than the second is not branched on.
 _LEAST_PATH_CHANCE = 0.08
 _SURE_CELL = 0.8

@@ -1,7 +1,9 @@
-"""The facts that a pupil heeds: a few tests of the form "this channel's code is in this range".
+"""The features that a fit selects: a few tests of the form "this channel's code is in this range".
 
 There are tens of thousands to choose from, and a few hundred cells to learn from. So a test is taken on only when
-it lines up with the slopes of the loss better, for its price, than the others do.
+it lines up with the gradient of the loss better, for its price, than the others do. This is orthogonal matching
+pursuit on the gradient at the first state: what the present inputs explain is projected out, each channel's best
+range is found from a histogram, and the best of a shortlist are picked one by one.
 """
 
 from __future__ import annotations
@@ -17,11 +19,17 @@ from dsl.perception.objects import Table
 
 Vector = Matrix
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The most tests that a model has at once. More can say more, and overfit more.
 SLOTS = 40
-# The slopes are reduced to so many directions, which is one vector register.
+# The gradients are reduced to so many directions, which is one vector register.
 _DIRECTIONS = 8
+# How many channels are compared exactly, after the quick score of all.
 _SHORTLIST = 40
+# A channel's score falls by a factor of e for so much price. Less favours simple facts over apt ones.
 _PRICE_SCALE = 4.0
+# Keeps the projections stable, and counts against tests that hold for very few cells.
 _RIDGE = 1.0
 
 
@@ -35,7 +43,7 @@ class SelectedFeatures:
         self.channels = np.full(SLOTS, -1)
 
     def select(self, cells: Indexes, grads: Matrix, known: Matrix, slots: Indexes) -> None:
-        """Fills the slots with the tests that explain most of these cells' slopes, beyond the `known` inputs."""
+        """Fills the slots with the tests that explain most of these cells' gradients, beyond the `known` inputs."""
         known = known[:, known.any(axis=0)]
         hat = np.linalg.solve(known.T @ known + _RIDGE * np.eye(known.shape[1], dtype=np.float32), known.T)
         grads = grads / (np.abs(grads).max() + np.float32(1e-30))
@@ -50,7 +58,7 @@ class SelectedFeatures:
         for slot in slots if len(shortlist) else ():
             squares = np.square(columns).sum(axis=0) + _RIDGE
             best = int((np.square(grads.T @ columns).sum(axis=0) / squares * self._prior[shortlist]).argmax())
-            # The rarer outcome is the one that speaks.
+            # The rarer outcome is the 1, so that most cells' input is 0.
             self.values[:, slot] = tests[best] ^ (tests[best, cells].mean() > 0.5)
             self.channels[slot] = shortlist[best]
             columns -= np.outer(columns[:, best], columns[:, best] @ columns / squares[best])
@@ -58,7 +66,7 @@ class SelectedFeatures:
 
 @kernel
 def _best_ranges(codes: Codes, grads: Matrix) -> tuple[Vector, Table]:
-    """For each channel, the one code or the codes from one on whose cells' slopes differ most from the rest's."""
+    """For each channel, the one code or the codes from one on whose cells' gradients differ most from the rest's."""
     gains, ranges = np.zeros(len(codes), np.float32), np.zeros((len(codes), 2), np.int32)
     sums, counts = np.empty((CODES, _DIRECTIONS), np.float32), np.empty(CODES, np.int32)
     cells, onwards = codes.shape[1], np.empty(_DIRECTIONS, np.float32)

@@ -1,4 +1,4 @@
-"""What the network is shown: some sheets, a draft of their answers that may be masked, and what it is asked."""
+"""What the network is shown: some examples, a draft of their answers that may be masked, and what it is asked."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -24,7 +24,7 @@ class Question(IntEnum):
 _MASK = PLAIN_INPUTS + len(Question)
 _DRAFT = slice(_MASK + 1, _MASK + 1 + COLOURS)
 FIXED_INPUTS = _DRAFT.stop + 1
-# Before the sheets' own sources: whether the draft is wrong, each colour, the draft here and at each neighbour.
+# Before the examples' own sources: whether the draft is wrong, each colour, the draft here and at each neighbour.
 _CONSTANTS = slice(1, 1 + COLOURS)
 FIXED_OUTPUTS = _CONSTANTS.stop + 1 + NEIGHBOURS
 _FIXED_SOURCES = np.array([CLEAR, *range(COLOURS), *[CLEAR] * (1 + NEIGHBOURS)], np.uint8)

@@ -1,7 +1,7 @@
-"""Raising the core: episode after episode, a pupil learns a task and is then shown a pair that it has not seen.
+"""Raising the core: in each episode a model is fitted to a task, and is then shown a pair that it has not seen.
 
 The raised network takes a share of what that last pair changed, as in first-order MAML (Finn, Abbeel and Levine,
-2017). A channel's price falls if the pupils who used it foretold the pair more often than others did.
+2017). A channel's price falls if the models that used it got that pair right more often than others did.
 """
 
 from collections.abc import Sequence
@@ -34,16 +34,24 @@ from dsl.task import Puzzle, Task
 from protocols.storage import write_atomically
 
 _FAMILIES = ("whole", "cell", "object")
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Episodes that start from the same weights, and so can run at once; and the rounds that an interruption may lose.
 _EPISODES_A_ROUND = 8
 _ROUNDS_A_SAVE = 10
+# An episode's steps before the last pair, and on it. Longer episodes are more like a real fit, and fewer.
 _STEPS = 40
 _LAST_STEPS = 3
+# The share of a round's mean change that the weights take at first. More learns faster, and is noisier.
 _META_RATE = 0.5
 # A longer raising than this takes smaller steps, so that their noise adds up to no more.
 _FULL_RATE_ROUNDS = 100
+# These two bound the time that an episode takes to lay out.
 _MAX_PAIRS = 4
 _PREPARING_WORK = 1e6
+# A channel's price falls by so much for each nat of its worth. More trusts the episodes over the hand-set prices.
 _PRICE_RATE = 2.0
+# A pseudo-count of use, so that a channel which was seldom used keeps its price.
 _USUAL_USE = 0.3
 
 
@@ -86,7 +94,7 @@ def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_pro
 
 
 def _worth(uses: Matrix) -> Matrix:
-    """The log-ratio of each channel's use by pupils who foretold to its use by those who did not."""
+    """The log-ratio of each channel's use by models that got their holdout right to its use by the others."""
     bad, good = (uses + _USUAL_USE) / (uses + _USUAL_USE).sum(axis=1, keepdims=True)
     return np.asarray(np.log(good / bad))
 
@@ -97,7 +105,7 @@ class _Episodes:
     tasks: Sequence[Task]
 
     def episode(self, order: tuple[MetaWeights, int]) -> Weights:
-        """What the last pair changed; and the channels in use, in row 1 if that pair was foretold, or row 0."""
+        """What the last pair changed; and the channels in use, in row 1 if that pair was right, or row 0."""
         meta_weights, number = order
         rng, meter = np.random.default_rng([self.curriculum.seed, number]), Meter(_PREPARING_WORK)
         if not (canvas := next(find_canvases(self._puzzle(rng), meter), None)):

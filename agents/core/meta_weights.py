@@ -10,13 +10,20 @@ from agents.core.model import fresh_network, shapes
 from agents.learning.mlp import Matrix, Weights
 from dsl.inputs import InputError
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Before any raising: how much a source's cost lowers its logit, and the logit of the cell's own colour. Higher
+# values start from a firmer guess that nothing changes, which takes more steps to unlearn.
 _SOURCE_PRICE = 0.5
 _SELF_BIAS = 3.0
 
 
 @dataclass(frozen=True)
 class MetaWeights:
-    """The network's head has a column for every source of the catalogue. `steps` is the depth of its recursion."""
+    """The weights that every fit starts from.
+
+    The head has a column for every source of the channel table. `steps` is the depth of its recursion.
+    """
 
     network: Weights
     prices: Matrix

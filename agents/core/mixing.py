@@ -1,4 +1,4 @@
-"""How cells hear each other: from their neighbours, along rows and columns, and within groups."""
+"""Message passing between cells: from their neighbours, along rows and columns, and within groups."""
 
 from __future__ import annotations
 
@@ -36,9 +36,9 @@ def links_of(grid: Grid) -> Links:
 # Unsigned indexes spare these loops a test for negative ones, and so they are vectorized.
 @kernel
 def mix(state: Matrix, links: Links, received: Matrix, winners: Links) -> None:
-    """Fills `received` with each cell's state, then with the first channels of each voice's.
+    """Fills `received` with each cell's state, then with the first channels of the state that comes by each route.
 
-    A ray or a group speaks with its greatest value in each channel, or 0, and `winners` notes whose that was.
+    A ray or a group sends its greatest value in each channel, or 0, and `winners` notes whose that was.
     """
     cells, width = state.shape
     message = (received.shape[1] - width) // ROUTES
@@ -78,11 +78,11 @@ def mix(state: Matrix, links: Links, received: Matrix, winners: Links) -> None:
 
 @kernel
 def unmix(grads: Matrix, links: Links, winners: Links) -> Matrix:
-    """From the slopes of what was heard to those of the state."""
+    """From the gradients of what was received to those of the state."""
     cells, message = len(grads), winners.shape[1] // (RAYS + GROUPS)
     width = grads.shape[1] - ROUTES * message
     channels, far = np.uint64(message), np.uint64(width + NEIGHBOURS * message)
-    # What nobody said goes to a spare last row.
+    # What no cell sent goes to a spare last row.
     result = np.zeros((cells + 1, width), np.float32)
     for cell in range(cells):
         for channel in range(width):

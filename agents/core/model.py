@@ -17,6 +17,10 @@ from dsl.kernels import kernel
 
 Vector = Matrix
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A message's channels, and the hidden units, as multiples of the state's width. Every route has a message, so the
+# first sets most of a step's work. The weights' shapes depend on both.
 _MESSAGE_SHARE = 0.25
 _HIDDEN_SHARE = 2
 
@@ -72,7 +76,7 @@ class ForwardPass:
         self.logits += weights["head_bias"]
 
     def gradients(self, grads: Matrix) -> tuple[Weights, Matrix]:
-        """From the logits' slopes to those of the weights, and of the first state."""
+        """From the logits' gradients to those of the weights, and of the first state."""
         weights = self._weights
         result = {name: np.zeros_like(weights[name]) for name in ("mixer", "mixer_bias", "update")}
         result["head"], result["head_bias"] = self._last[0].T @ grads, np.ones(len(grads), np.float32) @ grads
@@ -103,7 +107,7 @@ def _scale(state: Matrix) -> tuple[Matrix, Vector]:
 
 @kernel
 def _unscale(grads: Matrix, scaled: Matrix, scales: Vector, total: Matrix) -> None:
-    """Adds the state's slopes to `total`."""
+    """Adds the state's gradients to `total`."""
     for cell in range(len(grads)):
         along = np.float32(0)
         for channel in range(grads.shape[1]):

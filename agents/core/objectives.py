@@ -1,4 +1,4 @@
-"""The four things that the network is trained to do, each as a page and a loss."""
+"""The four things that the network is trained to do, each as an input and a loss."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,15 +15,21 @@ from agents.learning.mlp import Matrix
 from dsl.grid import COLOURS
 from dsl.language.values import Mask, Numbers
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How often `predict` shows no draft. Less teaches it to mend drafts, and more to draw from nothing.
 _WHOLLY_MASKED = 0.8
+# The share of a draft's colours that are false. With none, it would learn to copy whatever is shown.
 _FALSE_SHARE = 0.05
+# The weight in the loss of a cell that is shown, which is easy.
 _SHOWN_WEIGHT = 0.2
+# The most cells that differ in a wrong answer. Fewer make verifying harder, and more like a near miss.
 _CORRUPTED_CELLS = 6
 
 
 @dataclass(frozen=True)
 class Objective:
-    """`loss` takes the logits, and gives the loss and its slopes."""
+    """One batch to train on. `loss` takes the logits, and gives the loss and its gradients."""
 
     model_input: ModelInput
     loss: Callable[[Matrix], tuple[float, Matrix]]
@@ -31,7 +37,7 @@ class Objective:
 
 @dataclass(frozen=True)
 class Sampler:
-    """Sets each exercise on the sheets that it is given."""
+    """Makes each kind of objective from the examples that it is given. The methods are called by name."""
 
     data: Dataset
     features: SelectedFeatures

@@ -9,7 +9,11 @@ from dsl.kernels import kernel
 
 Vector = Matrix
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# One minus Adam's two betas. Both forget faster than usual, which suits a fit of a hundred steps, and is noisier.
 _MEAN_RATE, _SQUARE_RATE = 0.15, 0.03
+# Larger than usual, so that a weight with almost no gradient takes almost no step.
 _EPSILON = 1e-5
 
 

@@ -14,8 +14,9 @@ from dsl.language.values import CLEAR, Numbers
 Codes = NDArray[np.uint8]
 Vector = Matrix
 
+# Keeps the odds, and their ratios, within float32.
 _MAX_LOGIT = 25
-# Slopes below this would soon be denormal numbers, on which processors are a hundred times slower.
+# Gradients below this would soon be denormal numbers, on which processors are a hundred times slower.
 _LEAST_GRAD = 1e-12
 
 
@@ -26,7 +27,7 @@ def probs(logits: Matrix, sources: Codes) -> Matrix:
 
 
 def pointing_loss(logits: Matrix, sources: Codes, wanted: Numbers, weights: Vector) -> tuple[float, Matrix]:
-    """The weighted cross-entropy of the wanted colours, and its slopes."""
+    """The weighted cross-entropy of the wanted colours, and its gradients."""
     odds = _odds(logits)
     return _into_grads(odds, _by_colour(odds, sources), sources, wanted, weights), odds
 

@@ -9,6 +9,8 @@ from agents.core.adapted_model import AdaptedModel, likeliest
 from agents.core.augmented import AugmentedExample
 from agents.learning.mlp import Matrix
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
 # Each costs a forward pass.
 _REFINEMENTS = 6
 # How much of each cell a soft mask leaves showing. More keeps the draft as it is, and less ignores it.

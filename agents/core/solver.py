@@ -1,4 +1,4 @@
-"""The core as a solver: it bids what its pupils draw, and judges other agents' candidates by their likelihood."""
+"""The core as a solver: it bids what its fits draw, and judges other agents' candidates by their likelihood."""
 
 import math
 from collections.abc import Sequence
@@ -16,8 +16,11 @@ from dsl.grid import Grid
 from dsl.language.evaluation import Meter
 from dsl.task import Puzzle
 
-# The log-odds of a verdict from pupils who are all sure; and the merit that stands for having no opinion.
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The log-odds of a verdict from fits that are all sure. More lets the core overrule a hirer more often.
 _FIRMEST_VERDICT = 3.0
+# The merit that stands for having no opinion. More softens the verdict of poor fits.
 _NO_OPINION = 0.05
 
 
@@ -44,7 +47,7 @@ class CoreSolver(Solver):
         return Solution(tuple(tuple(c for c in each if c.confidence >= LEAST_CONFIDENCE) for each in lots_bid))
 
     def _judge(self, puzzle: Puzzle, before: Grid, rivals: Sequence[Grid], meter: Meter) -> tuple[Candidate, ...]:
-        """The rivals are set as demonstrations that are never taught, so that every view applies to them too."""
+        """The rivals are set as demonstrations that are never trained on, so that every view applies to them too."""
         if len(rivals) != 2:
             return ()
         pairs = (*((before, grid) for grid in rivals), *puzzle.demonstrations)

@@ -1,4 +1,13 @@
-"""Test-time training: pupil after pupil learns the puzzle, each first without one of its demonstrations."""
+"""Test-time training: one model after another is fitted to the puzzle, each first without one demonstration.
+
+A fit starts from the meta-learned weights, and trains on all demonstrations but one. Its loss on that one is the
+only honest sign of whether it has found the rule, so it is recorded for the vote. The fit then trains on them all,
+and ends with the learning rate annealed to zero.
+
+It is not known beforehand which canvas suits the puzzle, nor whether its rule holds in every turn. So each choice
+is an arm, as of a bandit: every arm is tried once, and after that each gets work in proportion to how well its fits
+did. An arm holds out another demonstration each time, and trains for longer if it failed to fit.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,21 +25,33 @@ from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.language.values import TURNS
 from dsl.task import Puzzle
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# An arm's first fit, upright and in all turns. Longer fits learn harder rules, and leave fewer to vote.
 _STEPS = 80
 _TURNED_STEPS = 160
+# After a fit that fails, the arm's next is so many times longer, up to the most.
 _LONGER = 1.5
 _MOST_STEPS = 1000
+# An arm is dropped when the work that is left would buy fewer steps, which would learn too little.
 _LEAST_STEPS = 12
+# The steps on all demonstrations, and of annealing, as shares of those before the holdout is scored.
 _SECOND_SHARE, _ANNEALING_SHARE = 0.5, 0.2
+# A fit has failed if its loss on the demonstrations is above this.
 _FIT_NATS = 1.0
+# Eight turns take eight times the work and memory to lay out, so larger puzzles stay upright.
 _MAX_TURNED_CELLS = 7000
+# The most fits; and how many right holdouts in a row end the training. Fewer save work, and leave a smaller vote.
 _MAX_FITS = 64
 _SURE_FITS = 3
 
 
 @dataclass(frozen=True)
 class Fit:
-    """`holdout_nll` is the loss on the demonstration that was held out, and `train_nll` the last loss on all."""
+    """One trained model.
+
+    `holdout_nll` is the loss on the demonstration that was held out, and `train_nll` the last loss on all.
+    """
 
     model: AdaptedModel
     holdout_nll: float
@@ -44,7 +65,7 @@ class Fit:
 
 @dataclass
 class _Arm:
-    """A stage, upright or in every turn. `history` has each sitting's merit, and whether it foretold."""
+    """A canvas, upright or in every turn. `history` has each fit's merit, and whether its holdout was right."""
 
     canvas: Canvas
     turns: Sequence[int]
@@ -65,7 +86,10 @@ class Scheduler:
     methods: Methods
 
     def fits(self, puzzle: Puzzle, meter: Meter, unseen: int = 0) -> Iterator[Fit]:
-        """Until the work is spent, or several in a row have foretold. The first `unseen` pairs are never taught."""
+        """Until the work is spent, or several in a row get their holdout right.
+
+        It never trains on the first `unseen` pairs.
+        """
         rng = np.random.default_rng(0)
         with suppress(OutOfWorkError):
             arms = list(_arms(list(find_canvases(puzzle, meter))))
@@ -74,7 +98,7 @@ class Scheduler:
                     return
                 arm, began = max(arms, key=lambda each: each.priority), meter.count.work
                 arm.data = arm.data or lay_out(arm.canvas, arm.turns, self.meta_weights.prices, meter)
-                # A sitting is planned to fit the work that is left, and is not lost if it runs a little over.
+                # A fit is planned to fit the work that is left, and is not lost if it runs a little over.
                 model = AdaptedModel(self.meta_weights, arm.data, rng, Meter(count=meter.count), self.methods.facts)
                 steps = min(arm.steps, meter.left / model.work_per_step / (1 + _SECOND_SHARE + _ANNEALING_SHARE))
                 if steps < _LEAST_STEPS:

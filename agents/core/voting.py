@@ -1,4 +1,8 @@
-"""Weighing the pupils' drawings, and voting among them."""
+"""Weighing the fits' predictions, and voting among them.
+
+As for the searching minds, a log-linear model gives each prediction odds. It reads how well its fit did on the
+holdout, how likely the prediction is, and how much it looks like the outputs.
+"""
 
 import math
 from collections import defaultdict
@@ -17,7 +21,7 @@ from dsl.task import Puzzle
 
 
 class VoteFeatures(NamedTuple):
-    """What speaks for a drawing, or a weight for each. The weighted sum is the log-odds."""
+    """What counts for a prediction, or a weight for each. The weighted sum is the log-odds."""
 
     base: float
     holdout_nll: float
@@ -33,7 +37,7 @@ class VoteFeatures(NamedTuple):
     changes: float
 
 
-# Rounded from a fit to the drawings for 120 tasks of `dev-study`.
+# Rounded from a fit to the predictions for 120 tasks of `dev-study`.
 _WEIGHTS = VoteFeatures(
     base=-3.2,
     holdout_nll=-0.7,
@@ -86,7 +90,7 @@ class Vote:
         return Solution(tuple(map(self._count, self.gathered)))
 
     def _count(self, gathered: list[tuple[VoteFeatures, Grid, str]]) -> tuple[Candidate, ...]:
-        """A grid's odds are its mean over the sittings; or, without voting, the best that any gave it."""
+        """A grid's odds are its mean over the fits; or, without voting, the best that any gave it."""
         backers: defaultdict[bytes, list[tuple[float, Grid, str]]] = defaultdict(list)
         for features, grid, program in gathered:
             backers[fingerprint(grid)].append((math.exp(np.dot(features, _WEIGHTS)), grid, program))

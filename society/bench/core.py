@@ -29,7 +29,7 @@ from society.results.bootstrap import paired_interval
 _KEPT_OUT = 120
 EVERYTHING = "everything on"
 _ALL_ON = dict.fromkeys(Methods.__struct_fields__, True)
-# These change nothing in training, so they are read off the first row's pupils.
+# These change nothing in training, so they are read off the first row's fits.
 _AFTER_TRAINING = ("voting", "soft_masking", "most_visited", "depth_first", "product_of_experts", "verifier")
 _CURRICULA: dict[str, dict[str, object]] = {
     EVERYTHING: {},
@@ -119,7 +119,7 @@ class Ablation:
 def _attempt(
     scheduler: Scheduler, readings: Sequence[Methods], work: int, task: Task
 ) -> list[tuple[float, tuple[float, float, float]]]:
-    """The CPU time and marks of each way of reading the same pupils. Only the first is charged to the budget."""
+    """The CPU time and marks of each way of reading the same fits. Only the first is charged to the budget."""
     began, meter, seconds = time.process_time(), Meter(work), [0.0] * len(readings)
     votes = [Vote(task.puzzle, methods) for methods in readings]
     for fit in scheduler.fits(shortened(task.puzzle), meter):

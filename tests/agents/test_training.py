@@ -62,7 +62,7 @@ def test_tokens_name_operations_their_choices_and_what_feeds_what():
     assert tokens_of(program) == {"grow", "grow:sides", "fall", "fall<crop", "fall:straight", "crop"}
 
 
-def test_gradients_are_the_slopes_of_the_loss():
+def test_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     weights = {name: matrix.astype(float) for name, matrix in initial_weights((4, 5, 3), 0).items()}
     rows, targets = rng.normal(size=(6, 4)), rng.integers(0, 2, (6, 3))

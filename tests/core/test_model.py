@@ -19,7 +19,7 @@ from tests.support import flip_task, grid
 pytestmark = pytest.mark.usefixtures("kernels")
 
 
-def test_each_voice_says_what_a_plain_reference_does():
+def test_each_route_carries_what_a_plain_reference_does():
     picture, message = grid("1102;0100;3304"), 2
     patches, figures = grid("1123;4122;5526"), grid("1102;0100;1103")
     state = np.random.default_rng(0).normal(size=(*picture.shape, 5)).astype(np.float32)
@@ -51,14 +51,14 @@ def test_gradients_match_finite_differences(name):
     grads, _ = run({}).gradients(objective.loss(run({}).logits)[1])
     assert grads.keys() == weights.keys()
     for key, grad in grads.items():
-        # Near the slope, to stand clear of rounding; but not along it, so that a missing part shows.
+        # Near the gradient, to stand clear of rounding; but not along it, so that a missing part shows.
         nudge = grad / np.linalg.norm(grad) + rng.normal(size=grad.shape) / grad.size**0.5
         nudge = (1e-3 * nudge).astype(np.float32)
         up, down = (objective.loss(run({key: weights[key] + sign * nudge}).logits)[0] for sign in (1, -1))
         assert (up - down) / 2 == pytest.approx((grad * nudge).sum(), rel=0.03, abs=1e-7), key
 
 
-def test_fused_adam_moves_each_weight_by_its_rate_against_a_steady_slope():
+def test_fused_adam_moves_each_weight_by_its_rate_against_a_steady_gradient():
     weights = {"slow": np.zeros((2, 2), np.float32), "fast": np.zeros(2, np.float32)}
     adam = FusedAdam(weights, {"fast": 3})
     for _ in range(5):

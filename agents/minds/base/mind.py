@@ -21,15 +21,18 @@ from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
-# A search needs this much work to get past its preparations.
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A search needs this much work to get past its preparations. With more, a small budget reaches fewer views.
 _LEAST_WORK = 90_000
 
 
 @dataclass
 class Mind(Solver):
-    """`trust` weighs the evidence. `finishers` are searches for what a near miss leaves undone.
+    """A search, made into a solver. `trust` weighs the evidence. `finishers` are searches for what a near miss
+    leaves undone.
 
-    It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With an `networks`, it
+    It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With `networks`, it
     first tries only what surprises it by less than `tolerance`, and passes on a puzzle that it has less than
     `least_chance` of solving.
     """

@@ -11,8 +11,12 @@ from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import until_stable
 from dsl.ops.logic import stack
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Each try learns one rule afresh, so these trade longer growth rules against work.
 _MAX_TRIES = 8
 _MAX_SETBACKS = 3
+# Narrow, since it is run again and again; and it favours short rules, since a mistake spreads when repeated.
 _BEAM = BeamSettings(penalty=1.5, width=4)
 
 

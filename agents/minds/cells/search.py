@@ -15,13 +15,20 @@ from agents.minds.synthesis.canvases import canvases
 from agents.minds.synthesis.enumeration import enumerate_programs
 from dsl.language.expression import INPUT
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
 # The symmetric learner's bitsets are eight times as long; this bounds their memory.
 _MAX_SYMMETRIC_CELLS = 4_600
+# The enumeration's share of the work that is left, and the most that it gets. The rest is for learning rules.
 _CANVAS_SHARE = 0.25
 _LAYER_WORK = 150_000
+# How many of the nearest canvases rules are learned on. Each leaves less work for the next.
 _CANVASES = 4
+# Facts cheaper than this are never barred from a retry, since most lists need them.
 _BASIC_COST = 1.6
+# More give the vote more rival lists, at the cost of a learner each.
 _RETRIES = 2
+# Tried last, being wide: one favours short rules, and the other rules that cover much.
 _BEAMS = (BeamSettings(penalty=2.0, width=12), BeamSettings(penalty=0.5, width=12))
 
 
@@ -52,7 +59,7 @@ def _learn(problem: Problem) -> Iterator[Finding]:
         learners.append(learner := RuleLearner(table, facts, symmetric))
         yield from learner.learn(INPUT, BeamSettings())
         yield from learner.learn(0, BeamSettings()) if not symmetric else ()
-    # Many facts agree on the demonstrations and differ on a test. Barring those just used lets the others speak.
+    # Many facts agree on the demonstrations and differ on a test. Barring those just used gives the others a turn.
     learner = learners[0]
     for _ in range(_RETRIES):
         facts = [known for known in facts if known.cost < _BASIC_COST or known.expression not in learner.used]
@@ -69,6 +76,7 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     yield from pool.combine([BeamSettings()], vocabulary(problem))
 
 
+# Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=7.1,
     log_cost=-3.2,
@@ -82,4 +90,5 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=1.7,
 )
+# The tolerance is in nats. A lower one leaves more facts out of a first search, which is then quicker and blinder.
 MIND = Mind(search, _TRUST, finishers=(search,), tolerance=6.0)

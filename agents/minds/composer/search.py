@@ -10,7 +10,11 @@ from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.enumeration import enumerate_programs
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Small, since there is a test for each of thousands of layers.
 _BEAMS = (BeamSettings(width=3, depth=2, max_cost=70), BeamSettings(penalty=2.0, width=3, depth=2, max_cost=70))
+# The rest is for combining what was enumerated.
 _ENUMERATION_SHARE = 0.7
 
 
@@ -22,6 +26,7 @@ def search(problem: Problem) -> Iterator[Finding]:
     yield from pool.combine(_BEAMS)
 
 
+# Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=6.7,
     log_cost=-2.6,

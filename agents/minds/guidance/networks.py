@@ -30,6 +30,9 @@ KINDS = (
     "omission",
     "remainder",
 )
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# In nats. A higher cap trusts the prior more, and buries the operations that its training never met.
 _MAX_SURPRISE = 9.0
 
 

@@ -10,8 +10,13 @@ from dsl.language.evaluation import Meter
 from dsl.language.expression import INPUT, Expression
 from dsl.skills.skill import Skill
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The estimated work of scoring one candidate.
 _WORK = 1.5
+# How much of a candidate's surprise is that of its least likely token. The rest is the mean of all.
 _RAREST_SHARE = 0.7
+# Nats for each unit of cost. More puts short candidates before likely ones.
 _LENGTH_WEIGHT = 0.2
 
 

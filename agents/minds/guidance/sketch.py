@@ -17,11 +17,14 @@ from dsl.perception.segments import connected
 Costs = NDArray[np.float64]
 
 SKETCH_SIZE = 137
+# The estimated work of a sketch.
 WORK_PER_PAIR = 120
 WORK_PER_CELL = 0.25
 
+# How many numbers `_texture` and `_placing` give.
 _TEXTURE = 21
 _PLACING = 16
+# Set by hand. Each further period costs two more reads a cell.
 _LONGEST_PERIOD = 8
 
 

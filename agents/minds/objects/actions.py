@@ -14,9 +14,15 @@ from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
 from dsl.ops import beams, copies, logic, marks, matches, motions, paths, relations, shapes
 from dsl.ops import objects as ops
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A direction is tried if beams along it reach this share of the changed cells. Each brings dozens of actions.
 _LEAST_COVER = 0.05
+# How many fixed moves are tried, and how many kinds of partner get the costlier drawings. More cost work in every
+# scene.
 _COMMON_MOVES = 4
 _CHIEF_PARTNERS = 5
+# Matching objects against each other is slow, so it is left out of busier scenes.
 _MAX_COMPLETED_OBJECTS = 40
 
 _WANDERING_ENDINGS = ("turning_left", "turning_right", "sidestepping")

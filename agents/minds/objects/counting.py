@@ -17,7 +17,9 @@ from dsl.ops.geometry import side_length
 from dsl.ops.panels import panel_colours
 
 _ROLES = tuple(call(role, INPUT) for role in (colours.commonest, colours.rarest, colours.second_commonest))
+# A tally names its cells by the letters of the alphabet.
 _MAX_PLACES = 26
+# Set by hand. More formulas for a number give the vote more rivals, and multiply the programs.
 _MAX_FORMULAS = 2
 
 

@@ -17,6 +17,9 @@ from dsl.ops import geometry, logic, selection
 from dsl.ops import objects as ops
 from dsl.perception.objects import Objects
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many tests that pick the same objects are reported. They may differ on a test input, but each must be weighed.
 _MAX_ALTERNATIVES = 3
 
 

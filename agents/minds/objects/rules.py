@@ -1,4 +1,10 @@
-"""Learning a decision list whose rules say which objects draw what, in which colour."""
+"""Learning a decision list whose rules say which objects draw what, in which colour.
+
+This is sequential covering, as for cells, but a rule is found in two steps. An action is drawn once for all
+objects, as marks that each have an owner. One kernel then scores every action, in every colour and over or behind
+the input, by the cells that its faultless objects would fix. Only for the best few is a test sought that tells
+those objects from the ones that would do harm.
+"""
 
 from __future__ import annotations
 
@@ -21,9 +27,15 @@ from dsl.ops.marks import CELL, INK, OWNER
 from dsl.perception.objects import Table
 
 _DECIDED, _RIGHT, _TO_FIX = range(3)
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# What a rule costs beyond its action, colour and test. More favours few broad rules.
 _RULE_COST = 1.5
+# A list ends at the first cost, or when its best rule suggests that finishing would take the second. Higher limits
+# finish more long lists, which take work and are seldom right.
 _MAX_COST = 60.0
 _HOPELESS_COST = 120.0
+# How many of the best actions get a search for a test, each at the cost of a beam search.
 _SHORTLIST = 8
 
 

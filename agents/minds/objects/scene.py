@@ -17,7 +17,11 @@ from dsl.language.values import LEFT, STRAIGHT, UP, Choice
 from dsl.ops import colours, logic, relations, sequences
 from dsl.ops import objects as ops
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Of the search for a test on objects. Wider finds more pairs of tests, in proportionally more time.
 _BEAM_WIDTH = 4
+# How many shared colours get a nearest partner and a count. Each adds facts and actions.
 _PARTNER_COLOURS = 5
 
 

@@ -37,11 +37,19 @@ _SEGMENTATIONS = (
     "blocks",
     "cells",
 )
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many of those segmentations go before one that leaves out the commonest colour.
 _COMMON = 5
+# A scene with more objects is skipped: it is slow, and probably cuts up noise.
 _MAX_OBJECTS = 80
+# An output this small may be a summary of the objects even though it has the input's size.
 _SMALL_OUTPUT_CELLS = 25
+# The most of the work that is left for one scene's actions. More tries fewer scenes more fully.
 _SCENE_SHARE = 0.25
+# After so many scenes, their rules are learned together. That is slow, but finds lists that mix segmentations.
 _SCENES_TOGETHER = 3
+# How many of a scene's actions the cell rules then get as facts.
 _DRAWINGS = 30
 
 
@@ -117,6 +125,7 @@ def _together(table: CellTable, action_tables: list[ActionTable]) -> Iterator[Fi
     yield from RuleLearner(table, facts).learn(INPUT, BeamSettings(max_cost=50))
 
 
+# Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=5.9,
     log_cost=-2.2,

@@ -11,6 +11,10 @@ from dsl.ops.shapes import stamp
 from dsl.perception.objects import AREA, MAIN, SHAPE, Objects
 from dsl.perception.segments import connected
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How far a stamp extends from an object's centre, and the largest object that has one. Larger stamps can memorize
+# more of an output.
 _REACH = 4
 _MAX_AREA = 9
 _OWN = CLEAR + 1

@@ -12,6 +12,9 @@ from dsl.language.expression import INPUT, Expression, call
 from dsl.ops import geometry, panels, resizing, selection
 from dsl.ops.objects import objects
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many parts of the input are tried in a frame and in pairs. The pairs grow as the square.
 _MAX_PIECES = 20
 _PANEL_CRITERIA = ("most_odd_cells", "fewest_odd_cells", "rarest_pattern")
 

@@ -19,7 +19,11 @@ _KEYS = (
     *(call(selection.of_first, call(ops.symmetric, _WHOLE, axis)) for axis in AXES),
     *(call(selection.of_first, call(ops.measure, _WHOLE, name)) for name in ("holes", "gaps", "square")),
 )
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A table fits almost any demonstrations, so its cases are dear. Less would let it outvote real rules.
 _CASE_COST = 6.0
+# A larger output is unlikely to be a fixed picture.
 _MAX_CELLS = 36
 
 

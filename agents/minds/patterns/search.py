@@ -16,6 +16,10 @@ from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import enlargements, parts, tilings
 from dsl.language.expression import INPUT
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The usual beam, and one that favours short rules. Both give up early, since the candidates should do most of the
+# job.
 _BEAMS = (BeamSettings(max_cost=60), BeamSettings(penalty=2.0, max_cost=60))
 
 
@@ -31,6 +35,7 @@ def search(problem: Problem) -> Iterator[Finding]:
     yield from pool.combine(_BEAMS, [fact(grid, Kind.COLOUR, reference=True) for grid in references])
 
 
+# Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=4.9,
     log_cost=-2.6,

@@ -1,4 +1,14 @@
-"""Learning a decision list over cells: each rule says where, by a few tests, and what, by a source of colour."""
+"""Learning a decision list over cells: each rule says where, by a few tests, and what, by a source of colour.
+
+This is sequential covering. The list starts from a default, such as the input. The learner takes the rule that is
+wrong on no undecided cell and fixes the most cells for its cost, marks the cells that it covers as decided, and
+repeats until none is left to fix. Later rules lie under earlier ones, so they may be wrong on decided cells, and
+stay short.
+
+A source is a constant or any fact that is a colour, so one rule can say "the colour seen to the left". The
+symmetric learner lays each fact's eight turned versions end to end in one bitset, so the same search finds rules
+that hold in every direction, even one that no demonstration shows.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +26,12 @@ from dsl.ops.forms import all_turns
 from dsl.ops.logic import every, filled, where
 from dsl.perception.objects import Table
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# What a rule costs beyond its source and tests. More favours few broad rules.
 _RULE_COST = 1.0
+# A list is given up when its latest rule suggests that finishing would cost this much. Higher finishes more long
+# lists, which take work and are seldom right.
 _HOPELESS_COST = 200.0
 
 

@@ -1,4 +1,12 @@
-"""The search for one rule: a few tests that together hold for many good items and for no bad one."""
+"""The search for one rule: a few tests that together hold for many good items and for no bad one.
+
+A rule has an action, such as a colour to give. For each action, an item is good if the action would put it right,
+and bad if it would make it wrong. Tests and items are bitsets, so counting what a test keeps is an AND and a
+popcount for each word. The most promising actions each get a beam search, which adds one test at a time. A
+conjunction that keeps no bad item is a rule, and scores the good items that it keeps over its cost to the power of
+a penalty. Adding a test never gains items or lowers the cost, so a node that cannot beat the best rule so far is
+dropped.
+"""
 
 from __future__ import annotations
 
@@ -12,9 +20,13 @@ from agents.minds.rules.predicates import BitRows, Bits, Costs
 from dsl.kernels import helper, kernel
 from dsl.language.values import Numbers
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The length of a rule's array of tests, and so the greatest depth that a caller may ask for.
 MAX_TESTS = 4
-# What each test adds to a rule's cost, beyond its own.
+# What each test adds to a rule's cost, beyond its own. More favours short rules over ones that cover more.
 TEST_COST = 0.7
+# How many actions are searched, for each unit of the beam's width. The time grows in proportion.
 _ACTIONS_PER_WIDTH = 6
 
 

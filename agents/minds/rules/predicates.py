@@ -1,4 +1,9 @@
-"""Turning what is known of each cell or object into thousands of yes-or-no tests, one bitset each."""
+"""Turning what is known of each cell or object into thousands of yes-or-no tests, one bitset each.
+
+A fact gives a test for each value that it takes, thresholds if it is a number, comparisons with the reference facts
+if it is a colour, and the negation of each. Most of these are the same on a puzzle's few items, so they are hashed
+and only the cheapest of each is kept. A test is kept as a recipe, and becomes an expression only if a rule uses it.
+"""
 
 from __future__ import annotations
 
@@ -19,10 +24,13 @@ Bits = NDArray[np.uint64]
 BitRows = NDArray[np.uint64]
 Costs = NDArray[np.float64]
 
+# One bit of a word for each value. Larger values share the last.
 _VALUES = 64
 _EQUAL, _AT_LEAST, _AT_MOST, _HAS, _COLOURED, _SAME, _HAS_SAME = range(7)
 _COMPARISONS: dict[int, Callable[..., object]] = {_EQUAL: equal, _AT_LEAST: at_least, _AT_MOST: at_most, _HAS: has}
 
+# Set by hand, like the tests' costs in `_tests`, with no measurement on record. It prefers a test that says what an
+# item is to one that says what it is not.
 _NEGATION_COST = 0.3
 
 

@@ -11,7 +11,11 @@ from agents.minds.search.problem import Finding
 from dsl.language.expression import Argument, Expression, call
 from dsl.ops.logic import filled, stack
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# For a rule that only one demonstration shows. More resists coincidences, and true exceptions too.
 _LONE_RULE_COST = 6.0
+# For leaving all the cells unexplained. More keeps longer beginnings of a list as near misses.
 _UNEXPLAINED_COST = 45.0
 
 

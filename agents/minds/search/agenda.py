@@ -1,4 +1,9 @@
-"""Which view a mind searches next, how widely, and with what share of the work that is left."""
+"""Which view a mind searches next, how widely, and with what share of the work that is left.
+
+An agenda is a generator, so it sees the near misses of the steps so far, and can offer what they leave undone as
+further views. The hand-set one takes further views and near misses in turn. The learned one is a priority queue,
+ordered by each view's predicted chance of giving the answer.
+"""
 
 import heapq
 import math
@@ -11,10 +16,17 @@ from agents.minds.search.findings import Findings
 from agents.minds.search.problem import Problem, Search
 from agents.minds.search.views import View, full_size, further_views, main_views
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The most that a main view and a further one may spend of the work that is left. Larger shares search fewer views
+# more deeply.
 _MAIN_SHARE = 0.65
 _FURTHER_SHARE = 0.2
+# How many near misses are gone on from. More can finish worse ones, with work that other views would get.
 _SECOND_PASSES = 30
+# A view's second search, without the prior's pruning, repeats much of the first, so it waits behind other views.
 _WHOLE_DISCOUNT = 0.15
+# Likewise for a view that leaves a demonstration out, which is much like the view that it is built on.
 _OMISSION_DISCOUNT = 0.5
 
 

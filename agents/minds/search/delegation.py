@@ -10,7 +10,10 @@ from agents.solver import Candidate, Solution, SubTask
 from dsl.grid import Grid
 from dsl.task import Puzzle
 
-# The helper's confidence is for its own part, which is taken to be about this long.
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The helper's confidence is for its own part, which is taken to be about this long. A larger number discounts the
+# joint program less.
 _USUAL_COST = 12.0
 
 

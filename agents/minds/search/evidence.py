@@ -1,4 +1,10 @@
-"""Weighing the programs that a mind has found, and voting among their answers."""
+"""Weighing the programs that a mind has found, and voting among their answers.
+
+Many programs fit the demonstrations, and most are coincidences. A log-linear model gives each program's answer
+odds, from how short the program is, how well it fits, and how much the answer looks like the outputs. The odds of
+programs that agree add up, each counting half as much as the one before. A grid's confidence is its odds over one
+plus the odds of all grids, where the one stands for none of them being right.
+"""
 
 import math
 from collections import defaultdict
@@ -12,7 +18,11 @@ from agents.solver import Candidate
 from dsl.grid import Grid, fingerprint
 from dsl.inputs import InputError
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A fainter candidate is not bid. A lower floor keeps more long shots, nearly all of them wrong.
 LEAST_CONFIDENCE = 0.002
+# Keeps the odds finite when a vote's confidences add up to one.
 _LEAST_NONE_RIGHT = 0.001
 
 

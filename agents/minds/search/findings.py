@@ -18,8 +18,13 @@ from dsl.language.expression import Expression
 from dsl.language.programs import run_on_all
 from dsl.task import Puzzle
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A mind stops at this confidence in every test input. Lower saves work, and settles for more coincidences.
 _SURE = 0.9
+# A search is cut short only once so many programs fit, so that rivals to the first have been looked for.
 _ENOUGH_FITS = 4
+# The estimated work of weighing one program, for the demonstrations and again for each test input.
 _CHECKING_WORK = 300
 
 
@@ -32,6 +37,8 @@ class ViewResult:
 
 
 class Findings:
+    """All that a mind has found for one puzzle. `gathered` has the evidence for each test input."""
+
     def __init__(self, puzzle: Puzzle, trust: EvidenceWeights, meter: Meter, guide: Guide) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
         self.results: list[ViewResult] = []

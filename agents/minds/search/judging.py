@@ -8,7 +8,9 @@ from agents.solver import Candidate, Solution, SubTask
 from dsl.grid import fingerprint
 from dsl.task import Puzzle
 
-# No judge is believed to rule a candidate out.
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# No judge is believed to rule a candidate out. A lower floor lets one verdict move more confidence.
 _LEAST_BACKING = 0.02
 
 

@@ -15,6 +15,7 @@ from dsl.language.evaluation import Batch, Meter, OutOfWorkError, Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.forms import then
 
+# The estimated work of running the networks on a sketch.
 _NETWORK_WORK = 150
 _HAND_SET = Prior()
 _UNGUIDED = Guide()

@@ -1,4 +1,13 @@
-"""Reversible views: other ways of looking at a puzzle, under which any search can run."""
+"""Reversible views: other ways of looking at a puzzle, under which any search can run.
+
+A rule that is out of a search's reach is often short once the grids are put in a normal form. A view transforms the
+inputs and outputs alike, and keeps a way to wrap any program for the transformed problem into one for the puzzle.
+So each view multiplies what every search can say, and no search knows of it.
+
+The main views choose the background and shrink a lattice to its cells. The further ones are built on the first main
+view of full size. Each is offered only where it would change something and can be undone on every demonstration. A
+view adds to a program's cost, so that a program which needs none is preferred.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,17 +24,23 @@ from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.ops import colours, forms, geometry, normal_forms, painting, panels, resizing, selection
 from dsl.ops.objects import objects
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Black is tried first as the background if every input has the first share of it, or if no colour has the second. A
+# wrong guess gives the largest part of the work to the wrong view.
 _PLAIN_BACKGROUND_SHARE = 0.3
 _CLEAR_BACKGROUND_SHARE = 0.4
+# Each view is a whole search, so these three limits trade reach against the work left for other views.
 _MAX_TURNED_VIEWS = 3
-_PATCHED = ("panels", "figures", "clusters", "whole")
 _MAX_PATCHES = 40
 _MAX_OMISSIONS = 4
+
+_PATCHED = ("panels", "figures", "clusters", "whole")
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`restore` turns a program for `problem` into one for the puzzle. An `omission` lacks a demonstration."""
+    """A transformed `problem`, and how to `restore` a program for it to one for the puzzle, at an extra `cost`."""
 
     problem: Problem
     restore: Callable[[Expression], Expression] = lambda program: program

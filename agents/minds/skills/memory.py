@@ -9,6 +9,10 @@ from agents.packing import packed_puzzle
 from agents.solver import Lesson
 from dsl.grid import same
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How far one task's error moves the log-odds of later bids, and how far all may. Faster adapts sooner, and is
+# noisier.
 _RATE = 0.1
 _MAX_SHIFT = 2.0
 

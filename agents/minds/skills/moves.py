@@ -11,11 +11,16 @@ from dsl.language.expression import Argument, Expression, text_of
 from dsl.language.programs import parse_program
 from dsl.skills.skill import Skill
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The most argument lists for a skill, and values for an argument. Each version is a move that takes work.
 _MAX_VERSIONS = 64
 _MAX_VALUES = 8
+# Less makes skills cheaper than the plain operations, and so tried sooner.
 _COST_PER_BIT = 0.3
 # Any run of steps recurs once by chance, so the first uses count for little.
 _CHANCE_USES = 1.8
+# The uses that all unseen arguments share. More lets a skill stray further from how it was used.
 _UNSEEN_USES = 1.0
 
 _parsed = lru_cache(maxsize=1 << 12)(parse_program)

@@ -16,9 +16,14 @@ from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.painting import solid
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# These two bound the memory of the layers, and the time to learn rules over them.
 _MAX_LAYER_CELLS = 4_000_000
 _MAX_LAYERS = 4000
+# How many layers a rule may paint with. Each is one more action for the beam search.
 _SOURCES = 24
+# How many exact fits are reported. More give the vote more rivals, and each must be run and weighed.
 _MAX_ALTERNATIVES = 12
 
 
@@ -33,6 +38,8 @@ class Layer:
 
 
 class CandidatePool:
+    """The distinct results of one search so far. Those with the outputs' shapes are kept as `layers`."""
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.layers: list[Layer] = []

@@ -11,6 +11,9 @@ from dsl.language.values import DIAGONAL, DOWN, DOWN_RIGHT, RIGHT
 from dsl.ops import colours, geometry, panels, resizing, selection
 from dsl.ops.objects import objects
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# The most parts along a side. More finds finer splits, and offers more candidates.
 _MAX_PARTS = 5
 _CROPPED = call(geometry.crop, INPUT)
 _CRITERIA = ("largest", "smallest", "most_colours", "widest")

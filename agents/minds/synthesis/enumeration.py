@@ -1,4 +1,11 @@
-"""Programs from the operations' own declarations, cheapest first, keeping one for each distinct result."""
+"""Programs from the operations' own declarations, cheapest first, keeping one for each distinct result.
+
+This is bottom-up enumeration with observational equivalence. A move is an operation with all its arguments chosen
+but one. A priority queue holds, for each expression so far, the cheapest move that it has not yet tried. A result
+that an earlier expression gave on all the inputs is dropped, and any other joins the queue, at its parent's
+priority plus the move's cost. The learned prior sets the moves' costs, and a result that is nearer the outputs, or
+novel, gets a discount.
+"""
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +24,7 @@ from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGH
 from dsl.ops import all_operations, colours, painting, selection
 
 # What a family's operations cost beyond their own, when the output keeps the input's size and when it does not.
+# They were set by hand, and a learned prior replaces them. Only these families are enumerated.
 _FAMILY_COSTS = {
     "geometry": (0.3, 0.0),
     "resizing": (1.5, 0.0),
@@ -43,11 +51,17 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
 }
 # Goals, views and other minds apply these where they help.
 _LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# A move's cost for each nat of the prior's surprise. More follows the prior, and suffers more when it is wrong.
 _SURPRISE_WEIGHT = 0.6
+# What any move costs. More searches broadly before deeply.
 _STEP_COST = 1.0
-# A step that cost nothing would draw the search ever deeper.
+# The share of a move's cost that novelty may give back. A step that cost nothing would draw the search ever deeper.
 _MOST_REFUND = 0.75
+# How often a move may give nothing new before it is tried more rarely. Less saves work, and misses some results.
 _PATIENCE = 6
+# How many one-step results are combined in pairs, and the extra cost of that. The pairs grow as the square.
 _PARTNERS = 40
 _PAIR_COST = 1.0
 
@@ -68,7 +82,7 @@ class _Move:
 
 
 def enumerate_programs(pool: CandidatePool) -> Iterator[Finding]:
-    """Runs until the work is spent. Every grid that it makes is examined on the bench."""
+    """Runs until the work is spent. Every grid that it makes is examined by the pool."""
     problem, order = pool.problem, count()
     batch, moves, seen_objects = problem.batch, _moves(problem), set()
     # An entry stands for the next move of one expression, so the queue grows only with the expressions.

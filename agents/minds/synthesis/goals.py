@@ -22,6 +22,9 @@ from dsl.ops.resizing import mosaic, scale, stretch
 Cells = NDArray[np.uint8]
 Shapes = tuple[tuple[int, ...], ...]
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# For each colour that a last step changes. Less lets recolouring make more wrong programs fit.
 _RECOLOURING_COST = 1.5
 
 

@@ -9,6 +9,7 @@ from agents.minds.search.problem import Problem
 from dsl.grid import Grid
 from dsl.language.evaluation import Values
 
+# The estimated work of comparing one result with its output.
 _WORK_A_GRID = 6
 
 

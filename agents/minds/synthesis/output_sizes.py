@@ -14,6 +14,7 @@ from dsl.ops.objects import objects
 from dsl.ops.selection import object_total
 
 TOTALS = (call(colour_total, INPUT), call(cell_total, INPUT), call(object_total, call(objects, INPUT, "pieces")))
+# Set by hand. More factors reach more sizes, and fit more by chance.
 _FACTORS = range(1, 6)
 
 

@@ -22,9 +22,14 @@ CHANGES = (
     ("scale(input, 2)", "shrink(input, 2)"),
     ("unfold(input, right)", "half(input, left)"),
 )
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many right programs and wrong ones a task gives, the cheapest first. More add variety, and coincidences.
 _PROGRAMS_A_TASK = 3
 _BY_PRODUCTS_A_TASK = 8
+# A longer wrong program is too unlike a real rule to learn from.
 _MAX_BY_PRODUCT_COST = 30.0
+# Few real tasks have more demonstrations, and each takes time to sketch.
 _MAX_PAIRS = 5
 
 
@@ -36,7 +41,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Topic:
-    """`programs` show which tokens its drills have."""
+    """A source of examples. `programs` show which tokens its examples have."""
 
     draw: Callable[[Generator], Example]
     programs: Sequence[Expression]

@@ -1,4 +1,8 @@
-"""Training the prior. Each round takes fresh drills from one topic, then goes over some of the drills so far."""
+"""Training the prior. Each round takes fresh examples from one topic, then replays some of all the examples so far.
+
+The prior is a multi-label classifier from a sketch to a program's tokens. There are only a few hundred solved
+tasks, so most of the settings here are against overfitting.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,20 +18,28 @@ from agents.minds.training.examples import CHANGES, Topic, varied
 from agents.solver import ShowProgress
 from dsl.language.programs import parse_program
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# More steps for each fresh example fit the examples better, at the risk of overfitting.
 _EXAMPLES_A_ROUND = 32
 _STEPS_A_ROUND = 6
 _BATCH = 64
+# Adam's learning rate and weight decay.
 _RATE = 0.004
 _DECAY = 0.3
+# The deviation of the noise on a sketch. More resists memorizing, and hides real differences.
 _INPUT_NOISE = 0.15
-# Progress is measured against the weights of between one and two times this many rounds ago.
+# Progress is measured against the weights of between one and two times this many rounds ago. A longer lag is
+# steadier, and later.
 _LAG = 8
+# The weight of a topic's earlier progress beside its latest.
 _MEMORY = 0.5
+# The share of a curious learner's rounds that ignore progress, so that no topic is dropped for good.
 _UNIFORM_SHARE = 0.2
 
 
 class TopicSampler:
-    """Chooses topics by their learning progress: how far the loss on fresh drills has lately fallen."""
+    """Chooses topics by their learning progress: how far the loss on fresh examples has lately fallen."""
 
     def __init__(self, shares: Sequence[float]) -> None:
         self._shares = np.divide(shares, sum(shares))
@@ -40,7 +52,7 @@ class TopicSampler:
         return np.asarray(_UNIFORM_SHARE * self._shares + (1 - _UNIFORM_SHARE) * wanted / wanted.sum())
 
     def replay_probs(self, topics: NDArray[np.intp]) -> Matrix:
-        """Each drill's chance of being gone over. Topics keep their shares here, or the prior would skew."""
+        """Each example's chance of being replayed. Topics keep their shares here, or the prior would skew."""
         probs = self._shares[topics] / np.bincount(topics)[topics]
         return np.asarray(probs / probs.sum())
 

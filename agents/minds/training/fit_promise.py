@@ -12,6 +12,9 @@ from agents.minds.training.fit_prior import with_noise
 from agents.minds.training.study import StudyRecord
 from agents.packing import unpacked_grid
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# There are few outcomes to learn from, so the network is narrow and decays strongly: it trades fit for generality.
 _WIDTH = 32
 _STEPS = 2000
 _BATCH = 128

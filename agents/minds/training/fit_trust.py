@@ -1,4 +1,8 @@
-"""Fitting the weights of evidence to a mind's own findings."""
+"""Fitting the weights of evidence to a mind's own findings.
+
+This is maximum likelihood through the vote itself: the gradient follows the halving of agreeing programs' odds, so
+the fitted weights give calibrated confidences for grids, and not just for programs.
+"""
 
 from collections.abc import Sequence
 from itertools import product
@@ -9,11 +13,14 @@ from agents.learning.mlp import Adam, Matrix
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.training.study import StudyRecord
 
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
 # The evidence is taken as it stood at each of these shares of the study's work, so that it suits small budgets too.
 _WORK_SHARES = (0.2, 1.0)
+# Adam's steps over all the evidence, and its first learning rate. More steps cost only time.
 _STEPS = 1200
 _RATE = 0.05
-# Towards zero, and hardly at all for the base.
+# Towards zero, and hardly at all for the base. More is safer after a small study, and gives flatter confidences.
 _WEIGHT_DECAY = np.array([0.01, *[0.3] * (len(EvidenceWeights._fields) - 1)])
 
 

@@ -18,6 +18,8 @@ from dsl.generated import FAMILIES
 from dsl.inputs import InputError
 from dsl.named_sets import learnable_tasks
 
+# Programs drawn from a generated family to learn which tokens it has. With fewer, rare tokens are missed. Set by
+# hand.
 _SAMPLES = 40
 
 

@@ -1,4 +1,4 @@
-"""Searching each task of `dev-study` in the hand-set order, and keeping notes of all that was found."""
+"""Searching each task of `dev-study` in the hand-set order, and keeping a record of all that was found."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -57,8 +57,8 @@ class StudyRecord(Record, frozen=True):
 def study(
     search: SearchAlone, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
 ) -> list[StudyRecord]:
-    """Notes that are already in the folder are not made again."""
-    records = {task.id: _kept(folder, task) for task in tasks}
+    """Records that are already in the folder are not made again."""
+    records = {task.id: _stored(folder, task) for task in tasks}
     missing = [task for task in tasks if not records[task.id]]
     with workers(partial(_study_task, search, work), jobs) as study_tasks:
         made = study_tasks(missing)
@@ -69,7 +69,7 @@ def study(
     return [each for each in records.values() if each]
 
 
-def _kept(folder: Path, task: Task) -> StudyRecord | None:
+def _stored(folder: Path, task: Task) -> StudyRecord | None:
     with suppress(OSError, MalformedError):
         return from_msgpack((folder / task.id).read_bytes(), StudyRecord)
     return None
