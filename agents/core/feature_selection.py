@@ -66,7 +66,7 @@ class SelectedFeatures:
 
 @kernel
 def _best_ranges(codes: Codes, grads: Matrix) -> tuple[Vector, Table]:
-    """For each channel, the one code or the codes from one on whose cells' gradients differ most from the rest's."""
+    """For each channel, the code, or the codes from one up, whose cells' gradients differ most from the rest."""
     gains, ranges = np.zeros(len(codes), np.float32), np.zeros((len(codes), 2), np.int32)
     sums, counts = np.empty((CODES, _DIRECTIONS), np.float32), np.empty(CODES, np.int32)
     cells, onwards = codes.shape[1], np.empty(_DIRECTIONS, np.float32)

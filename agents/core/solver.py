@@ -47,7 +47,7 @@ class CoreSolver(Solver):
         return Solution(tuple(tuple(c for c in each if c.confidence >= LEAST_CONFIDENCE) for each in lots_bid))
 
     def _judge(self, puzzle: Puzzle, before: Grid, rivals: Sequence[Grid], meter: Meter) -> tuple[Candidate, ...]:
-        """The rivals are set as demonstrations that are never trained on, so that every view applies to them too."""
+        """The rivals pass as demonstrations that it never trains on, so that every view applies to them too."""
         if len(rivals) != 2:
             return ()
         pairs = (*((before, grid) for grid in rivals), *puzzle.demonstrations)

@@ -10,7 +10,7 @@ from agents.solver import ShowProgress
 from dsl.paper.operations import OPERATIONS, catalogue
 from dsl.paper.synthetic import draw_pair
 
-# These reproduce the paper's learner, and are not tuned here. docs/paper.md says where it differs.
+# These define the baseline, so they are not to be tuned. docs/paper.md says which choices are ours.
 WIDTHS = (FEATURES, 384, 384, 384, len(OPERATIONS))
 INITIAL_SEED = 20261117
 _BATCH_ROWS = 64

@@ -50,8 +50,8 @@ def attach(
     if society:
         load_roster(society, nesting=1)
     run_dir, invite_file = ("", str(place.absolute())) if invite else (str(place.absolute()), "")
-    upbringing_given = load_upbringing(name, Path.cwd()).plain() if (name := spec.upbringing_name) else None
-    launch = Launch(spec, str(Path.cwd()), run_dir, upbringing_given, invite=invite_file, stays=stay)
+    plain = load_upbringing(spec.upbringing_name, Path.cwd()).plain() if spec.upbringing_name else None
+    launch = Launch(spec, str(Path.cwd()), run_dir, plain, invite=invite_file, stays=stay)
     raise Exit(_supervise(launch, f"at {invite.address}" if invite else f"in {place}"))
 
 
