@@ -35,7 +35,7 @@ class Ensemble(Upbringing, frozen=True, kw_only=True, tag="ensemble"):
         names = tuple(each.name for each in _possible_members())
         name = cast(Any, Literal)[names]
         members = Annotated[tuple[name, ...], Meta(min_length=1, max_length=len(names))]  # type: ignore[valid-type]
-        checked({"members": list(self.members)}, defstruct("Members", [("members", members)]))
+        checked({"members": list(self.members)}, defstruct("Ensemble", [("members", members)]))
 
 
 def _build(upbringing: Ensemble, _weights: Weights, library: Library, show_progress: ShowProgress) -> Solver:
