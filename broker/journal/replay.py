@@ -10,12 +10,13 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 from broker.events import RunStarted
 from broker.journal.store import chained_rows, round_rows
 from broker.journal.verify import Verification, blaming, verify_journal
+from broker.reports.agent_rounds import AgentRound, agent_rounds
 from broker.reports.counterfactual import Counterfactual, Resettler, rules_named
 from broker.reports.records import Recorder, RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.submissions import attempts_of, attempts_without, submission_entries
 from broker.reports.summary import Summary
-from broker.reports.tables import COLUMNS, Row, rows_of_agents, rows_of_rounds
+from broker.reports.tables import COLUMNS, Row, table_rows
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
 from protocols.grids import PackedGrid
@@ -80,16 +81,19 @@ class Replay:
 
     @_blaming_the_journal
     def tables(self, unseal: bool = False) -> dict[str, list[Row]]:
-        """`lots`, `bids`, `payments` and `agents`, each as rows that `pandas.DataFrame` takes."""
+        """`lots`, `bids`, `payments`, `agents` and `agent_rounds`, each as rows that `pandas.DataFrame` takes."""
         tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
         for name, row in self.table_rows(unseal):
             tables[name].append(row)
         return tables
 
     def table_rows(self, unseal: bool) -> Iterator[tuple[str, Row]]:
+        yield from table_rows(*self._read(), unseal)
+
+    def agent_rounds(self) -> Iterator[tuple[RoundRecord, list[AgentRound]]]:
+        """Every settled round, the held-out ones too, with each agent's part in it."""
         history, rounds = self._read()
-        yield from rows_of_rounds(record for record in rounds if unseal or not record.held_out)
-        yield from rows_of_agents(history.summary())
+        return ((record, list(agent_rounds(record, history))) for record in rounds)
 
     @_blaming_the_journal
     def submission(

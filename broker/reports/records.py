@@ -63,6 +63,7 @@ class Spending:
 
     work: int = 0
     costs: dict[str, float] = field(default_factory=dict)
+    cpu_seconds: float = 0.0
 
     def add(self, work: int, costs: Mapping[str, float]) -> None:
         self.work += work
@@ -74,7 +75,7 @@ class Spending:
 class RoundRecord:
     """One task's passage through the market.
 
-    `cpu_seconds` is what the agents with seats spent on it. Only a history of the whole run knows that.
+    `cpu_seconds` is what the agents with seats spent on it. Only a history of the whole run knows CPU times.
     """
 
     number: int

@@ -10,6 +10,7 @@ from broker.reports.records import Recorder, RoundRecord, Spending
 from broker.reports.summary import AgentSummary, Summary
 from broker.reports.tally import Tally
 from chain.rules import RULES
+from protocols.calls import Deposit
 from protocols.messages import Commit, Deliver, Join, Leave, Payout
 from protocols.signing import read_frame
 
@@ -36,6 +37,8 @@ class RunHistory:
         self._agents: dict[str, _Agent] = {}
         self.listings = list(started.tasks)
         self._fees = 0
+        # On a chain, these begin with what each account already held.
+        self._deposits: dict[str, int] = {}
         self._answers = hashlib.sha256()
         self.status = "unfinished"
         self.is_closed = False
@@ -50,8 +53,12 @@ class RunHistory:
                 return None
             case events.Admitted() if event.agent in self._agents:
                 self._agents[event.agent].reputation = event.standing.reputation
+                self._deposits.setdefault(event.agent, event.standing.balance)
             case events.Transacted():
                 self._fees += event.receipt.fee or 0
+                caller, call = event.transaction.caller, event.transaction.call
+                if isinstance(call, Deposit) and not event.receipt.refusal:
+                    self._deposits[caller] = self._deposits.get(caller, 0) + call.amount
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.EarningsShared():
@@ -74,6 +81,13 @@ class RunHistory:
         places = {name: index for index, name in enumerate(self.started.members)}
         joins = (agent.join for agent in self._agents.values())
         return sorted(joins, key=lambda join: (places.get(join.name, len(places)), join.name))
+
+    def balance(self, name: str) -> int:
+        """Its funds on the ledger, with those that are locked as stakes."""
+        return self._deposits.get(name, 0) + self.tally.agents[name].earned
+
+    def reputation(self, name: str) -> int:
+        return self._agents[name].reputation
 
     def minds(self) -> set[str]:
         """The roster's built-in agents. Only their programs are known to be well formed."""
@@ -156,8 +170,10 @@ class RunHistory:
             agent, pid = self._agents[name], self._agents[name].join.pid
             before = agent.cpu_seconds.get(pid, 0.0)
             agent.cpu_seconds[pid] = max(before, message.cpu_seconds)
-            if isinstance(message, Commit) and not agent.join.shadow:
-                self.recorder.in_flight[message.round].cpu_seconds += agent.cpu_seconds[pid] - before
+            if isinstance(message, Commit):
+                record, seconds = self.recorder.in_flight[message.round], agent.cpu_seconds[pid] - before
+                record.spending.setdefault(name, Spending()).cpu_seconds += seconds
+                record.cpu_seconds += 0.0 if agent.join.shadow else seconds
             if isinstance(message, Leave):
                 agent.peak_memory_bytes = max(agent.peak_memory_bytes, message.peak_memory_bytes)
                 agent.grids += message.grids

@@ -1,11 +1,13 @@
-"""A run as four tidy tables. docs/export.md defines the columns."""
+"""A run as five tidy tables. docs/export.md defines the columns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from typing import Any
 
+from broker.reports.agent_rounds import AgentRound, agent_rounds
 from broker.reports.records import LotRecord, RoundRecord
-from broker.reports.summary import AgentSummary, Summary
+from broker.reports.run_history import RunHistory
+from broker.reports.summary import AgentSummary
 from protocols.values import UNIT_BPS
 
 Row = dict[str, Any]
@@ -18,22 +20,31 @@ COLUMNS = {
     "bids": (*_PLACE, "agent", "shadow", "reputation", *_GUESS),
     "payments": (*_PLACE, "agent", "reason", "amount"),
     "agents": ("agent", *(field.name for field in fields(AgentSummary) if field.name != "name")),
+    "agent_rounds": ("round", "task", *(field.name for field in fields(AgentRound))),
 }
 
 
-def rows_of_rounds(rounds: Iterable[RoundRecord]) -> Iterator[tuple[str, Row]]:
-    """Each row with its table's name."""
+def table_rows(history: RunHistory, rounds: Iterable[RoundRecord], unseal: bool) -> Iterator[tuple[str, Row]]:
+    """Each row with its table's name. Taking a round from `rounds` brings `history` up to it."""
+    hidden: Row = {}
     for record in rounds:
-        for test, lot in enumerate(record.lots, 1):
-            place = (record.number, record.task_id, lot.number)
-            yield _row("lots", *place, test, record.held_out, *_lot(lot))
-            yield from (_row("bids", *place, *values) for values in _bids(lot))
-            for payment in lot.payments:
-                yield _row("payments", *place, payment.agent, payment.reason, int(payment.amount))
+        if record.held_out and not unseal:
+            # The step in a running figure across this round would tell how it went.
+            hidden = {"balance": None, "reputation": None}
+            continue
+        yield from _rows_of_lots(record)
+        for part in agent_rounds(record, history):
+            yield _row("agent_rounds", record.number, record.task_id, *(vars(part) | hidden).values())
+    yield from (_row("agents", *asdict(agent).values()) for agent in history.summary().agents)
 
 
-def rows_of_agents(summary: Summary) -> Iterator[tuple[str, Row]]:
-    return (_row("agents", *asdict(agent).values()) for agent in summary.agents)
+def _rows_of_lots(record: RoundRecord) -> Iterator[tuple[str, Row]]:
+    for test, lot in enumerate(record.lots, 1):
+        place = (record.number, record.task_id, lot.number)
+        yield _row("lots", *place, test, record.held_out, *_lot(lot))
+        yield from (_row("bids", *place, *values) for values in _bids(lot))
+        for payment in lot.payments:
+            yield _row("payments", *place, payment.agent, payment.reason, int(payment.amount))
 
 
 def _row(table: str, *values: object) -> tuple[str, Row]:

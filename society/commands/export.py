@@ -11,9 +11,9 @@ from society.terminal.text import tell
 def export(
     run_dir: RunDir,
     format: Annotated[str, Option(metavar="html|csv|jsonl|submission", help="What to write.")],
-    out: Annotated[Path, Option(metavar="PATH", help="A new file; or for all four tables, a folder.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A new file; or for all five tables, a folder.")],
     table: Annotated[
-        str | None, Option(metavar="NAME", help="Only this table: lots, bids, payments or agents.")
+        str | None, Option(metavar="NAME", help="Only this table: lots, bids, payments, agents or agent_rounds.")
     ] = None,
     agent: Annotated[str | None, Option(metavar="NAME", help="A submission of this agent's own guesses.")] = None,
     without: Annotated[
@@ -38,4 +38,4 @@ def export(
     for path in sorted(written.iterdir()) if written.is_dir() else [written]:
         tell(f"Wrote {path}")
     if format in ("csv", "jsonl") and not table and written.is_file():
-        tell("A file holds one table, which --table chooses. A folder as --out gets all four")
+        tell("A file holds one table, which --table chooses. A folder as --out gets all five")

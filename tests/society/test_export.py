@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 
 import society as api
+from broker.events import DeadlineMissed
+from protocols.messages import Commit
 from protocols.values import Amount
+from tests.broker.harness import Harness
 from tests.journals import HOSTILE, SECRET_ID, saved, varied_run
-from tests.support import ROOT, society
+from tests.support import ROOT, flip_task, society
 
 READERS = {"csv": pd.read_csv, "jsonl": lambda path: pd.read_json(path, lines=True)}
 
@@ -48,6 +51,50 @@ def test_text_stays_text_and_held_out_rows_stay_out(run_dir, tmp_path):
     assert pd.read_csv(tmp_path / "csv/payments.csv").amount.min() < 0
     assert READERS["jsonl"](tmp_path / "jsonl/lots.jsonl").task[1] == HOSTILE
     assert "\x1b" not in api.export(run_dir, format="html", out=tmp_path / "run.html").read_text()
+
+
+def test_each_agent_has_a_row_for_each_round_and_its_figures_end_at_the_summary(run_dir):
+    replay = api.replay(run_dir)
+    frame = pd.DataFrame(replay.tables(unseal=True)["agent_rounds"])
+    assert frame.groupby("agent").right.agg(list).to_dict() == {
+        "a": [1, 1, 0, 1, 0],
+        "constructor": [1, 0, 1, 1, 0],
+        "shade": [0, 0, 0, 0, 1],
+    }
+    assert frame.query("shadow")[["balance", "reputation"]].isna().all(axis=None)
+    market = varied_run().ledger.market
+    for agent in replay.summary().agents[:2]:
+        own = frame[frame.agent == agent.name]
+        assert (own.earned.sum(), own.reputation.iloc[-1]) == (agent.earned, agent.reputation)
+        assert own.balance.iloc[-1] == market.balances[agent.name]
+        assert own.balance.diff()[1:].tolist() == own.earned[1:].tolist()
+
+
+def test_running_figures_do_not_tell_how_a_held_out_round_went(run_dir):
+    rows = [row for row in api.replay(run_dir).tables()["agent_rounds"] if row["agent"] == "a"]
+    assert [(row["round"], row["balance"] is None, row["reputation"] is None) for row in rows] == [
+        (1, False, False),
+        (2, False, False),
+        (3, False, False),
+        (5, True, True),
+    ]
+
+
+def test_every_way_of_not_bidding_has_its_word(tmp_path):
+    harness = Harness([flip_task(0)], ("bid", "failed", "late", "passed", "unrevealed"))
+    harness.commit("bid", 1)
+    harness.commit("unrevealed", 1)
+    harness.send("failed", Commit(1, trouble=True, cpu_seconds=0.5, work=9, costs={"tokens": 3}))
+    harness.pass_("passed", 1)
+    harness.record(DeadlineMissed(1, "bids"))
+    harness.reveal("bid", 1)
+    harness.record(DeadlineMissed(1, "reveals"))
+    frame = pd.read_csv(
+        api.export(saved(harness, tmp_path / "run"), format="csv", out=tmp_path / "agent_rounds.csv")
+    )
+    assert frame.action.tolist() == frame.agent.tolist() == list(harness.keys)
+    assert frame.loc[1, ["cpu_seconds", "work", "costs"]].tolist() == [0.5, 9, '{"tokens": 3.0}']
+    assert frame.earned[4] < 0 < frame.earned[0]
 
 
 def test_amounts_in_yocto_load_too(tmp_path):
