@@ -8,6 +8,7 @@ import pytest
 
 from dsl import inputs
 from society import cli
+from society.results import scoring
 from tests.support import EXAMPLES, SOCIETY
 
 
@@ -47,7 +48,7 @@ def run_out(*_, **__):
     [
         ((json.JSONDecoder, "raw_decode"), 2, "submission.json: there is not enough memory to read it"),
         ((inputs.json, "detect_encoding"), 2, "submission.json: there is not enough memory to read it"),
-        (("society.scoring.Score",), 1, "out of memory"),
+        ((scoring, "Score"), 1, "out of memory"),
     ],
 )
 def test_running_out_of_memory_is_one_line(monkeypatch, capsys, place, status, cause):
