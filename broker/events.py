@@ -2,7 +2,11 @@
 
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
+
 from chain.ledger import Receipt, Standing, Transaction
+from chain.rules import RULES
+from chain.rules.numbers import numbers_of
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
@@ -19,11 +23,25 @@ class OnChain(Record, frozen=True):
     gas_price: int
 
 
+class RulesVariant(Record, frozen=True):
+    """All that agents and readers need to know of rules with changed numbers, or of a user's own.
+
+    `form` names the built-in rules whose bids they take. `stake_limit` is the most that they ask for a lot of the
+    run. `sha256` is of a user's file.
+    """
+
+    form: str
+    parameters: dict[str, int]
+    stake_limit: Amount
+    sha256: str = ""
+
+
 class Settings(Record, frozen=True, kw_only=True):
     """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
 
     On a chain, `market` is the contract's account. A society that is one agent of another names that `outer` run.
     If it `closes_ahead`, a round in which all have bid need not wait for its turn to take reveals.
+    `rules` is a label, and a `variant` is there unless it names built-in rules with their own numbers.
     """
 
     product_version: str
@@ -51,6 +69,27 @@ class Settings(Record, frozen=True, kw_only=True):
     closes_ahead: bool = False
     data_version: str = ""
     puzzles_sha256: str = ""
+    variant: RulesVariant | UnsetType = UNSET
+
+    @property
+    def rules_form(self) -> str:
+        return self.variant.form if self.variant else self.rules
+
+    @property
+    def rules_parameters(self) -> dict[str, int]:
+        return self.variant.parameters if self.variant else numbers_of(RULES[self.rules])
+
+    @property
+    def starting_reputation(self) -> int:
+        return self.rules_parameters["starting_reputation"]
+
+    @property
+    def stake_limit(self) -> int:
+        return self.variant.stake_limit if self.variant else RULES[self.rules].stake(self.bounty, 1)
+
+    @property
+    def has_rule_file(self) -> bool:
+        return bool(self.variant and self.variant.sha256)
 
 
 class Listing(Record, frozen=True, array_like=True):

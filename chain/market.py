@@ -80,9 +80,10 @@ class Market:
     treasury: int = 0
     deposited: int = 0
     withdrawn: int = 0
+    records_ranks: bool = False
 
     def apply(self, caller: str, call: calls.Call, height: int) -> Outcome | None:
-        """Raises `RefusalError` for a call that is not allowed."""
+        """Raises `RefusalError` for a call that is not allowed. Checked rules may raise `RulesError`."""
         match call:
             case calls.RegisterAgent():
                 self._register(caller, call)
@@ -145,9 +146,9 @@ class Market:
         require(len(set(terms.seats)) == len(terms.seats), "an agent has two seats")
         require(caller not in terms.seats, "the requester cannot have a seat")
         require(all(agent in self.agents for agent in terms.seats), "a seat names an unregistered agent")
-        self._debit(caller, terms.bounty)
         seats = {agent: self.agents[agent].reputation for agent in sorted(terms.seats)}
         stake = self.rules.stake(terms.bounty, len(seats))
+        self._debit(caller, terms.bounty)
         self.lots[terms.lot] = Lot(caller, terms, stake, seats)
         self.next_lot = terms.lot + 1
         return LotPosted(terms.lot, Amount(stake), seats)
@@ -196,7 +197,14 @@ class Market:
         return self._end(lot, "settled", call.answer)
 
     def _end(self, lot: Lot, ending: Ending, answer: PackedGrid | None) -> LotEnded:
-        ended = judge(self.rules, lot.contest(), ending, answer, lambda agent: self.agents[agent].reputation)
+        ended = judge(
+            self.rules,
+            lot.contest(),
+            ending,
+            answer,
+            lambda agent: self.agents[agent].reputation,
+            self.records_ranks,
+        )
         for agent in lot.bids:
             self._credit(agent, lot.stake)
         for payment in ended.payments:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from msgspec import UNSET
+
 from chain.rules.base import Contest, Rules, slash
 from protocols.commitments import tie_break
 from protocols.grids import PackedGrid
-from protocols.outcomes import Ending, LotEnded
+from protocols.outcomes import Ending, LotEnded, Ranks
 from protocols.values import Amount
 
 ATTEMPTS = 2
@@ -17,17 +19,32 @@ def judge(
     ending: Ending,
     answer: PackedGrid | None,
     reputation_of: Callable[[str], int],
+    records_ranks: bool = False,
 ) -> LotEnded:
     """With no answer the bids are ranked, and only the unrevealed ones pay."""
+    # Ranking comes first, so that nothing which the rules learn from the answer can choose the attempts.
+    attempts = tuple(grid for grid, _ in _ranked_grids(rules, contest)[:ATTEMPTS])
+    ranks = ranks_of(rules, contest) if records_ranks else UNSET
     helpers = [entry.hire.helper for entry in contest.entries if entry.hire]
     parties = {*contest.unrevealed, *helpers, *(entry.agent for entry in contest.entries)}
     reputations = {agent: reputation_of(agent) for agent in sorted(parties)}
-    payments = [slash(agent, "unrevealed", contest.stake, reputations) for agent in contest.unrevealed]
+    payments = [slash(rules, agent, "unrevealed", contest.stake, reputations) for agent in contest.unrevealed]
     if answer is not None:
         payments += rules.pay(contest, answer, reputations)
-    ranks = rules.grid_ranks(contest)
-    ranked = sorted(ranks, key=lambda grid: (-ranks[grid], tie_break(contest.lot, grid)))
     # A requester who has seen the reveals must not get the bounty back by walking away.
     forfeited = ending == "timed out" and contest.entries
     refund = 0 if forfeited else contest.bounty - sum(max(0, payment.amount) for payment in payments)
-    return LotEnded(contest.lot, ending, tuple(ranked[:ATTEMPTS]), tuple(payments), reputations, Amount(refund))
+    return LotEnded(contest.lot, ending, attempts, tuple(payments), reputations, Amount(refund), ranks)
+
+
+def ranks_of(rules: Rules, contest: Contest) -> Ranks:
+    bids = {
+        entry.agent: tuple(rules.rank(contest, entry, guess) for guess in entry.bid.guesses)
+        for entry in contest.entries
+    }
+    return Ranks(bids, _ranked_grids(rules, contest), rules.pays_by_rank)
+
+
+def _ranked_grids(rules: Rules, contest: Contest) -> tuple[tuple[PackedGrid, int], ...]:
+    ranks = rules.grid_ranks(contest).items()
+    return tuple(sorted(ranks, key=lambda each: (-each[1], tie_break(contest.lot, each[0]))))

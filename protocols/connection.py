@@ -3,6 +3,8 @@
 import hmac
 from pathlib import Path
 
+from msgspec import field
+
 from protocols.codec import MalformedError, from_json, to_json
 from protocols.signing import WIRE_VERSION
 from protocols.storage import write_atomically
@@ -24,7 +26,7 @@ class Terms(Record, frozen=True, kw_only=True):
     chain: str = "local"
     deadline_seconds: float = 120.0
     rules_name: str = ""
-    rules_parameters: dict[str, int] = {}
+    rules_parameters: dict[str, int] = field(default_factory=dict)
 
     def check_version(self) -> None:
         if self.version != WIRE_VERSION:
@@ -54,7 +56,7 @@ class Connection(Terms, frozen=True, kw_only=True):
         return connection
 
     def welcome(self, public_key: bytes, name: str = "") -> Welcome:
-        terms = {field: getattr(self, field) for field in Terms.__struct_fields__}
+        terms = {name: getattr(self, name) for name in Terms.__struct_fields__}
         return Welcome(**terms, admission=admission(self.token, public_key, name))
 
 

@@ -1,11 +1,15 @@
 """What the market reports back."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, UnsetType
 
 from protocols.grids import PackedGrid
 from protocols.values import Amount, Record, Variant
 
-Reason = Literal["score", "bonus", "price", "help", "wrong", "unrevealed"]
+REASON_PATTERN = r"\A[a-z][a-z ]{0,31}\Z"
+# The built-in rules give score, bonus, price, help, wrong and unrevealed. A user's may give others.
+Reason = Annotated[str, Meta(pattern=REASON_PATTERN)]
 Ending = Literal["settled", "cancelled", "timed out"]
 
 
@@ -32,8 +36,19 @@ class LotPosted(Variant, frozen=True):
     seats: dict[str, int]
 
 
+class Ranks(Record, frozen=True):
+    """`bids` has the rank of each guess of each bidder, and `grids` is best first."""
+
+    bids: dict[str, tuple[int, ...]]
+    grids: tuple[tuple[PackedGrid, int], ...]
+    pays_by_rank: bool
+
+
 class LotEnded(Variant, frozen=True):
-    """`reputations` holds the new value for each bidder and helper."""
+    """`reputations` holds the new value for each bidder and helper.
+
+    `ranks` are recorded only under a user's own rules, where a reader could not work them out.
+    """
 
     lot: int
     ending: Ending
@@ -41,6 +56,7 @@ class LotEnded(Variant, frozen=True):
     payments: tuple[Payment, ...]
     reputations: dict[str, int]
     refund: Amount
+    ranks: Ranks | UnsetType = UNSET
 
 
 Outcome = LotPosted | LotEnded

@@ -18,8 +18,12 @@ _EXPORTS = {
     "broker.reports.counterfactual": ("Counterfactual",),
     "broker.reports.summary": ("AgentSummary", "Summary"),
     "chain.ledger": ("ChainError",),
+    "chain.rules.base": ("Contest", "Entry"),
+    "chain.rules.evidence": ("EvidenceRules",),
+    "chain.rules.paper": ("PaperRules",),
     "dsl.inputs": ("InputError", "InputWarning"),
     "dsl.task": ("Task",),
+    "protocols.outcomes": ("Payment",),
     "society.api": ("compare", "load_tasks", "replay", "resume", "run", "run_program", "score"),
     "society.exports.files": ("export",),
     "society.near.settings": ("Near",),
@@ -38,9 +42,14 @@ if TYPE_CHECKING:
     from broker.reports.summary import AgentSummary as AgentSummary
     from broker.reports.summary import Summary as Summary
     from chain.ledger import ChainError as ChainError
+    from chain.rules.base import Contest as Contest
+    from chain.rules.base import Entry as Entry
+    from chain.rules.evidence import EvidenceRules as EvidenceRules
+    from chain.rules.paper import PaperRules as PaperRules
     from dsl.inputs import InputError as InputError
     from dsl.inputs import InputWarning as InputWarning
     from dsl.task import Task as Task
+    from protocols.outcomes import Payment as Payment
     from society.api import compare as compare
     from society.api import load_tasks as load_tasks
     from society.api import replay as replay

@@ -11,12 +11,13 @@ from broker.events import RunStarted
 from broker.journal.store import chained_rows, round_rows
 from broker.journal.verify import Verification, blaming, verify_journal
 from broker.reports.agent_rounds import AgentRound, agent_rounds
-from broker.reports.counterfactual import Counterfactual, Resettler, rules_named
+from broker.reports.counterfactual import Counterfactual, Resettler
 from broker.reports.records import Recorder, RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.submissions import attempts_of, attempts_without, submission_entries
 from broker.reports.summary import Summary
 from broker.reports.tables import COLUMNS, Row, table_rows
+from broker.rule_choice import RulesChoice, choose_rules, recorded_rules, refusing
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
 from protocols.grids import PackedGrid
@@ -29,7 +30,7 @@ T = TypeVar("T")
 def _blaming_the_journal(read: Callable[Concatenate["Replay", P], T]) -> Callable[Concatenate["Replay", P], T]:
     @wraps(read)
     def guarded(replay: "Replay", /, *arguments: P.args, **options: P.kwargs) -> T:
-        with blaming(replay.journal):
+        with refusing(), blaming(replay.journal):
             return read(replay, *arguments, **options)
 
     return guarded
@@ -97,9 +98,12 @@ class Replay:
 
     @_blaming_the_journal
     def submission(
-        self, agent: str | None = None, without: Collection[str] = ()
+        self, agent: str | None = None, without: Collection[str] = (), rules_file: str | Path | None = None
     ) -> dict[str, list[dict[str, Rows]]]:
-        """The society's; or one agent's own guesses; or the society's had some agents never bid."""
+        """The society's; or one agent's own guesses; or the society's had some agents never bid.
+
+        The last ranks the bids again, so under a user's own rules it needs their `rules_file`.
+        """
         history, rounds = self.history(), self.rounds(unseal=True)
         names = [join.name for join in history.joins()]
         without = [without] if isinstance(without, str) else without
@@ -113,35 +117,36 @@ class Replay:
         if agent:
             attempts.update(attempts_of(rounds, agent))
         elif without:
-            attempts.update(attempts_without(rounds, without, history.started.settings))
+            settings = history.started.settings
+            attempts.update(
+                attempts_without(rounds, without, settings, recorded_rules(settings, rules_file).load())
+            )
         else:
             attempts.update((record.task_id, [lot.attempts for lot in record.lots]) for record in rounds)
         return {task_id: submission_entries(lots) for task_id, lots in attempts.items()}
 
-    def verify(self) -> Verification:
-        """Raises `BadEventError`, which names the first bad event."""
-        return verify_journal(self.journal)
+    def verify(self, rules_file: str | Path | None = None) -> Verification:
+        """Raises `BadEventError`, which names the first bad event. A user's own rules need their `rules_file`."""
+        return verify_journal(self.journal, rules_file)
 
     @_blaming_the_journal
-    def under(self, rules: str) -> Counterfactual:
+    def under(self, rules: str | RulesChoice) -> Counterfactual:
         """What the same bids would have earned under these rules."""
         history, rounds = self._read()
-        resettler = Resettler(history.started.settings, rules_named(rules))
+        resettler = Resettler(history.started.settings, choose_rules(rules).load())
         for record in rounds:
             resettler.add(record)
         return resettler.result()
 
     @_blaming_the_journal
-    def round_under(self, number: int, rules: str, unseal: bool = False) -> RoundRecord:
+    def round_under(self, number: int, rules: str | RulesChoice, unseal: bool = False) -> RoundRecord:
         """One round, with its attempts and payments as they would have been under these rules."""
         wanted = self.round(number, unseal)
         history, rounds = self._read()
-        resettler = Resettler(history.started.settings, rules_named(rules))
+        resettler = Resettler(history.started.settings, choose_rules(rules).load())
         for record in islice(rounds, number - 1):
             resettler.add(record)
-        for lot, ended in zip(wanted.lots, resettler.add(wanted), strict=True):
-            lot.ended = ended
-        return wanted
+        return resettler.add(wanted, records_ranks=True)
 
     def history(self) -> RunHistory:
         history, rounds = self._read()

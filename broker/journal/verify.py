@@ -14,6 +14,7 @@ from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
 from broker.reports.records import Recorder, RoundRecord
 from broker.reports.sharing import shares
+from broker.rule_choice import is_built_in, recorded_rules, refusing
 from chain.ledger import Receipt
 from chain.rules import RULES
 from dsl.inputs import InputError
@@ -35,11 +36,11 @@ class Verification:
     payments: int = 0
 
 
-def verify_journal(path: Path) -> Verification:
+def verify_journal(path: Path, rules_file: str | Path | None = None) -> Verification:
     """Raises `BadEventError` for the first event that fails."""
-    with checking_signatures(path) as signatures_checked:
+    with refusing(), checking_signatures(path) as signatures_checked:
         try:
-            checked, fault = _run_again(path), None
+            checked, fault = _run_again(path, rules_file), None
         except BadEventError as error:
             fault = error
         signed = signatures_checked()
@@ -55,12 +56,12 @@ def verify_journal(path: Path) -> Verification:
     return checked
 
 
-def _run_again(path: Path) -> Verification:
+def _run_again(path: Path, rules_file: str | Path | None) -> Verification:
     auditor = None
     for row in chained_rows(path):
         event = row.event()
         try:
-            auditor = _Auditor(event) if isinstance(event, events.RunStarted) else auditor
+            auditor = _Auditor(event, rules_file) if isinstance(event, events.RunStarted) else auditor
             assert auditor
             auditor.audit(row, event)
         except (RefusalError, MalformedError) as error:
@@ -81,19 +82,34 @@ def blaming(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (ArithmeticError, AttributeError, LookupError, RefusalError, TypeError, ValueError):
+        if (
+            isinstance(first := next(chained_rows(path)).event(), events.RunStarted)
+            and first.settings.has_rule_file
+        ):
+            raise InputError(f"{path}: an event makes no sense; --verify with --rules-file finds it") from None
         verify_journal(path)
         raise
 
 
 class _Auditor:
-    def __init__(self, started: events.RunStarted) -> None:
+    def __init__(self, started: events.RunStarted, rules_file: str | Path | None) -> None:
         settings = started.settings
-        known = settings.rules in RULES and RULES[settings.rules].version == settings.rules_version
+        form = RULES.get(settings.rules_form)
+        known = (
+            form
+            and form.version == settings.rules_version
+            and (settings.has_rule_file or is_built_in(settings.rules))
+        )
         require(known, f"rules {settings.rules} of version {settings.rules_version} are unknown")
+        rules = recorded_rules(settings, rules_file)
+        as_recorded = all(
+            getattr(settings, name) == value for name, value in rules.settings(settings.bounty).items()
+        )
+        require(as_recorded, f"the settings are not those of the rules {settings.rules}")
         self.checked = Verification(started.run.hex())
         self._started = started
         self._state = BrokerState(started)
-        self._ledger = local_ledger(settings)
+        self._ledger = local_ledger(settings, rules.load())
         self._recorder = Recorder(started.run)
         self._unshared: dict[int, RoundRecord] = {}
 
@@ -109,7 +125,7 @@ class _Auditor:
         require((row.kind, row.round) == filed, "it is filed under another kind or round")
         if isinstance(event, events.RunStarted):
             return
-        if state.instructions:
+        if state.instructions and not state.status and not self._is_stopped_by_rules(event):
             self._audit_answer(state.instructions[0], event)
         elif letter and isinstance(event, events.Heard):
             require(state.check(letter) == event.agent, "it is a repeat, or was signed by another agent")
@@ -119,6 +135,11 @@ class _Auditor:
         self._state.announcements.clear()
         if self._started.settings.outer and (record := self._recorder.apply(event)) and not record.held_out:
             self._unshared[record.number] = record
+
+    def _is_stopped_by_rules(self, event: events.Event) -> bool:
+        """Rules that fail on a transaction abort the run there. Released ones cannot fail."""
+        may_fail = self._started.settings.variant and isinstance(self._state.instructions[0], Submit)
+        return bool(may_fail) and event == events.RunStopped("aborted")
 
     def _audit_answer(self, instruction: Instruction, event: events.Event) -> None:
         match instruction, event:

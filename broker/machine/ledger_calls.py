@@ -7,7 +7,6 @@ from broker.machine.instructions import Admit, Instruction, Reach, Submit
 from broker.machine.round import Round
 from chain.ledger import Transaction
 from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
-from chain.rules import RULES
 from protocols import calls
 from protocols.commitments import task_digest
 from protocols.messages import Endorsement
@@ -30,7 +29,7 @@ class LedgerCalls:
         self._nonces: Counter[str] = Counter()
         self._lot_count = _NESTED_LOTS if settings.outer else sum(listing.tests for listing in started.tasks)
         self._next_lot = settings.chain.first_lot if settings.chain else 0
-        self._stake = RULES[settings.rules].stake(settings.bounty, 1)
+        self._stake = settings.stake_limit
         # Each round that closes ahead takes a block of the oldest's time for reveals.
         ahead = settings.window * settings.closes_ahead
         self._period = settings.chain.period_blocks if settings.chain else _LOCAL_PERIOD_BLOCKS + ahead

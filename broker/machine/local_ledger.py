@@ -4,11 +4,17 @@ from broker import events
 from chain.local import LocalLedger
 from chain.market import Market
 from chain.rules import RULES
+from chain.rules.base import Rules
 
 
-def local_ledger(settings: events.Settings) -> LocalLedger:
+def local_ledger(settings: events.Settings, rules: Rules | None = None) -> LocalLedger:
+    """Only a run under released rules may leave `rules` out."""
     first_lot = settings.chain.first_lot if settings.chain else 0
-    return LocalLedger(Market(settings.market, RULES[settings.rules], settings.max_seats, next_lot=first_lot))
+    rules = rules or RULES[settings.rules]
+    market = Market(
+        settings.market, rules, settings.max_seats, next_lot=first_lot, records_ranks=settings.has_rule_file
+    )
+    return LocalLedger(market)
 
 
 def repeat_on(ledger: LocalLedger, event: events.Event) -> None:

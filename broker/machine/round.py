@@ -136,6 +136,6 @@ class Round:
         commitments = {bid.lot: bid.commitment for bid in self.commits[agent].bids}
         for call in (opening.call for opening in reveal.openings):
             require(call.lot in commitments, "reveal only lots that were bid on, each once")
-            rules = RULES[settings.rules]
+            rules = RULES[settings.rules_form]
             check_reveal(settings.market, rules, settings.bounty, agent, call, commitments.pop(call.lot))
         return True

@@ -1,7 +1,8 @@
 """The broker as a state machine. Events go in; instructions and announcements come out. It does no I/O.
 
 While `instructions` is not empty, the next event must answer the first of them. Otherwise it is an
-input: a request that `check` has accepted, a departure, a missed deadline or the order to stop.
+input: a request that `check` has accepted, a departure, a missed deadline or the order to stop. The one exception
+is a run whose rules fail: it stops with its instructions unanswered.
 
 The window of rounds. One round at a time would idle the fast agents while the slowest thinks. Letting each round
 end when it likes would make reputations, and so results, depend on timing. So up to `window` rounds take bids at
@@ -101,7 +102,7 @@ class BrokerState:
 
     def apply(self, event: events.Event, letter: Letter | None = None) -> None:
         """`letter` spares reading a `Heard` frame again."""
-        if self.instructions:
+        if self.instructions and not self.status and not isinstance(event, events.RunStopped):
             self.instructions.popleft()
         match event:
             case events.Heard():

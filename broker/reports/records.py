@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
 from broker import events
 from dsl.pictures import gallery
 from dsl.submission import FILLER
-from protocols.calls import Guess, Subcontract
+from protocols.calls import Guess, PostTask, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.messages import Commit, Deliver, Hire, Opening, Reveal
 from protocols.outcomes import LotEnded, LotPosted, Payment
@@ -26,6 +27,7 @@ class LotRecord:
     openings: dict[str, Opening] = field(default_factory=dict)
     answer: PackedGrid | None = None
     ended: LotEnded | None = None
+    bounty: int = 0
 
     @property
     def attempts(self) -> tuple[PackedGrid, ...]:
@@ -147,7 +149,8 @@ class Recorder:
             case events.Transacted() if isinstance(posted := event.receipt.outcome, LotPosted):
                 record = self.in_flight[event.round]
                 test_input = record.puzzle.test_inputs[len(record.lots)]
-                record.lots.append(LotRecord(posted.lot, test_input, posted.stake, posted.seats))
+                bounty = cast(PostTask, event.transaction.call).bounty
+                record.lots.append(LotRecord(posted.lot, test_input, posted.stake, posted.seats, bounty=bounty))
             case events.Transacted() if isinstance(ended := event.receipt.outcome, LotEnded):
                 record = self.in_flight[event.round]
                 record.lot(ended.lot).ended = ended

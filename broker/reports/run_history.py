@@ -9,7 +9,6 @@ from broker import events
 from broker.reports.records import Recorder, RoundRecord, Spending
 from broker.reports.summary import AgentSummary, Summary
 from broker.reports.tally import Tally
-from chain.rules import RULES
 from protocols.calls import Deposit
 from protocols.messages import Commit, Deliver, Join, Leave, Payout
 from protocols.signing import read_frame
@@ -162,7 +161,7 @@ class RunHistory:
         if isinstance(message, Commit | Deliver):
             self._agents[name].spending.add(message.work, message.costs)
         if isinstance(message, Join):
-            newcomer = _Agent(message, RULES[self.started.settings.rules].starting_reputation)
+            newcomer = _Agent(message, self.started.settings.starting_reputation)
             agent = self._agents.setdefault(name, newcomer)
             agent.join = message
             agent.startup_cpu_seconds[message.pid] = message.startup_cpu_seconds

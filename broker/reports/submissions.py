@@ -6,7 +6,7 @@ from dataclasses import replace
 from broker.events import Settings
 from broker.reports.counterfactual import Resettler
 from broker.reports.records import LotRecord, RoundRecord
-from chain.rules import RULES
+from chain.rules.base import Rules
 from dsl.submission import Rows, submission_entry
 from protocols.grids import PackedGrid
 
@@ -25,13 +25,13 @@ def attempts_of(rounds: Iterable[RoundRecord], agent: str) -> Iterator[Attempts]
 
 
 def attempts_without(
-    rounds: Iterable[RoundRecord], agents: Collection[str], settings: Settings
+    rounds: Iterable[RoundRecord], agents: Collection[str], settings: Settings, rules: Rules
 ) -> Iterator[Attempts]:
     """The other bids stay as they were, and are ranked again by the reputations that they would have led to."""
-    resettler = Resettler(settings, RULES[settings.rules])
+    resettler = Resettler(settings, rules)
     for record in rounds:
         lots = [_without(lot, agents, settings.blind) for lot in record.lots]
-        yield record.task_id, [ended.attempts for ended in resettler.add(replace(record, lots=lots))]
+        yield record.task_id, [lot.attempts for lot in resettler.add(replace(record, lots=lots)).lots]
 
 
 def _without(lot: LotRecord, agents: Collection[str], blind: bool) -> LotRecord:

@@ -21,6 +21,7 @@ from broker.server.pacer import Pacer
 from broker.server.requester import Requester
 from broker.server.transport import LoopbackTransport, Transport
 from chain.ledger import ChainError
+from chain.rules.checked import RulesError
 from protocols.allowance import REQUESTS_A_SECOND, Allowance
 from protocols.clock import Clock
 from protocols.codec import MalformedError
@@ -66,6 +67,7 @@ class Broker:
 
     def __init__(self, started: events.RunStarted, deps: BrokerDeps, past: Iterable[events.Event] = ()) -> None:
         self.liveness = Liveness()
+        self.rules_error: RulesError | None = None
         self._state = BrokerState(started)
         self._deps = deps
         self._bus = BusServer(deps.transport, deps.key, started.settings.window)
@@ -147,6 +149,8 @@ class Broker:
                 hold_seconds = _NEWS_HOLD_SECONDS if state.announcements else _HOLD_SECONDS
                 if not is_busy or self._clock.now - self._flushed >= hold_seconds:
                     self._flush()
+        except RulesError as error:
+            self.rules_error, self._status = error, "aborted"
         finally:
             deps.connection_file.unlink(missing_ok=True)
         await self._take_outside_news()
@@ -167,7 +171,9 @@ class Broker:
             requests=requests,
             announcements=announcements,
             market=settings.market,
-            rules=settings.rules,
+            rules=settings.rules_form,
+            rules_name=settings.rules,
+            rules_parameters=settings.rules_parameters,
             work=settings.work,
             deadline_seconds=settings.deadline_seconds,
             chain="near" if settings.chain else "local",
@@ -262,7 +268,7 @@ class Broker:
 
     async def _follow_instructions(self) -> None:
         state, deps = self._state, self._deps
-        while state.instructions:
+        while state.instructions and not state.status:
             if state.settings.chain:
                 # A chain does not forget, so the journal must not forget why it was called.
                 deps.journal.commit()

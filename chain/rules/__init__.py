@@ -1,4 +1,8 @@
-"""The rule sets, by name."""
+"""The rule sets. `base` says what one decides, and `RULES` has the built-in ones, by name.
+
+A user may change their `numbers`, or extend one. A run's market sees its rules only through `checked`, which holds
+them to the invariants.
+"""
 
 from chain.rules.base import Rules
 from chain.rules.evidence import EvidenceRules

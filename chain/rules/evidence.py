@@ -2,25 +2,32 @@
 
 from collections import Counter
 
-from chain.rules.base import Contest, shared_with_helper
+from chain.rules.base import Contest, Entry, Rules
 from protocols.calls import Bid, Guess
 from protocols.grids import PackedGrid
 from protocols.outcomes import Payment, require
 from protocols.values import UNIT_BPS, Amount
 
-# A larger step follows an agent's skill sooner, but more noisily. Both were chosen by hand.
-_MAX_REPUTATION = 1000
-_REPUTATION_STEP = 60
+# With fewer seats, a stake is as with this many.
+_LEAST_SEATS = 16
 
 
-class EvidenceRules:
+class EvidenceRules(Rules):
+    """`stake_bps` is the part of the bounty that scores can take in all, and `bonus_bps` the bonus's part."""
+
     name = "evidence"
     version = 1
+    pays_by_rank = False
+    stake_bps = 5000
+    bonus_bps = 5000
     # Low, so that a junk agent gains no weight by registering again under a new name.
     starting_reputation = 100
+    # A larger step follows an agent's skill sooner, but more noisily. Neither it nor the ceiling was measured.
+    reputation_step = 60
+    max_reputation = 1000
 
     def stake(self, bounty: int, seats: int) -> int:
-        return bounty // (2 * max(16, seats))
+        return bounty * self.stake_bps // (UNIT_BPS * max(_LEAST_SEATS, seats))
 
     def bid(self, guesses: tuple[Guess, ...], price: int) -> Bid:
         kept = guesses[:2]
@@ -37,35 +44,33 @@ class EvidenceRules:
         require(sum(confidences) <= UNIT_BPS, f"a bid's confidences add up to at most {UNIT_BPS}")
         require(bid.price == 0, "a bid has no price")
 
+    def rank(self, contest: Contest, entry: Entry, guess: Guess) -> int:
+        return guess.confidence_bps * entry.seat_reputation
+
     def grid_ranks(self, contest: Contest) -> Counter[PackedGrid]:
         ranks: Counter[PackedGrid] = Counter()
         for entry in contest.entries:
             for guess in entry.bid.guesses:
-                ranks[guess.grid] += guess.confidence_bps * entry.seat_reputation
+                ranks[guess.grid] += self.rank(contest, entry, guess)
         return ranks
 
     def pay(self, contest: Contest, answer: PackedGrid, reputations: dict[str, int]) -> list[Payment]:
-        right_bids = sum(_confidence_in(entry.bid, answer) > 0 for entry in contest.entries)
+        right_bids = sum(entry.confidence_in(answer) > 0 for entry in contest.entries)
         payments = []
         for entry in contest.entries:
-            right_bps = _confidence_in(entry.bid, answer)
+            right_bps = entry.confidence_in(answer)
             squares = sum(guess.confidence_bps**2 for guess in entry.bid.guesses)
             score = 2 * contest.stake * right_bps // UNIT_BPS - _ceil(contest.stake * squares, UNIT_BPS**2)
             payments.append(Payment(entry.agent, "score", Amount(score)))
             if right_bps:
-                payments += shared_with_helper(entry, "bonus", contest.bounty // 2 // right_bids)
-            reputations[entry.agent] = _next_reputation(reputations[entry.agent], right_bps, squares)
+                payments += entry.paid("bonus", contest.bounty * self.bonus_bps // UNIT_BPS // right_bids)
+            reputations[entry.agent] = self._next_reputation(reputations[entry.agent], right_bps, squares)
         return payments
 
-
-def _confidence_in(bid: Bid, grid: PackedGrid) -> int:
-    return sum(guess.confidence_bps for guess in bid.guesses if guess.grid == grid)
-
-
-def _next_reputation(reputation: int, right_bps: int, squares: int) -> int:
-    gain = _REPUTATION_STEP * right_bps // UNIT_BPS
-    loss = _ceil(_REPUTATION_STEP * reputation * squares, _MAX_REPUTATION * UNIT_BPS**2)
-    return min(_MAX_REPUTATION, max(0, reputation + gain - loss))
+    def _next_reputation(self, reputation: int, right_bps: int, squares: int) -> int:
+        gain = self.reputation_step * right_bps // UNIT_BPS
+        loss = _ceil(self.reputation_step * reputation * squares, self.max_reputation * UNIT_BPS**2)
+        return min(self.max_reputation, max(0, reputation + gain - loss))
 
 
 def _ceil(numerator: int, denominator: int) -> int:

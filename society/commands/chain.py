@@ -6,7 +6,7 @@ import typer
 from msgspec import structs
 from typer import Option
 
-from broker.reports.counterfactual import rules_named
+from broker.rule_choice import choose_rules
 from chain.near.costs import RESERVE, in_near
 from chain.near.transactions import account_of, name_problem
 from chain.rules import DEFAULT_RULES
@@ -16,6 +16,7 @@ from protocols.values import BROKER_NAME
 from society.commands import chain_quotes
 from society.commands.options import Account, AllowMainnet, ContractId, Credentials, Json, Network
 from society.near.settings import Near, check_account, default_market
+from society.runs.plan import check_on_contract
 from society.runs.roster import load_roster
 from society.terminal.chain import market_tables
 from society.terminal.text import console, print_json, tell
@@ -41,7 +42,8 @@ def deploy(
     from chain.near.operator import code_hash, deployment_cost
     from society.near.connect import has_code, with_operator
 
-    rules_named(rules)
+    check_on_contract(chosen := choose_rules(rules))
+    rules = chosen.label
     near = Near(network, account, credentials, contract, allow_mainnet)
 
     async def work(operator: "Operator", chain_id: str) -> None:

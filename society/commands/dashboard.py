@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
+from broker.rule_choice import choose_rules
 from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
 from society.dashboard.process import address_of, listen
 from society.processes.signals import until_interrupt
@@ -17,6 +18,9 @@ def dashboard(
     society: Annotated[
         str | None, Option(metavar="NAME|FILE.toml", help="The playground's. By default the run's, if built in.")
     ] = None,
+    rules: Annotated[
+        str | None, Option("--rules", metavar="RULES", help="The playground's. By default the run's, if built in.")
+    ] = None,
     unseal: Unseal = False,
 ) -> None:
     """Follow a live run in the browser, or replay a finished one."""
@@ -27,6 +31,7 @@ def dashboard(
     # A roster file may start any program, so a journal is never trusted to name one.
     its_own = site.run.overview["society"]
     roster = load_roster(society or (its_own if its_own in built_in_names() else "arc"))
-    with listen(port) as listener, serving(listener, site, roster), until_interrupt():
+    chosen = choose_rules(rules).text if rules else ""
+    with listen(port) as listener, serving(listener, site, roster, chosen), until_interrupt():
         print(address_of(listener), flush=True)
         tell("Open that address in a browser. Ctrl-C stops the dashboard")

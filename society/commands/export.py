@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from society.commands.options import Beside, Protocols, RunDir, Unseal
+from society.commands.options import Beside, Protocols, RulesFile, RunDir, Unseal
 from society.exports import files
 from society.terminal.text import tell
 
@@ -19,6 +19,7 @@ def export(
     without: Annotated[
         list[str] | None, Option(metavar="NAME", help="A submission as if this agent had not bid. Repeatable.")
     ] = None,
+    rules_file: RulesFile = None,
     beside: Beside = None,
     protocol: Protocols = None,
     unseal: Unseal = False,
@@ -31,6 +32,7 @@ def export(
         table=table,
         agent=agent,
         without=without or (),
+        rules_file=rules_file,
         beside=beside,
         protocols=protocol or (),
         unseal=unseal,

@@ -10,6 +10,10 @@ from protocols.messages import Payout
 from society.commands.run_options import option_of
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+RulesFile = Annotated[
+    Path | None,
+    Option(metavar="FILE.py", help="The run's own rule file. It is run only if it has the recorded hash."),
+]
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
 Limit = Annotated[int | None, option_of("limit")]
 Seed = Annotated[int, option_of("seed")]

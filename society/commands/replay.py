@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 from rich.console import RenderableType
@@ -8,8 +9,9 @@ from broker.journal.replay import Replay
 from broker.journal.store import BadEventError
 from broker.journal.verify_nested import verify_nested
 from broker.reports.counterfactual import ASSUMPTIONS
+from broker.rule_choice import RulesChoice, choose_rules
 from dsl.inputs import InputError
-from society.commands.options import AllowMainnet, Json, RunDir, Unseal
+from society.commands.options import AllowMainnet, Json, RulesFile, RunDir, Unseal
 from society.terminal.round_json import round_json
 from society.terminal.rounds import round_line, round_story
 from society.terminal.text import console, counted, plain, print_json
@@ -24,7 +26,11 @@ def replay(
     verify: Annotated[
         bool, Option("--verify", help="Recheck the hash chain, signatures, commitments and payments.")
     ] = False,
-    rules: Annotated[str | None, Option(metavar="NAME", help="Settle the same bids under these rules.")] = None,
+    rules: Annotated[
+        str | None,
+        Option("--rules", metavar="RULES", help="Settle the same bids under these rules, given as for run."),
+    ] = None,
+    rules_file: RulesFile = None,
     network: Annotated[
         str | None, Option(metavar="NAME|URL", help="With --verify, check each transaction on this NEAR network.")
     ] = None,
@@ -36,20 +42,32 @@ def replay(
     recorded = Replay.of(run_dir)
     if network and not verify:
         raise InputError("--network goes with --verify")
-    shown = [_verified(recorded, network, allow_mainnet, json)] if verify else []
+    if rules_file and not verify:
+        raise InputError("--rules-file goes with --verify; nothing else here needs it")
+    other = choose_rules(rules) if rules else None
+    if (
+        other
+        and not rules_file
+        and (variant := recorded.started().settings.variant)
+        and variant.sha256 == other.sha256
+    ):
+        rules_file = other.file
+    shown = [_verified(recorded, rules_file, network, allow_mainnet, json)] if verify else []
     if round is not None:
-        shown.append(_round(recorded, round, rules, unseal))
+        shown.append(_round(recorded, round, other, unseal))
     elif rules or not verify:
-        shown.append(_totals(recorded, rules, unseal, list_rounds=not json))
+        shown.append(_totals(recorded, other, unseal, list_rounds=not json))
     if json:
         print_json({key: value for data, _ in shown for key, value in data.items()})
     else:
         console().print(*(part for _, parts in shown for part in parts), sep="\n")
 
 
-def _verified(recorded: Replay, network: str | None, allow_mainnet: bool, json: bool) -> _Shown:
+def _verified(
+    recorded: Replay, rules_file: Path | None, network: str | None, allow_mainnet: bool, json: bool
+) -> _Shown:
     try:
-        checked, nested, on_chain = recorded.verify(), list(map(str, verify_nested(recorded))), None
+        checked, nested, on_chain = recorded.verify(rules_file), list(map(str, verify_nested(recorded))), None
         if network:
             # py-near is slow to import.
             from society.runs.on_near import verify_on_chain
@@ -70,13 +88,13 @@ def _verified(recorded: Replay, network: str | None, allow_mainnet: bool, json: 
     return {"verified": True, **asdict(checked), "societies": nested, "transactions_on_chain": on_chain}, lines
 
 
-def _round(recorded: Replay, number: int, rules: str | None, unseal: bool) -> _Shown:
+def _round(recorded: Replay, number: int, rules: RulesChoice | None, unseal: bool) -> _Shown:
     record = recorded.round_under(number, rules, unseal) if rules else recorded.round(number, unseal)
-    note = [f"Settled under {rules}. {ASSUMPTIONS}"] if rules else []
+    note = [plain(f"Settled under {rules.label}. {ASSUMPTIONS}")] if rules else []
     return round_json(record), [round_story(record), *note]
 
 
-def _totals(recorded: Replay, rules: str | None, unseal: bool, list_rounds: bool) -> _Shown:
+def _totals(recorded: Replay, rules: RulesChoice | None, unseal: bool, list_rounds: bool) -> _Shown:
     summary = recorded.summary()
     if rules:
         other = recorded.under(rules)

@@ -111,7 +111,7 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
         advice = f"To go on: {to_go_on}" if RunFolder(plan.out).plan.exists() else "The run has not begun"
         cause = "the disk is full" if is_disk_full(error) else error.strerror or error
         raise RunAbortedError(f"{error.filename or plan.out}: {cause}. {advice}") from None
-    _show(ended, json)
+    _show(ended, json, plan.rules.file)
     if ended.summary.status != "complete":
         tell(f"To go on: {to_go_on}")
         members = {agent.name for agent in plan.roster.agents}
@@ -126,7 +126,7 @@ def _launch(plan: Plan, began: tuple[float, float], unseal: bool, json: bool) ->
     return ended
 
 
-def _show(ended: Run, json: bool) -> None:
+def _show(ended: Run, json: bool, rules_file: Path | None = None) -> None:
     tell("")
     if json:
         print_json(asdict(ended.summary))
@@ -139,7 +139,8 @@ def _show(ended: Run, json: bool) -> None:
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
-    tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify")
+    with_rules = f" --rules-file {shlex.quote(str(rules_file))}" if rules_file else ""
+    tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify{with_rules}")
 
 
 def _near(

@@ -38,7 +38,7 @@ def dashboard_process(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
     assert plan.out
     with listen(port) as listener:
         address = address_of(listener)
-        arguments = (listener.fileno(), plan.out.absolute(), int(unseal))
+        arguments = (listener.fileno(), plan.out.absolute(), int(unseal), plan.rules.text)
         child = start_module("society.dashboard.process", *arguments, pass_fds=[listener.fileno()])
     with child:
         assert child.stdin
@@ -47,7 +47,7 @@ def dashboard_process(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
         yield address
 
 
-def _serve(descriptor: str, folder: str, unseal: str) -> None:
+def _serve(descriptor: str, folder: str, unseal: str, rules: str) -> None:
     """Until the pipe from the run closes."""
     os.nice(10)
     from society.dashboard.server import serving
@@ -59,7 +59,7 @@ def _serve(descriptor: str, folder: str, unseal: str) -> None:
             site = Site(Path(folder), unseal == "1")
         if not site and select.select([sys.stdin], [], [], 0.05)[0]:
             return
-    with serving(socket.socket(fileno=int(descriptor)), site, roster):
+    with serving(socket.socket(fileno=int(descriptor)), site, roster, rules):
         sys.stdin.buffer.read()
         time.sleep(_LAST_NEWS_SECONDS)
 

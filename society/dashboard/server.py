@@ -10,6 +10,8 @@ from threading import Event, Thread
 from urllib.parse import parse_qsl, urlsplit
 
 from broker.journal.store import BadEventError
+from broker.rule_choice import is_built_in
+from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError
 from protocols.codec import to_json
 from society.dashboard.document import served_page
@@ -30,9 +32,11 @@ _HEADERS = {
 
 
 @contextmanager
-def serving(listener: socket.socket, site: Site, roster: Roster) -> Iterator[None]:
-    """`roster` is the playground's."""
-    playground, stopped = Playground(roster, site.run.overview["rules"], site.stepper), Event()
+def serving(listener: socket.socket, site: Site, roster: Roster, rules: str = "") -> Iterator[None]:
+    """`roster` and `rules` are the playground's. By default it has the run's rules, if they need no file."""
+    its_own = site.run.overview["rules"]
+    rules = rules or (its_own if is_built_in(its_own) else DEFAULT_RULES)
+    playground, stopped = Playground(roster, rules, site.stepper), Event()
     with closing(site), closing(playground), _Server(listener, site, playground) as server:
         Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         Thread(target=_follow, args=(site, stopped), daemon=True).start()

@@ -16,7 +16,8 @@ from society.runs.digests import digest, roster_bytes, task_bytes
 
 
 class Fingerprint(Struct, frozen=True):
-    """`rosters` covers the agents' settings, skills and own files. `code` is by top-level package.
+    """`rosters` covers the agents' settings, skills and own files, and changed rules. `code` is by top-level
+    package.
 
     A protocol that version 0.1.0 froze has a hash for each folder in a package, and the package is named for those.
     """
@@ -32,7 +33,7 @@ class Fingerprint(Struct, frozen=True):
         found = ["the protocol"] * (self.protocol != other.protocol)
         for what, ours, theirs in (
             ("the tasks of", self.tasks, other.tasks),
-            ("the agents of", self.rosters, other.rosters),
+            ("the agents or rules of", self.rosters, other.rosters),
             ("the weights of", self.weights, other.weights),
         ):
             if names := _differing(ours, theirs):
@@ -74,7 +75,7 @@ def _weights_digest(weights: Weights) -> str:
 
 def _rosters(protocol: Protocol) -> dict[str, str]:
     return {
-        arm: digest(roster_bytes(trial.roster, trial.library))
+        arm: digest([*roster_bytes(trial.roster, trial.library), *trial.options.chosen_rules.hashed_parts()])
         for arm, trial in {each.arm: each for each in protocol.trials}.items()
     }
 

@@ -9,13 +9,14 @@ from agents.minds.skills.library import Library
 from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
 from agents.spec import AgentSpec
 from agents.upbringing import Upbringing
-from broker.reports.counterfactual import rules_named
+from broker.rule_choice import choose_rules
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
 from society.experiments.document import Arm, Document, Draw
 from society.runs.budgets import budget_seconds
 from society.runs.options import RunOptions, measuring
+from society.runs.plan import try_out_rules
 from society.runs.roster import Roster, built_in_names, load_roster
 
 
@@ -65,7 +66,9 @@ def load_protocol(path: Path) -> Protocol:
             with inside(f"arm {name}"):
                 arm = checked(table, Arm)
                 library = Library.read(folder / arm.skills) if arm.skills else None
-                trials += _trials(name, arm, _roster(name, arm, upbringings, folder), library, document, draws)
+                trials += _trials(
+                    name, arm, _roster(name, arm, upbringings, folder), library, document, draws, folder
+                )
         protocol = Protocol(content, document, draws, tuple(trials))
         _check_questions(protocol)
         return protocol
@@ -96,15 +99,22 @@ def _roster(name: str, arm: Arm, own: dict[str, Upbringing], folder: Path) -> Ro
 
 
 def _trials(
-    name: str, arm: Arm, roster: Roster, library: Library | None, document: Document, draws: dict[str, TaskSet]
+    name: str,
+    arm: Arm,
+    roster: Roster,
+    library: Library | None,
+    document: Document,
+    draws: dict[str, TaskSet],
+    folder: Path,
 ) -> Iterator[Trial]:
-    rules_named(arm.rules)
+    rules = choose_rules(arm.rules, folder)
     for draw in dict.fromkeys(arm.draws or draws):
         _check_known("draw", draw, draws)
         if not arm.blind and any(task.held_out for task in draws[draw].tasks):
             raise InputError(f"draw {draw} has held-out tasks, so the arm must be blind")
         draw_seed = document.draw[draw].get("seed", 0)
-        options = measuring(budget=arm.budget, rules=arm.rules, seed=draw_seed, blind=arm.blind, learn=arm.learn)
+        options = measuring(budget=arm.budget, rules=rules, seed=draw_seed, blind=arm.blind, learn=arm.learn)
+        try_out_rules(options, roster)
         for seed in document.seeds:
             yield Trial(name, draw, seed, roster.reseeded(seed), options, library)
         if not document.seeds:

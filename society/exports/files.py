@@ -33,6 +33,7 @@ def export(
     table: str | None = None,
     agent: str | None = None,
     without: Collection[str] = (),
+    rules_file: str | Path | None = None,
     beside: RunDir | None = None,
     protocols: Sequence[str] = (),
     unseal: bool = False,
@@ -43,12 +44,14 @@ def export(
     given = {"table": table, "agent": agent, "without": without, "beside": beside, "protocol": protocols}
     for stray in sorted({name for name, value in given.items() if value} - _OPTIONS[format]):
         raise InputError(f"{stray} does not go with the format {format}")
+    if rules_file and not without:
+        raise InputError("--rules-file goes with --without; no other export needs it")
     replay, out = Replay.of(Path(run_dir)), Path(out)
     with _draft_of(out) as draft:
         if format == "html":
             draft.write_text(_page(Path(run_dir), unseal, Path(beside) if beside else None, protocols), "utf-8")
         elif format == "submission":
-            draft.write_text(json.dumps(replay.submission(agent, without)), "utf-8")
+            draft.write_text(json.dumps(replay.submission(agent, without, rules_file)), "utf-8")
         else:
             _write_tables(replay.table_rows(unseal), _table_files(draft, format, table), format)
     return out

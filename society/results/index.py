@@ -12,7 +12,6 @@ import msgspec
 from broker.journal.store import last_hash
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
-from chain.rules import RULES
 from protocols.run_folder import RunFolder
 from society.results.briefs import Brief, brief_of
 
@@ -32,7 +31,7 @@ def overview_of(history: RunHistory) -> dict[str, Any]:
     settings, summary = history.started.settings, history.summary()
     return {
         **{name: getattr(settings, name) for name in _SETTINGS_SHOWN},
-        "starting_reputation": RULES[settings.rules].starting_reputation,
+        "starting_reputation": settings.starting_reputation,
         "status": summary.status,
         "planned": summary.tasks_planned,
         "agents": [{name: getattr(join, name) for name in _ON_A_CARD} for join in history.joins()],

@@ -19,10 +19,18 @@ _LATER_KEYS = ("society", "payout", "args", "mind", "strategy")
 
 
 def plan_digest(plan: Plan) -> str:
-    """Of a run's tasks, agents and blindness, and of the weights files that its agents name."""
+    """Of a run's tasks, agents, rules and blindness, and of the weights files that its agents name."""
     named = (getattr(upbringing, "weights", "") for upbringing in plan.roster.upbringings.values())
     weights = (Path(path).read_bytes() for path in named if Path(path).is_file())
-    return digest([bytes([plan.settings.blind]), *task_bytes(plan.tasks), *roster_bytes(plan.roster), *weights])
+    return digest(
+        [
+            bytes([plan.settings.blind]),
+            *task_bytes(plan.tasks),
+            *roster_bytes(plan.roster),
+            *weights,
+            *plan.rules.hashed_parts(),
+        ]
+    )
 
 
 def digest(parts: Iterable[bytes]) -> str:

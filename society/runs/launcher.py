@@ -23,6 +23,7 @@ from broker.server.pacer import Pacer
 from broker.server.requester import Requester
 from chain.ledger import Ledger
 from chain.local import LocalLedger
+from chain.rules.checked import RulesError
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
@@ -116,10 +117,18 @@ class Launcher:
                 self._files.discard()
                 raise InputError(failure.cause)
             ended = self._finish(folder, failure.cause if failure else "")
+            if error := self.broker.rules_error:
+                raise InputError(self._stopped_by(error, folder))
             # Trying again would not help, and a loop that resumes must be able to tell.
             if failure and failure.bad_input:
                 raise InputError(f"{failure.cause}. Once that is mended, the run can resume")
             return ended
+
+    def _stopped_by(self, error: RulesError, folder: RunFolder) -> str:
+        cause = error.fault if any(task.held_out for task in self.tasks) else error
+        return (
+            f"{cause}. The run stopped in round {self._history.tally.tasks + 1}; {folder.path} holds it up to there"
+        )
 
     def _started(self, folder: RunFolder) -> events.RunStarted:
         """The same at every launch, since the keys are kept."""
@@ -166,7 +175,7 @@ class Launcher:
             from society.runs.on_near import near_ledger
 
             return near_ledger(self._plan, folder.state(BROKER_NAME))
-        return local_ledger(self._plan.settings)
+        return local_ledger(self._plan.settings, self._plan.rules.load())
 
     def _past(self, folder: RunFolder, ledger: Ledger) -> Iterator[events.Event]:
         """All after the run's start. The broker's one reading also restores all else that follows the journal."""

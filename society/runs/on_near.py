@@ -19,7 +19,6 @@ from chain.near.operator import Operator
 from chain.near.rpc import Rpc
 from chain.near.transactions import name_problem
 from chain.near.wallet import Wallet
-from chain.rules import RULES
 from dsl.inputs import InputError
 from protocols.outcomes import RefusalError
 from society.near.connect import deployed, read_key, with_node, with_operator
@@ -121,5 +120,5 @@ def _require_chain(chain_id: str, expected: str) -> None:
 
 def _budget(plan: Plan, gas_price: int) -> Budget:
     settings, lots = plan.settings, sorted(len(task.answers) for task in plan.tasks.tasks)
-    stake = RULES[settings.rules].stake(settings.bounty, 1)
+    stake = settings.stake_limit
     return Budget(sum(lots), sum(lots[-settings.window :]), settings.max_seats, settings.bounty, stake, gas_price)

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+from broker.rule_choice import RulesChoice, choose_rules
 from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError
 from dsl.sources import Source
@@ -53,7 +55,9 @@ class RunOptions:
     time_limit: Annotated[
         str | float | None, Flag("DURATION", "Like 45m or 11h30m: spread it over the tasks, and end on time.")
     ] = None
-    rules: Annotated[str, Flag("NAME", "The market's rules: evidence or paper.")] = DEFAULT_RULES
+    rules: Annotated[
+        str | RulesChoice, Flag("RULES", "evidence, paper or FILE.py:CLASS; with numbers, evidence:bonus_bps=2000.")
+    ] = DEFAULT_RULES
     limit: Annotated[int | None, Flag("N", "The first N tasks; or how many to draw, where they are drawn.")] = None
     seed: Annotated[int, Flag("N", "Draws the default sample, and synthetic and generated tasks.")] = 0
     out: Annotated[
@@ -89,17 +93,22 @@ class RunOptions:
         if not 0 < (deadline := usual_deadline if self.deadline is None else self.deadline) < math.inf:
             raise InputError(f"the deadline is a number of seconds above 0, not {deadline}")
         usual_budget = _MOST_PACED_SECONDS if time_limit_seconds else "standard"
+        bounty = Amount(checked_bounty(self.bounty))
         return {
             "budget_seconds": budget_seconds(usual_budget if self.budget is None else self.budget),
-            "rules": self.rules,
+            **self.chosen_rules.settings(bounty),
             "seed": self.seed,
             "blind": self.blind,
             "wait_for": self.wait_for,
             "deadline_seconds": deadline,
             "learn": self.learn,
-            "bounty": Amount(checked_bounty(self.bounty)),
+            "bounty": bounty,
             "time_limit_seconds": time_limit_seconds,
         }
+
+    @cached_property
+    def chosen_rules(self) -> RulesChoice:
+        return choose_rules(self.rules)
 
     @property
     def listener(self) -> Listener | None:

@@ -9,9 +9,9 @@ from msgspec import structs
 from agents.minds.skills.library import Library
 from agents.spec import AgentSpec, Launch
 from broker.events import Listing, RunStarted, Settings
-from broker.reports.counterfactual import rules_named
+from broker.rule_choice import RulesChoice
 from chain.market import DEFAULT_MAX_SEATS
-from chain.rules import RULES
+from chain.rules import DEFAULT_RULES
 from dsl import LANGUAGE_VERSION
 from dsl.inputs import InputError
 from dsl.sources import load_tasks
@@ -50,6 +50,7 @@ class Plan:
     resumes: bool = False
     listener: Listener | None = None
     cluster: str = ""
+    rules: RulesChoice = RulesChoice(DEFAULT_RULES)
 
     @property
     def listings(self) -> tuple[Listing, ...]:
@@ -74,10 +75,11 @@ def make_plan(options: RunOptions) -> Plan:
     """The quick checks come first, since tasks may take seconds to load. The chain is not asked: see `on_chain`."""
     if options.out is not None:
         check_free(RunFolder(Path(options.out)))
-    rules_named(options.rules)
     listener, wait_for, roster = options.listener, options.settings["wait_for"], load_roster(options.society)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
+    if options.chain:
+        check_on_contract(options.chosen_rules)
     if options.cluster and options.blind and not options.learn:
         # In a blind run no result depends on the window.
         roster = replace(roster, window=MAX_WINDOW)
@@ -105,16 +107,27 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         society=roster.name,
         work=round(chosen["budget_seconds"] * WORK_PER_SECOND),
         market="local",
-        rules_version=RULES[options.rules].version,
         max_seats=DEFAULT_MAX_SEATS,
         window=roster.window,
         closes_ahead=True,
         skills_sha256=library.digest if library else "",
         **chosen,
     )
-    return Plan(
-        settings, tasks, roster.at(usual_seconds), None if options.out is None else Path(options.out), library
-    )
+    roster, out = roster.at(usual_seconds), None if options.out is None else Path(options.out)
+    try_out_rules(options, roster)
+    return Plan(settings, tasks, roster, out, library, rules=options.chosen_rules)
+
+
+def try_out_rules(options: RunOptions, roster: Roster) -> None:
+    seats = sum(not agent.shadow for agent in roster.agents) + options.wait_for
+    options.chosen_rules.try_out(options.settings["bounty"], max(1, seats))
+
+
+def check_on_contract(rules: RulesChoice) -> None:
+    if not rules.is_released:
+        raise InputError(
+            f"the NEAR contract has only evidence and paper, with their own numbers; not {rules.label}"
+        )
 
 
 def check_free(folder: RunFolder) -> None:

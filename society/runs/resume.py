@@ -56,6 +56,8 @@ def _check_start(run_dir: Path, started: RunStarted, chosen: Plan) -> None:
         # A run that learns has grown its library since.
         "skills": had.skills_sha256 != wanted.skills_sha256 and not had.learn,
     }
+    # A number or a file that differs is part of the rules, like their version.
+    differs["rules"] |= differs.pop("variant") | differs.pop("rules_version")
     if names := [name.removesuffix("_seconds").replace("_", "-") for name in differs if differs[name]]:
         raise _another_run(run_dir, names)
 

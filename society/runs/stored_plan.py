@@ -10,6 +10,7 @@ from agents.registry import parse_upbringing
 from agents.spec import AgentSpec
 from agents.upbringing import PlainUpbringing
 from broker.events import Settings
+from broker.rule_choice import recorded_rules
 from dsl.inputs import InputError, inside
 from dsl.task import Task, TaskSet
 from protocols.codec import MalformedError, from_json, to_json
@@ -53,6 +54,7 @@ class _StoredPlan(Record, frozen=True):
     listener: Listener | None = field(name="door")
     cluster: str
     run_dir: str = ""
+    rules_file: str = ""
 
 
 def store_plan(plan: Plan, folder: RunFolder) -> None:
@@ -75,6 +77,7 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         plan.listener,
         plan.cluster,
         str(folder.path.resolve()),
+        _absolute(plan.rules.file),
     )
     write_atomically(folder.plan, to_json(stored).encode(), private=True)
 
@@ -103,6 +106,7 @@ def stored_plan(path: Path) -> Plan:
         resumes=True,
         listener=stored.listener,
         cluster=stored.cluster,
+        rules=recorded_rules(settings, stored.rules_file),
     )
 
 
@@ -130,6 +134,7 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
         upbringings=upbringings,
         folder=moved(stored.folder),
         library_file=moved(stored.library_file),
+        rules_file=moved(stored.rules_file),
         near=stored.near and structs.replace(stored.near, credentials=moved(stored.near.credentials)),
         listener=stored.listener and structs.replace(stored.listener, guests=moved(stored.listener.guests)),
     )

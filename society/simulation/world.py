@@ -109,7 +109,7 @@ class World:
         plan, tasks = self._plan, self._plan.tasks.tasks
         members = {name: self._keys[name].public for name in self._members}
         started = plan.first_event(self.key.public, members)
-        ledger = CheckedLedger(local_ledger(plan.settings).market)
+        ledger = CheckedLedger(local_ledger(plan.settings, plan.rules.load()).market)
         with closing(_Journal(self)) as journal:
             requester = Requester(tasks, plan.settings.blind, self.key, ledger)
             log, transport = json_log(io.StringIO()), SimulatedTransport(self._network)

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from agents.upbringing import Seed
-from broker.reports.counterfactual import rules_named
+from broker.rule_choice import RulesChoice, choose_rules
 from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
@@ -61,9 +61,10 @@ def load_design(path: Path) -> Design:
         if not (table := read_toml(path)):
             raise InputError("the file is empty; docs/sweeps.md shows what a sweep names")
         file, folder = checked(table, _File), path.absolute().parent
+        choices = [choose_rules(text, folder) for text in file.rules]
         axes: dict[str, Sequence[object]] = {
             "societies": [Path(name).name for name in file.societies],
-            "rules": file.rules,
+            "rules": [choice.label for choice in choices],
             "budgets": [budget_seconds(budget) for budget in file.budgets],
             "seeds": file.seeds,
         }
@@ -72,14 +73,15 @@ def load_design(path: Path) -> Design:
                 raise InputError(f"{axis}: {brief(value)} is given {count} times")
         if (runs := prod(map(len, axes.values()))) > MAX_RUNS:
             raise InputError(f"it asks for {runs:,} runs; the most is {MAX_RUNS:,}")
-        for rules in file.rules:
-            rules_named(rules)
         rosters = {Path(name).name: load_roster(name, folder) for name in file.societies}
-        cells = tuple(Cell(*each) for each in product(rosters, file.rules, map(budget_seconds, file.budgets)))
-        return Design(cells, file.seeds, file.reraise, _plans(file, folder, cells, rosters))
+        rules = {choice.label: choice for choice in choices}
+        cells = tuple(Cell(*each) for each in product(rosters, rules, map(budget_seconds, file.budgets)))
+        return Design(cells, file.seeds, file.reraise, _plans(file, folder, cells, rosters, rules))
 
 
-def _plans(file: _File, folder: Path, cells: tuple[Cell, ...], rosters: dict[str, Roster]) -> dict[str, Plan]:
+def _plans(
+    file: _File, folder: Path, cells: tuple[Cell, ...], rosters: dict[str, Roster], rules: dict[str, RulesChoice]
+) -> dict[str, Plan]:
     source, plans = folder / file.tasks if file.tasks and not is_named(file.tasks) else file.tasks, {}
     for seed in file.seeds:
         tasks = load_tasks(source, file.limit, seed)
@@ -87,6 +89,6 @@ def _plans(file: _File, folder: Path, cells: tuple[Cell, ...], rosters: dict[str
             raise InputError("the tasks have no test outputs to score against")
         for cell in cells:
             roster = rosters[cell.society].reseeded(seed) if file.reraise else rosters[cell.society]
-            options = measuring(budget=cell.budget_seconds, rules=cell.rules, seed=seed, blind=file.blind)
+            options = measuring(budget=cell.budget_seconds, rules=rules[cell.rules], seed=seed, blind=file.blind)
             plans[cell.run_name(seed)] = plan_for(tasks, roster, options)
     return plans

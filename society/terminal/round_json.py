@@ -1,7 +1,9 @@
 """One round as plain data, for `replay --round N --json` and the dashboard."""
 
+from dataclasses import asdict
 from typing import Any
 
+from broker.reports.ranks import Ranking, Tie
 from broker.reports.records import LotRecord, RoundRecord
 from protocols.grids import PackedPuzzle
 from protocols.outcomes import Payment
@@ -20,7 +22,15 @@ _REASONS = {
 def why(payment: Payment) -> str:
     if payment.reason == "score" and payment.amount < 0:
         return "slashed for its confidence in a wrong grid"
-    return _REASONS[payment.reason]
+    return _REASONS.get(payment.reason, f"as {payment.reason}")
+
+
+def tie_told(tie: Tie) -> str:
+    *others, last = tie.agents
+    agents = f"{', '.join(others)} and {last}" if others else last
+    if tie.between == "bids":
+        return f"The bids of {agents} tie at rank {tie.rank:,}, since ranks are whole numbers. The earlier name goes first."
+    return f"Grids bid by {agents} tie at rank {tie.rank:,}. A hash of the lot and the grid puts them in order."
 
 
 def round_json(record: RoundRecord) -> dict[str, Any]:
@@ -45,6 +55,7 @@ def _pairs(puzzle: PackedPuzzle) -> list[dict[str, Any]]:
 
 
 def _lot_json(record: RoundRecord, lot: LotRecord) -> dict[str, Any]:
+    ranking = Ranking(lot)
     bids = [
         {
             "agent": agent,
@@ -52,11 +63,13 @@ def _lot_json(record: RoundRecord, lot: LotRecord) -> dict[str, Any]:
             "grid": guess.grid.rows(),
             "confidence_bps": guess.confidence_bps,
             "price": int(opening.call.bid.price),
+            "rank": ranking.of_guess(agent, place),
+            "grid_rank": ranking.of_grid(guess.grid),
             "program": program,
             "program_lines": laid_out(program) if program else [],
         }
         for agent, opening in sorted(lot.openings.items())
-        for guess, program in opening.guesses_with_programs()
+        for place, (guess, program) in enumerate(opening.guesses_with_programs())
     ]
     silent = (agent for agent in (*record.seats, *record.shadows) if agent not in lot.openings)
     return {
@@ -68,6 +81,7 @@ def _lot_json(record: RoundRecord, lot: LotRecord) -> dict[str, Any]:
         "attempts": [grid.rows() for grid in lot.attempts],
         "solved": lot.answer and lot.solved,
         "bids": bids,
+        "ties": [{**asdict(tie), "why": tie_told(tie)} for tie in ranking.ties()],
         "unrevealed": sorted(lot.sealed - lot.openings.keys()),
         "silent": {agent: record.silence(lot, agent) for agent in silent},
         "hires": [{"agent": a, "helper": h.helper, "share_bps": h.share_bps} for a, h in sorted(lot.hires.items())],

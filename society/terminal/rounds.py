@@ -7,12 +7,13 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from broker.reports.ranks import Ranking
 from broker.reports.records import LotRecord, RoundRecord
 from protocols.calls import Guess
 from protocols.grids import PackedGrid
 from society.terminal.grids import pictures
 from society.terminal.programs import laid_out
-from society.terminal.round_json import why
+from society.terminal.round_json import tie_told, why
 from society.terminal.text import money, plain, table
 
 _VERDICTS: dict[float | None, str] = {None: "unscored", 0: "missed", 1: "solved"}
@@ -66,8 +67,8 @@ def lot_pictures(lot: LotRecord, attempts_only: bool = False) -> RenderableType:
 
 def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
     priced = any(opening.call.bid.price for opening in lot.openings.values())
-    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, "")
-    labels = _labels(lot)
+    bids = table("agent", ">reputation", "bid", ">confidence", *[">price"] * priced, ">rank", "")
+    labels, ranking = _labels(lot), Ranking(lot)
     for agent in (*record.seats, *record.shadows):
         who = (agent, str(lot.seats.get(agent, "shadow")))
         if agent not in lot.openings:
@@ -75,9 +76,12 @@ def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
             continue
         opening = lot.openings[agent]
         price = [f"{opening.call.bid.price:,}"] * priced
-        for guess in opening.call.bid.guesses:
+        for place, guess in enumerate(opening.call.bid.guesses):
+            rank = ranking.of_guess(agent, place)
             mark = Text(_mark(lot, guess), "green" if guess.grid == lot.answer else "red")
-            bids.add_row(*who, labels[guess.grid], _confidence(guess), *price, mark)
+            bids.add_row(
+                *who, labels[guess.grid], _confidence(guess), *price, "" if rank is None else f"{rank:,}", mark
+            )
             who = ("", "")
     return bids
 
@@ -90,8 +94,17 @@ def _labels(lot: LotRecord) -> dict[PackedGrid, str]:
     return labels
 
 
+def _ranking_lines(lot: LotRecord) -> Iterator[str]:
+    ranking = Ranking(lot)
+    ranks = {label: ranking.of_grid(grid) for grid, label in _labels(lot).items()}
+    if told := [f"{label} {rank:,}" for label, rank in ranks.items() if rank is not None]:
+        yield f"The grids' ranks: {'; '.join(told)}."
+    yield from map(tie_told, ranking.ties())
+
+
 def _payment_lines(lot: LotRecord) -> Iterator[str]:
     yield ""
+    yield from _ranking_lines(lot)
     for agent, hire in sorted(lot.hires.items()):
         yield f"{agent} hired {hire.helper} for {hire.share_bps / 100:g}%."
     for payment in lot.payments:

@@ -44,13 +44,14 @@ def closing_table(summary: Summary) -> RenderableType:
 
 
 def counterfactual_table(summary: Summary, other: Counterfactual) -> RenderableType:
-    agents = table("agent", ">earned", f">under {other.rules}", ">reputation", f">under {other.rules}")
+    under = f"under {plain(other.rules)}"
+    agents = table("agent", ">earned", f">{under}", ">reputation", f">{under}")
     for agent in summary.agents:
         if agent.name in other.earned:
             earned = map(money, (agent.earned, other.earned[agent.name]))
             agents.add_row(agent.name, *earned, str(agent.reputation), str(other.reputation[agent.name]))
-    as_run = f"pass@2 {percent(summary.pass_at_2)} as run, under {summary.rules}"
-    return Group(agents, "", f"{as_run}; {percent(other.pass_at_2)} under {other.rules}", other.assumptions)
+    as_run = f"pass@2 {percent(summary.pass_at_2)} as run, under {plain(summary.rules)}"
+    return Group(agents, "", f"{as_run}; {percent(other.pass_at_2)} {under}", other.assumptions)
 
 
 def verification_lines(checked: Verification) -> str:
