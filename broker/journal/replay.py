@@ -141,12 +141,13 @@ class Replay:
     @_blaming_the_journal
     def round_under(self, number: int, rules: str | RulesChoice, unseal: bool = False) -> RoundRecord:
         """One round, with its attempts and payments as they would have been under these rules."""
-        wanted = self.round(number, unseal)
+        wanted, choice = self.round(number, unseal), choose_rules(rules)
         history, rounds = self._read()
-        resettler = Resettler(history.started.settings, choose_rules(rules).load())
+        resettler = Resettler(settings := history.started.settings, choice.load())
         for record in islice(rounds, number - 1):
             resettler.add(record)
-        return resettler.add(wanted, records_ranks=True)
+        # The bids as they were made tell their ranks only under the built-in rules that they were made for.
+        return resettler.add(wanted, records_ranks=bool(choice.file) or choice.name != settings.rules_form)
 
     def history(self) -> RunHistory:
         history, rounds = self._read()

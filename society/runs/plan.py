@@ -1,6 +1,6 @@
 """A run's options, tasks and roster, all checked before anything is started or written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -50,7 +50,7 @@ class Plan:
     resumes: bool = False
     listener: Listener | None = None
     cluster: str = ""
-    rules: RulesChoice = RulesChoice(DEFAULT_RULES)
+    rules: RulesChoice = field(default=RulesChoice(DEFAULT_RULES))
 
     @property
     def listings(self) -> tuple[Listing, ...]:

@@ -29,7 +29,7 @@ def tie_told(tie: Tie) -> str:
     *others, last = tie.agents
     agents = f"{', '.join(others)} and {last}" if others else last
     if tie.between == "bids":
-        return f"The bids of {agents} tie at rank {tie.rank:,}, since ranks are whole numbers. The earlier name goes first."
+        return f"The bids of {agents} tie at rank {tie.rank:,} (a whole number), so the earlier name goes first."
     return f"Grids bid by {agents} tie at rank {tie.rank:,}. A hash of the lot and the grid puts them in order."
 
 

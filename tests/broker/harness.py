@@ -10,6 +10,7 @@ from broker import events
 from broker.journal.store import JournalWriter
 from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
+from broker.rule_choice import choose_rules
 from broker.server.requester import Requester
 from chain.rules import RULES
 from protocols.messages import Commit, Join, RoundOpened
@@ -43,10 +44,12 @@ def run_started(key, tasks, members, **settings):
 
 class Harness:
     def __init__(self, tasks, members=("a", "b"), **settings):
+        rules = choose_rules(settings.pop("rules", "evidence"))
+        settings |= rules.settings(settings.get("bounty", SETTINGS.bounty))
         self.tasks, self.key = tasks, Key()
         self.keys = {name: Key() for name in members}
         started = run_started(self.key, tasks, {name: key.public for name, key in self.keys.items()}, **settings)
-        self.core, self.ledger = BrokerState(started), local_ledger(started.settings)
+        self.core, self.ledger = BrokerState(started), local_ledger(started.settings, rules.load())
         self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger)
         self.journal, self.sealed, self.number = [(started, 0)], {}, 0
         self._follow()
@@ -79,7 +82,7 @@ class Harness:
     def commit(self, name, number, right=True, confidence=0.8, helper=""):
         grids = self.tasks[number - 1].answers if right else self.tasks[number - 1].puzzle.test_inputs
         solution = Solution(tuple((Candidate(grid, confidence, f"{name}'s program", helper),) for grid in grids))
-        bidder = Bidder(name, "local", RULES[self.core.settings.rules], 5000)
+        bidder = Bidder(name, "local", RULES[self.core.settings.rules_form], 5000)
         self.sealed[name, number] = bidder.seal(self.opened(number), solution)
         return self.send(name, self.sealed[name, number].commit)
 
