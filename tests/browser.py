@@ -1,4 +1,4 @@
-"""Headless Chromium, on pages of this machine only."""
+"""A headless browser, on pages of this machine only: Chromium, or the Firefox that `$FIREFOX` names."""
 
 import os
 import shutil
@@ -11,12 +11,17 @@ QUIET += ["--disable-component-update", "--disable-sync"]
 CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+FIREFOX = os.environ.get("FIREFOX")
 
 
 @contextmanager
-def chromium():
+def headless_browser():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        if FIREFOX:
+            # This channel speaks WebDriver BiDi to a stock Firefox; the usual one needs Playwright's own build.
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         try:
             yield browser
         finally:

@@ -5,6 +5,7 @@ from typer import Option
 from broker.rule_choice import choose_rules
 from society.commands.options import Beside, Port, Protocols, RunDir, Unseal
 from society.dashboard.process import address_of, listen
+from society.dashboard.waiting import wait_for_run
 from society.processes.signals import until_interrupt
 from society.runs.roster import built_in_names, load_roster
 from society.terminal.text import tell
@@ -27,6 +28,8 @@ def dashboard(
     from society.dashboard.server import serving
     from society.dashboard.site import Site
 
+    for path in filter(None, (run_dir, beside)):
+        wait_for_run(path, tell)
     site = Site(run_dir, unseal, beside, protocol or ())
     # A roster file may start any program, so a journal is never trusted to name one.
     its_own = site.run.overview["society"]

@@ -16,6 +16,7 @@ from society.dashboard.site import Site
 from society.terminal.round_json import round_json
 
 _PAGE = Path(__file__).with_name("page")
+# Larger chunks pack better, and smaller ones open sooner. Not measured.
 _ROUNDS_A_CHUNK = 50
 
 
@@ -30,7 +31,9 @@ def exported_page(site: Site) -> str:
         if problem := follower.overview["problem"]:
             raise InputError(f"{follower.replay.journal}: {problem}")
     state, experiments = site.state(), site.experiments()
-    blocks = [_data("state", {**state, "done": True}), _data("experiments", experiments)]
+    # A file cannot know what became of a run that was still going.
+    state |= {"state": state["status"], "running": False}
+    blocks = [_data("state", state), _data("experiments", experiments)]
     rounds = (
         (record.number, [round_json(record), site.stepper.of_round(record, state["minds"])])
         for record in site.run.replay.rounds(site.run.unseal)

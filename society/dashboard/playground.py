@@ -1,7 +1,5 @@
 """A task from the page, given to a society in a run of its own, which is then thrown away."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +11,9 @@ from broker import events
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
 from dsl.inputs import InputError, brief
-from dsl.task import Task, TaskSet
-from dsl.task_files import read_tasks, task_json
+from dsl.task import TaskSet
 from society.dashboard.stepper import Stepper
+from society.dashboard.uploads import MAX_UPLOAD_BYTES, TOO_LARGE, one_task
 from society.processes.agent_process import Exited
 from society.runs.budgets import BUDGETS
 from society.runs.launcher import Launcher, Watcher
@@ -63,10 +61,10 @@ class _Play(Watcher):
                 ended = self._starting.run()
             if not self._record:
                 raise InputError(ended.cause or "the run was stopped")
-            steps = stepper.of_round(self._record, self._history.minds())
-            self.result = {"round": round_json(self._record), "steps": steps}
+            steps = stepper.of_round(self._record, minds := sorted(self._history.minds()))
+            self.result = {"round": round_json(self._record), "steps": steps, "minds": minds}
         except (InputError, OSError) as error:
-            self.result = {"problem": str(error)}
+            self.result = {"problem": f"{error}. Ask again, or start the dashboard with another --society"}
 
 
 class Playground:
@@ -80,16 +78,17 @@ class Playground:
     def state(self) -> dict[str, Any]:
         play = self._play
         told = {"busy": play.thread.is_alive(), "agents": dict(play.doing), **play.result} if play else {}
-        return {"society": self._roster.name, "budgets": BUDGETS, **told}
+        upload = {"most_bytes": MAX_UPLOAD_BYTES, "refusal": TOO_LARGE}
+        return {"society": self._roster.name, "budgets": BUDGETS, "upload": upload, **told}
 
     def start(self, content: bytes, budget: str) -> dict[str, Any]:
         if budget not in BUDGETS:
             raise InputError(f"the budget is one of {', '.join(BUDGETS)}; not {brief(budget)}")
         options = RunOptions(budget=budget, rules=self._rules)
-        plan = plan_for(TaskSet("the playground", (_one_task(content),)), self._roster, options)
+        plan = plan_for(TaskSet("the playground", (one_task(content),)), self._roster, options)
         with self._lock:
             if self._play and self._play.thread.is_alive():
-                raise InputError("the society is still busy with the last task")
+                raise InputError("the society is still busy with the last task. Ask again when it has answered")
             self._play = _Play(plan, self._stepper)
         return self.state()
 
@@ -98,26 +97,3 @@ class Playground:
             if self._play.launcher:
                 self._play.launcher.broker.stop("interrupted")
             self._play.thread.join(0.1)
-
-
-def uploaded_task(content: bytes) -> dict[str, Any]:
-    """Read as `society run` reads a file."""
-    return task_json(_one_task(content))
-
-
-def _one_task(content: bytes) -> Task:
-    with _as_file(content) as path:
-        first, *others = read_tasks(path).tasks
-    if others:
-        raise InputError(f"the file holds {1 + len(others):,} tasks, and the playground takes one")
-    return first
-
-
-@contextmanager
-def _as_file(content: bytes) -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "playground.json")).write_bytes(content)
-        try:
-            yield path
-        except InputError as error:
-            raise InputError(str(error).removeprefix(f"{path}: ").removeprefix("task playground: ")) from None

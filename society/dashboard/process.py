@@ -16,7 +16,7 @@ from society.processes.children import start_module
 from society.runs.plan import Plan
 from society.runs.roster import Roster
 
-# Long enough for a page that follows the run to hear of its end.
+# Long enough for a page that follows the run to hear of its end: it asks every 2 s, and the follower every 0.5 s.
 _LAST_NEWS_SECONDS = 3.0
 
 

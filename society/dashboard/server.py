@@ -15,11 +15,12 @@ from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError
 from protocols.codec import to_json
 from society.dashboard.document import served_page
-from society.dashboard.playground import Playground, uploaded_task
+from society.dashboard.playground import Playground
 from society.dashboard.site import Site
+from society.dashboard.uploads import MAX_UPLOAD_BYTES, TOO_LARGE, uploaded
 from society.runs.roster import Roster
 
-MAX_UPLOAD_BYTES = 4 << 20
+# How stale the page may be, against the time that is taken from the run. Not measured.
 _FOLLOW_SECONDS = 0.5
 # Any port, since a tunnel may change it.
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?", re.IGNORECASE)
@@ -48,8 +49,9 @@ def serving(listener: socket.socket, site: Site, roster: Roster, rules: str = ""
 
 
 def _follow(site: Site, stopped: Event) -> None:
-    while unfinished := [follower for follower in site.followers if not follower.overview["done"]]:
-        for follower in unfinished:
+    """Never done, since a run that has ended may resume, and its folder may be used again."""
+    while True:
+        for follower in site.followers:
             follower.catch_up()
         if stopped.wait(_FOLLOW_SECONDS):
             return
@@ -112,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
             case "POST", "/api/playground":
                 return playground.start(self._body(), query.get("budget", "standard"))
             case "POST", "/api/task":
-                return uploaded_task(self._body())
+                return uploaded(self._body())
         raise LookupError
 
     def _body(self) -> bytes:
@@ -120,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers.get_content_type() != "application/json":
             raise InputError("send the task as application/json")
         if not 0 <= (size := int(self.headers.get("Content-Length", 0))) <= MAX_UPLOAD_BYTES:
-            raise InputError(f"a task is at most {MAX_UPLOAD_BYTES >> 20} MB")
+            raise InputError(TOO_LARGE)
         return self.rfile.read(size)
 
     def _refuse(self, status: HTTPStatus, cause: str) -> None:

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.minds.skills.library import Library
 from broker.journal.replay import Replay
 from broker.reports.records import RoundRecord
 from dsl.inputs import InputError
-from protocols.run_folder import RunFolder
 from society.dashboard.comparison import compared
 from society.dashboard.follower import Follower
 from society.dashboard.stepper import Stepper
@@ -26,12 +24,12 @@ class Site:
         self.stepper = Stepper()
         shipped = [name for name in shipped_protocols() if files_of(name).status == "scored"]
         self._results = [_result(name) for name in dict.fromkeys((*protocols, *shipped))]
-        self._library = _first_skills(self.run.replay)
 
     def state(self, known: int = 0) -> dict[str, Any]:
-        """Briefs follow the `known` that the page already has."""
+        """Briefs follow the `known` that the page already has. `beside` changes whenever the other run does."""
         overview = self.run.overview
-        return {**overview, "library": self._library, "briefs": self.run.shown(known)}
+        beside = [(len(each.briefs), each.overview["state"]) for each in self.followers[1:]]
+        return {**overview, "beside": beside, "briefs": self.run.shown(known)}
 
     def round(self, number: int, run: int = 0) -> dict[str, Any] | None:
         record = self._record(number, run)
@@ -60,12 +58,3 @@ def _result(name: str) -> Result:
     if files.status != "scored":
         raise InputError(f"{name}: it has not been scored")
     return read_record(files.result, Result)
-
-
-def _first_skills(replay: Replay) -> dict[str, str]:
-    """The library that the run began with, if its copy is still beside the journal."""
-    path = RunFolder(replay.journal.parent).first_skills
-    library = Library.read(path) if path.is_file() else None
-    if not library or library.digest != replay.started().settings.skills_sha256:
-        return {}
-    return {skill.name: skill.steps for skill in library.skills}

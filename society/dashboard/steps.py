@@ -20,6 +20,7 @@ from dsl.language.programs import parse_program
 from dsl.ops.forms import skill, then, until_stable
 from dsl.paper import operations as paper
 
+# Patience with a slow program, against how long a stuck one holds up all other steps. Not measured.
 _SECONDS_A_PROGRAM = 20
 _PAPER_PROGRAM = re.compile(rf"(?:(?:{'|'.join(paper.BY_NAME)})\()+input\)+")
 

@@ -17,6 +17,7 @@ from society.results.briefs import Brief, brief_of
 
 _SETTINGS_SHOWN = ("source", "society", "rules", "budget_seconds", "seed", "blind", "learn")
 _ON_A_CARD = ("name", "description", "shadow", "parameters", "upbringing")
+# Fewer writes during the run, against the length from which a run has an index at all. Not measured.
 _LINES_AT_A_TIME = 256
 
 

@@ -11,7 +11,7 @@ from statistics import mean, median, stdev
 from tempfile import TemporaryDirectory
 
 import society
-from tests.browser import chromium
+from tests.browser import headless_browser
 from tests.support import SOCIETY
 
 REPEATS = 6
@@ -26,7 +26,7 @@ def seconds_to_open(browser, rounds, run=None, file=None):
     page.wait_for_selector("canvas")
     drawn = time.monotonic() - began
     page.evaluate(f"location.hash = '#/society/{rounds}'")
-    page.wait_for_function(f"() => document.querySelector('h2')?.textContent.endsWith('after round {rounds:,}')")
+    page.wait_for_function(f"() => document.querySelector('[data-figure=tasks]')?.textContent == '{rounds:,}'")
     added_up = time.monotonic() - began
     page.close()
     if server:
@@ -77,5 +77,5 @@ def following(browser, folder, *flags):
 
 
 if __name__ == "__main__":
-    with chromium() as launched, TemporaryDirectory() as scratch:
+    with headless_browser() as launched, TemporaryDirectory() as scratch:
         {"open": opening, "follow": following}[sys.argv[1]](launched, Path(scratch), *sys.argv[2:])

@@ -1,7 +1,4 @@
-"""The page in Chromium, served and exported, against the journal."""
-
-import json
-import signal
+"""The page in a browser, served and exported, against the journal."""
 
 import psutil
 import pytest
@@ -9,17 +6,11 @@ import pytest
 import society
 from dsl.pictures import PALETTE
 from society.results.calibration import binned, claims_in, expected_error
-from society.terminal.text import money, percent
+from society.terminal.text import money
+from tests.dashboard.pages import COLOUR_AT, check_society, figure, show, shown
 from tests.journals import SECRET_ID, saved, varied_run
-from tests.support import flip_task, flip_tasks_file, task_json, wait_until, write_json
+from tests.support import flip_tasks_file, wait_until
 
-COLOUR_AT = """(canvas, [y, x, rows, across]) => {
-  const cell = canvas.height / rows;
-  const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-  pen.drawImage(canvas, 0, 0);
-  const pixel = pen.getImageData((x + across) * cell, (y + 0.48) * cell, 1, 1).data;
-  return "#" + [...pixel].slice(0, 3).map((part) => part.toString(16).padStart(2, "0")).join("");
-}"""
 VIEWS = ("round/2", "round/4", "society/5", "tasks", "experiments")
 
 
@@ -29,26 +20,6 @@ def address(request, run_dir, serve, tmp_path):
     if request.param == "served":
         return serve("dashboard", run_dir, "--beside", other).address
     return society.export(run_dir, format="html", out=tmp_path / "run.html", beside=other).as_uri()
-
-
-def show(page, address, view):
-    page.goto(f"{address}#/{view}")
-    page.wait_for_selector("#status:text-is('complete')")
-    shown(page, view if view.startswith(("round", "society")) else view.partition("/")[0])
-
-
-def shown(page, view):
-    page.wait_for_selector(f"main[data-shows='{view}']")
-
-
-def check_society(page, summary):
-    page.wait_for_selector(f"text=The society after round {summary.tasks}")
-    assert page.inner_text("[data-figure='pass@2']") == percent(summary.pass_at_2)
-    for agent in summary.agents:
-        figures = {"pass@2": percent(agent.pass_at_2), "solved alone": str(agent.solved_alone)}
-        figures |= {} if agent.shadow else {"earned": money(agent.earned), "reputation": str(agent.reputation)}
-        for name, figure in (figures | {"parameters": f"{agent.parameters:,}"}).items():
-            assert page.inner_text(f"[data-agent='{agent.name}'] [data-fact='{name}']") == figure
 
 
 def test_a_round_shows_its_grids_bids_and_payments(page, address, run_dir):
@@ -78,7 +49,7 @@ def test_keys_buttons_and_the_scrubber_move_through_the_rounds(page, address):
     for key, number in [("ArrowRight", 2), ("End", 5), ("ArrowLeft", 4), ("Home", 1), ("Shift+ArrowRight", 5)]:
         page.keyboard.press(key)
         shown(page, f"round/{number}")
-        assert page.url.endswith(f"#/round/{number}")
+        page.wait_for_function(f"() => location.hash == '#/round/{number}'")
     page.click("#back")
     shown(page, "round/4")
     page.locator("#scrubber").fill("2")
@@ -130,8 +101,11 @@ def test_the_society_view_adds_up_to_the_journal(page, run_dir, tmp_path):
     replay = society.replay(run_dir)
     sealed = society.export(run_dir, format="html", out=tmp_path / "sealed.html")
     show(page, sealed.as_uri(), "society/5")
-    assert page.inner_text("[data-figure='pass@2']") == "50.0%"
-    assert "pass@2 60.0% on 5 tasks; 100.0% on the 1 held out" in page.inner_text("[data-figure='whole-run']")
+    check_society(page, replay.summary())
+    assert (figure(page, "pass@2"), figure(page, "held-out")) == ("60.0%", "100.0%")
+    show(page, sealed.as_uri(), "society/4")
+    assert (figure(page, "pass@2"), figure(page, "tasks")) == ("66.7%", "3")
+    assert "leaves out 1 held-out task" in page.inner_text("main")
     assert SECRET_ID not in sealed.read_text()
 
     address = society.export(run_dir, format="html", out=tmp_path / "open.html", unseal=True).as_uri()
@@ -142,7 +116,7 @@ def test_the_society_view_adds_up_to_the_journal(page, run_dir, tmp_path):
     assert error == f"{expected_error(binned(claims)):.3f}"
     assert "mirror in 3 rounds" in page.text_content("[data-agent='a']")
     show(page, address, "society/3")
-    assert page.inner_text("[data-figure='pass@2']") == "66.7%"
+    assert figure(page, "pass@2") == "66.7%"
     show(page, address, "round/4")
     assert SECRET_ID in page.inner_text("h2")
 
@@ -155,7 +129,7 @@ def test_two_runs_show_where_they_differ(page, run_dir, tmp_path):
         "experiments",
     )
     assert "60.0% against 80.0% on the 5 tasks" in page.inner_text("[data-figure='beside']")
-    assert "-20.0 points (-60.0 to 0.0)" in page.inner_text("[data-figure='beside']")
+    assert "-20.0 points These are too few tasks for an interval" in " ".join(figure(page, "beside").split())
     page.click("text=task-3: other did better")
     page.wait_for_selector("details[open] >> text=Attempt 2: right")
 
@@ -176,34 +150,5 @@ def test_the_page_follows_a_live_run_to_its_end(page, serve, start, tmp_path):
     wait_until(lambda: not any(child.is_running() for child in children))
     (alone := tmp_path / "copy.db").write_bytes((out / "journal.db").read_bytes())
     assert society.replay(alone).verify().payments
-    # The run took its server with it, perhaps while the page was asking for a round.
-    page.troubles[:] = [trouble for trouble in page.troubles if "net::ERR_" not in trouble]
-
-
-def test_the_playground_takes_a_drawn_task_and_an_uploaded_one(page, serve, run_dir, tmp_path):
-    dashboard = serve("dashboard", run_dir, "--society", "geo")
-    show(page, dashboard.address, "playground")
-    page.click("[aria-label='colour 4']")
-    page.locator(".editor canvas").last.click(position={"x": 5, "y": 5})
-    with page.expect_download() as download:
-        page.click("text=Download this task")
-    assert json.loads(download.value.path().read_text())["test"] == [{"input": [[4, 6, 8], [0, 0, 8], [7, 0, 8]]}]
-    page.click("text=Ask the society")
-    page.wait_for_selector("#outcome .steps >> text=flip_h(input)")
-    attempt = page.locator("#outcome figure", has_text="Attempt 1").locator("canvas").first
-    assert attempt.evaluate(COLOUR_AT, [0, 2, 3, 0.5]) == PALETTE[4]
-
-    (file := tmp_path / "mine.json").write_text(json.dumps(task_json(flip_task(9, tests=2))), "utf-16")
-    page.set_input_files("[type=file]", file)
-    page.wait_for_selector(".editor >> text=Test 2")
-    page.click("text=Ask the society")
-    page.wait_for_selector("#outcome .badge:text-is('solved')")
-    assert not page.troubles
-
-    page.set_input_files(
-        "[type=file]", write_json(file, {"train": [{"input": [[11]], "output": [[1]]}], "test": [{}]})
-    )
-    page.wait_for_selector("text=mine.json: demonstration 1 input: row 1, column 1: 11 is not a colour")
-    assert "400" in page.troubles.pop()
-    dashboard.process.send_signal(signal.SIGINT)
-    assert dashboard.wait() == 0
+    page.wait_for_selector("#alert >> text=server does not answer")
+    assert page.inner_text("#status") == "complete"

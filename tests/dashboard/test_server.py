@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from broker.journal.store import JournalWriter, chained_rows
 from protocols.codec import to_json
 from society import replay, run
-from society.dashboard.server import MAX_UPLOAD_BYTES
 from society.dashboard.site import Site
+from society.dashboard.uploads import MAX_UPLOAD_BYTES
 from tests.journals import SECRET_ID, bid, saved, varied_run
 from tests.support import flip_tasks_file, society, wait_until
 
@@ -45,7 +45,7 @@ def test_foreign_pages_and_bad_requests_are_refused(serve, run_dir):
     assert ask(address, "/../journal.db")[0] == ask(address, "/state/broker/key")[0] == 404
     assert ask(address, "/api/round?number=x")[0] == ask(address, "/api/playground", body="")[0] == 400
     status, cause = ask(address, "/api/task", JSON | {"Content-Length": str(MAX_UPLOAD_BYTES + 1)}, "")
-    assert (status, "at most 4 MB" in cause) == (400, True)
+    assert (status, "at most 16 MB" in cause) == (400, True)
     taken = society("dashboard", run_dir, "--port", urlsplit(address).port)
     assert (taken.returncode, "already in use" in taken.stderr) == (2, True)
 

@@ -1,7 +1,8 @@
 // Charts in SVG. A series has a `name`, a `colour` and `points`, each of which is [x, y] or [x, y, radius].
 
-import { h, signed, svg } from "dom";
+import { h, svg } from "dom";
 import { named } from "run";
+import { signed } from "wording";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 230, 62, 384, 10, 190];
 
@@ -38,6 +39,7 @@ export function interval({ difference_pp, low, high }, reach, theirs) {
     bar({ difference_pp, low, high }, theirs ? 12 : 18, low > 0 ? "var(--good)" : high < 0 ? "var(--bad)" : "var(--accent)"));
 }
 
+export const inPoints = ({ difference_pp, low, high }) => `${signed(difference_pp)} points (${signed(low)} to ${signed(high)})`;
 export const reachOf = (intervals) => ticks([0, 1, ...intervals.flatMap(({ low, high }) => [Math.abs(low), Math.abs(high)])], 1).at(-1);
 
 const scale = (ticks, from, to) => (value) => (from + ((to - from) * (value - ticks[0])) / (ticks.at(-1) - ticks[0])).toFixed(1) * 1;

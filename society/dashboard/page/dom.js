@@ -1,7 +1,4 @@
-// Elements and wording. Strings only ever become text nodes, so nothing from a journal can act as markup.
-
-const NEAR = 1e24;
-const LEAST_IN_NEAR = 1e15;
+// Elements. Strings only ever become text nodes, so nothing from a journal can act as markup.
 
 export function h(spec, attributes, ...children) {
   const [tag, ...classes] = spec.split(".");
@@ -41,22 +38,10 @@ export function table(headers, rows) {
   return h(".scrolls", {}, h("table", {}, h("thead", {}, line("th", headers)), h("tbody", {}, rows.map((row) => line("td", row)))));
 }
 
-export const whole = (number) => number.toLocaleString("en-US");
-export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-// Halves round as they do in the terminal.
-const fixed = (digits) => ({ minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" });
-export const percent = (rate, digits = 1) => (rate == null ? "–" : `${(100 * rate).toLocaleString("en-US", fixed(digits))}%`);
-export const signed = (number) => number.toLocaleString("en-US", { signDisplay: "exceptZero", ...fixed(1) });
+// A live run draws a view again and again, and what the reader opened must stay open.
+const unfolded = new Set();
 
-export function money(amount, options = { signDisplay: "exceptZero" }) {
-  const number = Number(amount);
-  if (Math.abs(number) < LEAST_IN_NEAR) return number.toLocaleString("en-US", options);
-  return `${(number / NEAR).toLocaleString("en-US", { ...options, maximumSignificantDigits: 4 })} NEAR`;
-}
-
-export const payment = (amount) => h(`b.${amount < 0 ? "bad" : "good"}`, {}, money(amount));
-
-export function verdict(score) {
-  const [word, kind] = score == null ? ["no answer", "faint"] : score === 1 ? ["solved", "good"] : score ? ["partly solved", "faint"] : ["missed", "bad"];
-  return h(`span.badge.${kind}`, {}, word);
+export function folded(key, title, ...content) {
+  const ontoggle = ({ target }) => (target.open ? unfolded.add(key) : unfolded.delete(key));
+  return h("details", { open: unfolded.has(key), ontoggle }, h("summary", {}, title), content);
 }

@@ -1,67 +1,95 @@
-// Drawing a task. It is changed in place, in ARC's JSON form.
+// The drawing's pairs, with the palette and undo.
 
-import { card, fill, h } from "dom";
-import { PALETTE, cellFor, inkOn, paintCell, picture } from "grids";
+import { fill, h } from "dom";
+import { blankSheet, drawing, edit, past, onEdit, redo, undo } from "drawing";
+import { brush, gridEditor } from "grid_editor";
+import { PALETTE, inkOn } from "grids";
 
-const MAX_SIDE = 30;
+// The limits of a task file.
 const MOST_PAIRS = { train: 32, test: 16 };
 
-let brush = 1;
+const button = (label, onclick) => h("button", { onclick }, label);
 
-export const blank = (height = 3, width = 3) => Array.from({ length: height }, () => Array(width).fill(0));
+export function editor() {
+  const lists = [
+    pairList("train", "Demonstration", "Add a demonstration", () => ({ input: blankSheet(), output: blankSheet() })),
+    pairList("test", "Test", "Add a test", () => ({ input: blankSheet() })),
+  ];
+  const [undoButton, redoButton] = [button("Undo", undo), button("Redo", redo)];
+  const finger = h("button.touch-only", { "aria-pressed": "false", onclick: toggleFinger }, "Paint by dragging");
+  const unkept = h("p.bad", { role: "alert" }, "This browser will not store the drawing, so a reload would lose it. “Download this task” keeps it.");
+  const tools = h(".tools.row", {}, h(".swatches", {}, PALETTE.map(swatch)), undoButton, redoButton, finger, unkept);
+  const element = h(".stack.editor", {}, lists.map((list) => list.element), tools);
 
-export function editor(task) {
-  const root = h(".stack.editor");
-  const redraw = () => fill(root, swatches(), h(".columns", {}, pairCards(task, "train", redraw), pairCards(task, "test", redraw)), adders(task, redraw));
-  return redraw();
+  function toggleFinger() {
+    finger.ariaPressed = brush.fingerDrags = element.classList.toggle("finger-drags");
+  }
+
+  function refresh() {
+    for (const list of lists) list.refresh();
+    [undoButton.disabled, redoButton.disabled, unkept.hidden] = [!past.undos.length, !past.redos.length, past.isKept];
+  }
+
+  onEdit(refresh);
+  refresh();
+  return element;
 }
 
-export function chooseColour(colour) {
-  brush = colour;
-  document.querySelectorAll(".swatch").forEach((swatch, each) => swatch.setAttribute("aria-pressed", each === brush));
+// Returns whether the key was the editor's.
+export function editorKey({ key, target, ctrlKey, metaKey, shiftKey, altKey }) {
+  const [letter, isCommand] = [key.toLowerCase(), ctrlKey || metaKey];
+  if (isCommand && (letter === "z" || letter === "y")) (letter === "y" || shiftKey ? redo : undo)();
+  else if (/^\d$/.test(key) && !isCommand && !altKey && !target.matches("input[type=number], select")) chooseColour(+key);
+  else return false;
+  return true;
 }
 
-function swatches() {
-  const swatch = (background, colour) =>
-    h("button.swatch", { style: { background, color: inkOn(colour) }, "aria-label": `colour ${colour}`, "aria-pressed": String(colour === brush), onclick: () => chooseColour(colour) }, String(colour));
-  return h(".row", {}, PALETTE.map(swatch));
+function chooseColour(colour) {
+  brush.colour = colour;
+  document.querySelectorAll(".swatch").forEach((swatch, each) => (swatch.ariaPressed = each === colour));
 }
 
-const button = (label, change, redraw, disabled) => h("button", { disabled, onclick: () => (change(), redraw()) }, label);
-
-function adders(task, redraw) {
-  const adder = (label, key, made) => button(label, () => task[key].push(made), redraw, task[key].length === MOST_PAIRS[key]);
-  return h(".row", {}, adder("Add a demonstration", "train", { input: blank(), output: blank() }), adder("Add a test", "test", { input: blank() }));
+function swatch(background, colour) {
+  const attributes = { "aria-label": `colour ${colour}`, "aria-pressed": String(colour === brush.colour), onclick: () => chooseColour(colour) };
+  return h("button.swatch", { style: { background, color: inkOn(colour) }, ...attributes }, String(colour));
 }
 
-function pairCards(task, key, redraw) {
-  const isTest = key === "test";
-  return task[key].map((pair, index) => card(`${isTest ? "Test" : "Demonstration"} ${index + 1}`,
-    h(".grids", {}, gridEditor(pair, "input", "Input", redraw), pair.output && gridEditor(pair, "output", isTest ? "Answer" : "Output", redraw)),
-    h(".row", {},
-      button(pair.output ? "Copy the input over" : "Give the answer", () => (pair.output = structuredClone(pair.input)), redraw),
-      isTest && pair.output && button("Drop the answer", () => delete pair.output, redraw),
-      button("Remove", () => task[key].splice(index, 1), redraw, task[key].length === 1))));
+// The nth card always shows the nth pair, so cards come and go only at the end.
+function pairList(key, noun, adding, newPair) {
+  const [cards, holder] = [[], h(".stack")];
+  const adder = button(adding, () => edit(() => drawing[key].push(newPair())));
+
+  function refresh() {
+    while (cards.length > drawing[key].length) cards.pop().element.remove();
+    while (cards.length < drawing[key].length) {
+      cards.push(pairCard(key, noun, cards.length));
+      holder.append(cards.at(-1).element);
+    }
+    for (const card of cards) card.refresh();
+    adder.disabled = cards.length === MOST_PAIRS[key];
+  }
+
+  return { element: [holder, h(".row", {}, adder)], refresh };
 }
 
-function gridEditor(pair, key, caption, redraw) {
-  const rows = pair[key];
-  const sides = [rows.length, rows[0].length];
-  const canvas = picture(rows, Math.max(11, cellFor([rows], 160, 32)));
-  const paint = (event) => {
-    const box = canvas.getBoundingClientRect();
-    const [y, x] = [(event.clientY - box.top) / box.height, (event.clientX - box.left) / box.width].map((share, axis) => Math.floor(share * sides[axis]));
-    if (event.buttons === 1 && rows[y]?.[x] !== undefined) paintCell(canvas, y, x, (rows[y][x] = brush));
-  };
-  canvas.onpointerdown = canvas.onpointermove = paint;
-  const side = (label, axis) => h("input", {
-    type: "number", min: 1, max: MAX_SIDE, value: sides[axis], "aria-label": label,
-    onchange({ target }) {
-      sides[axis] = Math.min(MAX_SIDE, Math.max(1, parseInt(target.value) || 1));
-      pair[key] = blank(...sides).map((row, y) => row.map((_, x) => rows[y]?.[x] ?? 0));
-      // Taking a field away while it is losing the focus is an error.
-      setTimeout(redraw);
-    },
-  });
-  return h("figure", {}, h("figcaption", {}, caption), canvas, h("div", { style: { marginTop: "6px" } }, side("rows", 0), " × ", side("columns", 1)));
+function pairCard(key, noun, index) {
+  const pair = () => drawing[key][index];
+  const grids = [gridEditor("Input", () => pair()?.input), gridEditor(key === "test" ? "Answer" : "Output", () => pair()?.output)];
+  // The second click of a double click would land on whatever has taken this button's place.
+  const change = (label, action) => button(label, ({ detail }) => detail < 2 && edit(action));
+  const copy = change("", () => (pair().output = structuredClone(pair().input)));
+  const drop = change("Drop the answer", () => delete pair().output);
+  const remove = change("Remove", () => drawing[key].splice(index, 1));
+  const element = h("section.card", {},
+    h(".row", {}, h("h3.grow", {}, `${noun} ${index + 1}`), drop, copy, remove),
+    h(".sheets", {}, grids.map((grid) => grid.element)));
+
+  function refresh() {
+    fill(copy, pair().output ? "Copy the input over" : "Give the answer");
+    drop.hidden = key !== "test" || !pair().output;
+    remove.disabled = drawing[key].length === 1;
+    for (const grid of grids) grid.refresh();
+  }
+
+  return { element, refresh };
 }

@@ -4,11 +4,14 @@ import { h } from "dom";
 import { embedded } from "source";
 
 export const PALETTE = embedded("palette");
-export const display = { digits: false };
 
+// In pixels. Larger cells are easier to read, and fewer grids then fit side by side. Not measured.
 const LARGEST_CELL = 24;
+const LARGEST_CELL_WITHOUT_LINES = 5;
 const LEAST_CELL_WITH_DIGITS = 12;
 const DARK = new Set([0, 1, 9]);
+
+let hasDigits = false;
 
 export const inkOn = (colour) => (DARK.has(colour) ? "#fff" : "#000");
 export const sizeOf = (rows) => `${rows.length}×${rows[0].length}`;
@@ -26,29 +29,37 @@ export function cellFor(grids, room, largest = LARGEST_CELL) {
   return Math.max(2, Math.min(largest, Math.floor(room / side)));
 }
 
-export function picture(rows, wanted, { marks = [], digits = display.digits } = {}) {
+// What each canvas shows, so that digits can come and go with no view being drawn again.
+const contents = new WeakMap();
+
+export const picture = (rows, cell, options) => paint(h("canvas", { role: "img" }), rows, cell, options);
+
+export function showDigits(isOn) {
+  hasDigits = document.documentElement.toggleAttribute("data-digits", isOn);
+  repaint(document);
+}
+
+export function repaint(root) {
+  for (const canvas of root.querySelectorAll("canvas")) paint(canvas, ...contents.get(canvas));
+}
+
+export function paint(canvas, rows, wanted, options = {}) {
+  contents.set(canvas, [rows, wanted, options]);
+  const digits = hasDigits && !options.isThumbnail;
   const cell = digits ? Math.max(wanted, LEAST_CELL_WITH_DIGITS) : wanted;
-  const [width, height] = [rows[0].length * cell, rows.length * cell];
   const ratio = Math.ceil(devicePixelRatio);
-  const canvas = h("canvas", {
-    width: width * ratio,
-    height: height * ratio,
-    style: { width: `${width}px` },
-    role: "img",
-    "aria-label": `a grid of ${sizeOf(rows)}`,
-  });
+  Object.assign(canvas, { width: rows[0].length * cell * ratio, height: rows.length * cell * ratio, ariaLabel: `a grid of ${sizeOf(rows)}` });
+  canvas.style.width = `${rows[0].length * cell}px`;
   const pen = canvas.getContext("2d");
   pen.scale(ratio * cell, ratio * cell);
   Object.assign(pen, { font: "0.75px sans-serif", textAlign: "center", textBaseline: "middle" });
-  rows.forEach((row, y) => row.forEach((colour, x) => paintCell(canvas, y, x, colour, digits)));
-  marks?.forEach(([y, x]) => mark(pen, y, x, digits));
+  const gap = cell > LARGEST_CELL_WITHOUT_LINES ? 1 / cell : 0;
+  rows.forEach((row, y) => row.forEach((colour, x) => paintCell(pen, y, x, colour, gap, digits)));
+  options.marks?.forEach(([y, x]) => mark(pen, y, x, digits));
   return canvas;
 }
 
-export function paintCell(canvas, y, x, colour, digits = display.digits) {
-  const pen = canvas.getContext("2d");
-  const pixel = Math.ceil(devicePixelRatio) / pen.getTransform().a;
-  const gap = pixel < 0.2 ? pixel : 0;
+function paintCell(pen, y, x, colour, gap, digits) {
   pen.fillStyle = colour in PALETTE ? "#555" : "#ddd";
   pen.fillRect(x, y, 1, 1);
   pen.fillStyle = PALETTE[colour] ?? "#f4f4f4";
@@ -73,4 +84,4 @@ function mark(pen, y, x, digits) {
 }
 
 export const figure = (caption, rows, cell, options) => h("figure", {}, h("figcaption", {}, caption), picture(rows, cell, options));
-export const pair = (first, second) => h(".pair", { style: { flexWrap: display.digits ? "wrap" : "" } }, first, h("span", { "aria-hidden": "true" }, "→"), second);
+export const pair = (first, second) => h(".pair", {}, first, h("span", { "aria-hidden": "true" }, "→"), second);

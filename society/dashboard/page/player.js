@@ -1,32 +1,36 @@
 // Moving through the rounds: buttons, a scrubber and keys.
 
-import { fill, h, whole } from "dom";
-import { isLive, pause, place, run } from "run";
+import { address, rewrite } from "address";
+import { fill, h } from "dom";
+import { isLive, lastRound, pause, place, run } from "run";
+import { whole } from "wording";
 
 const SPEEDS = [0.5, 1, 3, 10];
 
 // `draw` shows the place that has been reached, and resolves when it is on the screen.
 export function player(draw) {
   let turn = 0;
-  const last = () => Math.max(1, run.briefs.length);
-  const go = (round, changes) => {
+  const furthest = () => (run.overview.reading ? run.overview.planned : lastRound());
+  const show = (detail, playing = false) => {
     turn += 1;
-    Object.assign(place, { round: Math.max(1, Math.min(round, run.overview.reading ? run.overview.planned : last())), chosen: true, playing: false, following: false }, changes);
+    place.playing = playing;
+    rewrite(address.view, detail);
     return draw();
   };
+  const go = (round, playing) => show(Math.max(1, Math.min(round, furthest())), playing);
 
   async function toggle() {
     if (place.playing || place.following) return go(place.round);
-    let round = place.round >= last() && !isLive() ? 1 : place.round + 1;
-    for (; round < last(); round += 1) {
+    let round = place.round >= lastRound() && !isLive() ? 1 : place.round + 1;
+    for (; round < lastRound(); round += 1) {
       const mine = turn + 1;
-      await Promise.all([go(round, { playing: true }), pause(1000 / speed.value)]);
+      await Promise.all([go(round, true), pause(1000 / speed.value)]);
       if (turn !== mine || !place.playing) return;
     }
     return toEnd();
   }
 
-  const toEnd = () => go(last(), { following: isLive() });
+  const toEnd = () => (run.overview.state === "complete" ? go(lastRound()) : show("latest"));
   const keys = new Map(Object.entries({
     " ": toggle,
     ArrowLeft: ({ shiftKey }) => go(place.round - (shiftKey ? 10 : 1)),
@@ -47,7 +51,7 @@ export function player(draw) {
     fill(play, place.playing || place.following ? "Pause" : "Play");
     fill(end, isLive() ? "Follow" : "Last").setAttribute("aria-pressed", place.following);
     fill(count, `of ${whole(run.overview.planned)}`);
-    scrubber.max = typed.max = run.overview.reading ? run.overview.planned : last();
+    scrubber.max = typed.max = furthest();
     scrubber.value = place.round;
     if (document.activeElement !== typed) typed.value = place.round;
   }

@@ -1,83 +1,79 @@
-// Draw or upload a task, and watch a society bid on it.
+// Draw or upload a task, and watch a society bid on it. Drawing and downloading need no server.
 
-import { card, fill, h, note, table, verdict } from "dom";
+import { rewrite } from "address";
+import { fill, h, note } from "dom";
+import { clear, drawnText, load } from "drawing";
 import { editor } from "editor";
-import { roundStory } from "round";
-import { named, pause } from "run";
-import { ask, source } from "source";
+import { repaint } from "grids";
+import { outcomePanel, taskOf } from "outcome";
+import { post, source } from "source";
+import { keep, recall } from "storage";
+import { taskPicker } from "task_picker";
 
-const POLL_MILLISECONDS = 250;
-const MAX_UPLOAD_MB = 4;
-
-let budget = "fast";
-let task = {
-  train: [
-    { input: [[1, 0, 0], [1, 1, 0], [0, 0, 2]], output: [[0, 0, 1], [0, 1, 1], [2, 0, 0]] },
-    { input: [[3, 3, 0], [0, 4, 0], [4, 0, 0]], output: [[0, 3, 3], [0, 4, 0], [0, 0, 4]] },
-  ],
-  test: [{ input: [[0, 6, 8], [0, 0, 8], [7, 0, 8]] }],
-};
+let playground = null;
 
 export async function playgroundView(fromRound) {
-  const round = parseInt(fromRound) && (await source.round(parseInt(fromRound)));
-  if (round) {
-    task = structuredClone({ train: round.train, test: round.lots.map(({ input, answer }) => (answer ? { input, output: answer } : { input })) });
-    history.replaceState(null, "", "#/playground");
+  playground ??= newPlayground();
+  if (fromRound) {
+    // The round is copied once. If the address went on naming it, a reload would copy it over the edits.
+    rewrite("playground");
+    await playground.copyRound(parseInt(fromRound) || 0);
   }
-  const state = await ask("playground");
-  const [drawing, problem, outcome] = [h("div", {}, editor(task)), h("p.bad", { role: "alert" }), h(".stack", { id: "outcome" })];
-  const trying = (action) => async (event) => {
-    fill(problem);
-    await action(event).catch((error) => fill(problem, error.message));
-  };
-  const solve = trying(async () => {
-    const first = await ask("playground", { budget }, JSON.stringify(task));
-    await watch(first, outcome, go, () => outcome.scrollIntoView({ block: "start" }));
+  playground.watch();
+  // Digits may have been switched while it was out of the page.
+  repaint(playground.element);
+  return playground.element;
+}
+
+function newPlayground() {
+  const [about, picker, fileProblem, askProblem] = [note(), h("div"), alertLine(), alertLine()];
+  const budgets = h("select", { "aria-label": "budget", hidden: true, onchange: () => keep("budget", budgets.value) });
+  const go = h("button.primary", { onclick: reportingTo(askProblem, () => outcome.ask(budgets.value || "fast")) }, "Ask the society");
+  let limit = null;
+
+  const outcome = outcomePanel((state) => {
+    go.disabled = Boolean(state.busy);
+    if (!state.society) return;
+    limit = state.upload;
+    fill(askProblem);
+    fill(about, `The society “${state.society}” bids on it in a fresh run, which is not kept.`);
+    if (budgets.hidden) fill(budgets, Object.entries(state.budgets).map(budgetOption)).hidden = false;
   });
-  const upload = trying(async ({ target }) => {
+
+  const upload = reportingTo(fileProblem, async ({ target }) => {
     const [file] = target.files;
     target.value = "";
-    if (file.size > MAX_UPLOAD_MB << 20) throw new Error(`${file.name}: a task is at most ${MAX_UPLOAD_MB} MB`);
-    task = await ask("task", {}, file).catch((error) => Promise.reject(new Error(`${file.name}: ${error.message}`)));
-    fill(drawing, editor(task));
+    const sent = file.size > limit?.most_bytes ? Promise.reject(new Error(limit.refusal)) : post("task", {}, file);
+    const found = await sent.catch((error) => Promise.reject(new Error(`${file.name}: ${error.message}`)));
+    fill(picker, found.tasks && taskPicker(file.name, found.tasks));
+    if (!found.tasks) load(found);
   });
-  const go = h("button.primary", { onclick: solve }, "Ask the society");
-  trying(() => watch(state, outcome, go, () => {}))();
-  return [
-    h("h2", {}, "Playground"),
-    note(`Pick a colour and paint the cells, or upload an ARC task. The society “${state.society}” bids on it in a fresh run, which is not kept.`),
-    drawing,
-    h(".row", {}, go, budgets(state.budgets), h("span.grow"),
-      h("label.button", {}, "Upload a task", h("input.unseen", { type: "file", accept: ".json", onchange: upload })),
+
+  const copyRound = reportingTo(fileProblem, async (number) => {
+    const round = await source.round(number);
+    if (!round) throw new Error(`Round ${number} cannot be shown. Choose another under Tasks.`);
+    load(taskOf(round));
+  });
+
+  const element = h(".stack", {},
+    h(".row", {},
+      h("h2.grow", {}, "Playground"),
+      h("button", { onclick: clear }, "New task"),
+      h("label.button", {}, "Upload a task", h("input.unseen", { type: "file", accept: ".json,.jsonl", onchange: upload })),
       h("button", { onclick: download }, "Download this task")),
-    problem,
-    outcome,
-  ];
+    note("Pick a colour and paint the cells, or upload an ARC task. This browser keeps the drawing, and Undo takes back any change."),
+    fileProblem, picker, editor(), h(".row", {}, go, budgets, about), askProblem, outcome.element);
+  return { element, copyRound, watch: outcome.watch };
 }
 
-function budgets(choices) {
-  const option = ([name, seconds]) => h("option", { value: name, selected: name === budget }, `${name}: ${seconds} CPU-seconds`);
-  return h("select", { "aria-label": "budget", onchange: ({ target }) => (budget = target.value) }, Object.entries(choices).map(option));
-}
+const alertLine = () => h("p.bad", { role: "alert" });
+const budgetOption = ([name, seconds]) => h("option", { value: name, selected: name === (recall("budget") ?? "fast") }, `${name}: ${seconds} CPU-seconds`);
+
+const reportingTo = (line, action) => async (argument) => {
+  fill(line);
+  await action(argument).catch((error) => fill(line, error.message));
+};
 
 function download() {
-  h("a", { href: `data:application/json,${encodeURIComponent(JSON.stringify(task))}`, download: "task.json" }).click();
-}
-
-async function watch(state, outcome, go, bringIntoView) {
-  outcome.style.scrollMarginTop = "110px";
-  for (let isFirst = true; (go.disabled = Boolean(state.busy)); isFirst = false) {
-    fill(outcome, card("The society is at work", table(["Agent", ""], Object.entries(state.agents).map(([name, doing]) => [named(name), doing]))));
-    if (isFirst) bringIntoView();
-    await pause(POLL_MILLISECONDS);
-    if (!outcome.isConnected) return;
-    state = await ask("playground");
-  }
-  fill(outcome);
-  if (state.problem) throw new Error(state.problem);
-  if (!state.round) return;
-  const story = roundStory(state.round);
-  story.showSteps(state.steps);
-  fill(outcome, h(".row", {}, h("h2", {}, "What the society made of it"), state.round.score != null && verdict(state.round.score)), story.parts);
-  bringIntoView();
+  h("a", { href: `data:application/json,${encodeURIComponent(drawnText())}`, download: "task.json" }).click();
 }

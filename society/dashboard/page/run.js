@@ -1,35 +1,50 @@
 // What is known of the run so far, and where the reader is in it.
 
+import { address } from "address";
 import { h } from "dom";
 import { source } from "source";
 
 const AGENT_COLOURS = 8;
-const POLL_MILLISECONDS = { reading: 100, live: 2000 };
+// How stale the page may be, against the time that asking and drawing take from a live run. Not measured.
+const POLL_MILLISECONDS = { reading: 100, otherwise: 2000 };
 
-export const run = { overview: null, briefs: [], problem: "" };
-export const place = { round: 1, chosen: false, playing: false, following: false };
+// `outage` says why the server was not heard at the last try, if it was not.
+export const run = { overview: null, briefs: [], outage: "" };
 
-// `onNews` is told whether anything but the header has to be drawn again.
+// An address that names no round means the latest, whichever that is by now.
+const namedRound = () => Math.max(0, parseInt(address.details[0]) || 0);
+export const lastRound = () => Math.max(1, run.briefs.length);
+export const place = {
+  playing: false,
+  get round() {
+    return namedRound() || lastRound();
+  },
+  get following() {
+    return !namedRound() && isLive();
+  },
+};
+
+// It never stops asking a server, since a run that has ended may resume, and a server that has stopped may come back.
 export async function keepUp(onNews) {
-  let before = "";
-  do {
-    try {
-      const { briefs, ...overview } = await source.state(run.briefs.length);
-      const now = JSON.stringify(overview);
-      Object.assign(run, { overview, briefs: run.briefs.concat(briefs), problem: overview.problem });
-      onNews(briefs.length > 0 || now !== before);
-      before = now;
-    } catch (error) {
-      run.problem = error.message;
-      return onNews(false);
-    }
-    await pause(POLL_MILLISECONDS[run.overview.reading ? "reading" : "live"]);
-  } while (!run.overview.done);
+  for (;;) {
+    const wasOut = Boolean(run.outage);
+    run.outage = await catchUp().then(() => "", (error) => error.message);
+    onNews({ isBack: wasOut && !run.outage });
+    if (!source.isServed) return;
+    await pause(POLL_MILLISECONDS[run.overview?.reading && !run.outage ? "reading" : "otherwise"]);
+  }
+}
+
+async function catchUp(known = run.outage ? [] : run.briefs) {
+  const { briefs, ...overview } = await source.state(known.length);
+  const isAnother = overview.id !== run.overview?.id || overview.unsealed !== run.overview.unsealed;
+  if (isAnother && known.length) return catchUp([]);
+  Object.assign(run, { overview, briefs: known.concat(briefs) });
 }
 
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const isHidden = (brief) => brief.task === undefined;
-export const isLive = () => source.isServed && run.overview.status === "unfinished" && !run.overview.reading;
+export const isLive = () => run.overview.state === "live" && !run.outage;
 
 export function colourOf(name) {
   const index = run.overview.agents.findIndex((agent) => agent.name === name);

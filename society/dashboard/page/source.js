@@ -2,19 +2,26 @@
 
 export const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "null");
 
-export async function ask(path, query = {}, body) {
-  const posted = body === undefined ? {} : { method: "POST", body, headers: { "Content-Type": "application/json" } };
-  const reply = await fetch(`api/${path}?${new URLSearchParams(query)}`, posted).catch(() => {
-    throw new Error("The dashboard's server has stopped. “society dashboard RUN_DIR” starts it again.");
-  });
-  const answer = await reply.json();
+// How soon a frozen server is noticed, against taking a busy one for frozen. A guess.
+const PATIENCE_MILLISECONDS = 10_000;
+
+const NO_SERVER = `The dashboard's server does not answer. “society dashboard RUN_DIR --port ${location.port || 80}” starts it again, and this page then goes on by itself.`;
+
+async function request(path, query, options) {
+  const [reply, answer] = await fetch(`api/${path}?${new URLSearchParams(query)}`, options)
+    .then(async (reply) => [reply, await reply.json()])
+    .catch(() => Promise.reject(new Error(NO_SERVER)));
   if (!reply.ok) throw new Error(answer.problem);
   return answer;
 }
 
+const ask = (path, query = {}) => request(path, query);
+export const poll = (path, query = {}) => request(path, query, { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+export const post = (path, query, body) => request(path, query, { method: "POST", body, headers: { "Content-Type": "application/json" } });
+
 const server = {
   isServed: true,
-  state: (known) => ask("state", { known }),
+  state: (known) => poll("state", { known }),
   round: (number, run = 0) => ask("round", { number, run }),
   steps: (number) => ask("steps", { number }),
   experiments: () => ask("experiments"),

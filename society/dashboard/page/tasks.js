@@ -1,10 +1,12 @@
 // The tasks as thumbnails, a page at a time.
 
-import { counted, fill, h, note, verdict, whole } from "dom";
+import { fill, h, note } from "dom";
 import { cellFor, pair, picture } from "grids";
 import { isHidden, run } from "run";
 import { source } from "source";
+import { counted, verdict, whole } from "wording";
 
+// Each thumbnail is a request, so a longer page fills in later. Not measured.
 const PAGE = 48;
 const FILTERS = new Map([
   ["all", ["All", () => true]],
@@ -34,20 +36,21 @@ export function tasksView(wanted, pageText) {
 }
 
 function thumbnail(brief) {
-  if (!drawn.has(brief.round)) {
+  const key = `${run.overview.id}/${brief.round}`;
+  if (!drawn.has(key)) {
     if (drawn.size > 10 * PAGE) drawn.clear();
-    const slot = drawn.set(brief.round, h("div", {}, h(".pair"))).get(brief.round);
-    source.round(brief.round).then((round) => fill(slot, firstPair(round.train[0])), () => drawn.delete(brief.round));
+    const slot = drawn.set(key, h("div", {}, h(".pair"))).get(key);
+    source.round(brief.round).then((round) => fill(slot, firstPair(round.train[0]))).catch(() => drawn.delete(key));
   }
   const right = Object.entries(brief.parts ?? {}).flatMap(([name, [score]]) => (score ? [name] : []));
   return h("a.card", { href: `#/round/${brief.round}` },
-    drawn.get(brief.round),
+    drawn.get(key),
     h("span", {}, h("span.faint", {}, `${brief.round} `), h("b", {}, brief.task)),
     h("span", {}, verdict(brief.score)),
     right.length > 0 && h("span.faint", {}, `right: ${right.join(", ")}`));
 }
 
 function firstPair({ input, output }) {
-  const small = (rows) => picture(rows, cellFor([input, output], 64, 12), { digits: false });
+  const small = (rows) => picture(rows, cellFor([input, output], 64, 12), { isThumbnail: true });
   return pair(small(input), small(output));
 }

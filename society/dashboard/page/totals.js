@@ -2,7 +2,9 @@
 
 import { isHidden } from "run";
 
+// As many as `society bench` has, so that the two calibration errors agree.
 const BINS = 10;
+// A chart is 322 units wide, so more points would only slow the drawing.
 const MOST_POINTS = 300;
 
 export function totalsOf(briefs, overview) {
