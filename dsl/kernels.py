@@ -1,4 +1,7 @@
-"""Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk."""
+"""Compiled loops. A kernel's annotations are its signature, so each is compiled once and cached on disk.
+
+Kernels do not check their indices. `dsl.language.checking` keeps values that are out of bounds away from them.
+"""
 
 import inspect
 import sys
@@ -8,6 +11,8 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+
+from dsl.kernel_cache import enable_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,8 +49,9 @@ _source = cache(inspect.getsource)
 def kernel(function: Function) -> Function:
     """For a loop that Python calls. Its module needs `from __future__ import annotations`."""
     function.__qualname__ += f"_{_digest_of_imports(function):08x}"
-    KERNELS.append(numba.njit(cache=True, nogil=True)(function))
-    return cast(Function, KERNELS[-1])
+    KERNELS.append(compiled := numba.njit(nogil=True)(function))
+    enable_cache(compiled)
+    return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
@@ -64,6 +70,11 @@ def prepare(compiled: Any) -> None:
 def prepare_all() -> None:
     for compiled in KERNELS:
         prepare(compiled)
+
+
+def compiled_count() -> int:
+    """It rises whenever a kernel is compiled or loaded."""
+    return sum([len(compiled.overloads) for compiled in KERNELS])
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> int:
