@@ -103,9 +103,9 @@ def load_tasks(
 def run_program(program: str, grid: ArrayLike) -> list[list[int]] | None:
     """Runs a mind's printed program on a grid. None if it does not apply there."""
     # The language brings in Numba, which nothing else in this process needs.
-    from dsl.language import programs
+    from dsl.programs import parsing, running
 
-    result = programs.run_program(programs.parse_program(program), parse_grid(grid))
+    result = running.run_program(parsing.parse_program(program), parse_grid(grid))
     return None if result is None else list(result.tolist())
 
 

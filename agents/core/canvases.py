@@ -14,8 +14,8 @@ from agents.minds.synthesis.canvases import canvases
 from dsl.grid import COLOURS, Grid, is_grid
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import INPUT, Expression, Operation
-from dsl.language.programs import run_on_all
 from dsl.language.values import CLEAR
+from dsl.programs.running import run_on_all
 from dsl.task import Puzzle
 
 _FURTHER_VIEWS = ("window", "turn", "palette")

@@ -27,9 +27,10 @@ from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
 from dsl.generated.tasks import generated_task
 from dsl.language.evaluation import Meter
-from dsl.language.programs import parse_program, run_program
 from dsl.language.values import TURNS
 from dsl.named_sets import learnable_tasks
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from dsl.task import Puzzle, Task
 from protocols.storage import write_atomically
 

@@ -1,3 +1,8 @@
-"""Tasks made by running programs of the grid language on random scenes."""
+"""Tasks made by running programs of the grid language on random scenes.
+
+`recipes` has steps with blanks, and `scenes` draws inputs. For each task, `tasks` picks a few steps as its family
+prescribes, fills in their blanks, and keeps the scenes on which every step matters. So each task comes with a
+program that solves it, and a seed gives the same tasks everywhere. Changing any number here changes those tasks.
+"""
 
 FAMILIES = ("whole", "cell", "object", "relay", "chain", "habit")

@@ -9,6 +9,7 @@ from dsl.grid import Grid
 
 Scene = Callable[[Generator, Sequence[int]], Grid]
 
+# A shape that finds no free place in so many tries is left out. Chosen by hand, not measured.
 _PLACING_TRIES = 30
 
 

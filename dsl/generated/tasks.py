@@ -12,14 +12,20 @@ from dsl.generated.recipes import CELL_STEPS, CHOICES, OBJECT_STEPS, OPENING_STE
 from dsl.grid import Grid, same
 from dsl.kernels import prepare_all
 from dsl.language.expression import INPUT, Expression
-from dsl.language.programs import parse_program, run_program
-from dsl.language.stages import followed_by
 from dsl.ops import all_operations
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
+from dsl.programs.stages import followed_by
 from dsl.task import Puzzle, Task
 
+# These were chosen by hand, not measured.
+# Three demonstrations and a test, as is usual in ARC.
 _PAIRS = 4
+# More tries would keep recipes that rarely apply, and take longer to give up on those that never do.
 _SCENE_TRIES = 12
+# Larger outputs would allow more enlarging steps, and make each task slower to solve.
 _MAX_SIDE = 20
+# With fewer recurring runs of steps, a library finds them sooner and has less to learn.
 _HABITS = 12
 _HABITS_SEED = 0
 

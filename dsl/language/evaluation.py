@@ -1,6 +1,6 @@
 """Running expressions on a batch of grids at once, remembering every part and counting the work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,9 @@ class OutOfWorkError(Exception):
 
 
 @dataclass(slots=True)
-class Count:
+class Spending:
+    """The work done and the grids made, which a meter shares with its parts."""
+
     work: float = 0.0
     grids: int = 0
 
@@ -23,8 +25,8 @@ class Count:
 class Meter:
     """Counts work in units of about a microsecond. The count does not depend on the machine or its load."""
 
-    def __init__(self, allowed: float = float("inf"), count: Count | None = None) -> None:
-        self.count = count or Count()
+    def __init__(self, allowed: float = float("inf"), count: Spending | None = None) -> None:
+        self.count = count or Spending()
         self._limit = self.count.work + allowed
 
     @property
@@ -50,6 +52,10 @@ class Batch:
         self.cells = sum(grid.size for grid in self.inputs)
         self._known: dict[Expression, Values | None] = {INPUT: self.inputs}
 
+    def with_inputs(self, inputs: Sequence[Grid]) -> "Batch":
+        """For the part of a program in which `input` means these grids."""
+        return Batch(inputs, self.meter)
+
     def values(self, argument: Argument) -> Values | None:
         if not isinstance(argument, Expression):
             return (argument,) * len(self.inputs)
@@ -59,10 +65,15 @@ class Batch:
             values = self._known[argument] = self.compute(argument)
             return values
 
-    def compute(self, expression: Expression, first: int | None = None) -> Values | None:
-        """Like `values`, but remembers only the expression's parts. It can be limited to the first few inputs."""
+    def compute(
+        self, expression: Expression, first: int | None = None, function: Callable[..., Any] | None = None
+    ) -> Values | None:
+        """Like `values`, but remembers only the expression's parts.
+
+        It can be limited to the `first` few inputs, and can call another `function` in place of the operation's.
+        """
         operation = expression.operation
-        if operation.family == "forms":
+        if operation.is_form:
             result: Values | None = operation.function(self, *expression.arguments)
             return result
         columns = []
@@ -72,7 +83,7 @@ class Batch:
                 return None
             columns.append(column[:first])
         results = []
-        for value in map(operation.function, *columns):
+        for value in map(function or operation.function, *columns):
             if value is None:
                 break
             results.append(value)

@@ -1,22 +1,29 @@
 """Operations, each declared once, and the expressions built from them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
+from dsl.language.signature import Accepts, Signature, signature_of, type_name
+from dsl.language.types import Type
 from dsl.language.values import DIRECTION_NAMES, TURNS, Step
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+FORMS = "forms"
+_NO_ARGUMENTS = Signature((), (), Type.GRID)
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:
-    """`cost` is its description length, to which its first `counted` arguments add theirs, or all of them.
+    """A function that programs can call.
 
-    Its work is about `overhead` microseconds and `effort` ns a cell.
+    `takes` and `gives` are its annotations' names, by which a search fills in its arguments. `cost` is its
+    description length, to which its first `counted` arguments add theirs, or all of them. Its work is about
+    `overhead` microseconds and `effort` ns a cell.
     """
 
     name: str
@@ -28,26 +35,53 @@ class Operation:
     effort: int
     overhead: int
     counted: int | None = None
+    signature: Signature = _NO_ARGUMENTS
+
+    @cached_property
+    def is_form(self) -> bool:
+        """Whether it runs other expressions, and so is given the batch and its arguments unevaluated."""
+        return self.family == FORMS
 
 
+# By name, in the order of import. `dsl.ops.all_operations` gives them in an order that can be relied on.
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(
-    cost: float, effort: int = 3, overhead: int = 4, counted: int | None = None
-) -> Callable[[Function], Function]:
-    """Declares a pure function of one example's values. It returns None where it does not apply."""
+@dataclass(frozen=True)
+class Family:
+    """A group of operations, which the manual lists together and the composer prices together."""
 
-    def declare(function: Function) -> Function:
-        *takes, gives = function.__annotations__.values()
-        name, family = function.__name__, function.__module__.rpartition(".")[2]
-        assert name not in OPERATIONS, name
-        OPERATIONS[name] = Operation(
-            name, family, function, tuple(takes), gives.removesuffix(" | None"), cost, effort, overhead, counted
-        )
-        return function
+    name: str
 
-    return declare
+    def operation(
+        self,
+        cost: float,
+        effort: int = 3,
+        overhead: int = 4,
+        counted: int | None = None,
+        accepts: Accepts | None = None,
+        elementwise: Sequence[str] = (),
+    ) -> Callable[[Function], Function]:
+        """Declares a pure function of one example's values. It returns None where it does not apply.
+
+        Its annotations say what programs may pass to it. `accepts` says so for parameters that take less or more
+        than that, and `elementwise` names those that take a value for each cell or each object alike.
+        """
+
+        def declare(function: Function) -> Function:
+            name, signature = function.__name__, signature_of(function, accepts or {}, elementwise)
+            if name in OPERATIONS:
+                raise ValueError(f"there is already an operation named {name}")
+            *takes, gives = map(type_name, function.__annotations__.values())
+            OPERATIONS[name] = Operation(
+                name, self.name, function, tuple(takes), gives, cost, effort, overhead, counted, signature
+            )
+            return function
+
+        return declare
+
+
+operation = Family("other").operation
 
 
 class Expression:
@@ -80,7 +114,10 @@ def call(function: Callable[..., Any], *arguments: Argument) -> Expression:
 
 
 def cost_of(argument: Argument) -> float:
-    """All colours but the background cost the same, so that no result depends on the palette."""
+    """All colours but the background cost the same, so that no result depends on the palette.
+
+    A longer step costs more, being likelier to fit by chance. The amounts were chosen by hand, not measured.
+    """
     if isinstance(argument, Expression):
         return argument.cost
     if isinstance(argument, Step):
@@ -107,4 +144,4 @@ def _versions(argument: Argument) -> tuple[Argument, ...]:
     return tuple(argument.turned(turn) if isinstance(argument, Step) else argument for turn in TURNS)
 
 
-INPUT = Expression(Operation("input", "forms", lambda: None, (), "Grid", 0.0, 0, 0), ())
+INPUT = Expression(Operation("input", FORMS, lambda: None, (), "Grid", 0.0, 0, 0), ())

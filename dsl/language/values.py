@@ -1,6 +1,9 @@
-"""The language's types. An operation's annotations name them, and its kernel's signature follows from them."""
+"""The names that an operation's annotations use, and from which its kernel's signature follows.
 
-from typing import NamedTuple
+Each carries its own name, so that it can be told from the others even where annotations are not kept as text.
+"""
+
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,24 +12,24 @@ from dsl.grid import Grid as Grid
 
 # A layer is a grid in which some cells are clear: they hold no colour, and what lies under them shows.
 CLEAR = 10
-Layer = Grid
-Mask = NDArray[np.bool_]
+Layer = Annotated[Grid, "Layer"]
+Mask = Annotated[NDArray[np.bool_], "Mask"]
 # A number for each cell; -1 where there is none.
-Field = NDArray[np.int32]
+Field = Annotated[NDArray[np.int32], "Field"]
 # A set of colours for each cell, as bits.
-Palettes = NDArray[np.int32]
+Palettes = Annotated[NDArray[np.int32], "Palettes"]
 # For each object: a number, a colour (or CLEAR), a yes or no.
-Numbers = NDArray[np.int32]
-Colours = NDArray[np.int32]
-Choice = NDArray[np.bool_]
-Colour = int
+Numbers = Annotated[NDArray[np.int32], "Numbers"]
+Colours = Annotated[NDArray[np.int32], "Colours"]
+Choice = Annotated[NDArray[np.bool_], "Choice"]
+Colour = Annotated[int, "Colour"]
 # For each object: another object's index or -1; a row and a column step.
-Partners = NDArray[np.int32]
-Steps = NDArray[np.int32]
+Partners = Annotated[NDArray[np.int32], "Partners"]
+Steps = Annotated[NDArray[np.int32], "Steps"]
 # Whole numbers that a search fills in differently: a small factor, and the outputs' own height and width.
-Count = int
-Height = int
-Width = int
+Count = Annotated[int, "Count"]
+Height = Annotated[int, "Height"]
+Width = Annotated[int, "Width"]
 
 
 class Step(NamedTuple):
@@ -45,16 +48,32 @@ class Step(NamedTuple):
 
 
 # Steps that a search fills in differently: any of the eight, one of four, or one for each line or side.
-Direction = Step
-Straight = Step
-Diagonal = Step
-Axis = Step
-Side = Step
+Direction = Annotated[Step, "Direction"]
+Straight = Annotated[Step, "Straight"]
+Diagonal = Annotated[Step, "Diagonal"]
+Axis = Annotated[Step, "Axis"]
+Side = Annotated[Step, "Side"]
 
 TURNS = range(8)
-STRAIGHT = UP, DOWN, LEFT, RIGHT = Step(-1, 0), Step(1, 0), Step(0, -1), Step(0, 1)
-DIAGONAL = UP_LEFT, UP_RIGHT, DOWN_LEFT, DOWN_RIGHT = Step(-1, -1), Step(-1, 1), Step(1, -1), Step(1, 1)
+UP = Step(-1, 0)
+DOWN = Step(1, 0)
+LEFT = Step(0, -1)
+RIGHT = Step(0, 1)
+UP_LEFT = Step(-1, -1)
+UP_RIGHT = Step(-1, 1)
+DOWN_LEFT = Step(1, -1)
+DOWN_RIGHT = Step(1, 1)
+STRAIGHT = (UP, DOWN, LEFT, RIGHT)
+DIAGONAL = (UP_LEFT, UP_RIGHT, DOWN_LEFT, DOWN_RIGHT)
 DIRECTIONS = (*STRAIGHT, *DIAGONAL)
 AXES = (DOWN, RIGHT, DOWN_RIGHT, DOWN_LEFT)
-_NAMES = ("up", "down", "left", "right", "up_left", "up_right", "down_left", "down_right")
-DIRECTION_NAMES = dict(zip(DIRECTIONS, _NAMES, strict=True))
+DIRECTION_NAMES = {
+    UP: "up",
+    DOWN: "down",
+    LEFT: "left",
+    RIGHT: "right",
+    UP_LEFT: "up_left",
+    UP_RIGHT: "up_right",
+    DOWN_LEFT: "down_left",
+    DOWN_RIGHT: "down_right",
+}

@@ -5,22 +5,38 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import Field, Grid, Partners, Steps
-from dsl.ops.marks import Marks, belongs, mark, marks_on, new_sheet
+from dsl.ops.marks import Marks, belongs, mark, marks_in, new_buffer
 from dsl.ops.shapes import is_midway
 from dsl.perception.objects import MAIN, Objects, Table
 
+operation = Family("beams").operation
+
+# Kernels are given a choice's place in its list.
 ORIGINS = ("body", "tip", "centre", "odd_cells", "corner")
+_BODY = ORIGINS.index("body")
+_TIP = ORIGINS.index("tip")
+_CENTRE = ORIGINS.index("centre")
+_ODD_CELLS = ORIGINS.index("odd_cells")
 ENDINGS = ("edge", "blocked", "hit", "bouncing", "alike", "turning_left", "turning_right", "sidestepping")
-_EDGE, _BLOCKED, _HIT, _BOUNCING, _ALIKE, _TURNING_LEFT, _TURNING_RIGHT, _SIDESTEPPING = range(len(ENDINGS))
+_EDGE = ENDINGS.index("edge")
+_HIT = ENDINGS.index("hit")
+_BOUNCING = ENDINGS.index("bouncing")
+_ALIKE = ENDINGS.index("alike")
+_TURNING_LEFT = ENDINGS.index("turning_left")
+_TURNING_RIGHT = ENDINGS.index("turning_right")
+_SIDESTEPPING = ENDINGS.index("sidestepping")
 # The quarter turns from one ray to the next.
 FANS = {"one": 4, "both": 2, "four": 1}
 ROUTES = ("direct", "across_first", "upright_first", "box")
-_DIRECT, _ACROSS_FIRST, _UPRIGHT_FIRST, _BOX = range(len(ROUTES))
+_ACROSS_FIRST = ROUTES.index("across_first")
+_UPRIGHT_FIRST = ROUTES.index("upright_first")
+_BOX = ROUTES.index("box")
 
 
-@operation(cost=0.0, effort=20)
+@operation(cost=0.0, effort=20, accepts={"origin": one_of(ORIGINS), "ending": one_of(ENDINGS), "fan": one_of(FANS)})
 def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Marks:
     """Rays from each object: one, both ways or four. `hit` and `alike` keep only those that reach something."""
     choices = ORIGINS.index(origin), ENDINGS.index(ending), FANS[fan]
@@ -29,7 +45,7 @@ def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Ma
 
 @kernel
 def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, ending: int, fan: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label in range(len(steps)):
         top, left, bottom, right = table[:4, label]
         dy, dx = steps[label]
@@ -41,30 +57,33 @@ def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, en
             for y in range(top, bottom):
                 for x in range(left, right):
                     member = labels[y, x] == label
-                    end_row = (y == top and dy <= 0) or (y == bottom - 1 and dy >= 0)
-                    end_column = (x == left and dx <= 0) or (x == right - 1 and dx >= 0)
-                    starts = (
-                        member and not belongs(labels, y + dy, x + dx, label),
-                        member and y * dy + x * dx == farthest,
-                        is_midway(table[:, label], y, x) == (True, True),
-                        member and grid[y, x] != table[MAIN, label],
-                        end_row and end_column,
-                    )
-                    if starts[origin]:
+                    if origin == _BODY:
+                        starts = member and not belongs(labels, y + dy, x + dx, label)
+                    elif origin == _TIP:
+                        starts = member and y * dy + x * dx == farthest
+                    elif origin == _CENTRE:
+                        starts = is_midway(table[:, label], y, x) == (True, True)
+                    elif origin == _ODD_CELLS:
+                        starts = member and grid[y, x] != table[MAIN, label]
+                    else:
+                        end_row = (y == top and dy <= 0) or (y == bottom - 1 and dy >= 0)
+                        starts = end_row and ((x == left and dx <= 0) or (x == right - 1 and dx >= 0))
+                    if starts:
                         colour = grid[y, x] if member else table[MAIN, label]
-                        if ending < _TURNING_LEFT:
-                            _ray(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
+                        if ending not in (_TURNING_LEFT, _TURNING_RIGHT, _SIDESTEPPING):
+                            _ray(buffer, grid, labels, label, (y, x, dy, dx), ending, colour)
                         else:
-                            _wander(sheet, grid, labels, label, (y, x, dy, dx), ending, colour)
+                            _turning_ray(buffer, grid, labels, label, (y, x, dy, dx), ending, colour)
             dy, dx = (dx, -dy) if fan == 1 else (-dy, -dx)
-    return marks_on(sheet)
+    return marks_in(buffer)
 
 
 @helper
 def _ray(
-    sheet: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
+    buffer: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
 ) -> None:
-    (height, width), (y, x, dy, dx), marks_before = grid.shape, start, sheet[0, 0]
+    (height, width), (y, x, dy, dx), marks_before = grid.shape, start, buffer[0, 0]
+    # A bouncing ray may never leave the grid. This bound was chosen by hand, not measured.
     for _ in range(2 * max(height, width)):
         if ending == _BOUNCING and dy and dx:
             # It turns at what blocks it, and at the grid's longer edges.
@@ -74,20 +93,21 @@ def _ray(
         y, x = y + dy, x + dx
         if not (0 <= y < height and 0 <= x < width):
             if ending in (_HIT, _ALIKE):
-                sheet[0, 0] = marks_before
+                buffer[0, 0] = marks_before
             return
         if ending != _EDGE and _blocks(grid, labels, label, y, x) and (ending != _ALIKE or grid[y, x] == colour):
             return
         if labels[y, x] != label:
-            mark(sheet, grid, label, y, x, colour)
+            mark(buffer, grid, label, y, x, colour)
 
 
 @helper
-def _wander(
-    sheet: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
+def _turning_ray(
+    buffer: Table, grid: Grid, labels: Field, label: int, start: tuple[int, int, int, int], ending: int, colour: int
 ) -> None:
     """A sidestep is to the right or downwards, where that is free."""
     (height, width), (y, x, dy, dx) = grid.shape, start
+    # A turning ray may circle for ever. This bound was chosen by hand, not measured.
     for _ in range(3 * (height + width)):
         if not (0 <= y + dy < height and 0 <= x + dx < width):
             return
@@ -102,7 +122,7 @@ def _wander(
         if not (0 <= y < height and 0 <= x < width) or _blocks(grid, labels, label, y, x):
             return
         if labels[y, x] != label:
-            mark(sheet, grid, label, y, x, colour)
+            mark(buffer, grid, label, y, x, colour)
 
 
 @helper
@@ -110,7 +130,7 @@ def _blocks(grid: Grid, labels: Field, label: int, y: int, x: int) -> bool:
     return grid[y, x] != 0 and labels[y, x] != label
 
 
-@operation(cost=1.0, overhead=10)
+@operation(cost=1.0, overhead=10, accepts={"route": one_of(ROUTES)})
 def link(found: Objects, partners: Partners, route: str) -> Marks:
     """A path from each object's centre to its partner's: direct, with one bend, or the box that they span."""
     return Marks(found.grid, _link(found.grid, found.table, found.centres(), partners, ROUTES.index(route)))
@@ -118,15 +138,15 @@ def link(found: Objects, partners: Partners, route: str) -> Marks:
 
 @kernel
 def _link(grid: Grid, table: Table, centres: Table, partners: Partners, route: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label, other in enumerate(partners):
         (y, x), (end_y, end_x) = centres[:, label], centres[:, other]
         if other >= 0 and route == _BOX:
             for inner_y in range(min(y, end_y), max(y, end_y) + 1):
                 for inner_x in range(min(x, end_x), max(x, end_x) + 1):
-                    mark(sheet, grid, label, inner_y, inner_x, table[MAIN, label])
+                    mark(buffer, grid, label, inner_y, inner_x, table[MAIN, label])
         while other >= 0 and route != _BOX and (y != end_y or x != end_x):
             dy, dx = np.sign(end_y - y), np.sign(end_x - x)
             y, x = y + dy * (route != _ACROSS_FIRST or not dx), x + dx * (route != _UPRIGHT_FIRST or not dy)
-            mark(sheet, grid, label, y, x, table[MAIN, label])
-    return marks_on(sheet)
+            mark(buffer, grid, label, y, x, table[MAIN, label])
+    return marks_in(buffer)

@@ -6,9 +6,12 @@ import numpy as np
 
 from dsl.grid import COLOURS
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import CLASSES, COLOUR
 from dsl.language.values import CLEAR, Colour, Count, Field, Grid, Layer, Mask, Numbers, Palettes
 from dsl.ops.geometry import bounding_box
+
+operation = Family("colours").operation
 
 
 def histogram(grid: Grid) -> Numbers:
@@ -134,7 +137,7 @@ def swap(grid: Grid, first: Colour, second: Colour) -> Grid:
     return table.take(grid)
 
 
-@operation(cost=0.5, overhead=8)
+@operation(cost=0.5, overhead=8, accepts={"pairs": (COLOUR, COLOUR)})
 def recolour(grid: Grid, *pairs: Colour) -> Grid:
     """The first colour of each pair replaced by the second."""
     table = np.arange(CLEAR + 1, dtype=np.uint8)
@@ -142,7 +145,7 @@ def recolour(grid: Grid, *pairs: Colour) -> Grid:
     return table.take(grid)
 
 
-@operation(cost=1.5, effort=9)
+@operation(cost=1.5, effort=9, accepts={"classes": CLASSES})
 def class_colour(grid: Grid, classes: Field) -> Layer:
     """The commonest colour among the cells that have the same number as this one, unless there is a tie."""
     return _class_colour(grid, classes)

@@ -5,10 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import MARGIN, one_of
 from dsl.language.values import Field, Grid, Partners, Steps
-from dsl.ops.marks import CELL, Marks, mark, marks_on, new_sheet
+from dsl.ops.marks import CELL, Marks, mark, marks_in, new_buffer
 from dsl.perception.objects import BOTTOM, LEFT, RIGHT, TOP, Objects, Table
+
+operation = Family("copies").operation
 
 
 @operation(cost=0.5, effort=9, overhead=7)
@@ -39,7 +42,7 @@ def repeated(found: Objects, moves: Steps) -> Marks:
 
 @kernel
 def _placed(grid: Grid, labels: Field, table: Table, moves: Steps, flips: Steps, copies: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for y in range(len(grid)):
         for x in range(grid.shape[1]):
             label = labels[y, x]
@@ -47,11 +50,11 @@ def _placed(grid: Grid, labels: Field, table: Table, moves: Steps, flips: Steps,
                 ny = table[TOP, label] + table[BOTTOM, label] - 1 - y if flips[label, 0] else y
                 nx = table[LEFT, label] + table[RIGHT, label] - 1 - x if flips[label, 1] else x
                 for copy in range(1, 1 + (copies if moves[label, 0] or moves[label, 1] else 1)):
-                    mark(sheet, grid, label, ny + copy * moves[label, 0], nx + copy * moves[label, 1], grid[y, x])
-    return marks_on(sheet)
+                    mark(buffer, grid, label, ny + copy * moves[label, 0], nx + copy * moves[label, 1], grid[y, x])
+    return marks_in(buffer)
 
 
-@operation(cost=1.0, overhead=6)
+@operation(cost=1.0, overhead=6, accepts={"anchor": one_of(("centre", "corner"))})
 def copy_of(found: Objects, partners: Partners, anchor: str) -> Marks:
     """Each object's partner, drawn on it: centre on centre, or corner on corner."""
     return Marks(found.grid, _copy_of(found.grid, found.labels, found.table, partners, anchor == "centre"))
@@ -59,7 +62,7 @@ def copy_of(found: Objects, partners: Partners, anchor: str) -> Marks:
 
 @kernel
 def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centred: bool) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label, other in enumerate(partners):
         apart = table[:4, label] - table[:4, other]
         dy, dx = (
@@ -69,8 +72,8 @@ def _copy_of(grid: Grid, labels: Field, table: Table, partners: Partners, centre
         for y in range(table[TOP, other], table[BOTTOM, other] if other >= 0 else 0):
             for x in range(table[LEFT, other], table[RIGHT, other]):
                 if labels[y, x] == other and grid[y, x]:
-                    mark(sheet, grid, label, y + dy, x + dx, grid[y, x])
-    return marks_on(sheet)
+                    mark(buffer, grid, label, y + dy, x + dx, grid[y, x])
+    return marks_in(buffer)
 
 
 @operation(cost=0.3, effort=14, overhead=7)
@@ -81,7 +84,7 @@ def relocated(found: Objects, moves: Steps) -> Marks:
 
 @kernel
 def _relocated(grid: Grid, labels: Field, moves: Steps) -> Table:
-    sheet, taken = new_sheet(), np.zeros(grid.size, np.bool_)
+    buffer, taken = new_buffer(), np.zeros(grid.size, np.bool_)
     for leaving in (False, True):
         for y in range(len(grid)):
             for x in range(grid.shape[1]):
@@ -89,12 +92,12 @@ def _relocated(grid: Grid, labels: Field, moves: Steps) -> Table:
                 if label < 0 or not (moves[label, 0] or moves[label, 1]):
                     continue
                 if not leaving:
-                    mark(sheet, grid, label, y + moves[label, 0], x + moves[label, 1], grid[y, x])
+                    mark(buffer, grid, label, y + moves[label, 0], x + moves[label, 1], grid[y, x])
                 elif not taken[y * grid.shape[1] + x]:
-                    mark(sheet, grid, label, y, x, 0)
-        for row in range(1, 1 + sheet[0, 0]):
-            taken[sheet[row, CELL]] = True
-    return marks_on(sheet)
+                    mark(buffer, grid, label, y, x, 0)
+        for row in range(1, 1 + buffer[0, 0]):
+            taken[buffer[row, CELL]] = True
+    return marks_in(buffer)
 
 
 @operation(cost=1.5, effort=10, overhead=6)
@@ -105,7 +108,7 @@ def rotated(found: Objects, quarters: int) -> Marks:
 
 @kernel
 def _rotated(grid: Grid, labels: Field, table: Table, way: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for y in range(len(grid)):
         for x in range(grid.shape[1]):
             label = labels[y, x]
@@ -114,8 +117,8 @@ def _rotated(grid: Grid, labels: Field, table: Table, way: int) -> Table:
                 down = table[TOP, label] + table[BOTTOM, label] - 1
                 across = table[LEFT, label] + table[RIGHT, label] - 1
                 ny, nx = down + way * (2 * x - across), across - way * (2 * y - down)
-                mark(sheet, grid, label, ny // 2, nx // 2, grid[y, x])
-    return marks_on(sheet)
+                mark(buffer, grid, label, ny // 2, nx // 2, grid[y, x])
+    return marks_in(buffer)
 
 
 @operation(cost=1.5, effort=30, overhead=6)
@@ -126,7 +129,7 @@ def echoed(found: Objects, partners: Partners) -> Marks:
 
 @kernel
 def _echoed(grid: Grid, labels: Field, table: Table, partners: Partners) -> Table:
-    sheet, move = new_sheet(), np.zeros(2, np.int32)
+    buffer, move = new_buffer(), np.zeros(2, np.int32)
     for label, other in enumerate(partners):
         for axis in range(2):
             start = table[TOP + axis, label] - table[TOP + axis, other]
@@ -137,11 +140,11 @@ def _echoed(grid: Grid, labels: Field, table: Table, partners: Partners) -> Tabl
             for y in range(table[TOP, other], table[BOTTOM, other] if other >= 0 and move.any() else 0):
                 for x in range(table[LEFT, other], table[RIGHT, other]):
                     if labels[y, x] == other:
-                        mark(sheet, grid, label, y + copy * move[0], x + copy * move[1], grid[y, x])
-    return marks_on(sheet)
+                        mark(buffer, grid, label, y + copy * move[0], x + copy * move[1], grid[y, x])
+    return marks_in(buffer)
 
 
-@operation(cost=1.5, effort=15, overhead=6)
+@operation(cost=1.5, effort=15, overhead=6, accepts={"margin": MARGIN})
 def stretched_onto(found: Objects, partners: Partners, margin: int) -> Marks:
     """Each object's partner, enlarged or reduced to the object's box less a margin."""
     return Marks(found.grid, _stretched_onto(found.grid, found.table, partners, margin))
@@ -149,13 +152,13 @@ def stretched_onto(found: Objects, partners: Partners, margin: int) -> Marks:
 
 @kernel
 def _stretched_onto(grid: Grid, table: Table, partners: Partners, margin: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label, other in enumerate(partners):
-        (top, left, bottom, right), model = table[:4, label], table[:, other]
+        (top, left, bottom, right), template = table[:4, label], table[:, other]
         height, width = bottom - top - 2 * margin, right - left - 2 * margin
         for row in range(height if other >= 0 else 0):
             for column in range(width):
-                y = model[TOP] + (2 * row + 1) * (model[BOTTOM] - model[TOP]) // (2 * height)
-                x = model[LEFT] + (2 * column + 1) * (model[RIGHT] - model[LEFT]) // (2 * width)
-                mark(sheet, grid, label, top + margin + row, left + margin + column, grid[y, x])
-    return marks_on(sheet)
+                y = template[TOP] + (2 * row + 1) * (template[BOTTOM] - template[TOP]) // (2 * height)
+                x = template[LEFT] + (2 * column + 1) * (template[RIGHT] - template[LEFT]) // (2 * width)
+                mark(buffer, grid, label, top + margin + row, left + margin + column, grid[y, x])
+    return marks_in(buffer)

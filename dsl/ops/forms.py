@@ -5,10 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.grid import is_grid, same
+from dsl.language.checking import checked
 from dsl.language.evaluation import Batch, Values
-from dsl.language.expression import Expression, all_turned, call, operation
+from dsl.language.expression import FORMS, Expression, Family, all_turned, call
+from dsl.language.types import Type, any_of
 from dsl.ops.logic import stack
 
+operation = Family(FORMS).operation
+
+# Enough for a change to go down an ARC grid and across it. More would finish longer growths, and waste more on
+# steps that never settle. Chosen by hand, not measured.
 _MAX_REPEATS = 64
 
 
@@ -16,7 +22,7 @@ _MAX_REPEATS = 64
 def then(batch: Batch, first: Expression, second: Expression) -> Values | None:
     """The second, with the first as its `input`."""
     grids = batch.values(first)
-    return grids and Batch(grids, batch.meter).values(second)
+    return grids and batch.with_inputs(grids).values(second)
 
 
 @operation(cost=1.0, counted=2)
@@ -27,7 +33,8 @@ def skill(batch: Batch, name: str, grid: Expression, steps: Expression) -> Value
     if not grids or not all(map(is_grid, grids)):
         return None
     try:
-        results = Batch(grids, batch.meter).values(steps)
+        # A library may have come from anyone, so its steps are checked even in a search.
+        results = checked(batch, grids).values(steps)
     except ValueError:
         # The steps were made for other grids, and their layers may differ in shape on these.
         return None
@@ -47,15 +54,15 @@ def until_stable(batch: Batch, step: Expression) -> Values | None:
         grids = batch.values(step)
         if grids is None or all(map(same, grids, batch.inputs)):
             return grids
-        batch = Batch(grids, batch.meter)
+        batch = batch.with_inputs(grids)
     return None
 
 
-@operation(cost=1.5)
+@operation(cost=1.5, accepts={"found": any_of(Type.OBJECTS)})
 def in_each_box(batch: Batch, found: Expression, step: Expression) -> Values | None:
     """The step, applied to what is in each object's box. Only the cells that it changes are put back."""
     scenes = batch.values(found)
-    patches = scenes and Batch([patch for scene in scenes for patch in scene.patches(scene.grid)], batch.meter)
+    patches = scenes and batch.with_inputs([patch for scene in scenes for patch in scene.patches(scene.grid)])
     changed = patches and patches.inputs and patches.values(step)
     if not (scenes and patches and changed) or any(
         a.shape != b.shape for a, b in zip(patches.inputs, changed, strict=True)

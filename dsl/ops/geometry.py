@@ -5,8 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import Type, any_of
 from dsl.language.values import Axis, Count, Diagonal, Direction, Grid, Height, Side, Step, Straight, Width
+
+operation = Family("geometry").operation
 
 Box = tuple[slice, slice]
 Quarters = int
@@ -32,6 +35,11 @@ def _bounds(grid: Grid) -> tuple[int, int, int, int]:
     return top, bottom, left, right
 
 
+def rotation_turn(quarters: int) -> int:
+    """The turn that is so many quarters clockwise."""
+    return (0, 5, 3, 6)[quarters % 4]
+
+
 def mirror_turn(step: Step) -> int:
     """The reflection that sends this direction to its opposite."""
     return 1 if not step.dy else 2 if not step.dx else 7 if step.dy == step.dx else 4
@@ -46,7 +54,7 @@ def flip(grid: Grid, step: Axis) -> Grid:
 @operation(cost=0.7)
 def rotate(grid: Grid, quarters: Quarters) -> Grid:
     """Turned clockwise."""
-    return turn_grid(grid, (0, 5, 3, 6)[quarters % 4])
+    return turn_grid(grid, rotation_turn(quarters))
 
 
 @operation(cost=1.0)
@@ -110,7 +118,7 @@ def square_end(grid: Grid, step: Diagonal) -> Grid | None:
     return corner(grid, step, min(grid.shape), min(grid.shape))
 
 
-@operation(cost=1.5, overhead=7)
+@operation(cost=1.5, overhead=7, accepts={"step": any_of(Type.STEP)})
 def shift(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid is lost."""
     (height, width), (dy, dx) = grid.shape, step
@@ -120,7 +128,7 @@ def shift(grid: Grid, step: Straight) -> Grid:
     return result
 
 
-@operation(cost=2.0, effort=14, overhead=17)
+@operation(cost=2.0, effort=14, overhead=17, accepts={"step": any_of(Type.STEP)})
 def roll(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid comes back on the other side."""
     return np.roll(grid, step, (0, 1))

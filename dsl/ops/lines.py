@@ -6,10 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
 from dsl.language.values import CLEAR, Axis, Field, Grid, Layer, Palettes, Step
 
+operation = Family("lines").operation
+
 Sight = NDArray[np.int32]
+# The planes of a `Sight`.
 _FIRST, _DISTANCE, _SEEN, _OTHER, _RUN, _LAST, _COUNT, _EDGE, _BEYOND, _REFLECTED, _ROOM = range(11)
 
 
@@ -21,6 +24,7 @@ def look(grid: Grid, step: Step) -> Sight:
 
 @kernel
 def _look(grid: Grid, dy: int, dx: int) -> Sight:
+    """One pass against the direction, in which each cell works out what it sees from what the next one sees."""
     height, width = grid.shape
     sight = np.empty((11, height, width), np.int32)
     for row in range(height):

@@ -7,11 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from dsl.kernels import helper
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import Type, or_colour
 from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Layer
 from dsl.perception.objects import Table
 
+operation = Family("marks").operation
+
 OWNER, CELL, INK = range(3)
+# Marks beyond these are dropped, which bounds a drawing's memory and loses part of a very crowded one. It is
+# over four for each cell of an ARC grid. Chosen by hand, not measured.
 _MAX_MARKS = 4096
 
 
@@ -36,7 +41,7 @@ def chosen(marks: Marks, choice: Choice) -> Marks:
     return Marks(marks.grid, marks.table[choice[marks.table[:, OWNER]]])
 
 
-@operation(cost=0.0, overhead=8)
+@operation(cost=0.0, overhead=8, accepts={"colours": or_colour(Type.NUMBERS)})
 def inked(marks: Marks, colours: Colours) -> Marks:
     """In one colour, or in a colour for each object."""
     table = marks.table.copy()
@@ -51,23 +56,23 @@ def behind(marks: Marks, grid: Grid) -> Marks:
 
 
 @helper
-def new_sheet() -> Table:
+def new_buffer() -> Table:
     """Room for marks. Its first cell counts them, and they start in the next row."""
-    sheet = np.empty((_MAX_MARKS + 1, 3), np.int32)
-    sheet[0, 0] = 0
-    return sheet
+    buffer = np.empty((_MAX_MARKS + 1, 3), np.int32)
+    buffer[0, 0] = 0
+    return buffer
 
 
 @helper
-def mark(sheet: Table, grid: Grid, owner: int, y: int, x: int, colour: int) -> None:
-    if 0 <= y < grid.shape[0] and 0 <= x < grid.shape[1] and sheet[0, 0] < _MAX_MARKS:
-        row = sheet[0, 0] = sheet[0, 0] + 1
-        sheet[row, OWNER], sheet[row, CELL], sheet[row, INK] = owner, y * grid.shape[1] + x, colour
+def mark(buffer: Table, grid: Grid, owner: int, y: int, x: int, colour: int) -> None:
+    if 0 <= y < grid.shape[0] and 0 <= x < grid.shape[1] and buffer[0, 0] < _MAX_MARKS:
+        row = buffer[0, 0] = buffer[0, 0] + 1
+        buffer[row, OWNER], buffer[row, CELL], buffer[row, INK] = owner, y * grid.shape[1] + x, colour
 
 
 @helper
-def marks_on(sheet: Table) -> Table:
-    return sheet[1 : sheet[0, 0] + 1].copy()
+def marks_in(buffer: Table) -> Table:
+    return buffer[1 : buffer[0, 0] + 1].copy()
 
 
 @helper

@@ -1,13 +1,20 @@
-"""Objects recognised elsewhere, in part or in other colours, and drawn whole there."""
+"""Objects recognised elsewhere, in part or in other colours, and drawn whole there.
+
+All three operations are template matching by brute force. `completed` and `likened` take every other object as a
+template, and pin each of its cells in turn to the object's first cell, in every turn and scale. A pose that covers
+the whole object without a clash is scored, and the best is drawn. `recurring` slides the object itself over the
+grid, and draws it wherever its clue cells agree. The weights in the scores were chosen by hand, not measured.
+"""
 
 from __future__ import annotations
 
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import between, one_of
 from dsl.language.values import CLEAR, Field, Grid, Numbers
-from dsl.ops.marks import Marks, mark, marks_on, new_sheet
+from dsl.ops.marks import Marks, mark, marks_in, new_buffer
 from dsl.perception.objects import (
     AREA,
     BOTTOM,
@@ -23,19 +30,29 @@ from dsl.perception.objects import (
     Table,
 )
 
+operation = Family("matches").operation
+
 LIKENESSES = ("same", "turned", "scaled", "outline")
-_SAME, _TURNED, _SCALED, _OUTLINE = range(len(LIKENESSES))
+# Kernels are given a choice's place in its list.
+_SAME = LIKENESSES.index("same")
+_SCALED = LIKENESSES.index("scaled")
+_OUTLINE = LIKENESSES.index("outline")
 CLUES = ("odd_cells", "main_cells", "holes", "room")
-_HOLES, _ROOM = CLUES.index("holes"), CLUES.index("room")
+_ODD_CELLS = CLUES.index("odd_cells")
+_MAIN_CELLS = CLUES.index("main_cells")
+_HOLES = CLUES.index("holes")
+_ROOM = CLUES.index("room")
 # A turn, then the top and the left.
 Pose = tuple[int, int, int]
-_MAX_MODEL_CELLS = 100
+# Larger templates and scales would match a few more tasks, and slow every search. Chosen by hand, not measured.
+_MAX_TEMPLATE_CELLS = 100
 _MAX_SCALE = 4
-# Among specks of one colour nothing ever clashes, so every pose would be tried in full.
+# Among specks of one colour nothing ever clashes, so every pose would be tried in full. A lower bound is
+# faster, and misses matches in crowded grids. It was set by hand, when this was among the slowest kernels.
 _MAX_CELLS_TRIED = 300_000
 
 
-@operation(cost=1.5, effort=340)
+@operation(cost=1.5, effort=340, accepts={"likeness": one_of(LIKENESSES)})
 def completed(found: Objects, likeness: str) -> Marks:
     """Each object taken for a part of another: the whole, placed where it agrees with most of the grid."""
     return Marks(found.grid, _completed(found.grid, found.labels, found.table, LIKENESSES.index(likeness)))
@@ -43,7 +60,8 @@ def completed(found: Objects, likeness: str) -> Marks:
 
 @helper
 def _cells_of(grid: Grid, labels: Field, box: Numbers, label: int) -> Table:
-    cells, count = np.empty((box[SIZE], 3), np.int32), 0
+    # After `boxes`, an object has more cells than its size says.
+    cells, count = np.empty((box[AREA], 3), np.int32), 0
     for y in range(box[TOP], box[BOTTOM]):
         for x in range(box[LEFT], box[RIGHT]):
             if labels[y, x] == label and grid[y, x]:
@@ -54,75 +72,90 @@ def _cells_of(grid: Grid, labels: Field, box: Numbers, label: int) -> Table:
 
 @helper
 def _overlay(
-    sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, size: int, blind: bool
+    buffer: Table,
+    grid: Grid,
+    labels: Field,
+    template: Table,
+    pose: Numbers,
+    label: int,
+    size: int,
+    any_colours: bool,
 ) -> int:
-    """How well the model lies in this pose; 0 if it clashes or misses the object. With no `size`, it is drawn."""
+    """How well the template lies in this pose; 0 if it clashes or misses the object. With no `size`, draws it."""
     anchor, turn, scale, origin_y, origin_x = pose
     score = covered = added = 0
-    for cell in model:
-        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
+    for cell in template:
+        dy, dx = cell[0] - template[anchor, 0], cell[1] - template[anchor, 1]
         dy, dx = (dx, dy) if turn & 4 else (dy, dx)
         top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
         for y in range(top, top + scale):
             for x in range(left, left + scale):
                 if not size:
-                    mark(sheet, grid, label, y, x, cell[2])
+                    mark(buffer, grid, label, y, x, cell[2])
                 elif not (0 <= y < len(grid) and 0 <= x < grid.shape[1]):
                     score -= 1
-                elif grid[y, x] == cell[2] or (blind and labels[y, x] == label):
+                elif grid[y, x] == cell[2] or (any_colours and labels[y, x] == label):
                     score, covered = score + 16, covered + (labels[y, x] == label)
                 elif grid[y, x]:
                     return 0
                 else:
                     added += 1
-    return max(1, score) if covered == size and (added or blind) else 0
+    return max(1, score) if covered == size and (added or any_colours) else 0
 
 
 @helper
-def _may_model(table: Table, label: int, other: int, blind: bool) -> bool:
+def _may_be_template(table: Table, label: int, other: int, any_colours: bool) -> bool:
     """Only the first of each pattern, and only one with the object's colours and something that it lacks."""
     for earlier in range(other):
         if table[PATTERN, earlier] == table[PATTERN, other]:
             return False
     own, theirs = table[PALETTE, label], table[PALETTE, other]
     has_more = theirs & ~own != 0 or table[SIZE, other] > table[SIZE, label]
-    return table[PATTERN, other] != table[PATTERN, label] and (blind or (own & ~theirs == 0 and has_more))
+    return table[PATTERN, other] != table[PATTERN, label] and (any_colours or (own & ~theirs == 0 and has_more))
 
 
 @kernel
 def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
-    sheet, count = new_sheet(), table.shape[1]
-    pose, best_pose, blind = np.zeros(5, np.int32), np.zeros(5, np.int32), likeness == _OUTLINE
+    buffer, count = new_buffer(), table.shape[1]
+    pose, best_pose, any_colours = np.zeros(5, np.int32), np.zeros(5, np.int32), likeness == _OUTLINE
     turns, scales = 1 if likeness == _SAME else 8, _MAX_SCALE if likeness == _SCALED else 1
-    models = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
-    for label, own in enumerate(models):
+    templates = [_cells_of(grid, labels, table[:, label], label) for label in range(count)]
+    for label, own in enumerate(templates):
         best, best_other, cells_left = 0, -1, _MAX_CELLS_TRIED // count
-        for other, model in enumerate(models):
-            if not (len(own) and 1 < len(model) <= _MAX_MODEL_CELLS and _may_model(table, label, other, blind)):
+        for other, template in enumerate(templates):
+            if not (
+                len(own)
+                and 1 < len(template) <= _MAX_TEMPLATE_CELLS
+                and _may_be_template(table, label, other, any_colours)
+            ):
                 continue
             for scale in range(1, scales + 1):
-                spare = len(model) * scale * scale - len(own)
-                for anchor in range(len(model) if (spare == 0 if blind else spare > 0) else 0):
-                    for turn in range(turns if cells_left > 0 and (blind or model[anchor, 2] == own[0, 2]) else 0):
-                        cells_left -= len(model) * scale * scale
+                spare = len(template) * scale * scale - len(own)
+                for anchor in range(len(template) if (spare == 0 if any_colours else spare > 0) else 0):
+                    for turn in range(
+                        turns if cells_left > 0 and (any_colours or template[anchor, 2] == own[0, 2]) else 0
+                    ):
+                        cells_left -= len(template) * scale * scale
                         pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
                         # Of equally good poses, the unturned one.
-                        score = 2 * _overlay(sheet, grid, labels, model, pose, label, len(own), blind) - (turn > 0)
+                        score = 2 * _overlay(buffer, grid, labels, template, pose, label, len(own), any_colours) - (
+                            turn > 0
+                        )
                         if score > best:
                             best, best_other, best_pose, pose = score, other, pose, best_pose
         if best:
-            _overlay(sheet, grid, labels, models[best_other], best_pose, label, 0, blind)
-    return marks_on(sheet)
+            _overlay(buffer, grid, labels, templates[best_other], best_pose, label, 0, any_colours)
+    return marks_in(buffer)
 
 
-@operation(cost=1.5, effort=860)
+@operation(cost=1.5, effort=860, accepts={"clue": one_of(CLUES), "turns": between(1, 8)})
 def recurring(found: Objects, clue: str, turns: int) -> Marks:
     """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
     return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))
 
 
 @helper
-def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
+def _recurs(buffer: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
     """Whether the object could lie in this pose. With no clue, it is drawn there."""
     (turn, top, left), clues = pose, 0
     height, width = box[BOTTOM] - box[TOP], box[RIGHT] - box[LEFT]
@@ -133,9 +166,14 @@ def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, p
             colour = grid[box[TOP] + row, box[LEFT] + column]
             member = labels[box[TOP] + row, box[LEFT] + column] == label
             if clue < 0 and member:
-                mark(sheet, grid, label, y, x, colour)
+                mark(buffer, grid, label, y, x, colour)
             elif clue >= 0:
-                is_clue = (member and colour != box[MAIN], member and colour == box[MAIN], not member, member)[clue]
+                if clue == _ODD_CELLS:
+                    is_clue = member and colour != box[MAIN]
+                elif clue == _MAIN_CELLS:
+                    is_clue = member and colour == box[MAIN]
+                else:
+                    is_clue = not member if clue == _HOLES else member
                 there = grid[y, x] if 0 <= y < len(grid) and 0 <= x < grid.shape[1] else CLEAR
                 if is_clue and there != (0 if clue == _ROOM else colour):
                     return False
@@ -147,65 +185,81 @@ def _recurs(sheet: Table, grid: Grid, labels: Field, box: Numbers, label: int, p
 
 @kernel
 def _recurring(grid: Grid, labels: Field, table: Table, clue: int, turns: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label in range(table.shape[1]):
         box = table[:, label]
-        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_MODEL_CELLS else 0):
+        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_TEMPLATE_CELLS else 0):
             for top in range(-1, len(grid)):
                 for left in range(-1, grid.shape[1]):
                     is_home = top == box[TOP] and left == box[LEFT]
-                    if not is_home and _recurs(sheet, grid, labels, box, label, (turn, top, left), clue):
-                        _recurs(sheet, grid, labels, box, label, (turn, top, left), -1)
-    return marks_on(sheet)
+                    if not is_home and _recurs(buffer, grid, labels, box, label, (turn, top, left), clue):
+                        _recurs(buffer, grid, labels, box, label, (turn, top, left), -1)
+    return marks_in(buffer)
 
 
-@operation(cost=2.0, effort=200)
+@operation(cost=2.0, effort=200, accepts={"turns": between(1, 8)})
 def likened(found: Objects, turns: int) -> Marks:
     """Each object taken for a part of another in other colours and at any scale: the whole, in its colours."""
     return Marks(found.grid, _likened(found.grid, found.labels, found.table, turns))
 
 
 @helper
-def _liken(sheet: Table, grid: Grid, labels: Field, model: Table, pose: Numbers, label: int, inks: Numbers) -> int:
-    """Draws the model in this pose and fills in `inks`. Returns the object's cells covered, or 0 for a clash."""
+def _overlay_recoloured(
+    buffer: Table, grid: Grid, labels: Field, template: Table, pose: Numbers, label: int, renaming: Numbers
+) -> int:
+    """Draws the template in this pose and fills in `renaming`. Returns the cells covered, or 0 for a clash."""
     anchor, turn, scale, origin_y, origin_x = pose
-    covered, inks[:] = 0, 0
-    for cell in model:
-        dy, dx = cell[0] - model[anchor, 0], cell[1] - model[anchor, 1]
+    covered, renaming[:] = 0, 0
+    for cell in template:
+        dy, dx = cell[0] - template[anchor, 0], cell[1] - template[anchor, 1]
         dy, dx = (dx, dy) if turn & 4 else (dy, dx)
         top, left = origin_y + scale * (-dy if turn & 2 else dy), origin_x + scale * (-dx if turn & 1 else dx)
         for y in range(max(0, top), min(len(grid), top + scale)):
             for x in range(max(0, left), min(grid.shape[1], left + scale)):
-                if grid[y, x] and (labels[y, x] != label or 0 < inks[cell[2]] != grid[y, x]):
+                if grid[y, x] and (labels[y, x] != label or 0 < renaming[cell[2]] != grid[y, x]):
                     return 0
-                inks[cell[2]], covered = max(inks[cell[2]], grid[y, x]), covered + (grid[y, x] != 0)
-                mark(sheet, grid, label, y, x, cell[2])
+                renaming[cell[2]], covered = max(renaming[cell[2]], grid[y, x]), covered + (grid[y, x] != 0)
+                mark(buffer, grid, label, y, x, cell[2])
     return covered
 
 
 @kernel
 def _likened(grid: Grid, labels: Field, table: Table, turns: int) -> Table:
-    sheet, trial, best_trial = new_sheet(), new_sheet(), new_sheet()
-    pose, inks, best_inks = np.zeros(5, np.int32), np.zeros(CLEAR + 1, np.int32), np.zeros(CLEAR + 1, np.int32)
-    models = [_cells_of(grid, labels, table[:, label], label) for label in range(table.shape[1])]
-    for label, own in enumerate(models):
-        best, cells_left = 0, _MAX_CELLS_TRIED // len(models)
-        for other, model in enumerate(models):
-            if other == label or len(model) > _MAX_MODEL_CELLS or min(table[COLOUR_COUNT, other], len(own)) < 2:
+    buffer, trial, best_trial = new_buffer(), new_buffer(), new_buffer()
+    pose, renaming, best_renaming = (
+        np.zeros(5, np.int32),
+        np.zeros(CLEAR + 1, np.int32),
+        np.zeros(CLEAR + 1, np.int32),
+    )
+    templates = [_cells_of(grid, labels, table[:, label], label) for label in range(table.shape[1])]
+    for label, own in enumerate(templates):
+        best, cells_left = 0, _MAX_CELLS_TRIED // len(templates)
+        for other, template in enumerate(templates):
+            if (
+                other == label
+                or len(template) > _MAX_TEMPLATE_CELLS
+                or min(table[COLOUR_COUNT, other], len(own)) < 2
+            ):
                 continue
             for scale in range(1, _MAX_SCALE + 1):
-                for anchor in range(len(model) if len(model) * scale**2 > len(own) >= 2 * scale**2 else 0):
+                for anchor in range(len(template) if len(template) * scale**2 > len(own) >= 2 * scale**2 else 0):
                     for turn in range(turns if cells_left > 0 else 0):
-                        cells_left, trial[0, 0] = cells_left - len(model) * scale**2, 0
+                        cells_left, trial[0, 0] = cells_left - len(template) * scale**2, 0
                         pose[0], pose[1], pose[2], pose[3], pose[4] = anchor, turn, scale, own[0, 0], own[0, 1]
-                        if _liken(trial, grid, labels, model, pose, label, inks) < len(own):
+                        if _overlay_recoloured(trial, grid, labels, template, pose, label, renaming) < len(own):
                             continue
                         # First the colours told apart and kept, then the scale, the cells in view, and no turn.
                         score = 2 * trial[0, 0] // scale**2 + 300 * scale - (turn > 0)
                         for colour in range(1, CLEAR):
-                            score += 2000 * ((inks[colour] > 0) + (inks[colour] == colour))
+                            score += 2000 * ((renaming[colour] > 0) + (renaming[colour] == colour))
                         if score > best and trial[0, 0] > len(own):
-                            best, best_trial, trial, best_inks, inks = score, trial, best_trial, inks, best_inks
+                            best, best_trial, trial, best_renaming, renaming = (
+                                score,
+                                trial,
+                                best_trial,
+                                renaming,
+                                best_renaming,
+                            )
         for _, cell, colour in best_trial[1 : 1 + best_trial[0, 0] * (best > 0)]:
-            mark(sheet, grid, label, cell // grid.shape[1], cell % grid.shape[1], best_inks[colour] or colour)
-    return marks_on(sheet)
+            mark(buffer, grid, label, cell // grid.shape[1], cell % grid.shape[1], best_renaming[colour] or colour)
+    return marks_in(buffer)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import Field, Grid, Numbers, Step, Steps
 from dsl.perception.objects import (
     AREA,
@@ -19,13 +20,23 @@ from dsl.perception.objects import (
 )
 from dsl.perception.segments import connected
 
+operation = Family("motions").operation
+
 SLIDES = ("until_blocked", "to_edge", "together", "past")
-_UNTIL_BLOCKED, _TO_EDGE, _TOGETHER, _PAST = range(len(SLIDES))
+# Kernels are given a choice's place in its list.
+_UNTIL_BLOCKED = SLIDES.index("until_blocked")
+_TOGETHER = SLIDES.index("together")
+_PAST = SLIDES.index("past")
 POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner")
-_ODD_CELLS, _LIGHT_SIDE, _NEAREST_EDGE, _LONG_SIDE, _NEAREST_CORNER = range(len(POINTERS))
+_LIGHT_SIDE = POINTERS.index("light_side")
+_NEAREST_EDGE = POINTERS.index("nearest_edge")
+_LONG_SIDE = POINTERS.index("long_side")
+_NEAREST_CORNER = POINTERS.index("nearest_corner")
+# What a moving object meets.
 _NOTHING, _CELL, _EDGE = range(3)
 # What stands on a cell, when it is not an object.
 _FREE, _LOOSE_CELL = -1, -2
+# `snug` tries every place, and leaves larger objects alone to save that time. Chosen by hand, not measured.
 _MAX_SNUG_AREA = 64
 
 
@@ -59,7 +70,7 @@ def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
     return steps * ((found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap))
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, accepts={"pointer": one_of(POINTERS)})
 def pointing(found: Objects, pointer: str) -> Steps:
     """Where each object points: to its odd cells, away from its weight, to the edge or corner, or lengthwise."""
     return _pointing(found.grid, found.labels, found.table, POINTERS.index(pointer))
@@ -67,16 +78,16 @@ def pointing(found: Objects, pointer: str) -> Steps:
 
 @kernel
 def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
-    pulls = np.zeros((table.shape[1], 2), np.int32)
+    moments = np.zeros((table.shape[1], 2), np.int32)
     for y in range(len(grid)):
         for x in range(grid.shape[1]):
             label = labels[y, x]
             if label >= 0:
                 weight = -1 if pointer == _LIGHT_SIDE else int(grid[y, x] == table[MINOR, label])
-                pulls[label, 0] += weight * (2 * y + 1 - table[TOP, label] - table[BOTTOM, label])
-                pulls[label, 1] += weight * (2 * x + 1 - table[LEFT, label] - table[RIGHT, label])
-    for label in range(len(pulls)):
-        (top, left, bottom, right), (dy, dx) = table[:4, label], pulls[label]
+                moments[label, 0] += weight * (2 * y + 1 - table[TOP, label] - table[BOTTOM, label])
+                moments[label, 1] += weight * (2 * x + 1 - table[LEFT, label] - table[RIGHT, label])
+    for label in range(len(moments)):
+        (top, left, bottom, right), (dy, dx) = table[:4, label], moments[label]
         below, beside = len(grid) - bottom, grid.shape[1] - right
         if pointer in (_NEAREST_EDGE, _NEAREST_CORNER):
             dy, dx = np.sign(top - below), np.sign(left - beside)
@@ -85,12 +96,12 @@ def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
             dy, dx = dy * (down <= across), dx * (across <= down)
         if pointer == _LONG_SIDE:
             dy, dx = bottom - top > right - left, right - left > bottom - top
-        pulls[label, 0] = np.sign(dy) * (2 * abs(dy) > abs(dx))
-        pulls[label, 1] = np.sign(dx) * (2 * abs(dx) > abs(dy))
-    return pulls
+        moments[label, 0] = np.sign(dy) * (2 * abs(dy) > abs(dx))
+        moments[label, 1] = np.sign(dx) * (2 * abs(dx) > abs(dy))
+    return moments
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, accepts={"how": one_of(SLIDES)})
 def slide(found: Objects, steps: Steps, how: str) -> Steps:
     """Each object's step, repeated until it is blocked, to the edge, with all moving together, or past a block."""
     return _slide(found.grid, found.labels, found.table, steps, SLIDES.index(how))
@@ -127,6 +138,7 @@ def _occupancy(grid: Grid, labels: Field, moves: Steps) -> Field:
 
 @kernel
 def _slide(grid: Grid, labels: Field, table: Table, steps: Steps, how: int) -> Steps:
+    """Each object slides against the others where they began. `together` starts again after any has moved."""
     moves, moved = np.zeros((len(steps), 2), np.int32), True
     while moved:
         occupied, moved = _occupancy(grid, labels, moves), False

@@ -5,10 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.grid import COLOURS
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import matching
 from dsl.language.values import CLEAR, Colours, Grid
 from dsl.ops.colours import by_frequency
 from dsl.ops.geometry import turn_grid
+
+operation = Family("normal_forms").operation
 
 _TRANSPOSE = 4
 
@@ -49,7 +52,7 @@ def marked_side_up(marks: Grid, grid: Grid) -> int:
     return int(_TRANSPOSE * (abs(dx) > abs(dy)) + 2 * (major > 0) + (minor > 0))
 
 
-@operation(cost=0.5, effort=10, overhead=15)
+@operation(cost=0.5, effort=10, overhead=15, accepts={"kept": matching("[0-9]*")})
 def roles(grid: Grid, kept: str) -> Colours:
     """A renaming of the colours in order of frequency, which leaves the background and the kept digits alone."""
     free = [colour for colour in range(1, COLOURS) if str(colour) not in kept]

@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import CLEAR, LEFT, UP, Colour, Colours, Field, Grid, Layer, Numbers, Step
-from dsl.ops.geometry import mirror_turn
+from dsl.ops.geometry import mirror_turn, rotation_turn
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects, Table
 from dsl.perception.segments import SEGMENTATIONS
+
+operation = Family("objects").operation
 
 Segmentation = str
 
@@ -41,32 +44,32 @@ PALETTE_ROLES = {"own": rows.PALETTE, "touched": rows.TOUCHED_PALETTE}
 
 
 # This cancels the cost of the segmentation's name, which a program repeats many times but chooses once.
-@operation(cost=-0.5, effort=45, overhead=15)
+@operation(cost=-0.5, effort=45, overhead=15, accepts={"segmentation": one_of(SEGMENTATIONS)})
 def objects(grid: Grid, segmentation: Segmentation) -> Objects | None:
     """The grid's objects, by one of the segmentations."""
     labels = SEGMENTATIONS[segmentation](grid)
     return None if labels is None else Objects(grid, labels)
 
 
-@operation(cost=0.3)
+@operation(cost=0.3, accepts={"name": one_of(MEASURES)})
 def measure(found: Objects, name: str) -> Numbers:
     """A size or a count of each object."""
     return found.row(MEASURES[name])
 
 
-@operation(cost=0.3)
+@operation(cost=0.3, accepts={"name": one_of(IDENTITIES)})
 def identity(found: Objects, name: str) -> Numbers:
     """A code for each object's shape, its form (the shape however turned), or its pattern of colours."""
     return found.row(IDENTITIES[name])
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, accepts={"role": one_of(COLOUR_ROLES)})
 def colour_of(found: Objects, role: str) -> Colours:
     """Each object's main or minor colour, or the one it touches most, holds in its box or has at its centre."""
     return found.row(COLOUR_ROLES[role])
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, accepts={"role": one_of(PALETTE_ROLES)})
 def palette_of(found: Objects, role: str) -> Numbers:
     """The set of colours that each object has, or touches."""
     return found.row(PALETTE_ROLES[role])
@@ -198,7 +201,7 @@ def flip_each(found: Objects, step: Step) -> Layer:
 @operation(cost=1.2)
 def rotate_each(found: Objects, quarters: int) -> Layer:
     """For each cell of an object, the colour that turning the object's box would bring there."""
-    return _turn_each(found.grid, found.labels, found.table, (0, 6, 3, 5)[quarters % 4])
+    return _turn_each(found.grid, found.labels, found.table, rotation_turn(-quarters))
 
 
 @kernel
@@ -242,7 +245,7 @@ def legend(found: Objects, step: Step) -> Colours | None:
     return table if keys.any() else None
 
 
-@operation(cost=0.0, effort=3)
+@operation(cost=0.0, effort=3, elementwise=("colours",))
 def looked_up(table: Colours, colours: Layer) -> Layer:
     """Each colour as the legend gives it."""
     return table.take(colours).astype(colours.dtype)

@@ -5,12 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Axis, Direction, Grid, Layer
 from dsl.ops.colours import keep
 from dsl.ops.geometry import bounding_box, flip
-from dsl.ops.neighbours import Neighbourhood, alike_count, around, majority
+from dsl.ops.neighbours import NEIGHBOURHOODS, Neighbourhood, alike_count, around, coloured_count, majority
 from dsl.perception.segments import connected
+
+operation = Family("painting").operation
 
 Lines = str
 LINES = {
@@ -68,7 +71,7 @@ def enclosed(grid: Grid) -> Grid:
     return (connected(blank, 1, False, False, False)[1:-1, 1:-1] > 0).view(np.uint8)
 
 
-@operation(cost=0.7, effort=40, overhead=12)
+@operation(cost=0.7, effort=40, overhead=12, accepts={"neighbourhood": one_of(NEIGHBOURHOODS)})
 def grow(grid: Grid, neighbourhood: Neighbourhood) -> Grid:
     """Blank cells take the colour of their neighbours."""
     return np.where(grid == 0, majority(around(grid, neighbourhood)) % np.uint8(CLEAR), grid)
@@ -84,7 +87,7 @@ def erode(grid: Grid) -> Grid:
 def despeckle(grid: Grid) -> Grid:
     """Cells with at most one neighbour of their colour at a side take the colour that most of their ring has."""
     ring = around(grid, "ring")
-    commonest = keep(majority(ring) % np.uint8(CLEAR), ring[1] > 4)
+    commonest = keep(majority(ring) % np.uint8(CLEAR), coloured_count(ring) > 4)
     return np.where((alike_count(around(grid, "sides")) <= 1) & (grid != 0), commonest, grid)
 
 
@@ -94,7 +97,7 @@ def smear(grid: Grid, step: Direction) -> Grid:
     return _trace(grid, grid.copy(), *step, False)
 
 
-@operation(cost=0.8, effort=15, overhead=6)
+@operation(cost=0.8, effort=15, overhead=6, accepts={"lines": one_of(LINES)})
 def rays(grid: Grid, lines: Lines) -> Grid:
     """Each colour runs both ways along these lines, over the background."""
     result = grid.copy()
@@ -103,7 +106,7 @@ def rays(grid: Grid, lines: Lines) -> Grid:
     return result
 
 
-@operation(cost=0.8, effort=11)
+@operation(cost=0.8, effort=11, accepts={"lines": one_of(LINES)})
 def connect(grid: Grid, lines: Lines) -> Grid:
     """The background between cells of one colour on these lines takes that colour."""
     result = grid.copy()

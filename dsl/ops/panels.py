@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import between
 from dsl.language.values import CLEAR, Grid, Mask
 from dsl.ops.colours import dominant, without
 from dsl.perception.panels import find_panels
 
+operation = Family("panels").operation
 
-@operation(cost=0.0, effort=20)
+
+@operation(cost=0.0, effort=20, accepts={"down": between(1), "across": between(1)})
 def part(grid: Grid, down: int, across: int, index: int) -> Grid | None:
     """One of so many equal parts down and across, in reading order. Lines may lie between them."""
     rows, columns = _band(len(grid), down, index // across), _band(grid.shape[1], across, index % across)

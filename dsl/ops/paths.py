@@ -5,13 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
 from dsl.language.values import Field, Grid, Mask, Partners
-from dsl.ops.marks import Marks, mark, marks_on, new_sheet
+from dsl.ops.marks import Marks, mark, marks_in, new_buffer
 from dsl.perception.objects import MAIN, Objects, Table
 
+operation = Family("paths").operation
+
 _SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))
-_MAX_WALKERS = 12
+# Each path takes two searches of the whole grid, so `detour` gives up on more. Chosen by hand, not measured.
+_MAX_PATHS = 12
 
 
 @operation(cost=1.0, effort=20)
@@ -45,14 +48,14 @@ def _flood(grid: Grid, starts: Mask) -> Field:
 @operation(cost=1.5, effort=120, overhead=8)
 def detour(found: Objects, partners: Partners) -> Marks | None:
     """The cells on the shortest ways over the background from each object to its partner."""
-    if np.count_nonzero(partners >= 0) > _MAX_WALKERS:
+    if np.count_nonzero(partners >= 0) > _MAX_PATHS:
         return None
     return Marks(found.grid, _detour(found.grid, found.labels, found.table, partners))
 
 
 @kernel
 def _detour(grid: Grid, labels: Field, table: Table, partners: Partners) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label, other in enumerate(partners):
         if other < 0:
             continue
@@ -63,5 +66,5 @@ def _detour(grid: Grid, labels: Field, table: Table, partners: Partners) -> Tabl
                     if there[y, x] > 0 and back[y, x] > 0:
                         shortest = min(shortest, there[y, x] + back[y, x])
                         if drawing and there[y, x] + back[y, x] == shortest:
-                            mark(sheet, grid, label, y, x, table[MAIN, label])
-    return marks_on(sheet)
+                            mark(buffer, grid, label, y, x, table[MAIN, label])
+    return marks_in(buffer)

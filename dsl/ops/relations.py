@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Choice, Colours, Numbers, Partners, Steps
 from dsl.perception.objects import (
     AREA,
@@ -23,6 +24,8 @@ from dsl.perception.objects import (
     Objects,
     Table,
 )
+
+operation = Family("relations").operation
 
 RELATIONS = (
     "nearest",
@@ -42,10 +45,33 @@ RELATIONS = (
     "richer_sharing_colour",
     "smallest",
 )
-_LARGEST, _SMALLEST, _CONTAINER, _RICHEST = map(RELATIONS.index, ("largest", "smallest", "container", "richest"))
+# The kernel is given a relation's place in that list.
+_NEAREST = RELATIONS.index("nearest")
+_OTHER_COLOUR = RELATIONS.index("other_colour")
+_SAME_COLOUR = RELATIONS.index("same_colour")
+_LARGER = RELATIONS.index("larger")
+_LARGEST = RELATIONS.index("largest")
+_IN_LINE = RELATIONS.index("in_line")
+_IN_LINE_LARGER = RELATIONS.index("in_line_larger")
+_IN_LINE_SAME_COLOUR = RELATIONS.index("in_line_same_colour")
+_LARGER_SAME_COLOUR = RELATIONS.index("larger_same_colour")
+_SAME_SHAPE = RELATIONS.index("same_shape")
+_SAME_FORM = RELATIONS.index("same_form")
+_CONTAINER = RELATIONS.index("container")
+_CONTENT = RELATIONS.index("content")
+_RICHEST = RELATIONS.index("richest")
+_RICHER_SHARING_COLOUR = RELATIONS.index("richer_sharing_colour")
+_SMALLEST = RELATIONS.index("smallest")
+# More than the distance between any two boxes in an ARC grid, so that distance only breaks ties.
+_OUTWEIGHS_DISTANCE = 100
+# The columns of what `_towards` gives. Each but the last has a row step and then a column step.
+_DIRECTION = 0
+_TWICE_TO_CENTRE = 2
+_TO_TOUCH = 4
+_GAP = 6
 
 
-@operation(cost=0.7, effort=20)
+@operation(cost=0.7, effort=20, accepts={"relation": one_of(RELATIONS)})
 def partner(found: Objects, relation: str) -> Partners:
     """For each object, the nearest other that stands in this relation to it."""
     return _partners(found.table, RELATIONS.index(relation), np.ones(found.count, np.bool_))
@@ -54,7 +80,7 @@ def partner(found: Objects, relation: str) -> Partners:
 @operation(cost=0.5, effort=25)
 def nearest_of(found: Objects, choice: Choice) -> Partners:
     """For each object, the nearest of the chosen."""
-    return _partners(found.table, 0, choice)
+    return _partners(found.table, _NEAREST, choice)
 
 
 @helper
@@ -80,32 +106,41 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
             rows, columns = _gaps(one, other)
             alike, larger, in_line = one[MAIN] == other[MAIN], other[SIZE] > one[SIZE], min(rows, columns) < 0
             richer = other[COLOUR_COUNT] > one[COLOUR_COUNT] or other[ODD_CELLS] > one[ODD_CELLS]
-            # In the order of RELATIONS.
-            stands = (
-                True,
-                not alike,
-                alike,
-                larger,
-                larger,
-                in_line,
-                in_line and larger,
-                in_line and alike,
-                larger and alike,
-                one[SHAPE] == other[SHAPE] and (not alike or richer),
-                one[FORM] == other[FORM] and (not alike or richer),
-                _holds(other, one),
-                _holds(one, other),
-                richer,
-                richer and other[PALETTE] >> one[MAIN] & 1 == 1,
-                other[SIZE] < one[SIZE],
-            )
-            remoteness = max(0, rows + 1) + max(0, columns + 1)
-            if relation in (_LARGEST, _SMALLEST):
-                remoteness += 100 * (other[SIZE] if relation == _SMALLEST else -other[SIZE])
-            elif relation in (_CONTAINER, _RICHEST):
-                remoteness += 100 * (other[AREA] if relation == _CONTAINER else -other[ODD_CELLS])
-            if candidate != index and allowed[candidate] and stands[relation] and remoteness < best:
-                result[index], best = candidate, remoteness
+            # Of those that stand in the relation, the least `rank` wins, and then the nearest.
+            stands, rank = True, 0
+            if relation == _OTHER_COLOUR:
+                stands = not alike
+            elif relation == _SAME_COLOUR:
+                stands = alike
+            elif relation == _LARGER:
+                stands = larger
+            elif relation == _LARGEST:
+                stands, rank = larger, -other[SIZE]
+            elif relation == _IN_LINE:
+                stands = in_line
+            elif relation == _IN_LINE_LARGER:
+                stands = in_line and larger
+            elif relation == _IN_LINE_SAME_COLOUR:
+                stands = in_line and alike
+            elif relation == _LARGER_SAME_COLOUR:
+                stands = larger and alike
+            elif relation == _SAME_SHAPE:
+                stands = one[SHAPE] == other[SHAPE] and (not alike or richer)
+            elif relation == _SAME_FORM:
+                stands = one[FORM] == other[FORM] and (not alike or richer)
+            elif relation == _CONTAINER:
+                stands, rank = _holds(other, one), other[AREA]
+            elif relation == _CONTENT:
+                stands = _holds(one, other)
+            elif relation == _RICHEST:
+                stands, rank = richer, -other[ODD_CELLS]
+            elif relation == _RICHER_SHARING_COLOUR:
+                stands = richer and other[PALETTE] >> one[MAIN] & 1 == 1
+            elif relation == _SMALLEST:
+                stands, rank = other[SIZE] < one[SIZE], other[SIZE]
+            score = _OUTWEIGHS_DISTANCE * rank + max(0, rows + 1) + max(0, columns + 1)
+            if candidate != index and allowed[candidate] and stands and score < best:
+                result[index], best = candidate, score
     return result
 
 
@@ -124,40 +159,40 @@ def their_number(partners: Partners, numbers: Numbers) -> Numbers:
 @operation(cost=0.5)
 def gap_to(found: Objects, partners: Partners) -> Numbers:
     """The cells between each object's box and its partner's."""
-    return _towards(found.table, partners)[:, 6]
+    return _towards(found.table, partners)[:, _GAP]
 
 
 @operation(cost=0.3)
 def toward(found: Objects, partners: Partners) -> Steps:
     """The direction of each object's partner: straight if they are in line, else diagonal."""
-    return _towards(found.table, partners)[:, :2]
+    return _towards(found.table, partners)[:, _DIRECTION : _DIRECTION + 2]
 
 
 @operation(cost=0.5, overhead=7)
 def onto(found: Objects, partners: Partners) -> Steps:
     """The move that centres each object on its partner."""
-    return _towards(found.table, partners)[:, 2:4] // 2
+    return _towards(found.table, partners)[:, _TWICE_TO_CENTRE : _TWICE_TO_CENTRE + 2] // 2
 
 
 @operation(cost=1.0, overhead=8)
 def across(found: Objects, partners: Partners) -> Steps:
     """The move that takes each object as far beyond its partner as it now is before it."""
     table = _towards(found.table, partners)
-    return table[:, 2:4] * np.abs(table[:, :2])
+    return table[:, _TWICE_TO_CENTRE : _TWICE_TO_CENTRE + 2] * np.abs(table[:, _DIRECTION : _DIRECTION + 2])
 
 
 @operation(cost=0.5)
 def up_to(found: Objects, partners: Partners) -> Steps:
     """The move that brings each object's box against its partner's."""
-    return _towards(found.table, partners)[:, 4:6]
+    return _towards(found.table, partners)[:, _TO_TOUCH : _TO_TOUCH + 2]
 
 
 @kernel
 def _towards(table: Table, partners: Partners) -> Table:
     """For each object: the direction, twice the move to the centre, the move to touch, and the gap."""
-    result = np.zeros((len(partners), 7), np.int32)
+    result = np.zeros((len(partners), _GAP + 1), np.int32)
     for index, other_index in enumerate(partners):
-        result[index, 6] = -1
+        result[index, _GAP] = -1
         if other_index < 0:
             continue
         one, other = table[:, index], table[:, other_index]
@@ -165,13 +200,13 @@ def _towards(table: Table, partners: Partners) -> Table:
         for axis in range(2):
             apart = other[TOP + axis] + other[BOTTOM + axis] - one[TOP + axis] - one[BOTTOM + axis]
             sign = np.sign(apart) if gaps[axis] >= 0 or max(gaps) < 0 else 0
-            result[index, axis], result[index, 2 + axis] = sign, apart
-            result[index, 4 + axis] = sign * max(0, gaps[axis])
-        result[index, 6] = max(0, max(gaps))
+            result[index, _DIRECTION + axis], result[index, _TWICE_TO_CENTRE + axis] = sign, apart
+            result[index, _TO_TOUCH + axis] = sign * max(0, gaps[axis])
+        result[index, _GAP] = max(0, max(gaps))
     return result
 
 
 @operation(cost=0.3)
 def opposite(found: Objects, partners: Partners) -> Steps:
     """The move to each object's image in its partner's centre."""
-    return _towards(found.table, partners)[:, 2:4]
+    return _towards(found.table, partners)[:, _TWICE_TO_CENTRE : _TWICE_TO_CENTRE + 2]

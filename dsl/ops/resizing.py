@@ -6,9 +6,12 @@ import numpy as np
 
 from dsl.grid import MAX_SIDE
 from dsl.kernels import kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import MARGIN, rows_of
 from dsl.language.values import CLEAR, Count, Diagonal, Grid, Height, Layer, Side, Straight, Width
 from dsl.ops.geometry import flip, turn_grid
+
+operation = Family("resizing").operation
 
 
 def _fits(height: int, width: int) -> bool:
@@ -48,7 +51,7 @@ def tile_to(grid: Grid, height: Height, width: Width) -> Grid | None:
     return grid.take(np.arange(height), 0, mode="wrap").take(np.arange(width), 1, mode="wrap")
 
 
-@operation(cost=1.0, overhead=12)
+@operation(cost=1.0, overhead=12, accepts={"layout": rows_of("[0-7.]")})
 def mosaic(grid: Grid, layout: str) -> Grid | None:
     """Copies in rows, each turned by its digit or blank for a dot: `01;23` mirrors both ways."""
     rows = [[0 * grid if turn == "." else turn_grid(grid, int(turn)) for turn in row] for row in layout.split(";")]
@@ -192,7 +195,7 @@ def _pool(grid: Grid, height: int, width: int, background_weight: int) -> Layer:
     return result
 
 
-@operation(cost=1.0, overhead=25)
+@operation(cost=1.0, overhead=25, accepts={"margin": MARGIN})
 def fitted(grid: Grid, frame: Grid, margin: int) -> Grid | None:
     """Enlarged or reduced to the frame's size, less a blank margin."""
     height, width = len(frame) - 2 * margin, frame.shape[1] - 2 * margin

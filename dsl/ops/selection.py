@@ -7,7 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from dsl.grid import MAX_SIDE
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import Type, any_of, one_of, rows_of
 from dsl.language.values import (
     CLEAR,
     DOWN,
@@ -27,7 +28,12 @@ from dsl.ops.objects import extent, frequency, symmetric
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
 
+operation = Family("selection").operation
+
 Criterion = str
+Anchor = str
+ANCHORS = ("centre", "corner", "colour")
+# `piled` gives up on more objects, to save the time of cutting each out. Chosen by hand, not measured.
 _MAX_PILED = 9
 
 
@@ -64,21 +70,21 @@ def _meeting(found: Objects, criterion: Criterion) -> Choice | None:
     return numbers == numbers.max()
 
 
-@operation(cost=0.7, overhead=16)
+@operation(cost=0.7, overhead=16, accepts={"criterion": one_of(CRITERIA)})
 def picked(found: Objects, criterion: Criterion) -> Grid | None:
     """Only the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(choice, False).take(found.labels))
 
 
-@operation(cost=1.2, overhead=16)
+@operation(cost=1.2, overhead=16, accepts={"criterion": one_of(CRITERIA)})
 def unpicked(found: Objects, criterion: Criterion) -> Grid | None:
     """All but the objects that best meet the criterion."""
     choice = _meeting(found, criterion)
     return None if choice is None else keep(found.grid, np.append(~choice, True).take(found.labels))
 
 
-@operation(cost=0.7, overhead=11)
+@operation(cost=0.7, overhead=11, accepts={"criterion": one_of(CRITERIA)})
 def picked_box(found: Objects, criterion: Criterion) -> Grid | None:
     """What is in the box of the first object that best meets the criterion."""
     choice = _meeting(found, criterion)
@@ -131,7 +137,7 @@ def diagonal(side: int, colour: Colour) -> Grid | None:
     return np.eye(side, dtype=np.uint8) * np.uint8(colour) if 0 < side <= MAX_SIDE else None
 
 
-@operation(cost=0.5, effort=90, overhead=10)
+@operation(cost=0.5, effort=90, overhead=10, accepts={"order": rows_of("[a-z.]")})
 def tally(count: int, colour: Colour, order: str) -> Grid:
     """So many cells in this colour. `order` is a grid of letters: `a` is coloured first, and a dot never."""
     places = np.array([[ord(letter) - ord("a") for letter in row] for row in order.split(";")])
@@ -170,7 +176,7 @@ def lined_up(found: Objects, numbers: Numbers, step: Side) -> Grid | None:
     return result if step.dy else result.T
 
 
-@operation(cost=1.5, overhead=80)
+@operation(cost=1.5, overhead=80, accepts={"anchor": one_of(ANCHORS)})
 def piled(found: Objects, anchor: Anchor) -> Grid | None:
     """The objects over each other, the smallest on top, lined up by their centres, a corner or a shared colour."""
     if not 1 < found.count <= _MAX_PILED:
@@ -185,10 +191,6 @@ def piled(found: Objects, anchor: Anchor) -> Grid | None:
     for patch, (top, left) in zip(patches, corners, strict=True):
         np.copyto(result[top : top + len(patch), left : left + patch.shape[1]], patch, where=patch != 0)
     return result if max(result.shape) <= MAX_SIDE else None
-
-
-Anchor = str
-ANCHORS = ("centre", "corner", "colour")
 
 
 def _anchor(patch: Grid, anchor: Anchor, colour: Colour) -> tuple[int, int]:
@@ -222,13 +224,13 @@ def _bands(starts: Numbers, ends: Numbers) -> list[int]:
     return bands
 
 
-@operation(cost=0.0)
+@operation(cost=0.0, accepts={"rows_of_digits": rows_of("[0-9]")})
 def picture(rows_of_digits: str) -> Grid:
     """A grid written out: `12;30`."""
     return np.array([list(map(int, row)) for row in rows_of_digits.split(";")], np.uint8)
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, accepts={"keys_and_grids": (any_of(Type.NUMBER), any_of(Type.GRID))})
 def cases(key: int, *keys_and_grids: Grid) -> Grid | None:
     """The grid that follows this key among the pairs."""
     return dict(zip(keys_and_grids[::2], keys_and_grids[1::2], strict=True)).get(key)  # type: ignore[call-overload]

@@ -5,8 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import CLASSES, one_of
 from dsl.language.values import CLEAR, Diagonal, Field, Grid, Layer, Numbers, Partners
+
+operation = Family("sequences").operation
 
 GAPS = ("blank", "unknown")
 PLACES = ("next", "previous", "counterpart")
@@ -31,7 +34,7 @@ def centre_ring(grid: Grid) -> Field | None:
     return np.maximum(rows[:, np.newaxis], columns)
 
 
-@operation(cost=1.5, effort=10)
+@operation(cost=1.5, effort=10, accepts={"classes": CLASSES, "gaps": one_of(GAPS)})
 def cycled(grid: Grid, classes: Field, gaps: str) -> Layer | None:
     """The colours of numbered lines or rings, repeated both ways. Gaps between them are `blank` or `unknown`."""
     sequence = _sequence(grid, classes)
@@ -39,7 +42,7 @@ def cycled(grid: Grid, classes: Field, gaps: str) -> Layer | None:
     return _repeated(sequence, period).take(classes) if period else None
 
 
-@operation(cost=2.0, effort=10, overhead=10)
+@operation(cost=2.0, effort=10, overhead=10, accepts={"classes": CLASSES})
 def in_reverse(grid: Grid, classes: Field) -> Layer | None:
     """The colours of numbered lines or rings, from the first coloured one to the last, in the opposite order."""
     sequence = _sequence(grid, classes).astype(np.uint8)
@@ -96,7 +99,7 @@ def _repeated(sequence: Numbers, period: int) -> Grid:
     return np.where(cycle, cycle, np.uint8(CLEAR)).take(places)
 
 
-@operation(cost=1.0, overhead=10)
+@operation(cost=1.0, overhead=10, accepts={"place": one_of(PLACES)})
 def in_order(numbers: Numbers, place: str) -> Partners:
     """For each object in rising order: the next, the previous (both go round), or the one as far from the end."""
     order = np.argsort(numbers, kind="stable").astype(np.int32)

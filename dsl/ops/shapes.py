@@ -5,24 +5,62 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of, rows_of
 from dsl.language.values import Field, Grid, Numbers
-from dsl.ops.marks import Marks, belongs, mark, marks_on, new_sheet
+from dsl.ops.marks import Marks, belongs, mark, marks_in, new_buffer
 from dsl.perception.objects import BOTTOM, LEFT, MAIN, RIGHT, TOP, Objects, Table
 
-# In the order of the tests in `_shape`: first those that look at each cell's surroundings.
+operation = Family("shapes").operation
+
+# In the order in which they are searched. The kernel is given a shape's place here.
+SHAPES = (
+    "body",
+    "hollows",
+    "bays",
+    "halo",
+    "side_halo",
+    "core",
+    "rim",
+    "box",
+    "frame",
+    "wide_frame",
+    "box_edge",
+    "inside",
+    "centre",
+    "cross",
+    "corners",
+    "outer_corners",
+    "odd_cells",
+    "main_cells",
+)
+_BODY = SHAPES.index("body")
+_HOLLOWS = SHAPES.index("hollows")
+_BAYS = SHAPES.index("bays")
+_HALO = SHAPES.index("halo")
+_SIDE_HALO = SHAPES.index("side_halo")
+_CORE = SHAPES.index("core")
+_RIM = SHAPES.index("rim")
+_BOX = SHAPES.index("box")
+_FRAME = SHAPES.index("frame")
+_WIDE_FRAME = SHAPES.index("wide_frame")
+_BOX_EDGE = SHAPES.index("box_edge")
+_INSIDE = SHAPES.index("inside")
+_CENTRE = SHAPES.index("centre")
+_CROSS = SHAPES.index("cross")
+_CORNERS = SHAPES.index("corners")
+_OUTER_CORNERS = SHAPES.index("outer_corners")
+_ODD_CELLS = SHAPES.index("odd_cells")
+# These depend on where the object lies from each cell: anywhere in line with it, or next to it.
 _BY_WALLS = ("hollows", "bays")
 _BY_NEIGHBOURS = ("halo", "side_halo", "core", "rim")
-_BY_BOX = ("box", "frame", "wide_frame", "box_edge", "inside", "centre", "cross", "corners", "outer_corners")
-_ORDER = (*_BY_WALLS, *_BY_NEIGHBOURS, *_BY_BOX, "body", "odd_cells", "main_cells")
-SHAPES = ("body", *(name for name in _ORDER if name != "body"))
 
 
-@operation(cost=0.5, effort=45, overhead=6)
+@operation(cost=0.5, effort=45, overhead=6, accepts={"name": one_of(SHAPES)})
 def shape(found: Objects, name: str) -> Marks:
     """A shape in or about each object, in its colour."""
     reach = max(found.grid.shape) if name in _BY_WALLS else int(name in _BY_NEIGHBOURS)
-    return Marks(found.grid, _shape(found.grid, found.labels, found.table, _ORDER.index(name), reach))
+    return Marks(found.grid, _shape(found.grid, found.labels, found.table, SHAPES.index(name), reach))
 
 
 @helper
@@ -44,44 +82,70 @@ def is_midway(box: Numbers, y: int, x: int) -> tuple[bool, bool]:
     return abs(2 * y + 1 - box[TOP] - box[BOTTOM]) <= 1, abs(2 * x + 1 - box[LEFT] - box[RIGHT]) <= 1
 
 
+@helper
+def _by_surroundings(kind: int, member: bool, sides: int, corners: int) -> bool:
+    """Whether a cell is in the shape, given what `_in_sight` says of it."""
+    if kind == _HOLLOWS:
+        return not member and sides == 4
+    if kind == _BAYS:
+        return not member and sides >= 3
+    if kind == _HALO:
+        return not member and sides + corners > 0
+    if kind == _SIDE_HALO:
+        return not member and sides > 0
+    if kind == _CORE:
+        return member and sides + corners == 8
+    return kind == _RIM and member and sides + corners < 8
+
+
+@helper
+def _by_place(kind: int, member: bool, odd: bool, down: int, across: int, midway: tuple[bool, bool]) -> bool:
+    """Whether a cell is in the shape, given how far inside the box it lies, down and across."""
+    depth, (mid_row, mid_column) = min(down, across), midway
+    if kind == _BODY:
+        return member
+    if kind == _BOX:
+        return depth >= 0
+    if kind == _FRAME:
+        return depth == -1
+    if kind == _WIDE_FRAME:
+        return depth == -2
+    if kind == _BOX_EDGE:
+        return depth == 0
+    if kind == _INSIDE:
+        return depth > 0
+    if kind == _CENTRE:
+        return mid_row and mid_column
+    if kind == _CROSS:
+        return depth >= 0 and (mid_row or mid_column)
+    if kind == _CORNERS:
+        return down == across == 0
+    if kind == _OUTER_CORNERS:
+        return down == across == -1
+    return member and odd == (kind == _ODD_CELLS)
+
+
 @kernel
 def _shape(grid: Grid, labels: Field, table: Table, kind: int, reach: int) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label in range(table.shape[1]):
         top, left, bottom, right = table[:4, label]
         span = min(reach, max(bottom - top, right - left))
         for y in range(max(0, top - 2), min(len(grid), bottom + 2)):
             for x in range(max(0, left - 2), min(grid.shape[1], right + 2)):
                 member, odd = labels[y, x] == label, grid[y, x] != table[MAIN, label]
-                sides, corners = _in_sight(labels, label, y, x, span) if span else (0, 0)
-                down, across = min(y - top, bottom - 1 - y), min(x - left, right - 1 - x)
-                depth, (mid_row, mid_column) = min(down, across), is_midway(table[:, label], y, x)
-                tests = (
-                    not member and sides == 4,
-                    not member and sides >= 3,
-                    not member and sides + corners > 0,
-                    not member and sides > 0,
-                    member and sides + corners == 8,
-                    member and sides + corners < 8,
-                    depth >= 0,
-                    depth == -1,
-                    depth == -2,
-                    depth == 0,
-                    depth > 0,
-                    mid_row and mid_column,
-                    depth >= 0 and (mid_row or mid_column),
-                    down == across == 0,
-                    down == across == -1,
-                    member,
-                    member and odd,
-                    member and not odd,
-                )
-                if tests[kind]:
-                    mark(sheet, grid, label, y, x, table[MAIN, label])
-    return marks_on(sheet)
+                if span:
+                    sides, corners = _in_sight(labels, label, y, x, span)
+                    is_drawn = _by_surroundings(kind, member, sides, corners)
+                else:
+                    down, across = min(y - top, bottom - 1 - y), min(x - left, right - 1 - x)
+                    is_drawn = _by_place(kind, member, odd, down, across, is_midway(table[:, label], y, x))
+                if is_drawn:
+                    mark(buffer, grid, label, y, x, table[MAIN, label])
+    return marks_in(buffer)
 
 
-@operation(cost=1.0, effort=20, overhead=65)
+@operation(cost=1.0, effort=20, overhead=65, accepts={"pattern": rows_of("[0-9x.]")})
 def stamp(found: Objects, pattern: str) -> Marks:
     """The pattern, centred on each object. A digit is a colour, `x` the object's own, and a dot is nothing."""
     lines = pattern.split(";")
@@ -89,14 +153,14 @@ def stamp(found: Objects, pattern: str) -> Marks:
     dy, dx = (letters != ord(".")).nonzero()
     rows, columns = found.centres()[:, :, np.newaxis]
     y, x = rows + dy - len(letters) // 2, columns + dx - letters.shape[1] // 2
-    inks = np.where(letters[dy, dx] == ord("x"), found.row(MAIN)[:, np.newaxis], letters[dy, dx] - ord("0"))
+    colours = np.where(letters[dy, dx] == ord("x"), found.row(MAIN)[:, np.newaxis], letters[dy, dx] - ord("0"))
     height, width = found.grid.shape
     inside = (y >= 0) & (y < height) & (x >= 0) & (x < width)
-    table = np.stack([inside.nonzero()[0], (y * width + x)[inside], inks[inside]], axis=1)
+    table = np.stack([inside.nonzero()[0], (y * width + x)[inside], colours[inside]], axis=1)
     return Marks(found.grid, table.astype(np.int32))
 
 
-@operation(cost=1.0)
+@operation(cost=1.0, accepts={"corners": one_of(("with", "without"))})
 def grown(found: Objects, margins: Numbers, corners: str) -> Marks:
     """The cells within each object's margin of its box, `with` or `without` the corners."""
     return Marks(found.grid, _grown(found.grid, found.table, margins, corners == "with"))
@@ -104,12 +168,12 @@ def grown(found: Objects, margins: Numbers, corners: str) -> Marks:
 
 @kernel
 def _grown(grid: Grid, table: Table, margins: Numbers, corners: bool) -> Table:
-    sheet = new_sheet()
+    buffer = new_buffer()
     for label, margin in enumerate(margins):
         top, left, bottom, right = table[:4, label]
         for y in range(max(0, top - margin), min(len(grid), bottom + margin)):
             for x in range(max(0, left - margin), min(grid.shape[1], right + margin)):
                 level, plumb = top <= y < bottom, left <= x < right
                 if level != plumb or (corners and not level):
-                    mark(sheet, grid, label, y, x, table[MAIN, label])
-    return marks_on(sheet)
+                    mark(buffer, grid, label, y, x, table[MAIN, label])
+    return marks_in(buffer)

@@ -1,4 +1,10 @@
-"""Mending and continuing a grid by its own symmetries and periods."""
+"""Mending and continuing a grid by its own symmetries and periods.
+
+A motion is one of the eight turns followed by a shift. `mend` lists every motion that moves no known cell onto
+another colour, ranks them by the coloured cells that they match, and copies colours along them into the clear
+cells. Where the grid is only nearly symmetric, `_best_image` finds the shift for a turn by voting: each pair of
+cells votes for the shift that takes one to the other if they are alike, and against it if they are not.
+"""
 
 from __future__ import annotations
 
@@ -6,20 +12,28 @@ import numpy as np
 
 from dsl.grid import MAX_SIDE
 from dsl.kernels import helper, kernel
-from dsl.language.expression import operation
+from dsl.language.expression import Family
+from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Axis, Colour, Grid, Height, Layer, Step, Width
 from dsl.ops.colours import histogram
-from dsl.ops.geometry import Quarters, bounding_box, mirror_turn
+from dsl.ops.geometry import Quarters, bounding_box, mirror_turn, rotation_turn
 from dsl.ops.neighbours import thickness
 from dsl.perception.objects import Table
+
+operation = Family("symmetry").operation
 
 Motions = str
 # Bit t allows turn t, followed by any shift.
 MOTIONS = {"shifts": 0b1, "mirrors": 0b11111110, "any": 0b11111111}
 Symmetry = str
 SYMMETRIES = {"both_mirrors": (1, 2), "quarter_turns": (5, 3), "all": (1, 2, 4)}
+# More motions fill more cells, on weaker evidence and in more time. Chosen by hand, not measured.
 _MAX_MOTIONS = 400
+# The share of cells that may break a period. More finds periods under heavier noise, and some that are not there.
+# Chosen by hand, not measured.
 _MAX_NOISE = 0.3
+# The share of cells that a symmetry must keep to count, and of a colour's cells for it to be no intruder. Less
+# accepts more damaged grids, and hides fewer colours. Chosen by hand, not measured.
 _LEAST_AGREEMENT = 0.5
 
 
@@ -48,7 +62,7 @@ def beyond_the_drawing(grid: Grid) -> Layer:
     return result
 
 
-@operation(cost=1.0, effort=970, overhead=6)
+@operation(cost=1.0, effort=970, overhead=6, accepts={"motions": one_of(MOTIONS)})
 def mend(layer: Layer, motions: Motions) -> Grid:
     """Clear cells take the colour that the best-attested motions bring there, or else the background."""
     found = _motions(layer, MOTIONS[motions])
@@ -155,7 +169,7 @@ def best_mirror(grid: Grid, step: Axis) -> Grid:
 @operation(cost=1.8, effort=120)
 def best_rotation(grid: Grid, quarters: Quarters) -> Grid:
     """The grid turned, about whichever point makes most of it fall on its own colours."""
-    return _best_image(grid, (0, 5, 3, 6)[quarters % 4])
+    return _best_image(grid, rotation_turn(quarters))
 
 
 @kernel
@@ -165,6 +179,7 @@ def _best_image(grid: Grid, turn: int) -> Grid:
     cells = _coloured_cells(grid)
     count = len(cells)
     votes, best, best_dy, best_dx = np.zeros((2 * reach, 2 * reach), np.int32), 0, 0, 0
+    # At most 200 cells vote, which trades exactness in a full grid for time. Chosen by hand, not measured.
     for source in range(0, count, 1 + count // 200):
         y, x = _image(cells[source, 0], cells[source, 1], turn, 0, 0)
         for target in range(count):
@@ -215,7 +230,7 @@ def _vote_by_period(grid: Grid, down: int, across: int) -> Grid:
     return result
 
 
-@operation(cost=1.5, effort=300, overhead=9)
+@operation(cost=1.5, effort=300, overhead=9, accepts={"symmetry": one_of(SYMMETRIES)})
 def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     """With the blanks filled that keep it from the symmetry which it comes nearest to."""
     for turn in SYMMETRIES[symmetry]:
@@ -250,14 +265,14 @@ def unknown_blocks(grid: Grid, colour: Colour) -> Layer:
 def unknown_intruders(grid: Grid) -> Layer:
     """With the colours clear that mostly break every symmetry and period which the grid nearly has."""
     # Here the background counts as a colour like any other, and 0 stands for no image.
-    lifted = np.where(grid == 0, np.uint8(histogram(grid)[1:].argmin() + 1), grid)
-    images = [_best_image(lifted, turn) for turn in (1, 2, 4, 3)]
-    images += [image for image in [regular(lifted)] if (image != lifted).any()]
+    recoloured = np.where(grid == 0, np.uint8(histogram(grid)[1:].argmin() + 1), grid)
+    images = [_best_image(recoloured, turn) for turn in (1, 2, 4, 3)]
+    images += [image for image in [regular(recoloured)] if (image != recoloured).any()]
     fits = np.zeros(CLEAR + 1)
     for image in images:
         paired = image != 0
-        if np.count_nonzero(image == lifted) > _LEAST_AGREEMENT * grid.size:
-            kept, seen = (np.bincount(grid[cells], minlength=CLEAR + 1) for cells in (image == lifted, paired))
+        if np.count_nonzero(image == recoloured) > _LEAST_AGREEMENT * grid.size:
+            kept, seen = (np.bincount(grid[cells], minlength=CLEAR + 1) for cells in (image == recoloured, paired))
             fits = np.maximum(fits, (kept + 1) / (seen + 1))
     return np.where((fits < _LEAST_AGREEMENT).take(grid), np.uint8(CLEAR), grid)
 

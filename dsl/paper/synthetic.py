@@ -11,6 +11,8 @@ from dsl.paper.operations import BY_NAME, OPERATIONS, Program, catalogue, progra
 from dsl.task import Puzzle, Task
 
 TASK_FAMILIES = ("geometry", "colour", "cross", "trap", "object")
+# The largest output, and the share of an input's cells that are coloured. Changing either changes every seed's
+# tasks. Neither was tuned by measurement.
 _MAX_OUTPUT_SIDE = 12
 _FILLED = 0.65
 

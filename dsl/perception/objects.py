@@ -12,7 +12,8 @@ from dsl.language.values import CLEAR, Field, Grid, Numbers
 
 Table = NDArray[np.int32]
 
-# The rows of an `Objects.table`. A box's bottom and right are one past its last cell.
+# The rows of an `Objects.table`. A box's bottom and right are one past its last cell. Code reads a box as
+# `table[:4]`, and takes `LEFT` and `RIGHT` to come just after `TOP` and `BOTTOM`.
 TOP, LEFT, BOTTOM, RIGHT, SIZE, MAIN, MINOR, COLOUR_COUNT, ODD_CELLS, PALETTE = range(10)
 SHAPE, FORM, PATTERN, SYMMETRIES, HOLES, HOLE_CELLS, AREA, GAPS, SQUARE, AT_EDGE = range(10, 20)
 TOUCHED, TOUCHED_PALETTE, INNER, INNER_CELLS, CENTRE, LENGTH, BREADTH, CORNERS = range(20, 28)
@@ -22,6 +23,8 @@ _ROWS = COUNTS + CLEAR
 
 
 class Objects:
+    """A grid and a label for each of its cells: the number of its object, from 0, or -1 for none."""
+
     def __init__(self, grid: Grid, labels: Field) -> None:
         self.grid = grid
         self.labels = labels
@@ -75,6 +78,7 @@ def _measure(grid: Grid, labels: Field, count: int) -> Table:
             for ny in range(max(0, y - 1), min(height, y + 2)):
                 for nx in range(max(0, x - 1), min(width, x + 2)):
                     if labels[ny, nx] != label:
+                        # A side counts for more than a corner, by a factor that was chosen by hand.
                         touched[label, grid[ny, nx]] += 3 if ny == y or nx == x else 1
     for label in range(count):
         row = table[:, label]

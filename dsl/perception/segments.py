@@ -10,6 +10,7 @@ from dsl.kernels import kernel
 from dsl.language.values import CLEAR, Field, Grid
 from dsl.perception.panels import find_panels
 
+# Each takes a pass over the grid, and the smaller ones beyond these are no objects. Chosen by hand, not measured.
 _MAX_RECTANGLES = 40
 
 
@@ -39,7 +40,11 @@ def connected(grid: Grid, reach: int, diagonals: bool, mixed: bool, background: 
 
 @kernel
 def _rectangles(grid: Grid) -> Field:
-    """Solid rectangles at least two cells thick, the largest first."""
+    """Solid rectangles at least two cells thick, the largest first.
+
+    `above` is the run of one colour that ends at each cell. Walking left from there, the least of those runs is the
+    height of the rectangle with its bottom right corner at that cell.
+    """
     height, width = grid.shape
     labels = np.full((height, width), -1, np.int32)
     above = np.zeros((height, width), np.int32)

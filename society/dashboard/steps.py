@@ -1,11 +1,10 @@
 """`python -m society.dashboard.steps` turns programs into pictures of their steps, a JSON line for each.
 
-It is a process apart because the kernels trust their arguments, and a journal may have come from anyone.
+It is a process apart, so that the server answers at once and loads no compiler until steps are asked for.
 """
 
 import json
 import re
-import signal
 import sys
 from contextlib import suppress
 from itertools import accumulate
@@ -14,14 +13,13 @@ import numpy as np
 
 from dsl.grid import Grid, parse_grid
 from dsl.kernels import prepare_all
+from dsl.language.checking import MAX_CPU_SECONDS, CheckedBatch, Limits
 from dsl.language.evaluation import Batch
 from dsl.language.expression import INPUT, Argument, Expression, text_of
-from dsl.language.programs import parse_program
 from dsl.ops.forms import skill, then, until_stable
 from dsl.paper import operations as paper
+from dsl.programs.parsing import parse_program
 
-# Patience with a slow program, against how long a stuck one holds up all other steps. Not measured.
-_SECONDS_A_PROGRAM = 20
 _PAPER_PROGRAM = re.compile(rf"(?:(?:{'|'.join(paper.BY_NAME)})\()+input\)+")
 
 Steps = list[tuple[str, Grid]]
@@ -34,16 +32,16 @@ def steps_of(program: str, grid: Grid) -> Steps:
         grids = list(accumulate(names, lambda made, name: paper.BY_NAME[name].apply(made), initial=grid))  # type: ignore[arg-type,return-value]
         return [(f"{name}({f'#{at}' if at else 'input'})", grids[at + 1]) for at, name in enumerate(names)]
     steps: Steps = []
-    _Scope(steps, grid, "input").show(parse_program(program))
+    _Scope(steps, CheckedBatch([grid], limits=Limits(MAX_CPU_SECONDS)), "input").show(parse_program(program))
     return steps
 
 
 class _Scope:
     """The part of a program in which `input` means one grid."""
 
-    def __init__(self, steps: Steps, grid: Grid, name: str) -> None:
+    def __init__(self, steps: Steps, batch: Batch, name: str) -> None:
         self._steps = steps
-        self._batch = Batch([grid])
+        self._batch = batch
         self._names: dict[Argument, str] = {INPUT: name}
 
     def show(self, part: Expression) -> str:
@@ -53,11 +51,12 @@ class _Scope:
         function, inner = part.operation.function, [each for each in part.arguments if isinstance(each, Expression)]
         if function is then:
             first = self.show(inner[0])
-            self._names[part] = _Scope(self._steps, self._value(inner[0]), first).show(inner[1])
+            rest = self._batch.with_inputs([self._value(inner[0])])
+            self._names[part] = _Scope(self._steps, rest, first).show(inner[1])
             return self._names[part]
         if function in (skill, until_stable):
             self.show(inner[0])
-        elif part.operation.family != "forms":
+        elif not part.operation.is_form:
             for each in inner:
                 if each.operation.gives in ("Grid", "Layer", "Values"):
                     self.show(each)
@@ -83,12 +82,9 @@ def _serve() -> None:
         program, rows = json.loads(line)
         if not _PAPER_PROGRAM.fullmatch(program):
             prepare_all()
-        # With no handler, the alarm ends this process even inside a kernel.
-        signal.alarm(_SECONDS_A_PROGRAM)
         shown = []
         with suppress(Exception):
             shown = [{"text": text, "grid": made.tolist()} for text, made in steps_of(program, parse_grid(rows))]
-        signal.alarm(0)
         print(json.dumps(shown), flush=True)
 
 

@@ -15,9 +15,11 @@ from broker.reports.records import RoundRecord
 from dsl.inputs import InputError, inside
 from dsl.kernels import prepare_all
 from dsl.language.expression import INPUT
-from dsl.language.programs import parse_program, run_program
-from dsl.language.stages import followed_by, stages, without_skills
 from dsl.named_sets import NOT_TO_LEARN
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
+from dsl.programs.stages import followed_by, stages, without_skills
+from dsl.skills.parsing import parse_skill
 from dsl.skills.skill import Skill
 from protocols.grids import PackedGrid
 from protocols.storage import write_atomically
@@ -49,15 +51,16 @@ def grow_library(path: Path, replay: Replay) -> Library:
 
 def example(library: Library, skill: Skill) -> tuple[PackedGrid, PackedGrid]:
     """A grid that the skill was given in the first task that used it, and what it made of that."""
-    prepare_all()
-    solved, steps = library.solved[skill.uses[0].task], parse_program(skill.spelled_out(skill.uses[0].arguments))
-    parts, count = stages(without_skills(parse_program(solved.program))), len(stages(steps))
-    for start in range(len(parts)):
-        if reduce(followed_by, parts[start : start + count]) is steps:
-            first = reduce(followed_by, parts[:start], INPUT)
-            before = run_program(first, unpacked_grid(solved.demonstrations[0][0]))
-            if before is not None and (after := run_program(steps, before)) is not None:
-                return packed_grid(before), packed_grid(after)
+    solved, steps = library.solved[skill.uses[0].task], parse_skill(skill, skill.uses[0].arguments)
+    with inside(f"solved task {solved.task}"):
+        parts, count = stages(without_skills(parse_program(solved.program))), len(stages(steps))
+        prepare_all()
+        for start in range(len(parts)):
+            if reduce(followed_by, parts[start : start + count]) is steps:
+                first = reduce(followed_by, parts[:start], INPUT)
+                before = run_program(first, unpacked_grid(solved.demonstrations[0][0]))
+                if before is not None and (after := run_program(steps, before)) is not None:
+                    return packed_grid(before), packed_grid(after)
     raise InputError(f"skill {skill.name}: it does not replay on task {solved.task}")
 
 

@@ -10,7 +10,8 @@ from agents.solver import Job
 from dsl.grid import same
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import INPUT
-from dsl.language.programs import parse_program, run_program
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from dsl.task import Puzzle
 from tests.support import ARC_MINDS, grid, raised
 

@@ -29,9 +29,10 @@ from dsl.generated.tasks import generated_tasks
 from dsl.grid import same
 from dsl.inputs import InputError
 from dsl.language.evaluation import Meter
-from dsl.language.programs import parse_program, run_program
 from dsl.language.values import TURNS
 from dsl.ops.geometry import turn_grid
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from tests.support import flip_task, grid
 
 pytestmark = pytest.mark.usefixtures("kernels")

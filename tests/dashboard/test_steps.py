@@ -28,6 +28,16 @@ def test_a_program_is_told_step_by_step(kernels, program, steps):
     assert [(text, made.tolist()) for text, made in steps_of(program, grid("12;30"))] == wanted
 
 
+def test_steps_are_checked_like_any_program(kernels):
+    other = "painted(objects(input, 'cells'), colour_of(objects(input, 'whole'), 'main'))"
+    for program, cause in (
+        ("swap(input, 99, 2)", "not 99"),
+        (f"then(flip(input, down), {other})", "other objects"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            steps_of(program, grid("12;30"))
+
+
 def test_steps_are_shown_only_of_minds_and_only_if_they_end_in_the_bid(kernels, run_dir):
     replay = society.replay(run_dir)
     with closing(Stepper()) as stepper:

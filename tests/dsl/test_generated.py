@@ -5,8 +5,9 @@ import pytest
 from dsl.generated import FAMILIES
 from dsl.grid import same
 from dsl.inputs import InputError
-from dsl.language.programs import parse_program, run_program
-from dsl.language.stages import followed_by, stages, without_skills
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
+from dsl.programs.stages import followed_by, stages, without_skills
 from dsl.sources import load_tasks
 from tests.support import task_json
 

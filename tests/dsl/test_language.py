@@ -6,12 +6,14 @@ import pytest
 
 import society
 from dsl.inputs import InputError
+from dsl.language.checking import CheckedBatch
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
-from dsl.language.programs import parse_program, run_program
-from dsl.language.reference import reference
 from dsl.language.values import CLEAR
 from dsl.ops import all_operations
 from dsl.perception.objects import Objects
+from dsl.programs.parsing import parse_expression, parse_program
+from dsl.programs.reference import reference
+from dsl.programs.running import run_program
 from tests.support import ROOT, grid
 
 LINES = Path(__file__).with_name("operation_examples.txt").read_text().splitlines()
@@ -29,9 +31,9 @@ def written(value):
 @pytest.mark.parametrize(("before", "program", "after"), EXAMPLES, ids=[program for _, program, _ in EXAMPLES])
 def test_an_operation_and_its_printed_form(before, program, after):
     text, given = re.sub(r"\b[PF]\b", lambda match: SHORTHAND[match[0]], program), grid(before)
-    values = Batch([given]).values(parse_program(text))
+    values = CheckedBatch([given]).values(parse_expression(text))
     assert (written(values[0]) if values else "none") == after
-    assert repr(parse_program(text)) == text
+    assert repr(parse_expression(text)) == text
     assert written(given) == before, "operations leave their arguments alone"
 
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dsl.language.programs import parse_program, run_program
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from dsl.skills.mining import Solved, mine
 
 pytestmark = pytest.mark.usefixtures("kernels")

@@ -8,7 +8,8 @@ import society
 from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.minds.skills.memory import Memory
 from agents.solver import Candidate, Lesson, Solution
-from dsl.language.programs import parse_program, run_program
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from dsl.task import Puzzle, Task
 from society.runs.launcher import Launcher
 from society.runs.options import RunOptions
@@ -96,12 +97,24 @@ def test_the_command_shows_each_skill_with_a_picture(learned, tmp_path):
     assert "1 skill from 4 solved tasks" in command("skills", learned.skills).stdout
 
 
+def test_the_command_names_a_skill_with_a_value_out_of_range(learned, tmp_path):
+    library = json.loads(learned.skills.read_text())
+    library["skills"][0]["steps"] = "in_reverse(input, line_number(input, (100000000, 0)))"
+    result = command("skills", write_json(tmp_path / "library.json", library))
+    assert result.returncode == 2
+    assert "line_number takes steps of up to 60 cells" in " ".join(result.stderr.split())
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda library: library.update(version=2), "not a skill library"),
         (lambda library: library["solved"].clear(), "a use names no solved task"),
         (lambda library: library["skills"][0].update(steps="melt(input)"), "skill fall"),
+        (lambda library: library["skills"][0].update(steps="swap(input, 99, 2)"), "skill fall.*not 99"),
+        (lambda library: library["skills"][0].update(steps="ring_number(input)"), "skill fall.*not a grid"),
+        (lambda library: library["skills"][0].update(steps="input"), "skill fall.*no steps"),
+        (lambda library: library["solved"][1].update(program="shift(input, (99, 0))"), "task-1: shift takes"),
     ],
 )
 def test_a_bad_library_is_refused_and_left_as_it_was(habits, learned, tmp_path, change, cause):

@@ -15,7 +15,7 @@ from agents.solver import Solution
 from dsl.grid import Grid, is_grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.expression import Expression
-from dsl.language.programs import run_on_all
+from dsl.programs.running import run_on_all
 from dsl.task import Puzzle
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.

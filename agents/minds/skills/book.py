@@ -5,17 +5,18 @@ from contextlib import suppress
 from agents.minds.skills.library import MAX_SOLVED, Library, SolvedTask
 from agents.packing import unpacked_grid
 from dsl.inputs import InputError, inside
-from dsl.language.programs import parse_program
-from dsl.language.stages import without_skills
+from dsl.programs.parsing import parse_program
+from dsl.programs.stages import without_skills
 from dsl.skills.mining import Solved, mine
+from dsl.skills.parsing import parse_skill
 from dsl.skills.skill import Skill
 
 
 class SkillBook:
     def __init__(self, library: Library) -> None:
         for skill in library.skills:
-            with inside(f"skill {skill.name}"):
-                parse_program(skill.spelled_out(skill.uses[0].arguments))
+            for arguments in dict.fromkeys(use.arguments for use in skill.uses):
+                parse_skill(skill, arguments)
         self._skills: tuple[Skill, ...] | None = library.skills
         self._records = list(library.solved)
         self._known = {record.demonstrations for record in library.solved}

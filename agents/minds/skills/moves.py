@@ -4,11 +4,10 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import product
 
 from dsl.language.expression import Argument, Expression, text_of
-from dsl.language.programs import parse_program
+from dsl.skills.parsing import usable_steps
 from dsl.skills.skill import Skill
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -22,8 +21,6 @@ _COST_PER_BIT = 0.3
 _CHANCE_USES = 1.8
 # The uses that all unseen arguments share. More lets a skill stray further from how it was used.
 _UNSEEN_USES = 1.0
-
-_parsed = lru_cache(maxsize=1 << 12)(parse_program)
 
 
 def versions(
@@ -39,7 +36,8 @@ def versions(
         }
         for arguments in heapq.nlargest(_MAX_VERSIONS, probs, probs.__getitem__):
             bits = -math.log2(probs[arguments] * (len(skill.uses) - _CHANCE_USES) / all_uses)
-            yield _COST_PER_BIT * bits, skill.label(arguments), _parsed(skill.spelled_out(arguments))
+            if steps := usable_steps(skill, arguments):
+                yield _COST_PER_BIT * bits, skill.label(arguments), steps
 
 
 def _values(skill: Skill, place: int, choices: Sequence[Argument]) -> dict[str, float]:

@@ -19,9 +19,9 @@ from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.novelty import Novelty
 from agents.minds.synthesis.output_sizes import TOTALS, predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
-from dsl.language.stages import stages
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
 from dsl.ops import all_operations, colours, painting, selection
+from dsl.programs.stages import stages
 
 # What a family's operations cost beyond their own, when the output keeps the input's size and when it does not.
 # They were set by hand, and a learned prior replaces them. Only these families are enumerated.

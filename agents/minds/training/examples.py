@@ -11,8 +11,9 @@ from agents.packing import unpacked_grid
 from dsl.generated.tasks import generated_task
 from dsl.grid import Grid, same
 from dsl.language.expression import Expression, call
-from dsl.language.programs import parse_program, run_program
 from dsl.ops.forms import then
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 
 # Each with what undoes it.
 CHANGES = (

@@ -16,7 +16,7 @@ from agents.minds.guidance.tokens import tokens_of
 from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.examples import CHANGES, Topic, varied
 from agents.solver import ShowProgress
-from dsl.language.programs import parse_program
+from dsl.programs.parsing import parse_program
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
