@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
@@ -20,9 +21,25 @@ WEIGHTS_VERSION = 1
 
 
 def cache_folder(name: str) -> Path:
-    folder = Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society"), name)
-    folder.mkdir(parents=True, exist_ok=True)
+    """Where the user's cannot be written, as in a locked-down container, one that ends with this process."""
+    with suppress(OSError):
+        (folder := _users_cache() / name).mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    (folder := Path(_temporary_cache().name, name)).mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def _users_cache() -> Path:
+    try:
+        return Path(os.environ.get("ARC_SOCIETY_CACHE") or user_cache_path("arc-society").expanduser())
+    except RuntimeError as error:
+        raise OSError("the user has no home") from error
+
+
+@cache
+def _temporary_cache() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="arc-society-")
 
 
 @cache
@@ -35,7 +52,7 @@ def cached_weights(recipe: object, train: Callable[[], Weights]) -> Weights:
     """`recipe` is a record of all that the training depends on. A damaged or unwritable cache costs only time."""
     file = _file_name(recipe)
     with suppress(OSError, SafetensorError):
-        return load((cache_folder("weights") / file).read_bytes())
+        return load((_users_cache() / "weights" / file).read_bytes())
     weights = train()
     with suppress(OSError):
         write_atomically(cache_folder("weights") / file, save(weights, {"version": str(WEIGHTS_VERSION)}))
