@@ -11,6 +11,7 @@ from society.experiments.files import Files, files_of, find_protocol, read_recor
 from society.experiments.procedure import Procedure
 from society.experiments.result import Result
 from society.terminal.protocols import result_tables
+from society.terminal.result_plot import result_plot
 from society.terminal.steps import Steps
 from society.terminal.text import console, plain, print_json, table, tell
 
@@ -34,7 +35,7 @@ def score(
     cluster: Cluster = "",
     json: Json = False,
 ) -> None:
-    """Run a frozen protocol, once. If it is interrupted, the same command goes on."""
+    """Run a frozen protocol, once, and plot its result. If it is interrupted, the same command goes on."""
     procedure = _procedure(name, cluster)
     _print(procedure.rerun(out) if out else procedure.score(), json)
 
@@ -71,7 +72,7 @@ def list_protocols(json: Json = False) -> None:
 
 
 def _procedure(name: str, cluster: str = "") -> Procedure:
-    return Procedure(find_protocol(name), counting_runner(cluster), Steps(bars=False).show)
+    return Procedure(find_protocol(name), counting_runner(cluster), Steps(bars=False).show, result_plot)
 
 
 def _print(result: Result, json: bool) -> None:

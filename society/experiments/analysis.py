@@ -1,31 +1,26 @@
 """From a protocol's journals to its result."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections import defaultdict
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from broker.journal.replay import Replay
-from broker.reports.records import LotRecord, RoundRecord
-from broker.reports.summary import Summary
-from dsl.task import Task
-from society.experiments.document import Contrast, Figure, Measure
+from society.experiments.document import Contrast, Figure, measure_of
 from society.experiments.protocol import Protocol
+from society.experiments.questions import subject_in
 from society.experiments.result import ArmResult, ContrastResult, FigureResult, Result
-from society.results.bootstrap import Scores, paired_interval
+from society.experiments.trials import trials_of
+from society.results.bootstrap import Sample, Scores, measure_interval
+from society.results.measures import MEASURES, POINTS, Measure
+from society.results.observations import Observation, observe
 
 _DECIMALS = 6
-
-
-@dataclass(frozen=True)
-class _Played:
-    """For each task, its counts by measure and agent; the agent "" is the whole society."""
-
-    summary: Summary
-    counts: list[Counter[tuple[Measure, str]]]
+_SMALL = 0.001
 
 
 def analyse(name: str, protocol: Protocol, runs: Path) -> Result:
@@ -35,89 +30,100 @@ def analyse(name: str, protocol: Protocol, runs: Path) -> Result:
         title=document.title,
         contrasts=tuple(map(analysis.contrast, document.contrast)),
         figures=tuple(map(analysis.figure, document.figure)),
-        arms=tuple(analysis.arm(arm, draw) for arm, draw in analysis.played),
+        arms=tuple(analysis.arm(arm, draw) for arm, draw in analysis.cpu_seconds),
     )
 
 
 class _Analysis:
     def __init__(self, protocol: Protocol, runs: Path) -> None:
-        self._draws = protocol.draws
-        self.played: dict[tuple[str, str], list[_Played]] = {}
+        self._protocol = protocol
+        self._observed: dict[str, list[Observation]] = {}
+        self._reported_costs: set[str] = set()
+        self.cpu_seconds: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         for trial in protocol.trials:
-            replay, tasks = Replay.of(runs / trial.name), protocol.draws[trial.draw].tasks
-            counts = [_counts(*pair) for pair in zip(replay.rounds(unseal=True), tasks, strict=True)]
-            self.played.setdefault((trial.arm, trial.draw), []).append(_Played(replay.summary(), counts))
+            replay = Replay.of(runs / trial.name)
+            self._observed[trial.name], summary = observe(replay, trial.tasks.tasks), replay.summary()
+            self._reported_costs.update(cost for agent in summary.agents for cost in agent.costs)
+            self.cpu_seconds[trial.arm, trial.draw].append(summary.cpu_seconds_per_task or 0.0)
 
     def contrast(self, contrast: Contrast) -> ContrastResult:
-        first = self._values(contrast.first, contrast.draw, contrast.family)
-        rivals = {arm: self._values(arm, contrast.draw, contrast.family) for arm in contrast.rivals}
-        best = max(rivals, key=lambda arm: _total(rivals[arm]))
-        interval = paired_interval(first, list(rivals.values()))
-        difference, low, high = (round(100 * value, _DECIMALS) for value in interval)
-        gaps = (first - rivals[best]).mean(axis=0).round(_DECIMALS)
+        measure, draw, family = self._measure(contrast), contrast.draw, contrast.family
+        first = self._sample(measure, contrast.first, draw, family, contrast.agent)
+        rivals = {arm: self._sample(measure, arm, draw, family, contrast.rival_agent) for arm in contrast.rivals}
+        expect = contrast.expect or measure.better
+        choose = min if expect == "lower" else max
+        best = choose(rivals, key=lambda arm: round(rivals[arm].value, 2 * _DECIMALS))
+        interval = measure_interval(first, list(rivals.values()), lowest_is_best=expect == "lower")
+        is_share = measure.unit == POINTS
+        difference, low, high, first_value, other_value = (
+            _rounded(value * (100 if is_share else 1)) for value in (*interval, first.value, rivals[best].value)
+        )
+        gaps = (_by_task(first) - _by_task(rivals[best])).round(_DECIMALS)
         return ContrastResult(
             name=contrast.name,
             primary=contrast.primary,
-            difference_pp=difference,
+            difference_pp=difference if is_share else None,
             low=low,
             high=high,
-            clears=low > 0,
-            draw=contrast.draw,
+            clears=low is not None and high is not None and (high < 0 if expect == "lower" else low > 0),
+            draw=draw,
             tasks=len(gaps),
             first=contrast.first,
             other=best,
-            first_solved=_total(first),
-            other_solved=_total(rivals[best]),
-            only_first=int((gaps > 0).sum()),
-            only_other=int((gaps < 0).sum()),
+            first_solved=_tasks(first) if is_share else None,
+            other_solved=_tasks(rivals[best]) if is_share else None,
+            only_first=int((gaps > 0).sum()) if is_share else None,
+            only_other=int((gaps < 0).sum()) if is_share else None,
             published=contrast.published,
+            measure=contrast.measure,
+            unit=measure.unit,
+            expect=expect,
+            agent=contrast.agent,
+            other_agent=contrast.rival_agent,
+            difference=difference,
+            first_value=first_value,
+            other_value=other_value,
         )
 
     def figure(self, figure: Figure) -> FigureResult:
-        if figure.measure == "reputation":
-            agents = (agent for run in self.played[figure.arm, figure.draw] for agent in run.summary.agents)
-            value = fmean(agent.reputation or 0 for agent in agents if agent.name == figure.agent)
-        else:
-            value = _total(self._values(figure.arm, figure.draw, figure.family, figure.measure, figure.agent))
+        measure, family = self._measure(figure), "" if figure.measure == "reputation" else figure.family
+        sample = self._sample(measure, figure.arm, figure.draw, family, figure.agent)
+        value = _tasks(sample) if measure.unit == POINTS else _rounded(sample.value)
         return FigureResult(figure.name, value, figure.published)
 
     def arm(self, arm: str, draw: str) -> ArmResult:
-        solved, tasks = _total(self._values(arm, draw)), len(self._draws[draw].tasks)
-        cost = fmean(run.summary.cpu_seconds_per_task or 0.0 for run in self.played[arm, draw])
-        return ArmResult(arm, draw, tasks, solved, round(solved / tasks, _DECIMALS), round(cost, _DECIMALS))
+        sample, cost = self._sample(MEASURES["solved"], arm, draw), fmean(self.cpu_seconds[arm, draw])
+        tasks, rate = sample.statistics.shape[-1], round(sample.value, _DECIMALS)
+        return ArmResult(arm, draw, tasks, _tasks(sample), rate, round(cost, _DECIMALS))
 
-    def _values(
-        self, arm: str, draw: str, family: str = "", measure: Measure = "solved", agent: str = ""
-    ) -> Scores:
-        chosen = [family in ("", task.family) for task in self._draws[draw].tasks]
-        values = [[counts[measure, agent] for counts in run.counts] for run in self.played[arm, draw]]
-        return np.array(values, float)[:, chosen]
+    def _measure(self, question: Contrast | Figure) -> Measure:
+        """A cost that nobody reported was most likely misspelled, and must not pass for a cost of 0."""
+        if question.cost and question.cost not in self._reported_costs:
+            return replace(measure_of(question), formula=lambda means: means[0] * np.nan)
+        return measure_of(question)
 
-
-def _total(values: Scores) -> float:
-    return round(float(values.sum(axis=1).mean()), _DECIMALS)
-
-
-def _counts(record: RoundRecord, task: Task) -> Counter[tuple[Measure, str]]:
-    """A task with several test inputs counts each as its share of one."""
-    counts = Counter(key for lot in record.scored_lots for key in set(_what_happened(lot, task.program)))
-    return Counter({key: count / len(record.scored_lots) for key, count in counts.items()})
+    def _sample(self, measure: Measure, arm: str, draw: str, family: str = "", agent: str = "") -> Sample:
+        trials = trials_of(self._protocol.trials, arm, draw)
+        runs = [
+            [[each for each in self._observed[trial.name] if family in ("", each.family)] for trial in raised_alike]
+            for _, raised_alike in groupby(trials, lambda trial: trial.seed)
+        ]
+        return measure.sample(runs, subject_in(trials[0].roster, agent))
 
 
-def _what_happened(lot: LotRecord, generator: str) -> Iterator[tuple[Measure, str]]:
-    programs = {
-        agent: program
-        for agent, opening in lot.openings.items()
-        for guess, program in opening.guesses_with_programs()
-        if guess.grid == lot.answer and agent in lot.seats
-    }
-    for agent, program in programs.items():
-        yield from (("solved", agent), ("by_generator" if program == generator else "aliases", agent))
-    if lot.solved:
-        yield from (("solved", ""), ("by_generator" if generator in programs.values() else "aliases", ""))
-    yield from (("no_bid", agent) for agent in lot.seats.keys() - lot.sealed)
-    if not lot.sealed & lot.seats.keys():
-        yield "no_bid", ""
-    for payment in lot.payments:
-        measure: Measure = "hires" if payment.reason == "help" else "slashed" if payment.amount < 0 else "paid"
-        yield from ((measure, payment.agent), (measure, ""))
+def _by_task(share: Sample) -> Scores:
+    """Each task's mean over the runs that had it."""
+    sums: Scores = share.statistics.sum(axis=(1, 2))
+    means: Scores = sums[0] / sums[-1]
+    return means
+
+
+def _tasks(share: Sample) -> float:
+    return round(float(share.value * share.statistics.shape[-1]), _DECIMALS)
+
+
+def _rounded(value: float) -> float | None:
+    """To six decimals, or to six digits if it is small, as a cost in dollars may be."""
+    if math.isnan(value):
+        return None
+    return round(value, _DECIMALS) if abs(value) >= _SMALL else float(f"{value:.{_DECIMALS}g}")

@@ -8,11 +8,17 @@ from agents.upbringing import Seed
 from chain.market import DEFAULT_MAX_SEATS
 from chain.rules import DEFAULT_RULES
 from protocols.values import Name
+from society.results.measures import MEASURES, Direction, Measure, reported_cost
 from society.runs.roster import Window
 
 MAX_SEEDS = 100
 
-Measure = Literal["solved", "by_generator", "aliases", "no_bid", "paid", "slashed", "hires", "reputation"]
+Seeds = Annotated[tuple[Seed, ...], Meta(max_length=MAX_SEEDS)]
+# Those in `MEASURES`, and a cost that agents report.
+MeasureName = Literal[
+    "solved", "by_generator", "aliases", "no_bid", "paid", "slashed", "hires", "reputation",
+    "earned", "concentration", "calibration", "cpu_seconds", "work", "cost",
+]  # fmt: skip
 
 
 class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -20,14 +26,17 @@ class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class Draw(_Table, frozen=True, kw_only=True):
+    """With `seeds`, the tasks are drawn and run once with each, and the runs are pooled."""
+
     tasks: str
     limit: int | None = None
-    seed: Seed = 0
+    seed: Seed | None = None
+    seeds: Seeds = ()
     families: tuple[str, ...] = ()
 
 
 class Arm(_Table, frozen=True, kw_only=True):
-    """Either `society` or `agents`. With no `draws`, it runs on all of them."""
+    """Either `society` or `agents`. With no `draws`, it runs on all of them. `set` holds a variation."""
 
     society: str = ""
     agents: Annotated[tuple[Name, ...], Meta(max_length=DEFAULT_MAX_SEATS)] = ()
@@ -38,6 +47,7 @@ class Arm(_Table, frozen=True, kw_only=True):
     window: Window | None = None
     learn: bool = False
     skills: str = ""
+    set: dict[str, Any] = {}
 
 
 class Published(_Table, frozen=True, kw_only=True):
@@ -51,37 +61,54 @@ class Published(_Table, frozen=True, kw_only=True):
 
 
 class Contrast(_Table, frozen=True, kw_only=True):
-    """With several `other` arms, the best of them."""
+    """A measure of the `first` arm, less that of the `other`; with several others, of the best of them.
+
+    `agent` narrows both sides to one agent or group, unless there is an `other_agent` for the other side.
+    """
 
     name: str
     draw: str
     first: str
-    other: str | Annotated[tuple[str, ...], Meta(min_length=1)]
+    other: str | Annotated[tuple[str, ...], Meta(min_length=1)] = ""
+    measure: MeasureName = "solved"
+    cost: str = ""
+    agent: str = ""
+    other_agent: str = ""
+    expect: Direction | None = None
     family: str = ""
     primary: bool = False
     published: Published | None = None
 
     @property
     def rivals(self) -> tuple[str, ...]:
-        return (self.other,) if isinstance(self.other, str) else self.other
+        return (self.other or self.first,) if isinstance(self.other, str) else self.other
+
+    @property
+    def rival_agent(self) -> str:
+        return self.other_agent or self.agent
 
 
 class Figure(_Table, frozen=True, kw_only=True):
-    """A count from one arm, for all its agents or for one."""
+    """A measure of one arm, for all its agents or for one."""
 
     name: str
     draw: str
     arm: str
-    measure: Measure
+    measure: MeasureName
+    cost: str = ""
     agent: str = ""
     family: str = ""
     published: float | None = None
 
 
+def measure_of(question: Contrast | Figure) -> Measure:
+    return reported_cost(question.cost) if question.measure == "cost" else MEASURES[question.measure]
+
+
 class Document(_Table, frozen=True, kw_only=True):
     version: Literal[1] = 1
     title: str = ""
-    seeds: Annotated[tuple[Seed, ...], Meta(max_length=MAX_SEEDS)] = ()
+    seeds: Seeds = ()
     draw: dict[Name, Any]
     upbringing: dict[Name, dict[str, Any]] = {}
     arm: dict[Name, Any]

@@ -33,6 +33,10 @@ class Files:
         return cls(folder / "fingerprint.json", folder / "runs", folder / "result.json")
 
     @property
+    def plot(self) -> Path:
+        return self.result.with_suffix(".svg")
+
+    @property
     def status(self) -> Status:
         return "scored" if self.result.exists() else "frozen" if self.frozen.exists() else "draft"
 

@@ -1,6 +1,7 @@
 """Hashes of everything that a protocol's result depends on."""
 
 import json
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -60,7 +61,7 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     }
     weights = {place: raised[upbringing] for place, upbringing in agents_by_place.items() if raised[upbringing]}
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
-    tasks = {name: digest(task_bytes(drawn)) for name, drawn in protocol.draws.items()}
+    tasks = {name: digest(chain(*map(task_bytes, drawn.values()))) for name, drawn in protocol.draws.items()}
     return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code())
 
 

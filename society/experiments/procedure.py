@@ -1,5 +1,6 @@
 """Freezing a protocol, scoring it once, and running it again elsewhere."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec import structs
 from agents.runtime.locks import alone_in
 from agents.solver import ShowProgress
 from dsl.inputs import InputError
+from protocols.storage import write_atomically
 from society.experiments.analysis import analyse
 from society.experiments.batch import Runner
 from society.experiments.files import Files, read_record, write_record
@@ -23,6 +25,7 @@ class Procedure:
     path: Path
     runner: Runner
     show_progress: ShowProgress
+    plot: Callable[[Result], str]
 
     def freeze(self) -> Path:
         """Freezing again changes nothing, and is refused if anything has changed."""
@@ -89,8 +92,11 @@ class Procedure:
             self._refuse_changes(files, now.refreshed(protocol), f"run {name} does not count", "start anew")
 
         plans = {
-            trial.name: plan_for(protocol.draws[trial.draw], trial.roster, trial.options, trial.library)
+            trial.name: plan_for(trial.tasks, trial.roster, trial.options, trial.library)
             for trial in protocol.trials
         }
         self.runner.complete(files.runs, plans, check)
-        return analyse(self.path.stem, protocol, files.runs)
+        result = analyse(self.path.stem, protocol, files.runs)
+        write_atomically(files.plot, self.plot(result).encode())
+        self.runner.say(f"The plot is in {files.plot}")
+        return result

@@ -2,39 +2,70 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from society.experiments.document import Published
+from society.results.measures import POINTS, Direction
 
 
 class ContrastResult(Struct, frozen=True, kw_only=True):
-    """Tasks solved are means over the training seeds. `other` is the best of the rival arms."""
+    """A difference with its interval, in `unit`. `other` is the best of the rival arms.
+
+    `difference_pp` and the counts of tasks are null unless the unit is points. Values and bounds are null where
+    the measure has none, as calibration has none without a bid.
+    """
 
     name: str
     primary: bool
-    difference_pp: float
-    low: float
-    high: float
+    difference_pp: float | None
+    low: float | None
+    high: float | None
     clears: bool
     draw: str
     tasks: int
     first: str
     other: str
-    first_solved: float
-    other_solved: float
-    only_first: int
-    only_other: int
+    first_solved: float | None
+    other_solved: float | None
+    only_first: int | None
+    only_other: int | None
     published: Published | None
+    measure: str = "solved"
+    unit: str = POINTS
+    expect: Direction = "higher"
+    agent: str = ""
+    other_agent: str = ""
+    difference: float | None = None
+    first_value: float | None = None
+    other_value: float | None = None
+
+    def __post_init__(self) -> None:
+        """A result from before there were other measures has only its points and its counts."""
+        if self.difference is None and self.first_solved is not None and self.other_solved is not None:
+            structs.force_setattr(self, "difference", self.difference_pp)
+            structs.force_setattr(self, "first_value", round(100 * self.first_solved / self.tasks, 6))
+            structs.force_setattr(self, "other_value", round(100 * self.other_solved / self.tasks, 6))
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """What each side is called."""
+        if self.first == self.other:
+            return self.agent or self.first, self.other_agent
+        first, other = (
+            f"{agent} in {arm}" if agent else arm
+            for agent, arm in ((self.agent, self.first), (self.other_agent, self.other))
+        )
+        return first, other
 
 
 class FigureResult(Struct, frozen=True):
     name: str
-    value: float
+    value: float | None
     published: float | None
 
 
 class ArmResult(Struct, frozen=True):
-    """Means over the training seeds."""
+    """Means over the runs."""
 
     arm: str
     draw: str

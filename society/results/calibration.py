@@ -9,7 +9,7 @@ from broker.reports.records import RoundRecord
 from protocols.values import UNIT_BPS
 
 # The usual number for expected calibration error.
-_BINS = 10
+BINS = 10
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,14 @@ def claims_in(record: RoundRecord) -> Iterator[Claim]:
             yield Claim(agent, first.confidence_bps, first.grid == lot.answer)
 
 
+def bin_of(claim: Claim) -> int:
+    return min(BINS - 1, claim.confidence_bps * BINS // UNIT_BPS)
+
+
 def binned(claims: Iterable[Claim]) -> tuple[Bin, ...]:
     tenths: defaultdict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
-        tenths[min(_BINS - 1, claim.confidence_bps * _BINS // UNIT_BPS)].append(claim)
+        tenths[bin_of(claim)].append(claim)
     return tuple(
         Bin(len(own), fmean(each.confidence_bps for each in own) / UNIT_BPS, fmean(each.is_right for each in own))
         for _, own in sorted(tenths.items())

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from society.results.calibration import Bin
-from society.terminal.text import plain
+from society.terminal.svg import CHARACTER_WIDTH, COLOURS, GRID_COLOUR, Drawing
 
 Point = tuple[float, float]
 
 _WIDTH, _HEIGHT = 680, 400
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 520, 40, 345
-_COLOURS = ("#111111", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 
 
 def cost_plot(title: str, series: Mapping[str, Sequence[tuple[float, ...]]]) -> str:
@@ -45,49 +43,38 @@ def calibration_plot(title: str, series: Mapping[str, Sequence[Bin]]) -> str:
     return chart.text()
 
 
-class _Chart:
+class _Chart(Drawing):
     def __init__(self, title: str, across: str, ticks: Mapping[float, str], tenths: int) -> None:
+        super().__init__(_WIDTH, _HEIGHT)
         self._lowest, self._highest, self._tenths = min(ticks), max(ticks), tenths
-        self._svg = Element("svg", xmlns="http://www.w3.org/2000/svg")
-        self._width, self._height = _WIDTH, _HEIGHT
-        self._svg.set("style", "font: 13px sans-serif")
-        self._add("rect", width="100%", height="100%", fill="white")
-        self._add("text", title, x=_LEFT, y=22, font_weight="bold")
-        self._add("text", across, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
+        self.add("text", title, x=_LEFT, y=22, font_weight="bold")
+        self.add("text", across, x=(_LEFT + _RIGHT) / 2, y=_BOTTOM + 42, text_anchor="middle")
         for tenth in range(tenths + 1):
             _, y = self._place((0, tenth / 10))
-            self._add("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke="#dddddd")
-            self._add("text", f"{10 * tenth}%", x=_LEFT - 12, y=y + 4, text_anchor="end")
+            self.add("line", x1=_LEFT, x2=_RIGHT, y1=y, y2=y, stroke=GRID_COLOUR)
+            self.add("text", f"{10 * tenth}%", x=_LEFT - 12, y=y + 4, text_anchor="end")
         for tick, label in ticks.items():
             x, _ = self._place((tick, 0))
-            self._add("line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke="#dddddd")
-            self._add("text", label, x=x, y=_BOTTOM + 24, text_anchor="middle")
+            self.add("line", x1=x, x2=x, y1=_TOP, y2=_BOTTOM, stroke=GRID_COLOUR)
+            self.add("text", label, x=x, y=_BOTTOM + 24, text_anchor="middle")
 
     def key(self, index: int, name: str) -> str:
         """Lists a series beside the chart, and returns its colour."""
-        colour, y = _COLOURS[index % len(_COLOURS)], _TOP + 22 * index
-        self._width = max(self._width, _RIGHT + 44 + 8 * len(name))
-        self._height = max(self._height, y + 20)
-        self._add("circle", cx=_RIGHT + 24, cy=y, r=4, fill=colour)
-        self._add("text", name, x=_RIGHT + 36, y=y + 4)
+        colour, y = COLOURS[index % len(COLOURS)], _TOP + 22 * index
+        self.width = max(self.width, _RIGHT + 44 + CHARACTER_WIDTH * len(name))
+        self.height = max(self.height, y + 20)
+        self.add("circle", cx=_RIGHT + 24, cy=y, r=4, fill=colour)
+        self.add("text", name, x=_RIGHT + 36, y=y + 4)
         return colour
 
     def line(self, points: Sequence[Point], colour: str) -> None:
         placed = " ".join(f"{x},{y}" for x, y in map(self._place, points))
-        self._add("polyline", points=placed, fill="none", stroke=colour, stroke_width=2)
+        self.add("polyline", points=placed, fill="none", stroke=colour, stroke_width=2)
 
     def dot(self, point: Point, colour: str, radius: float) -> None:
         x, y = self._place(point)
-        self._add("circle", cx=x, cy=y, r=radius, fill=colour, fill_opacity=0.8)
-
-    def text(self) -> str:
-        self._svg.set("viewBox", f"0 0 {self._width} {self._height}")
-        return tostring(self._svg, encoding="unicode")
+        self.add("circle", cx=x, cy=y, r=radius, fill=colour, fill_opacity=0.8)
 
     def _place(self, point: Point) -> Point:
         across, up = (point[0] - self._lowest) / (self._highest - self._lowest), point[1] * 10 / self._tenths
         return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(_BOTTOM - up * (_BOTTOM - _TOP), 1)
-
-    def _add(self, tag: str, text: str | None = None, **attributes: object) -> None:
-        named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
-        SubElement(self._svg, tag, named).text = text and plain(text)

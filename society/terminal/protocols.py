@@ -3,18 +3,26 @@
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from society.experiments.result import Result
-from society.terminal.text import percent, plain, table
+from society.experiments.result import ContrastResult, Result
+from society.results.measures import POINTS
+from society.terminal.text import figure, percent, plain, table
 
 
 def result_tables(result: Result) -> RenderableType:
     parts: list[RenderableType] = [plain(f"{result.name}: {result.title}" if result.title else result.name)]
-    parts += ["", _contrasts(result), "* primary. A contrast clears only when its lower bound is above 0."]
-    parts += ["only: the tasks on which the first did better, and those on which the other did."]
+    of_score = [row for row in result.contrasts if (row.measure, row.expect) == ("solved", "higher")]
+    if of_score:
+        parts += ["", _contrasts(of_score), "* primary. A contrast clears only when its lower bound is above 0."]
+        parts += ["only: the tasks on which the first did better, and those on which the other did."]
+    if others := [row for row in result.contrasts if row not in of_score]:
+        parts += ["", _other_contrasts(others)]
+        parts += ["* primary. A contrast clears only when its whole interval is on the expected side of 0."]
     if result.figures:
         figures = table("figure", ">ours", ">published")
-        for figure in result.figures:
-            figures.add_row(plain(figure.name), _count(figure.value), _count(figure.published))
+        for each in result.figures:
+            figures.add_row(
+                plain(each.name), figure(each.value), "" if each.published is None else figure(each.published)
+            )
         parts += ["", figures]
     arms = table("arm", "draw", ">solved", ">pass@2", ">CPU s a task")
     for row in result.arms:
@@ -28,13 +36,38 @@ def result_tables(result: Result) -> RenderableType:
     return Group(*parts)
 
 
-def _contrasts(result: Result) -> Table:
+def measure_words(row: ContrastResult) -> str:
+    return f"{'pass@2' if row.measure == 'solved' else row.measure}, % of tasks" if row.unit == POINTS else row.unit
+
+
+def difference_words(row: ContrastResult) -> tuple[str, str]:
+    """The difference, and its interval."""
+    if row.low is None or row.high is None:
+        return figure(row.difference, "+"), "too few values"
+    if row.unit == POINTS:
+        return _points(row.difference or 0.0, row.low, row.high)
+    return figure(row.difference, "+"), f"{figure(row.low, '+')} to {figure(row.high, '+')}"
+
+
+def _other_contrasts(rows: list[ContrastResult]) -> Table:
+    shown = table("contrast", "measure", ">values", ">tasks", ">difference", ">95% interval", "expected", "clears")
+    for row in rows:
+        names = plain(row.name) + " *" * row.primary, plain(measure_words(row))
+        cells = (f"{figure(row.first_value)} v {figure(row.other_value)}", str(row.tasks), *difference_words(row))
+        shown.add_row(*names, *cells, row.expect, "yes" if row.clears else "no")
+        if theirs := row.published:
+            cells = ("", "", *_points(theirs.difference_pp, theirs.low, theirs.high))
+            shown.add_row("  published", "", *cells, style="dim")
+    return shown
+
+
+def _contrasts(rows: list[ContrastResult]) -> Table:
     """A published result stands in the row under ours."""
     shown = table("contrast", ">solved", ">of", ">points", ">95% interval", ">only", "clears")
-    for row in result.contrasts:
+    for row in rows:
         solved = f"{_count(row.first_solved)} v {_count(row.other_solved)}"
         only = f"{row.only_first}-{row.only_other}"
-        cells = (solved, str(row.tasks), *_points(row.difference_pp, row.low, row.high), only)
+        cells = (solved, str(row.tasks), *difference_words(row), only)
         shown.add_row(plain(row.name) + " *" * row.primary, *cells, "yes" if row.clears else "no")
         if theirs := row.published:
             cells = (
