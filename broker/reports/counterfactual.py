@@ -7,6 +7,7 @@ from fractions import Fraction
 from broker.events import Settings
 from broker.reports.records import LotRecord, RoundRecord
 from chain.rules.base import Contest, Entry, Rules
+from chain.rules.checked import RulesError
 from chain.settlement import judge
 
 ASSUMPTIONS = (
@@ -47,7 +48,10 @@ class Resettler:
         for agent, reputation in record.lots[0].seats.items():
             first = reputation if self._keeps_reputations else self._rules.starting_reputation
             self._reputations.setdefault(agent, self._first_reputations.setdefault(agent, first))
-        lots = [self._settle(lot, records_ranks) for lot in record.lots]
+        try:
+            lots = [self._settle(lot, records_ranks) for lot in record.lots]
+        except RulesError as error:
+            raise (RulesError(error.fault) if record.held_out else error) from None
         self._snapshots.append(dict(self._reputations))
         if record.scored_lots:
             right = sum(lot.solved for lot in lots)

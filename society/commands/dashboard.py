@@ -34,7 +34,7 @@ def dashboard(
     # A roster file may start any program, so a journal is never trusted to name one.
     its_own = site.run.overview["society"]
     roster = load_roster(society or (its_own if its_own in built_in_names() else "arc"))
-    chosen = choose_rules(rules).text if rules else ""
+    chosen = choose_rules(rules) if rules else None
     with listen(port) as listener, serving(listener, site, roster, chosen), until_interrupt():
         print(address_of(listener), flush=True)
         tell("Open that address in a browser. Ctrl-C stops the dashboard")

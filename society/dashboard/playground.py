@@ -10,6 +10,7 @@ from agents.runtime import reports
 from broker import events
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
+from broker.rule_choice import RulesChoice
 from dsl.inputs import InputError, brief
 from dsl.task import TaskSet
 from society.dashboard.stepper import Stepper
@@ -68,7 +69,7 @@ class _Play(Watcher):
 
 
 class Playground:
-    def __init__(self, roster: Roster, rules: str, stepper: Stepper) -> None:
+    def __init__(self, roster: Roster, rules: RulesChoice, stepper: Stepper) -> None:
         self._roster = roster
         self._rules = rules
         self._stepper = stepper
@@ -79,7 +80,13 @@ class Playground:
         play = self._play
         told = {"busy": play.thread.is_alive(), "agents": dict(play.doing), **play.result} if play else {}
         upload = {"most_bytes": MAX_UPLOAD_BYTES, "refusal": TOO_LARGE}
-        return {"society": self._roster.name, "budgets": BUDGETS, "upload": upload, **told}
+        return {
+            "society": self._roster.name,
+            "rules": self._rules.label,
+            "budgets": BUDGETS,
+            "upload": upload,
+            **told,
+        }
 
     def start(self, content: bytes, budget: str) -> dict[str, Any]:
         if budget not in BUDGETS:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from broker.journal.store import BadEventError
+from broker.rule_choice import choose_rules
 from dsl.inputs import InputError
 from protocols.codec import from_json, to_json
 from society.processes.children import start_module
@@ -59,7 +60,7 @@ def _serve(descriptor: str, folder: str, unseal: str, rules: str) -> None:
             site = Site(Path(folder), unseal == "1")
         if not site and select.select([sys.stdin], [], [], 0.05)[0]:
             return
-    with serving(socket.socket(fileno=int(descriptor)), site, roster, rules):
+    with serving(socket.socket(fileno=int(descriptor)), site, roster, choose_rules(rules)):
         sys.stdin.buffer.read()
         time.sleep(_LAST_NEWS_SECONDS)
 

@@ -10,7 +10,7 @@ from threading import Event, Thread
 from urllib.parse import parse_qsl, urlsplit
 
 from broker.journal.store import BadEventError
-from broker.rule_choice import is_built_in
+from broker.rule_choice import RulesChoice, choose_rules, is_built_in
 from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError
 from protocols.codec import to_json
@@ -33,10 +33,12 @@ _HEADERS = {
 
 
 @contextmanager
-def serving(listener: socket.socket, site: Site, roster: Roster, rules: str = "") -> Iterator[None]:
+def serving(
+    listener: socket.socket, site: Site, roster: Roster, rules: RulesChoice | None = None
+) -> Iterator[None]:
     """`roster` and `rules` are the playground's. By default it has the run's rules, if they need no file."""
     its_own = site.run.overview["rules"]
-    rules = rules or (its_own if is_built_in(its_own) else DEFAULT_RULES)
+    rules = rules or choose_rules(its_own if is_built_in(its_own) else DEFAULT_RULES)
     playground, stopped = Playground(roster, rules, site.stepper), Event()
     with closing(site), closing(playground), _Server(listener, site, playground) as server:
         Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()

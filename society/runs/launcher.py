@@ -18,6 +18,7 @@ from broker.machine.local_ledger import local_ledger, repeat_on
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.summary import Summary
+from broker.rule_choice import refusing
 from broker.server.broker import Broker, BrokerDeps
 from broker.server.pacer import Pacer
 from broker.server.requester import Requester
@@ -183,7 +184,8 @@ class Launcher:
             event = row.event()
             if not isinstance(event, events.RunStarted):
                 if isinstance(ledger, LocalLedger):
-                    repeat_on(ledger, event)
+                    with refusing():
+                        repeat_on(ledger, event)
                 if record := self._history.apply(event):
                     self._files.add(record)
                 yield event

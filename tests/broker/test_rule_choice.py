@@ -169,6 +169,13 @@ def test_verifying_runs_only_the_file_that_the_run_had(tmp_path):
     assert replay.verify(copy).payments == 1
 
 
+def test_a_fault_in_a_held_out_round_does_not_show_its_text(tmp_path):
+    harness = Harness([flip_task(1, held_out=True)])
+    harness.play(1, a=True, b=False)
+    with pytest.raises(InputError, match=r"raised KeyError in pay, at line 6$"):
+        Replay(harness.save(tmp_path / "journal.db")).under(rule_file(tmp_path, PAY + "return {}[answer]"))
+
+
 def test_recorded_numbers_must_be_those_of_the_label(tmp_path):
     harness = Harness([flip_task(1)], rules="evidence:bonus_bps=1")
     started = harness.journal[0][0]

@@ -32,6 +32,7 @@ def test_a_round_shows_its_grids_bids_and_payments(page, address, run_dir):
             is_crossed = attempt.evaluate(COLOUR_AT, [y, x, 3, 0.48]) == "#ffffff"
             assert is_crossed == (colour != lot.answer.rows()[y][x])
     assert "10% sure, not chosen: right" in page.inner_text("[data-agent='constructor']")
+    assert f"Rank {1000 * lot.seats['constructor']:,}" in page.inner_text("[data-agent='constructor']")
     rows = [row.split("\t") for row in page.locator("tbody tr").all_inner_texts()]
     assert [row[:2] for row in rows] == [[paid.agent, money(paid.amount)] for paid in lot.payments]
     assert rows[0][2] == "slashed for its confidence in a wrong grid"

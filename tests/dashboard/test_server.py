@@ -6,12 +6,14 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 from broker.journal.store import JournalWriter, chained_rows
+from dsl.task_files import task_json
 from protocols.codec import to_json
 from society import replay, run
 from society.dashboard.site import Site
 from society.dashboard.uploads import MAX_UPLOAD_BYTES
+from tests.broker.harness import Harness
 from tests.journals import SECRET_ID, bid, saved, varied_run
-from tests.support import flip_tasks_file, society, wait_until
+from tests.support import EXAMPLES, flip_task, flip_tasks_file, society, wait_until
 
 JSON = {"Content-Type": "application/json"}
 
@@ -123,3 +125,17 @@ def test_a_long_run_leaves_an_index_that_says_what_its_journal_does(tmp_path):
     with closing(sqlite3.connect(ended.folder / "journal.db")) as database, database:
         database.execute("UPDATE events SET body = body || ' ' WHERE round = 3")
     assert "hash chain" in told()[1]
+
+
+def test_the_playground_runs_a_rule_file_only_if_the_command_names_it(serve, tmp_path):
+    def playground(address):
+        return json.loads(ask(address, "/api/playground")[1])
+
+    rules = f"{EXAMPLES}/gallery/rule_set.py:WinnerTakesAll"
+    (harness := Harness([flip_task(1)], rules=rules)).close()
+    run_dir = saved(harness, tmp_path / "run")
+    assert playground(serve("dashboard", run_dir).address)["rules"] == "evidence"
+    address = serve("dashboard", run_dir, "--society", "geo", "--rules", rules).address
+    assert ask(address, "/api/playground", JSON, json.dumps(task_json(flip_task(1))))[0] == 200
+    wait_until(lambda: not playground(address)["busy"])
+    assert [paid["reason"] for paid in playground(address)["round"]["lots"][0]["payments"]] == ["prize"]

@@ -10,7 +10,7 @@ import pytest
 from society import InputError, Near, api, export, sweep
 from society.experiments.fingerprint import fingerprint
 from society.experiments.protocol import load_protocol
-from tests.support import EXAMPLES, flip_tasks_file, society
+from tests.support import EXAMPLES, flip_tasks_file, society, wait_until
 
 GALLERY = (EXAMPLES / "gallery/rule_set.py").read_text()
 RULES = "mine.py:WinnerTakesAll:prize_bps=8000"
@@ -110,6 +110,17 @@ def test_rules_that_fail_stop_the_run_and_only_the_same_file_resumes(project, mo
     assert api.replay("run").verify("faulty.py").payments == 16
     other = society("run", "flips.json", "--society", "roster.toml", "--out", "run", "--resume")
     assert "its run differs in rules;" in other.stderr
+
+
+def test_agents_are_told_the_form_of_bid_and_the_numbers(project, start):
+    start("run", "flips.json", "--society", "roster.toml", "--rules", RULES, "--wait-for", 1, "--out", "run")
+    wait_until((file := project / "run/connection.json").exists)
+    terms = json.loads(file.read_text())
+    assert (terms["rules"], terms["rules_name"], terms["rules_parameters"]["prize_bps"]) == (
+        "evidence",
+        RULES,
+        8000,
+    )
 
 
 def test_a_blind_run_shows_its_rules_no_answer(project):

@@ -94,7 +94,11 @@ def test_an_invite_made_beforehand_serves_a_run_its_resumption_and_the_next(tmp_
     assert ada.wait() == 0
 
 
-@pytest.mark.parametrize("rules", ["evidence", "paper"])
+@pytest.mark.parametrize(
+    "rules",
+    [f"{EXAMPLES}/gallery/rule_set.py:WinnerTakesAll", "evidence", "paper"],
+    ids=["own", "evidence", "paper"],
+)
 @pytest.mark.parametrize("source", [EXAMPLES / "client.py", STORED / "client-1.py"], ids=["example", "released"])
 def test_the_one_file_client_needs_nothing_of_ours(tmp_path, host, rules, source):
     ours = "agents broker chain dsl protocols society numpy msgspec"

@@ -19,8 +19,9 @@ export function bidsOf(lot, context) {
   const silent = Object.entries(lot.silent).map(([agent, why]) => h("span", {}, named(agent), ` ${SILENCES[why]}`));
   return {
     parts: [
-      guesses.length > 0 && note("Each agent seals its guesses with the chance it gives them. The market ranks them by confidence and reputation, and the top two are the attempts. It uses the reputation from when the task was posted, which may be several rounds before this one settled. In a program's steps, white cells are clear."),
+      guesses.length > 0 && note("Each agent seals its guesses with the chance it gives them. The rules rank them, and the top two grids are the attempts. A rank uses the reputation from when the task was posted, which may be several rounds before this one settled. In a program's steps, white cells are clear."),
       [...byAgent].map(([agent, its]) => bid(lot, agent, its, context.parts)),
+      lot.ties.map((tie) => note(tie.why)),
       silent.length > 0 && h(".bid", {}, h(".row.faint", {}, silent)),
     ],
     showSteps(steps, otherwise) {
@@ -56,13 +57,15 @@ function bid(lot, agent, guesses, parts) {
   return h(".bid", { "data-agent": agent }, heading, guesses.map((each) => guess(lot, each)));
 }
 
-function guess(lot, { grid, confidence_bps, program_lines, slot, key }) {
-  const rank = lot.attempts.findIndex((attempt) => sameGrid(attempt, grid)) + 1;
-  const caption = `${confidence_bps < 100 ? "<1%" : percent(confidence_bps / 1e4, 0)} sure, ${rank ? `attempt ${rank}` : "not chosen"}`;
+function guess(lot, { grid, confidence_bps, rank, grid_rank, program_lines, slot, key }) {
+  const attempt = lot.attempts.findIndex((each) => sameGrid(each, grid)) + 1;
+  const caption = `${confidence_bps < 100 ? "<1%" : percent(confidence_bps / 1e4, 0)} sure, ${attempt ? `attempt ${attempt}` : "not chosen"}`;
   const text = h("pre", {}, program_lines.map((line) => line.slice(2)).join("\n"));
   const inFull = [program_lines.length > MOST_OPEN_LINES ? folded(key, `The program, in ${program_lines.length} lines`, text) : text, slot];
-  const program = rank || !program_lines.length ? inFull : folded(key, "The program and its steps", h(".stack", {}, text, slot));
-  return h(".guess", {}, judged(caption, grid, lot.answer, cellFor([grid], 150, 16)), h(".stack", {}, program));
+  const program = attempt || !program_lines.length ? inFull : folded(key, "The program and its steps", h(".stack", {}, text, slot));
+  const ofGrid = grid_rank == null || grid_rank === rank ? "" : `; with the other bids, its grid has ${grid_rank.toLocaleString("en")}`;
+  const ranks = rank != null && note(`Rank ${rank.toLocaleString("en")}${ofGrid}.`);
+  return h(".guess", {}, judged(caption, grid, lot.answer, cellFor([grid], 150, 16)), h(".stack", {}, ranks, program));
 }
 
 function stepFigures(steps) {

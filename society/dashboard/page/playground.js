@@ -36,7 +36,7 @@ function newPlayground() {
     if (!state.society) return;
     limit = state.upload;
     fill(askProblem);
-    fill(about, `The society “${state.society}” bids on it in a fresh run, which is not kept.`);
+    fill(about, `The society “${state.society}” bids on it under the rules ${state.rules}, in a fresh run, which is not kept.`);
     if (budgets.hidden) fill(budgets, Object.entries(state.budgets).map(budgetOption)).hidden = false;
   });
 
