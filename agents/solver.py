@@ -3,10 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from threading import Event
+from typing import Any
 
 from dsl.grid import Grid
 from dsl.task import Answers, Puzzle
 from protocols.messages import RoundSettled
+
+# The paper's share of a bid's pay for its helper.
+HELPER_SHARE_BPS = 2000
 
 # What is being done, the steps finished, and the steps in all.
 ShowProgress = Callable[[str, int, int], None]
@@ -35,6 +39,9 @@ class Job:
     `memos` are those of earlier solutions that this solver did not make, or has forgotten.
     `abandoned` is set once a bid would come too late. With `rivals`, the job is to judge between those grids.
     `on_reloading` is told when a solver that was killed begins and ends loading again.
+
+    Only a solver with a strategy is given the rest. `context` has the market's terms. With `help`, the job is to
+    bid again now that its helper has answered. With `results`, it is to take in how a round ended.
     """
 
     puzzle: Puzzle
@@ -47,20 +54,24 @@ class Job:
     rivals: tuple[tuple[Grid, ...], ...] = ()
     memos: tuple[bytes, ...] = ()
     on_reloading: Callable[[bool], object] = bool
+    context: Mapping[str, Any] = field(default_factory=dict)
+    help: "Solution | None" = None
+    results: tuple[Mapping[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)
 class SubTask:
     """What is left for a helper, with the hirer's unspent work. `finish` makes the bid from the helper's answer.
 
-    A judge is given the `rivals` to choose between.
+    Without one, the hirer is given its job again with that answer. A judge is given the `rivals` to choose between.
     """
 
     helper: str
     puzzle: Puzzle
     work: int
-    finish: Callable[["Solution"], "Solution"]
+    finish: Callable[["Solution"], "Solution"] | None = None
     rivals: "Solution | None" = None
+    share_bps: int = HELPER_SHARE_BPS
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,8 @@ class Solution:
     # What a sub-task's `finish` reports is added to what the job had reported before it hired.
     work: int = 0
     costs: Mapping[str, float] = field(default_factory=dict)
+    # What it asks for each test input, where it sets its own price.
+    prices: tuple[int | None, ...] = ()
 
     @classmethod
     def empty(cls, job: Job, trouble: str = "") -> "Solution":
@@ -98,6 +111,7 @@ class Solver:
 
     Sub-tasks arrive in no fixed order, so a solver that `helps` must answer them whatever its past.
     One that `is_instant` takes less time than handing it to a thread would.
+    One that `has_strategy` is told the results of its rounds, and `state` is what it would need after a crash.
     """
 
     parameters = 0
@@ -107,9 +121,14 @@ class Solver:
     judges = False
     is_instant = False
     has_just_compiled = False
+    has_strategy = False
+    state = b""
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError
+
+    def restore(self, state: bytes) -> None:
+        """Goes on from an earlier process's `state`."""
 
     def forget(self) -> None:
         """Drops every lesson and memo. Those of the run that it joins next then come with its jobs."""

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, ValidationError, convert, field
 
-from protocols.calls import Call, Guess, PlaceBid, RevealBid, Subcontract
+from protocols.calls import Bid, Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
@@ -70,7 +70,8 @@ class Join(Variant, frozen=True):
     """An agent that `helps` promises to answer each `HelpWanted` that names it. `chain_key` signs on NEAR.
 
     `upbringing` is how it was raised, as JSON, for those who read the journal. A helper that `judges` can also be
-    hired to choose between a hirer's candidates.
+    hired to choose between a hirer's candidates. One that `follows` the market is told its balance and the revealed
+    bids.
     """
 
     name: Name
@@ -85,6 +86,7 @@ class Join(Variant, frozen=True):
     payout: Payout | None = None
     upbringing: Text = ""
     judges: bool = False
+    follows: bool = False
 
 
 class Hire(Variant, frozen=True):
@@ -188,7 +190,8 @@ def market_calls(request: Hire | Commit | Reveal, lots: Sequence[int]) -> tuple[
 class RoundOpened(Variant, frozen=True):
     """`lots` has one number for each test input; `seats` maps those who may bid to their reputations.
 
-    Under a time limit, `work` takes the place of the run's budget.
+    Under a time limit, `work` takes the place of the run's budget. `balances` has the funds of the agents that
+    follow the market, locked stakes included, without what held-out rounds paid.
     """
 
     round: Count
@@ -202,6 +205,7 @@ class RoundOpened(Variant, frozen=True):
     learn: bool = False
     judges: dict[Name, Bytes32] = field(default_factory=dict)
     work: Count | None = None
+    balances: dict[str, Amount] = field(default_factory=dict)
 
 
 class HelpWanted(Variant, frozen=True):
@@ -227,15 +231,28 @@ class BidsClosed(Variant, frozen=True):
     late: tuple[Name, ...]
 
 
+class LotResult(Record, frozen=True):
+    """The revealed bids of the agents with seats, and the earnings and new reputations that they led to."""
+
+    bids: dict[str, Bid]
+    attempts: tuple[PackedGrid, ...]
+    earnings: dict[str, Amount]
+    reputations: dict[str, int]
+
+
 class RoundSettled(Variant, frozen=True):
     """Answers are null in a blind run. Of a held-out task, neither answers nor earnings are told.
 
     Every agent reads this, and wants one amount. So they stay text, and names are not checked again.
+
+    `results` has an entry for each lot if an agent follows the market, which is null unless agents may learn from
+    the lot's answer.
     """
 
     round: Count
     answers: tuple[PackedGrid | None, ...]
     earnings: dict[str, str]
+    results: tuple[LotResult | None, ...] = ()
 
 
 class RunOver(Variant, frozen=True):
@@ -260,7 +277,8 @@ class Bulletin(Variant, frozen=True):
 class Ack(Variant, frozen=True):
     """The reply to the request with this number. An empty refusal means that it is in the journal.
 
-    The reply to a join names the last round that has `settled`, and the `launch` that was joined.
+    The reply to a join names the last round that has `settled`, and the `launch` that was joined. Its `seed` is
+    the agent's own, and comes from the run's seed and its name.
     """
 
     request: Count
@@ -268,6 +286,7 @@ class Ack(Variant, frozen=True):
     anchor: Anchor | None = None
     settled: Count = 0
     launch: Count = 0
+    seed: Count = 0
 
 
 Message = Request | Bulletin | Ack

@@ -49,6 +49,16 @@ def flip_tasks_file(folder, count):
     return write_json(folder / "flips.json", {task.id: task_json(task) for task in tasks})
 
 
+def roster_file(folder, *agents, window=8):
+    def text(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{key} = {text(each)}" for key, each in value.items()) + "}"
+        return json.dumps(value)
+
+    (path := folder / "roster.toml").write_text(f"window = {window}\nagent = [{', '.join(map(text, agents))}]")
+    return path
+
+
 def society(*arguments, **options):
     command = [*SOCIETY, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False, **options)

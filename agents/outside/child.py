@@ -38,11 +38,16 @@ class AbandonedError(Exception):
 
 
 class Child:
-    """`load_seconds` is how long it took to read or write its first line, or None while it has done neither."""
+    """`load_seconds` is how long it took to write its first line or, if it `reads_when_loaded`, to read one."""
 
     def __init__(
-        self, command: Sequence[str], environment: dict[str, str], show_line: Callable[[str], None]
+        self,
+        command: Sequence[str],
+        environment: dict[str, str],
+        show_line: Callable[[str], None],
+        reads_when_loaded: bool,
     ) -> None:
+        self._reads_when_loaded = reads_when_loaded
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
@@ -52,7 +57,7 @@ class Child:
         self._input, self._output = self._process.stdin, self._process.stdout
         os.set_blocking(self._input.fileno(), False)
         self._started = time.monotonic()
-        self._unread = b""
+        self._unread = self._unwritten = b""
         self._written = self._printed = 0
         self.answers = 0
         self.load_seconds: float | None = None
@@ -69,25 +74,28 @@ class Child:
             self._unread += os.read(self._output.fileno(), MAX_LINE_BYTES)
         return bool(self._unread.strip())
 
-    def ask(self, request: bytes, is_wanted: Callable[[], bool]) -> bytes:
-        """Returns the next line that is not blank. `is_wanted` is asked many times a second."""
-        self._printed = 0
+    def ask(self, request: bytes, is_wanted: Callable[[], bool], max_bytes: int) -> bytes:
+        """Returns the next line that is not blank. `is_wanted` is asked many times a second.
+
+        After `AbandonedError`, asking with an empty request goes on waiting for the same answer.
+        """
+        self._printed, self._unwritten = 0, self._unwritten + request
         while b"\n" not in self._unread.lstrip():
             if not is_wanted():
                 raise AbandonedError
-            if len(self._unread) > MAX_LINE_BYTES:
-                raise InputError(f"a line of more than {MAX_LINE_BYTES >> 20} MB")
+            if len(self._unread) > max_bytes:
+                raise InputError(f"a line of more than {max_bytes >> 20} MB")
             # A process that it forked may hold the pipe open, so the pipe alone does not tell of its end.
             has_ended = self._process.poll() is not None and self._process.returncode != 0
-            to_write = [self._input] if request else []
+            to_write = [self._input] if self._unwritten else []
             readable, writable, _ = select.select([self._output], to_write, [], _CHECK_SECONDS)
             if writable:
-                request = self._write(request)
+                self._unwritten = self._write(self._unwritten)
             if readable:
                 self._read()
             elif has_ended:
                 raise ChildEndedError(self._process.returncode)
-            if self.load_seconds is None and (readable or self._has_read()):
+            if self.load_seconds is None and (readable or (self._reads_when_loaded and self._has_read())):
                 self.load_seconds = self.age_seconds
             usage.watch_children()
         line, _, self._unread = self._unread.lstrip().partition(b"\n")

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from agents.minds.skills.library import EMPTY_LIBRARY, Library
-from agents.outside.command import CommandSolver, python_solver
+from agents.outside.command import outside_solver
 from agents.outside.submission import SubmissionSolver
 from agents.registry.solvers import solver_for
 from agents.registry.upbringings import parse_upbringing
@@ -21,13 +23,17 @@ def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
         report(reports.Progress(doing, done, total))
 
     spec = launch.spec
+    mind = None
     if launch.upbringing:
-        return solver_for(parse_upbringing(launch.upbringing), show_progress, first_skills(launch))
+        mind = solver_for(parse_upbringing(launch.upbringing), show_progress, first_skills(launch))
+        if spec.upbringing:
+            return mind
     if spec.submission:
         return SubmissionSolver(Path(spec.submission), spec.tasks, show_line)
-    if spec.solver:
-        return python_solver(spec.python, *spec.solver_parts, spec.description, show_line)
-    return CommandSolver(spec.command, spec.description, show_line)
+    if mind:
+        # A built-in agent is limited so by its environment, which here the user's solver would inherit.
+        threadpool_limits(1)
+    return outside_solver(spec, show_line, mind)
 
 
 def first_skills(launch: Launch) -> Library:

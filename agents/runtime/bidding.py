@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agents.packing import packed_grid
-from agents.solver import Candidate, Solution
+from agents.solver import HELPER_SHARE_BPS, Candidate, Solution
 from chain.rules.base import Rules
 from protocols.calls import Guess, PlaceBid, RevealBid, Subcontract
 from protocols.commitments import bid_commitment, new_salt
@@ -11,8 +11,7 @@ from protocols.grids import PackedGrid
 from protocols.messages import Commit, Opening, Reveal, RoundOpened
 from protocols.values import UNIT_BPS, Record, clip
 
-# The paper's share for a helper, and its cap on a price.
-HELPER_SHARE_BPS = 2000
+# The paper's cap on a price.
 _MAX_PRICE_BPS = 9200
 
 
@@ -33,13 +32,14 @@ class Bidder:
     def seal(self, opened: RoundOpened, solution: Solution) -> Sealed:
         bids, hires, openings = [], [], []
         reputation = opened.seats.get(self.name, self.rules.starting_reputation)
-        price = opened.bounty * self.price_bps(reputation) // UNIT_BPS
-        for lot, candidates in zip(opened.lots, solution.candidates, strict=True):
+        usual_price = opened.bounty * self.price_bps(reputation) // UNIT_BPS
+        prices = solution.prices or (None,) * len(opened.lots)
+        for lot, candidates, price in zip(opened.lots, solution.candidates, prices, strict=True):
             offers = _distinct(candidates)
             if not offers:
                 continue
             guesses = tuple(Guess(grid, round(offer.confidence * UNIT_BPS)) for grid, offer in offers.items())
-            bid, salt = self.rules.bid(guesses, price), new_salt()
+            bid, salt = self.rules.bid(guesses, min(price or usual_price, opened.bounty)), new_salt()
             bids.append(PlaceBid(lot, bid_commitment(self.market, lot, self.name, bid, salt)))
             programs = tuple(clip(offers[guess.grid].program) for guess in bid.guesses)
             openings.append(Opening(RevealBid(lot, bid, salt), programs))

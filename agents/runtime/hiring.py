@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
-from agents.runtime.bidding import HELPER_SHARE_BPS
 from agents.solver import Candidate, Job, Solution, SubTask
 from protocols.codec import MalformedError
 from protocols.messages import MAX_PARCEL_BYTES, Deliver, HelpWanted, Hire, RoundOpened, added_costs
@@ -14,7 +13,9 @@ from protocols.values import UNIT_BPS, clip
 
 def posting(opened: RoundOpened, subtask: SubTask) -> Hire:
     rivals = _sealed(subtask.rivals, opened.judges[subtask.helper]) if subtask.rivals else b""
-    return Hire(opened.round, subtask.helper, HELPER_SHARE_BPS, packed_puzzle(subtask.puzzle), subtask.work, rivals)
+    return Hire(
+        opened.round, subtask.helper, subtask.share_bps, packed_puzzle(subtask.puzzle), subtask.work, rivals
+    )
 
 
 def hired_job(wanted: HelpWanted, key: Key, held_out: bool) -> Job | None:

@@ -4,7 +4,9 @@ import asyncio
 import dataclasses
 import math
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from threading import Event
 
 from msgspec.structs import replace
 
@@ -15,7 +17,8 @@ from agents.runtime.bus_client import BusClient
 from agents.runtime.near_signer import NearSigner
 from agents.runtime.reports import Played, Reporter, Trouble
 from agents.runtime.state_store import StateStore
-from agents.solver import Job, Solution
+from agents.runtime.turns import Turns
+from agents.solver import Job, Solution, SubTask
 from protocols.messages import (
     Ack,
     BidsClosed,
@@ -33,6 +36,9 @@ from protocols.messages import (
 )
 from protocols.signing import Key
 from protocols.values import UNIT_BPS, Amount
+
+# A strategy has so long for the last results, which is within the time that the broker waits for a farewell.
+_LAST_RESULTS_SECONDS = 2.5
 
 
 @dataclass
@@ -66,10 +72,12 @@ class RoundHandler:
     cpu_seconds: Callable[[], float]
     report: Reporter
     signer: NearSigner | None = None
+    turns: Turns | None = None
     # The costs that no accepted message has carried. The agent reports them when it leaves.
     unreported_costs: Costs = field(default_factory=dict)
     _rounds: dict[int, _Round] = field(default_factory=dict)
     _last_round: float = math.inf
+    _results: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def take_part(self, joined: Ack) -> RunOver:
         """It may still hear of rounds that had settled when it joined, and of earlier stops."""
@@ -83,12 +91,17 @@ class RoundHandler:
                 elif isinstance(news, RoundOpened):
                     last_opened = news.round
                     is_seated = name in news.seats or name in news.shadows
+                    if is_seated and self.turns:
+                        self.turns.open(news)
                     if is_seated and joined.settled < news.round <= self._last_round:
                         round_ = self._rounds[news.round] = _Round(news)
                         round_.play = plays.create_task(self._play(round_))
                 elif isinstance(news, RoundSettled):
                     self.store.settle(news, last_opened)
                     self._forget(news)
+                    if self.turns:
+                        self._results.add(task := plays.create_task(self._tell(self.turns, news)))
+                        task.add_done_callback(self._results.discard)
                 elif news.round not in self._rounds:
                     continue
                 elif isinstance(news, HelpWanted) and news.helper == name:
@@ -100,6 +113,9 @@ class RoundHandler:
                     self._close(self._rounds[news.round], late=name in news.late)
             for round_ in self._rounds.values():
                 round_.cancel()
+            if self._results:
+                for task in (await asyncio.wait(self._results, timeout=_LAST_RESULTS_SECONDS))[1]:
+                    task.cancel()
         return news
 
     @property
@@ -118,7 +134,8 @@ class RoundHandler:
             await asyncio.wait(plays)
 
     async def _play(self, round_: _Round) -> None:
-        sealed = await self._sealed(round_)
+        async with self.turns.lock if self.turns else nullcontext():
+            sealed = await self._sealed(round_)
         round_.bids = len(sealed.commit.bids)
         refusal = await self._request(round_.opened, replace(sealed.commit, cpu_seconds=self.cpu_seconds()))
         if refusal:
@@ -140,6 +157,9 @@ class RoundHandler:
         opened, name = round_.opened, self.bidder.name
         if kept := self.store.sealed(opened.round):
             return kept
+        if self.turns and (kept := self.turns.sealed(opened.round)):
+            self.store.keep(opened, kept, None)
+            return kept
         helpers = tuple(other for other in opened.helpers if other != name) if name in opened.seats else ()
         job = Job(
             unpacked_puzzle(opened.puzzle),
@@ -149,20 +169,41 @@ class RoundHandler:
             self.store.take_lessons(opened.round),
             judges=tuple(opened.judges),
             memos=self.store.take_memos(opened.round),
+            context=self.turns.context(opened) if self.turns else {},
         )
         solution = await self._solve(opened, job)
         if solution.memo:
             self.store.note(opened.round, solution.memo)
-        if solution.subtask and not await self._request(opened, hiring.posting(opened, solution.subtask)):
-            found = hiring.received(await round_.help_given, self.key, len(opened.lots))
-            solution = hiring.with_spending_of(solution, solution.subtask.finish(found)) if found else solution
+        if solution.subtask and (finished := await self._hire(round_, job, solution.subtask)):
+            solution = hiring.with_spending_of(solution, finished)
         sealed, round_.solution = self.bidder.seal(opened, solution), solution
-        if sealed.commit.bids:
-            self.store.keep(opened, sealed, solution)
+        if self.turns:
+            self.turns.end_bid(sealed)
+        # A strategy's pass is kept too, since asking it again would change its state.
+        if sealed.commit.bids or self.turns:
+            self.store.keep(opened, sealed, None if self.turns else solution)
         return sealed
+
+    async def _hire(self, round_: _Round, job: Job, subtask: SubTask) -> Solution | None:
+        """The solution with the helper's answer, or None if the first one stands."""
+        opened, found = round_.opened, None
+        if not (refusal := await self._request(opened, hiring.posting(opened, subtask))):
+            found = hiring.received(await round_.help_given, self.key, len(opened.lots))
+        elif self.turns:
+            self.report(Trouble(opened.round, f"its hire was refused: {refusal}"))
+        if subtask.finish:
+            return subtask.finish(found) if found else None
+        again = dataclasses.replace(job, helpers=(), abandoned=Event(), help=found or Solution.empty(job))
+        return await self._solve(opened, again)
+
+    async def _tell(self, turns: Turns, settled: RoundSettled) -> None:
+        if solution := await turns.tell(settled, self._solve):
+            self.unreported_costs = added_costs(self.unreported_costs, solution.costs)
 
     async def _help(self, opened: RoundOpened, wanted: HelpWanted) -> None:
         job = hiring.hired_job(wanted, self.key, opened.held_out)
+        if job and self.turns:
+            job = dataclasses.replace(job, context={**self.turns.context(opened), "hirer": wanted.hirer})
         await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
@@ -185,6 +226,8 @@ class RoundHandler:
         if late:
             round_.play.cancel()
             round_.bids = 0
+            if self.turns:
+                self.turns.abandon_result()
             self.report(Trouble(round_.opened.round, "late: no answer by the run's --deadline, so work on it ends"))
 
     def _forget(self, settled: RoundSettled) -> None:

@@ -14,6 +14,7 @@ from agents.runtime.links import Link
 from agents.runtime.near_signer import NearSigner
 from agents.runtime.rounds import RoundHandler
 from agents.runtime.state_store import StateStore
+from agents.runtime.turns import Turns
 from agents.solver import Job, Solution, Solver
 from agents.spec import WIND_DOWN_SECONDS, Launch
 from agents.upbringing import DEFAULT_PRICE_BPS, described
@@ -22,7 +23,7 @@ from dsl.inputs import InputError
 from protocols.connection import Welcome
 from protocols.messages import RUN_IS_OVER, Join, Leave, RunOver
 from protocols.signing import Key
-from protocols.values import clip
+from protocols.values import UNIT_BPS, clip
 
 # Getting the last usage figures through, against a slow exit. Not measured.
 _LEAVE_SECONDS = 1.0
@@ -80,8 +81,13 @@ class Session:
         bidder = Bidder(self.launch.spec.name, welcome.market, RULES[welcome.rules], price_bps)
         signer = NearSigner(bus, chain_key, self.launch.spec.name, welcome.market) if chain_key else None
         with closing(StateStore(state_dir)) as store:
-            budget = (welcome.work, launch.budget_bps)
-            handler = RoundHandler(bidder, key, bus, self.solve, *budget, store, cpu_seconds, self.report, signer)
+            has_strategy = self.solvers[0].has_strategy
+            turns = Turns(self.solvers, launch.spec.name, welcome, ack.seed, state_dir) if has_strategy else None
+            # A strategy with no share gets the whole budget, as an attached agent does, to spend on a helper.
+            budget = (welcome.work, launch.budget_bps or UNIT_BPS * has_strategy)
+            handler = RoundHandler(
+                bidder, key, bus, self.solve, *budget, store, cpu_seconds, self.report, signer, turns
+            )
             playing = asyncio.create_task(handler.take_part(ack))
             try:
                 over = await asyncio.shield(playing)
@@ -118,8 +124,9 @@ class Session:
             helps=solver.helps,
             chain_key=chain_key.public if chain_key else None,
             payout=spec.payout,
-            upbringing=clip(described(upbringing)) if upbringing else "",
+            upbringing=clip(described(upbringing)) if upbringing and spec.upbringing else "",
             judges=solver.judges,
+            follows=solver.has_strategy,
         )
 
     async def _leave(self, bus: BusClient, handler: RoundHandler, farewell: bool) -> None:

@@ -92,8 +92,10 @@ class StateStore:
     def sealed(self, number: int) -> Sealed | None:
         return self._bids[number].sealed if number in self._bids else None
 
-    def keep(self, opened: RoundOpened, sealed: Sealed, solution: Solution) -> None:
-        self._bids[opened.round] = bid = _Bid(sealed, _attempt(opened.puzzle, solution) if opened.learn else None)
+    def keep(self, opened: RoundOpened, sealed: Sealed, solution: Solution | None) -> None:
+        """The `solution` is for the lesson that the round will give."""
+        attempt = _attempt(opened.puzzle, solution) if solution and opened.learn else None
+        self._bids[opened.round] = bid = _Bid(sealed, attempt)
         self._bid_file.add(bid)
         self._untidy += 1
 

@@ -14,6 +14,7 @@ class _Agent:
     helps: bool
     last_number: int
     judging_key: bytes | None
+    follows: bool
     present: bool = True
 
 
@@ -43,6 +44,9 @@ class Membership:
         """Those of them who can be hired to judge, with their keys."""
         return {name: key for name in names if self.helps(name) and (key := self._agents[name].judging_key)}
 
+    def followers(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self._agents[name].follows]
+
     def is_news(self, name: str, number: int) -> bool:
         """False for a join or leave that was retried, replayed or overtaken."""
         return name not in self._agents or number > self._agents[name].last_number
@@ -67,7 +71,9 @@ class Membership:
 
     def join(self, key: bytes, number: int, join: Join) -> None:
         self._names[key] = join.name
-        self._agents[join.name] = _Agent(join.shadow, join.helps, number, key if join.judges else None)
+        self._agents[join.name] = _Agent(
+            join.shadow, join.helps, number, key if join.judges else None, join.follows
+        )
 
     def leave(self, name: str, number: int = 0) -> None:
         agent = self._agents[name]

@@ -11,9 +11,9 @@ from chain.market import check_reveal
 from chain.rules import RULES
 from protocols.calls import Call, PlaceBid, RevealBid
 from protocols.grids import PackedGrid
-from protocols.messages import Commit, Deliver, HelpGiven, HelpWanted, Hire, Reveal, RoundSettled
+from protocols.messages import Commit, Deliver, HelpGiven, HelpWanted, Hire, LotResult, Reveal, RoundSettled
 from protocols.outcomes import LotEnded, LotPosted, Outcome, require
-from protocols.values import UNIT_BPS
+from protocols.values import UNIT_BPS, Amount
 
 
 class RoundState(Enum):
@@ -42,6 +42,7 @@ class Round:
     unrevealed_stakes: int = 0
     answers: tuple[PackedGrid | None, ...] = ()
     earnings: Counter[str] = field(default_factory=Counter)
+    endings: dict[int, LotEnded] = field(default_factory=dict)
 
     @property
     def number(self) -> int:
@@ -76,15 +77,35 @@ class Round:
         elif isinstance(outcome, LotPosted):
             self.reputations = outcome.seats
         elif isinstance(outcome, LotEnded):
+            self.endings[outcome.lot] = outcome
             for payment in outcome.payments:
                 self.earnings[payment.agent] += payment.amount
 
-    def settlement(self) -> RoundSettled:
+    def settlement(self, with_results: bool) -> RoundSettled:
         if self.offer.held_out:
             return RoundSettled(self.number, (None,) * len(self.lots), {})
+        earnings = {name: str(amount) for name, amount in self.earnings.items()}
+        # Without the answer, the others' bids would be the next best thing to learn from.
+        told = zip(self.lots, self.answers, strict=True) if with_results else ()
         return RoundSettled(
-            self.number, self.answers, {name: str(amount) for name, amount in self.earnings.items()}
+            self.number,
+            self.answers,
+            earnings,
+            tuple(self._result(lot) if answer else None for lot, answer in told),
         )
+
+    def _result(self, lot: int) -> LotResult:
+        ended, earnings = self.endings[lot], Counter[str]()
+        for payment in ended.payments:
+            earnings[payment.agent] += payment.amount
+        bids = {
+            agent: opening.call.bid
+            for agent in self.offer.seats
+            for opening in (self.reveals[agent].openings if agent in self.reveals else ())
+            if opening.call.lot == lot
+        }
+        amounts = {agent: Amount(amount) for agent, amount in earnings.items()}
+        return LotResult(bids, ended.attempts, amounts, ended.reputations)
 
     def check_commit(self, agent: str, commit: Commit) -> bool:
         """False for a repeat of the one already accepted."""

@@ -10,7 +10,7 @@ once, but they close and settle in order, and a new task is posted at the very m
 n therefore sees the reputations left by task n − window, however fast or slow the agents are.
 """
 
-from collections import deque
+from collections import Counter, deque
 
 from broker import events
 from broker.machine.instructions import Instruction, OfferTask, OpenAnswers
@@ -37,7 +37,7 @@ from protocols.messages import (
 )
 from protocols.outcomes import RefusalError, require
 from protocols.signing import Letter, read_frame
-from protocols.values import BROKER_NAME
+from protocols.values import BROKER_NAME, Amount
 
 
 class BrokerState:
@@ -55,6 +55,8 @@ class BrokerState:
         self._run = started.run
         self.listings = list(started.tasks)
         self._rounds: dict[int, Round] = {}
+        # As agents may know them: what held-out rounds paid is left out.
+        self._told_balances: Counter[str] = Counter()
         self._ledger_calls = LedgerCalls(started, self.instructions)
         self._ledger_calls.open_account(BROKER_NAME)
 
@@ -115,6 +117,7 @@ class BrokerState:
                 self._rounds[event.round].expired = True
             case events.Admitted():
                 self._ledger_calls.height = event.standing.height
+                self._told_balances[event.agent] = event.standing.balance
                 self._ledger_calls.fund(event.agent, event.standing.balance)
             case events.TaskArrived():
                 self.listings.append(event.listing)
@@ -123,6 +126,8 @@ class BrokerState:
                 self.rounds_offered = event.round
             case events.Transacted():
                 self._ledger_calls.take_receipt(event)
+                if isinstance(call := event.transaction.call, calls.Deposit) and not event.receipt.refusal:
+                    self._told_balances[event.transaction.caller] += call.amount
                 if event.round and not event.receipt.refusal:
                     self._rounds[event.round].note(event.transaction.call, event.receipt.outcome)
             case events.BlockReached():
@@ -225,7 +230,7 @@ class BrokerState:
                     self._ledger_calls.wait_out_reveals(round_)
                 self.instructions.append(OpenAnswers(number))
             case RoundState.SETTLING:
-                self.announcements.append(self._rounds.pop(number).settlement())
+                self._announce_settled(self._rounds.pop(number))
                 return True
         round_.move_on()
         return True
@@ -246,5 +251,13 @@ class BrokerState:
                 self.settings.learn and not offer.held_out and offer.task_id not in NOT_TO_LEARN,
                 self.membership.judges(offer.seats),
                 offer.work,
+                {name: Amount(self._told_balances[name]) for name in self.membership.followers(offer.seats)},
             )
         )
+
+    def _announce_settled(self, round_: Round) -> None:
+        offer = round_.offer
+        is_followed = bool(self.membership.followers((*offer.seats, *offer.shadows)))
+        self.announcements.append(round_.settlement(is_followed and offer.task_id not in NOT_TO_LEARN))
+        if not offer.held_out:
+            self._told_balances.update(round_.earnings)

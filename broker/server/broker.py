@@ -236,10 +236,17 @@ class Broker:
             if isinstance(message, Join) and is_admitted(message.admission, self._token, letter.sender):
                 self._local_agents.add(agent)
             await self._record(events.Heard(agent, frame), getattr(message, "round", 0), letter)
-        self._bus.hold(
-            route,
-            Ack(letter.number, settled=self._bus.settled, launch=state.launch) if joins else Ack(letter.number),
-        )
+        ack = Ack(letter.number)
+        if isinstance(message, Join):
+            ack = replace(ack, settled=self._bus.settled, launch=state.launch, seed=self._seed_of(message.name))
+        self._bus.hold(route, ack)
+
+    def _seed_of(self, agent: str) -> int:
+        """31 bits, which every library takes.
+
+        It must not give away the run's seed, which may have drawn the tasks.
+        """
+        return int.from_bytes(hashlib.sha256(f"{self._state.settings.seed}|{agent}".encode()).digest()[:4]) >> 1
 
     def _complain(self, route: bytes, event: str, **fields: str) -> None:
         if self._rare.take(route):

@@ -1,7 +1,7 @@
 """The broker's end of the bus. It never waits for an agent: what one misses, it asks for again."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from broker.server.transport import Transport
@@ -11,6 +11,8 @@ from protocols.signing import MAX_BULLETIN_BYTES, Key
 
 # So many of the largest announcements still fit in a frame.
 _MAX_PER_BULLETIN = MAX_BULLETIN_BYTES // (MAX_PARCEL_BYTES * 3 // 2)
+# And so many bids and attempts of two large grids take the room of one such announcement.
+_BIDS_AS_ONE = 150
 
 
 class BusServer:
@@ -35,8 +37,9 @@ class BusServer:
         return [(route, frame) for route, frame in requests if self.allowance.take(route, weight(frame))]
 
     def announce(self, announcements: Sequence[Announcement]) -> None:
-        for start in range(0, len(announcements), _MAX_PER_BULLETIN):
-            batch = tuple(announcements[start : start + _MAX_PER_BULLETIN])
+        start = 0
+        while batch := _batch(islice(announcements, start, None)):
+            start += len(batch)
             self._transport.publish(self._bulletin(self._announced, batch))
             self.remember(batch)
 
@@ -53,7 +56,7 @@ class BusServer:
     def catch_up(self, route: bytes, start: int) -> None:
         if (missed := min(self._announced - start, len(self._backlog))) > 0:
             skipped = len(self._backlog) - missed
-            batch = tuple(islice(self._backlog, skipped, skipped + _MAX_PER_BULLETIN))
+            batch = _batch(islice(self._backlog, skipped, None))
             frame = self._bulletin(self._announced - missed, batch, more=missed > len(batch))
             self.allowance.take(route, weight(frame))
             self._transport.reply(route, frame)
@@ -76,3 +79,15 @@ class BusServer:
     def _bulletin(self, start: int, batch: tuple[Announcement, ...], more: bool = False) -> bytes:
         bulletin = Bulletin(start, batch, self._announced - len(self._backlog), more)
         return self._key.frame(self._key.public, 0, bulletin)
+
+
+def _batch(announcements: Iterable[Announcement]) -> tuple[Announcement, ...]:
+    """As many from the start as fit in one bulletin."""
+    batch, size = list[Announcement](), 0
+    for news in announcements:
+        results = news.results if isinstance(news, RoundSettled) else ()
+        size += 1 + sum(len(result.bids) + 1 for result in results if result) // _BIDS_AS_ONE
+        if batch and size > _MAX_PER_BULLETIN:
+            break
+        batch.append(news)
+    return tuple(batch)

@@ -1,13 +1,14 @@
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from agents.registry import load_upbringing
 from agents.runtime import reports
 from agents.spec import AgentSpec, Launch, read_invite
-from dsl.inputs import InputError
+from dsl.inputs import InputError, brief
+from protocols.codec import MalformedError, from_json
 from society.commands.options import payout_of
 from society.processes.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.processes.signals import on_interrupt
@@ -22,8 +23,15 @@ def attach(
     ],
     name: Annotated[str, Option("--name", metavar="NAME", help="The agent's name. An invite has its own.")] = "",
     upbringing: Annotated[str, Option(metavar="NAME|FILE.toml", help="One of our agents, such as cells.")] = "",
-    solver: Annotated[str, Option(metavar="FILE.py:FUNC", help="A Python function from task to grids.")] = "",
+    solver: Annotated[
+        str, Option(metavar="FILE.py:NAME", help="A Python function from task to grids, or a class with bid.")
+    ] = "",
     exec: Annotated[str, Option(metavar="COMMAND", help="A program: one JSON line in, one out.")] = "",
+    strategy: Annotated[bool, Option("--strategy", help="The --exec program takes a strategy's calls.")] = False,
+    args: Annotated[str, Option(metavar="JSON", help='The solver\'s arguments, like {"margin": 0.05}.')] = "",
+    mind: Annotated[
+        str, Option(metavar="NAME|FILE.toml", help="An upbringing whose candidates a strategy is given.")
+    ] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
     tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
     society: Annotated[str, Option(metavar="NAME|FILE.toml", help="A whole society, as one agent.")] = "",
@@ -43,7 +51,22 @@ def attach(
     if not invite and (stay or not name):
         raise InputError("--stay goes with an invite" if stay else "give the agent a --name")
     name, payout = invite.name if invite else name, payout_of(payout_asset, payout_address)
-    spec = AgentSpec(name, upbringing, solver, exec, submission, tasks, python, jobs, shadow, None, society, payout)
+    spec = AgentSpec(
+        name=name,
+        upbringing=upbringing,
+        solver=solver,
+        exec=exec,
+        submission=submission,
+        tasks=tasks,
+        python=python,
+        jobs=jobs,
+        shadow=shadow,
+        society=society,
+        payout=payout,
+        args=_arguments(args),
+        mind=mind,
+        strategy=strategy,
+    )
     spec.check(Path.cwd())
     if society and invite:
         raise InputError("a whole society attaches only on the run's own machine")
@@ -53,6 +76,13 @@ def attach(
     plain = load_upbringing(spec.upbringing_name, Path.cwd()).plain() if spec.upbringing_name else None
     launch = Launch(spec, str(Path.cwd()), run_dir, plain, invite=invite_file, stays=stay)
     raise Exit(_supervise(launch, f"at {invite.address}" if invite else f"in {place}"))
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    try:
+        return from_json(text or "{}", dict[str, Any])
+    except MalformedError:
+        raise InputError(f"""--args is a JSON object, like '{{"margin": 0.05}}'; not {brief(text)}""") from None
 
 
 def _supervise(launch: Launch, where: str) -> int:

@@ -1,6 +1,11 @@
-"""A simulated run's tasks and solvers. A bid depends on the puzzle, the lessons and the memos alone."""
+"""A simulated run's tasks and solvers.
+
+A bid depends only on the puzzle and on what the solver was told.
+"""
 
 import asyncio
+import hashlib
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -56,3 +61,24 @@ class Guesser(Solver):
                 own, subtask=SubTask(rng.choice(job.helpers), job.puzzle, 0, lambda found: found), memo=memo
             )
         return Solution(own, memo=memo)
+
+
+class Strategist(Guesser):
+    """Its bids depend on all that it was told, in order, so a turn that is lost or taken twice changes them."""
+
+    has_strategy = True
+
+    def forget(self) -> None:
+        super().forget()
+        self.state = b""
+
+    def restore(self, state: bytes) -> None:
+        self.state = state
+
+    def solve(self, job: Job) -> Solution:
+        if "hirer" in job.context:
+            return super().solve(job)
+        self.state = hashlib.sha256(self.state + repr((job.context, job.results)).encode()).digest()
+        found = super().solve(replace(job, lessons=None, memos=()))
+        scaled = (tuple(replace(each, confidence=self.state[0] / 255) for each in lot) for lot in found.candidates)
+        return replace(found, candidates=tuple(scaled))

@@ -22,12 +22,13 @@ from protocols.run_folder import RunFolder
 from protocols.signing import Key
 from society.runs.plan import Plan
 from society.simulation.faulty_bus import FaultRates, Network, SimulatedLink, SimulatedTransport
-from society.simulation.fixtures import Guesser
+from society.simulation.fixtures import Guesser, Strategist
 from society.simulation.invariants import CheckedLedger, InvariantChecker
 
 # A pause is well within the broker's patience, and a cut can be well past it.
 _LONGEST_PAUSE_SECONDS = 2.0
 _LONGEST_CUT_SECONDS = 25.0
+_STRATEGISTS = ("member-1", "guest-0")
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ class World:
 
     async def _live(self, name: str, link: SimulatedLink) -> None:
         key, is_member = self._keys[name], name in self._members
-        solver = Guesser(name, self._rng, self._faults.hang)
+        solver = (Strategist if name in _STRATEGISTS else Guesser)(name, self._rng, self._faults.hang)
         launch = Launch(AgentSpec(name, upbringing="guesser", shadow=name == "guest-1"), "", "", None, is_member)
         while not self._connection:
             await asyncio.sleep(self._rng.random())

@@ -8,10 +8,11 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from agents.outside.command import CommandSolver, python_solver
-from agents.outside.replies import parse_candidates
+from agents.outside.command import outside_solver
+from agents.outside.replies import parse_reply
 from agents.outside.submission import SubmissionSolver
 from agents.solver import Job
+from agents.spec import AgentSpec
 from dsl.inputs import InputError
 from dsl.sources import load_tasks
 from tests.support import EXAMPLES, flip_task, has_ended, wait_until
@@ -23,11 +24,11 @@ PUZZLE = flip_task(0).puzzle
 def solver_of(tmp_path, source, printed=None, name="mine.py"):
     (tmp_path / name).write_text(source)
     show_line = ([] if printed is None else printed).append
-    return closing(python_solver("", str(tmp_path / name), "solve", "mine", show_line))
+    return closing(outside_solver(AgentSpec("mine", solver=f"{tmp_path / name}:solve"), show_line))
 
 
 def command_of(source):
-    return closing(CommandSolver([sys.executable, "-u", "-c", source], "mine", lambda line: None))
+    return closing(outside_solver(AgentSpec("mine", exec=shlex.join([sys.executable, "-u", "-c", source])), print))
 
 
 def grids(solution):
@@ -45,19 +46,25 @@ def grids(solution):
         ([A, B], [(A, 0.5), (B, 0.25)]),
         ([[A, 1], B, A], [(A, 1), (B, 0.25)]),
         ([[B, 0.7], [A, 0.1]], [(B, 0.7), (A, 0.1)]),
+        ({"grid": A, "confidence": 0.9}, [(A, 0.9)]),
+        ({"guesses": [{"grid": A}, [B, 0.1]], "price": 5}, [(A, 0.5), (B, 0.1)]),
+        ({}, []),
         ([A, None], [(A, 0.5)]),
         ([None, A], [(A, 0.25)]),
     ],
 )
 def test_the_forms_of_a_reply(reply, expected):
-    candidates, fault = parse_candidates(reply, "")
-    assert ([(found.grid.tolist(), found.confidence) for found in candidates], fault) == (expected, "")
+    parsed = parse_reply(reply, "")
+    assert ([(found.grid.tolist(), found.confidence) for found in parsed.candidates], parsed.trouble) == (
+        expected,
+        "",
+    )
 
 
 @pytest.mark.parametrize("reply", ["no", {"a": 1}, [[A, 80]], [[A, float("nan")]], [[[10]]], [[[1], []]], [1, 2]])
 def test_rubbish_is_refused(reply):
-    candidates, fault = parse_candidates(reply, "")
-    assert (candidates, bool(fault)) == ((), True)
+    parsed = parse_reply(reply, "")
+    assert (parsed.candidates, parsed.trouble[:10]) == ((), "bad answer")
 
 
 @pytest.mark.parametrize("bad", ["[[1, 2], [3]]", "[]", "[1, 2]", "[[11]]", "([[1]], 80)", "{1, 2}", "'none'"])
@@ -156,7 +163,7 @@ def test_a_command_that_never_reads_can_still_be_abandoned():
     large = replace(PUZZLE, demonstrations=((PUZZLE.inputs[0].repeat(10, 0).repeat(7, 1),) * 2,) * 32)
     job = Job(large, 0)
     threading.Timer(0.2, job.abandoned.set).start()
-    with closing(CommandSolver(shlex.split("sleep 600"), "", print)) as solver:
+    with closing(outside_solver(AgentSpec("mine", exec="sleep 600"), print)) as solver:
         assert not grids(solver.solve(job))
 
 

@@ -1,6 +1,5 @@
 """Ordinary accidents, which must not cost users their work."""
 
-import json
 import os
 import shlex
 import subprocess
@@ -18,6 +17,7 @@ from tests.support import (
     flip_task,
     flip_tasks_file,
     has_ended,
+    roster_file,
     society,
     task_json,
     wait_until,
@@ -36,13 +36,9 @@ def solve(task, asked=[]):
 """
 
 
-def roster_of(folder, source, **keys):
+def roster_of(folder, source, *others, **keys):
     (folder / "mine.py").write_text(source)
-    keys = {"name": "mine", **(keys or {"solver": "mine.py:solve"})}
-    (folder / "roster.toml").write_text(
-        "[[agent]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
-    )
-    return folder / "roster.toml"
+    return roster_file(folder, {"name": "mine", **(keys or {"solver": "mine.py:solve"})}, *others)
 
 
 def bids_sealed(out, agent):
@@ -108,8 +104,9 @@ def test_a_timeout_makes_a_slow_loading_solver_late_once(tmp_path, keys):
 
 
 def test_peak_memory_is_the_solvers_and_not_the_launchers(tmp_path):
-    roster = roster_of(tmp_path, "held = b'x' * 300_000_000\ndef solve(task): pass")
-    roster.write_text(roster.read_text() + f"[[agent]]\nname = 'small'\nsolver = '{FLIPS}'")
+    roster = roster_of(
+        tmp_path, "held = b'x' * 300_000_000\ndef solve(task): pass", {"name": "small", "solver": FLIPS}
+    )
     held_by_the_launcher = b"x" * 250_000_000
     hog, small = api.run(flip_tasks_file(tmp_path, 1), society=roster, out=tmp_path / "run").summary.agents
     assert small.peak_memory_mb < len(held_by_the_launcher) / 1e6
@@ -131,8 +128,7 @@ def test_a_daemon_does_not_outlive_an_agent_that_was_killed(tmp_path, start):
 
 def test_a_run_resumes_in_a_folder_that_was_renamed_and_says_what_is_missing(tmp_path, start):
     (project := tmp_path / "project").mkdir()
-    roster = roster_of(project, GATED)
-    roster.write_text(roster.read_text() + "[[agent]]\nname = 'geo'\nupbringing = 'geo'")
+    roster = roster_of(project, GATED, {"name": "geo", "upbringing": "geo"})
     run = start("run", flip_tasks_file(project, 4), "--society", roster, "--out", project / "runs/night")
     wait_until((project / "waiting").exists)
     run.process.terminate()
