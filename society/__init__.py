@@ -30,7 +30,7 @@ _EXPORTS = {
     "society.results.scoring": ("Comparison", "Score"),
     "society.runs.launcher": ("Run", "RunAbortedError"),
     "society.sweeps.sweeping": ("Sweep", "sweep"),
-    "society.sweeps.table": ("SweepRow",),
+    "society.sweeps.table": ("SweepAgentRow", "SweepRow"),
 }
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 
@@ -65,6 +65,7 @@ if TYPE_CHECKING:
     from society.runs.launcher import RunAbortedError as RunAbortedError
     from society.sweeps.sweeping import Sweep as Sweep
     from society.sweeps.sweeping import sweep as sweep
+    from society.sweeps.table import SweepAgentRow as SweepAgentRow
     from society.sweeps.table import SweepRow as SweepRow
 else:
 

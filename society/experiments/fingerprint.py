@@ -14,6 +14,7 @@ from protocols.version import PACKAGES
 from society.experiments.protocol import Protocol
 from society.processes.children import every_core
 from society.runs.digests import digest, roster_bytes, task_bytes
+from society.runs.own_files import FileHashes, changed_files, file_hashes, named_files
 
 
 class Fingerprint(Struct, frozen=True):
@@ -29,6 +30,8 @@ class Fingerprint(Struct, frozen=True):
     weights: dict[str, str]
     code: dict[str, str]
     version: Literal[1] = 1
+    # By arm, the Python files of the user's own. Version 0.1.0 recorded none.
+    files: dict[str, FileHashes] = {}
 
     def differences(self, other: "Fingerprint") -> list[str]:
         found = ["the protocol"] * (self.protocol != other.protocol)
@@ -39,13 +42,16 @@ class Fingerprint(Struct, frozen=True):
         ):
             if names := _differing(ours, theirs):
                 found.append(f"{what} {', '.join(names)}")
+        edited = {name for arm in self.files for name in changed_files(self.files[arm], other.files.get(arm))}
+        if edited:
+            found.append(named_files(edited))
         if packages := {name.partition("/")[0] for name in _differing(self.code, other.code)}:
             found.append(f"the code in {', '.join(sorted(packages))}")
         return found
 
     def refreshed(self, protocol: Protocol) -> "Fingerprint":
         """With what each run reads from the disk anew."""
-        return structs.replace(self, rosters=_rosters(protocol), code=_code())
+        return structs.replace(self, rosters=_rosters(protocol), code=_code(), files=_files(protocol))
 
 
 def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
@@ -62,7 +68,7 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     weights = {place: raised[upbringing] for place, upbringing in agents_by_place.items() if raised[upbringing]}
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
     tasks = {name: digest(chain(*map(task_bytes, drawn.values()))) for name, drawn in protocol.draws.items()}
-    return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code())
+    return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code(), files=_files(protocol))
 
 
 def _differing(ours: dict[str, str], theirs: dict[str, str]) -> list[str]:
@@ -79,6 +85,11 @@ def _rosters(protocol: Protocol) -> dict[str, str]:
         arm: digest([*roster_bytes(trial.roster, trial.library), *trial.options.chosen_rules.hashed_parts()])
         for arm, trial in {each.arm: each for each in protocol.trials}.items()
     }
+
+
+def _files(protocol: Protocol) -> dict[str, FileHashes]:
+    arms = {each.arm: each for each in protocol.trials}
+    return {arm: file_hashes(trial.roster, trial.options.chosen_rules) for arm, trial in arms.items()}
 
 
 def _code() -> dict[str, str]:

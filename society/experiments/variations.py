@@ -1,6 +1,8 @@
 """What a sweep varies and a protocol's arm sets: an agent's `args` and `count`, and the numbers of the rules."""
 
+import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +11,7 @@ from dsl.inputs import InputError, brief
 from society.runs.roster import Changes
 
 RULES = "rules"
+_FILE_NAME = re.compile(r"[a-z0-9_.,=-]{0,100}")
 # Such as ("cheap", "count"), ("cheap", "args", "margin") or ("rules", "bonus_bps").
 Key = tuple[str, ...]
 
@@ -26,12 +29,22 @@ class Variation:
     @property
     def roster_changes(self) -> Changes:
         changes: dict[str, dict[str, Any]] = {}
-        for (agent, key, *argument), value in self.values.items():
+        for (agent, key, *argument), value in sorted(self.values.items()):
             if argument:
                 changes.setdefault(agent, {}).setdefault(key, {})[argument[0]] = value
             elif agent != RULES:
                 changes.setdefault(agent, {})[key] = value
         return changes
+
+    @property
+    def label(self) -> str:
+        """Its changes to agents, as part of a file's name. Where they do not suit one, it is their hash.
+
+        That includes capitals, which some file systems do not tell from small letters.
+        """
+        changes = sorted(each for each in self.values.items() if each[0][0] != RULES)
+        text = ",".join(f"{'.'.join(key)}={_spelled(value)}" for key, value in changes)
+        return text if _FILE_NAME.fullmatch(text) else hashlib.sha256(text.encode()).hexdigest()[:16]
 
     @property
     def numbers(self) -> dict[str, Any]:
@@ -56,6 +69,11 @@ def leaves(table: Mapping[str, Any]) -> Iterator[tuple[Key, Any]]:
                 yield from (((name, key, argument), each) for argument, each in value.items())
             else:
                 raise _no_such_key(f"{name}.{key}")
+
+
+def _spelled(value: object) -> str:
+    is_word = isinstance(value, str) and value.isidentifier() and value not in ("true", "false")
+    return str(value) if is_word else json.dumps(value, default=str)
 
 
 def _no_such_key(name: str) -> InputError:

@@ -60,7 +60,7 @@ def export(
 def write_csv(file: TextIO, columns: Iterable[str]) -> Callable[[Row], object]:
     """Writes the header, and returns what writes a row."""
     writer = csv.writer(file)
-    writer.writerow(columns)
+    writer.writerow(map(_cell, columns))
     return lambda row: writer.writerow(map(_cell, row.values()))
 
 
@@ -122,7 +122,7 @@ def _exact(value: Any) -> Any:
 
 def _cell(value: object) -> object:
     """A spreadsheet takes text that starts with an apostrophe as text, and not as a formula."""
-    if isinstance(value, dict):
+    if isinstance(value, dict | list):
         return json.dumps(value)
     if not isinstance(value, str):
         return value

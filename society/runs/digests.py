@@ -64,7 +64,7 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
 
 
 def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:
-    """An outside solver's file, or those that its command names. What they import or read is out of sight."""
+    """An outside solver's file, or those that its command names. `own_files` follows what they import."""
     names = [agent.submission, agent.solver and agent.solver_parts[0], *(agent.command if agent.exec else ())]
     for name in filter(None, names):
         with suppress(OSError):

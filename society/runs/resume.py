@@ -15,8 +15,9 @@ from protocols.run_folder import RunFolder
 from society.runs.digests import plan_digest
 from society.runs.launcher import Run
 from society.runs.options import RunOptions
+from society.runs.own_files import changed_files, file_hashes, named_files
 from society.runs.plan import Plan
-from society.runs.stored_plan import stored_plan
+from society.runs.stored_plan import stored_file_hashes, stored_plan
 
 
 def run_that_is_over(run_dir: Path) -> Run | None:
@@ -39,6 +40,9 @@ def check_same_plan(kept: Plan, chosen: Plan) -> None:
     _check_start(kept.out, kept.first_event(b"", {agent.name: b"" for agent in kept.roster.agents}), chosen)
     if plan_digest(kept) != plan_digest(replace(chosen, roster=replace(chosen.roster, window=kept.roster.window))):
         raise _another_run(kept.out, ["tasks or agents"])
+    if edited := changed_files(stored_file_hashes(kept.out), file_hashes(chosen.roster, chosen.rules)):
+        advice = "undo that, or give --resume with only --out to go on with the change"
+        raise InputError(f"{kept.out}: {named_files(edited)} changed since its run last started; {advice}")
 
 
 def check_same_run(run_dir: Path, chosen: Plan) -> None:

@@ -20,6 +20,7 @@ from protocols.storage import write_atomically
 from protocols.values import Record
 from society.near.settings import Near
 from society.processes.hosting import Listener
+from society.runs.own_files import FileHashes, file_hashes
 from society.runs.plan import Plan
 from society.runs.roster import Roster
 
@@ -55,6 +56,7 @@ class _StoredPlan(Record, frozen=True):
     cluster: str
     run_dir: str = ""
     rules_file: str = ""
+    files: FileHashes | None = None
 
 
 def store_plan(plan: Plan, folder: RunFolder) -> None:
@@ -78,8 +80,14 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         plan.cluster,
         str(folder.path.resolve()),
         _absolute(plan.rules.file),
+        file_hashes(roster, plan.rules),
     )
     write_atomically(folder.plan, to_json(stored).encode(), private=True)
+
+
+def stored_file_hashes(path: Path) -> FileHashes | None:
+    """Those of the run's last launch."""
+    return from_json(RunFolder(path).plan.read_bytes(), _StoredPlan).files
 
 
 def stored_plan(path: Path) -> Plan:

@@ -1,5 +1,5 @@
-"""Societies × rules × budgets × seeds, from one file to one table.
+"""Societies × rules × budgets × variations × seeds, from one file to its tables.
 
 `design` turns the file into a plan for each run, `sweeping` makes those that are missing, and `table` pools their
-journals into a row for each cell.
+journals into a row for each cell, and one for each agent in it.
 """

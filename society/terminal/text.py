@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -58,6 +59,14 @@ def money(amount: int) -> str:
     if abs(amount) >= _LEAST_IN_NEAR:
         return f"{Decimal(f'{amount / NEAR:.4g}'):+f} NEAR"
     return f"{amount:+,}" if amount else "0"
+
+
+def varied_words(varied: Mapping[str, object]) -> str:
+    """What a sweep's row changes in its agents. The numbers of its rules are in their name."""
+    changes = {
+        key.replace(".args.", ".", 1): value for key, value in varied.items() if not key.startswith("rules.")
+    }
+    return plain(" ".join(f"{key}={value}" for key, value in changes.items()))
 
 
 def counted(number: int, noun: str) -> str:

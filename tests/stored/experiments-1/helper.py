@@ -1,0 +1,2 @@
+def mirrored(grid):
+    return [row[::-1] for row in grid]

@@ -1,0 +1,5 @@
+from helper import mirrored
+
+
+def solve(task):
+    return [mirrored(task["test"][0]["input"])]
