@@ -4,13 +4,21 @@ VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
 SHIPPED := from agents.registry import built_in_upbringings as every; print(*(n for n, u in every().items() if u.weights))
 
-.PHONY: run test lint weights contract release-check offline-check python-check
+.PHONY: run test test-firefox lint weights contract release-check offline-check python-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n 2 $(ARGS)
+
+# The dashboard's tests in a stock Firefox, which must be on PATH or named: make test-firefox FIREFOX=/path/to/firefox
+# It gets a Playwright of its own, because 1.66 sends a WebDriver BiDi command that Firefox 153 does not know.
+FIREFOX ?= $(shell command -v firefox-esr || command -v firefox)
+test-firefox: .venv/has-test
+	@test -n "$(FIREFOX)" || { echo "No Firefox on PATH: install one, such as Debian's firefox-esr"; exit 1; }
+	test -d build/playwright || $(BIN)/pip install --quiet --target build/playwright playwright==1.64.1
+	FIREFOX="$(FIREFOX)" PYTHONPATH=build/playwright $(BIN)/pytest -q tests/dashboard $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .

@@ -9,6 +9,7 @@ COLOUR_AT = """(canvas, [y, x, rows, across]) => {
   const pixel = pen.getImageData((x + across) * cell, (y + 0.48) * cell, 1, 1).data;
   return "#" + [...pixel].slice(0, 3).map((part) => part.toString(16).padStart(2, "0")).join("");
 }"""
+FITS_THE_WINDOW = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
 
 
 def show(page, address, view):

@@ -7,7 +7,8 @@ import society
 from dsl.pictures import PALETTE
 from society.results.calibration import binned, claims_in, expected_error
 from society.terminal.text import money
-from tests.dashboard.pages import COLOUR_AT, check_society, figure, show, shown
+from tests.browser import FIREFOX
+from tests.dashboard.pages import COLOUR_AT, FITS_THE_WINDOW, check_society, figure, show, shown
 from tests.journals import SECRET_ID, saved, varied_run
 from tests.support import flip_tasks_file, wait_until
 
@@ -85,12 +86,17 @@ def test_every_view_keeps_text_as_text_hides_held_out_tasks_and_fits_a_phone(pag
     for view in VIEWS:
         show(page, address, view)
         assert page.evaluate("!window.hacked && !document.querySelector('img')")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate(FITS_THE_WINDOW)
         assert "secret" not in page.content()
         assert "\x1b" not in (text := page.inner_text("main"))
         assert ('<img src=x onerror="window.hacked=1">\\u001b[31m\\u202e' in text) == (
             view in ("round/2", "society/5", "tasks")
         )
+
+
+@pytest.mark.skipif(bool(FIREFOX), reason="Playwright cannot set a stock Firefox's colour scheme")
+def test_the_page_takes_the_systems_theme(page, run_dir, tmp_path):
+    show(page, society.export(run_dir, format="html", out=tmp_path / "run.html").as_uri(), "tasks")
     papers = set()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)

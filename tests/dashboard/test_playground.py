@@ -9,9 +9,11 @@ import pytest
 import society
 from dsl.pictures import PALETTE
 from society.dashboard.uploads import MAX_UPLOAD_BYTES
+from tests.browser import FIREFOX
 from tests.dashboard.pages import COLOUR_AT, show, shown
 from tests.support import flip_task, task_json, write_json
 
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 SAMPLE_INPUT = [[1, 0, 0], [1, 1, 0], [0, 0, 2]]
 
 
@@ -38,8 +40,9 @@ def cell(page, y, x):
 
 
 def resize(page, rows, columns):
-    page.locator("[aria-label=rows]").first.fill(str(rows))
-    page.locator("[aria-label=columns]").first.fill(str(columns))
+    for label, side in (("rows", rows), ("columns", columns)):
+        page.locator(f"[aria-label={label}]").first.press("ControlOrMeta+a")
+        page.keyboard.type(str(side))
 
 
 def upload(page, file):
@@ -112,7 +115,8 @@ def test_pairs_and_whole_tasks_can_be_taken_back(page, dashboard):
     show(page, dashboard.address, "playground")
     page.click("text=Add a demonstration")
     three = drawn(page)
-    page.locator("text=Remove").first.dblclick()
+    # Through WebDriver BiDi, Playwright can only send Firefox single clicks.
+    page.locator("text=Remove").first.click(click_count=1 if FIREFOX else 2)
     assert drawn(page)["train"] == three["train"][1:]
     page.click("text=New task")
     blank = [[0] * 3] * 3
@@ -127,14 +131,15 @@ def test_pairs_and_whole_tasks_can_be_taken_back(page, dashboard):
 def test_sizes_are_typed_and_stepped_without_losing_cells_focus_or_clicks(page, dashboard):
     show(page, dashboard.address, "playground")
     rows = page.locator("[aria-label=rows]").first
-    rows.fill("")
+    rows.press("ControlOrMeta+a")
+    rows.press("Backspace")
     assert (first_input(page), rows.input_value()) == (SAMPLE_INPUT, "3")
     resize(page, 1, 1)
     assert first_input(page) == [[1]]
     resize(page, 3, 3)
     assert first_input(page) == SAMPLE_INPUT
 
-    rows.select_text()
+    rows.press("ControlOrMeta+a")
     for key in ("5", "Tab", "6"):
         page.keyboard.press(key)
     assert page.evaluate("document.activeElement.ariaLabel") == "columns"
@@ -221,8 +226,8 @@ def test_one_task_of_many_is_chosen_and_each_refusal_says_what_to_do(page, dashb
 
     bad_colour = json.dumps({"train": [{"input": [[11]], "output": [[1]]}], "test": [{}]}).encode()
     for name, content, *said in [
-        ("shot.png", page.screenshot(), "not a JSON file", "Draw the task here"),
-        ("shot.json", page.screenshot(), "not a JSON file", "Draw the task here"),
+        ("shot.png", PNG, "not a JSON file", "Draw the task here"),
+        ("shot.json", PNG, "not a JSON file", "Draw the task here"),
         ("latin.json", '{"é": 1}'.encode("latin-1"), "save the file as UTF-8"),
         ("colour.json", bad_colour, "demonstration 1 input: row 1, column 1: 11 is not a colour", "Mend the file"),
         ("huge.json", b" " * (MAX_UPLOAD_BYTES + 1), "at most 16 MB", "in a file of its own"),

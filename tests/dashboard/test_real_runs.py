@@ -8,7 +8,7 @@ import pytest
 
 import society
 from society.terminal.text import money
-from tests.dashboard.pages import check_society, figure, show, shown
+from tests.dashboard.pages import FITS_THE_WINDOW, check_society, figure, show, shown
 from tests.dashboard.runs import market_tasks, roster
 from tests.support import EXAMPLES
 
@@ -140,7 +140,7 @@ def test_a_long_caption_of_a_step_is_shown_whole(page, paper):
     for width in (1200, 360):
         page.set_viewport_size({"width": width, "height": 700})
         assert code.evaluate("code => code.clientHeight > 100 && code.scrollHeight == code.clientHeight")
-        assert page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
+        assert page.evaluate(FITS_THE_WINDOW)
 
 
 def test_the_cores_bid_says_why_it_has_no_steps(page, kernels, tmp_path):

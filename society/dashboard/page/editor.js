@@ -10,7 +10,8 @@ const MOST_PAIRS = { train: 32, test: 16 };
 
 const button = (label, onclick) => h("button", { onclick }, label);
 
-export function editor() {
+// `actions` stand beside the palette, which is always in sight.
+export function editor(...actions) {
   const lists = [
     pairList("train", "Demonstration", "Add a demonstration", () => ({ input: blankSheet(), output: blankSheet() })),
     pairList("test", "Test", "Add a test", () => ({ input: blankSheet() })),
@@ -18,7 +19,7 @@ export function editor() {
   const [undoButton, redoButton] = [button("Undo", undo), button("Redo", redo)];
   const finger = h("button.touch-only", { "aria-pressed": "false", onclick: toggleFinger }, "Paint by dragging");
   const unkept = h("p.bad", { role: "alert" }, "This browser will not store the drawing, so a reload would lose it. “Download this task” keeps it.");
-  const tools = h(".tools.row", {}, h(".swatches", {}, PALETTE.map(swatch)), undoButton, redoButton, finger, unkept);
+  const tools = h(".tools.row", {}, h(".swatches", {}, PALETTE.map(swatch)), undoButton, redoButton, finger, h("span.grow"), actions, unkept);
   const element = h(".stack.editor", {}, lists.map((list) => list.element), tools);
 
   function toggleFinger() {

@@ -26,7 +26,7 @@ export async function playgroundView(fromRound) {
 }
 
 function newPlayground() {
-  const [about, picker, fileProblem, askProblem] = [note(), h("div"), alertLine(), alertLine()];
+  const [about, picker, fileProblem, askProblem] = [h("span"), h("div"), alertLine(), alertLine()];
   const budgets = h("select", { "aria-label": "budget", hidden: true, onchange: () => keep("budget", budgets.value) });
   const go = h("button.primary", { onclick: reportingTo(askProblem, () => outcome.ask(budgets.value || "fast")) }, "Ask the society");
   let limit = null;
@@ -61,8 +61,8 @@ function newPlayground() {
       h("button", { onclick: clear }, "New task"),
       h("label.button", {}, "Upload a task", h("input.unseen", { type: "file", accept: ".json,.jsonl", onchange: upload })),
       h("button", { onclick: download }, "Download this task")),
-    note("Pick a colour and paint the cells, or upload an ARC task. This browser keeps the drawing, and Undo takes back any change."),
-    fileProblem, picker, editor(), h(".row", {}, go, budgets, about), askProblem, outcome.element);
+    note("Pick a colour and paint the cells, or upload an ARC task. This browser keeps the drawing, and Undo takes back any change. ", about),
+    fileProblem, picker, editor(budgets, go, askProblem), outcome.element);
   return { element, copyRound, watch: outcome.watch };
 }
 
