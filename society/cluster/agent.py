@@ -20,6 +20,7 @@ from agents.solver import Job, Solution, Solver
 from agents.spec import Launch
 from agents.upbringing import Learner
 from dsl.inputs import InputError
+from protocols.codec import from_json, to_json
 from society.cluster.connecting import code_digest, connected
 from society.cluster.thinking import Kit, Traits, think, traits_of
 
@@ -29,8 +30,10 @@ _LOOK_SECONDS = 1
 
 
 @cache
-def _equipped(launch: Launch, report: reports.Reporter) -> tuple[Client, "Future[Kit]", Traits]:
+def _equipped(launch_json: str, report: reports.Reporter) -> tuple[Client, "Future[Kit]", Traits]:
     """Once for all of the agent's jobs. Every worker that is there loads the mind before the first round."""
+    # A launch holds dicts, so it could not itself be the cache's key.
+    launch = from_json(launch_json, Launch)
     assert launch.upbringing
     upbringing, client = parse_upbringing(launch.upbringing), connected(launch.cluster)
     weights = weights_of(upbringing, lambda *step: report(reports.Progress(*step)))
@@ -49,7 +52,7 @@ def _equipped(launch: Launch, report: reports.Reporter) -> tuple[Client, "Future
 class ClusterSolver(Solver):
     def __init__(self, launch: Launch, report: reports.Reporter) -> None:
         self._report = report
-        self._client, self._kit, traits = _equipped(launch, report)
+        self._client, self._kit, traits = _equipped(to_json(launch), report)
         self.parameters, self.helps, self.judges = traits
 
     def solve(self, job: Job) -> Solution:
