@@ -9,6 +9,9 @@ from dsl.grid import Grid
 from dsl.task import Answers, Puzzle
 from protocols.messages import RoundSettled
 
+# For a process that solves. Loading Numba makes so many lasting objects that frequent collections would slow its
+# start. More holds garbage longer. Not measured.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # The paper's share of a bid's pay for its helper.
 HELPER_SHARE_BPS = 2000
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 
@@ -18,6 +19,13 @@ def enable_cache(compiled: Any) -> None:
     """In place of `cache=True`. Where Numba finds no folder that it can write, the kernel has no cache."""
     with suppress(RuntimeError):
         compiled._cache = _TolerantCache(compiled.py_func)
+
+
+def seems_cached(compiled: Any) -> bool:
+    """Whether the cache has an entry for the kernel's present source."""
+    with suppress(Exception):
+        return bool(compiled._cache._cache_file._load_index())
+    return False
 
 
 class _Checksummed(CompileResultCacheImpl):  # type: ignore[misc]
@@ -40,8 +48,13 @@ class _TolerantCache(FunctionCache):  # type: ignore[misc]
     _impl_class = _Checksummed
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """Numba's own first imports all that compiling needs, a third of a second.
+
+        Loading needs only its runtime.
+        """
         with suppress(Exception):
-            return super().load_overload(signature, target_context)
+            rtsys.initialize(target_context)
+            return self._load_overload(signature, target_context)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

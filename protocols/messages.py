@@ -7,7 +7,7 @@ from msgspec import Meta, ValidationError, convert, field
 
 from protocols.calls import Bid, Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
-from protocols.values import Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
+from protocols.values import UNIT_BPS, Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
 # How soon lost news is made up for, against idle traffic. Not measured.
 POLL_SECONDS = 1.0
@@ -139,6 +139,13 @@ class Opening(Record, frozen=True):
 
     def guesses_with_programs(self) -> list[tuple[Guess, str]]:
         return list(zip(self.call.bid.guesses, (*self.programs, "", ""), strict=False))
+
+
+def backing_of(grid: PackedGrid, openings: Sequence[Opening]) -> tuple[float, str]:
+    """A grid's mean confidence among these bids, from 0 to 1, and the surest one's program."""
+    guesses = (each for opening in openings for each in opening.guesses_with_programs())
+    backing = [(guess.confidence_bps, program) for guess, program in guesses if guess.grid == grid]
+    return sum(bps for bps, _ in backing) / len(openings) / UNIT_BPS, max(backing)[1]
 
 
 class Reveal(Variant, frozen=True):

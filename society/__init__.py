@@ -29,6 +29,7 @@ _EXPORTS = {
     "society.near.settings": ("Near",),
     "society.results.scoring": ("Comparison", "Score"),
     "society.runs.launcher": ("Run", "RunAbortedError"),
+    "society.solving.in_process": ("Attempt", "solve"),
     "society.sweeps.sweeping": ("Sweep", "sweep"),
     "society.sweeps.table": ("SweepAgentRow", "SweepRow"),
 }
@@ -63,6 +64,8 @@ if TYPE_CHECKING:
     from society.results.scoring import Score as Score
     from society.runs.launcher import Run as Run
     from society.runs.launcher import RunAbortedError as RunAbortedError
+    from society.solving.in_process import Attempt as Attempt
+    from society.solving.in_process import solve as solve
     from society.sweeps.sweeping import Sweep as Sweep
     from society.sweeps.sweeping import sweep as sweep
     from society.sweeps.table import SweepAgentRow as SweepAgentRow

@@ -8,11 +8,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from broker.journal.store import BadEventError
-from chain.ledger import ChainError
 from dsl.inputs import InputError
 from protocols.version import VERSION
-from society.runs.launcher import RunAbortedError
 from society.terminal.streams import prepare_streams
 from society.terminal.text import tell
 
@@ -20,6 +17,7 @@ _TYPER_INTERRUPTED = 130
 # Each with its module in `society.commands`, and its function or group there.
 _COMMANDS = {
     "run": ("run", "run"),
+    "solve": ("solve", "solve"),
     "attach": ("attach", "attach"),
     "invite": ("invite", "invite"),
     "replay": ("replay", "replay"),
@@ -41,12 +39,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="society")
     except InputError as error:
         _fail(str(error), 2)
-    except BadEventError as error:
-        _fail(f"bad journal: {error}", 1)
-    except (OSError, ChainError, RunAbortedError) as error:
-        _fail(str(error), 1)
     except MemoryError:
         _fail("out of memory", 1)
+    except Exception as error:
+        # These names load the broker, which a command that ends well may never need.
+        from broker.journal.store import BadEventError
+        from chain.ledger import ChainError
+        from society.runs.launcher import RunAbortedError
+
+        if not isinstance(error, BadEventError | OSError | ChainError | RunAbortedError):
+            raise
+        _fail(f"bad journal: {error}" if isinstance(error, BadEventError) else str(error), 1)
     except SystemExit as ending:
         if ending.code == _TYPER_INTERRUPTED:
             _fail("interrupted", 1)

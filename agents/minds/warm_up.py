@@ -7,6 +7,7 @@ from typing import Any
 
 from agents.learning.cache import cache_folder
 from agents.solver import ShowProgress
+from dsl.kernel_cache import seems_cached
 from dsl.kernels import KERNELS, prepare
 from dsl.ops import all_operations
 
@@ -30,12 +31,16 @@ def _prepare_alone(compiled: Any, wait: bool) -> bool:
     with ExitStack() as stack:
         # Without a folder for locks, every agent compiles for itself.
         with suppress(OSError):
-            lock = stack.enter_context(
-                (cache_folder("locks") / f"{compiled.__module__}.{compiled.__name__}").open("w")
-            )
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            except BlockingIOError:
+            if not seems_cached(compiled) and not _lock(compiled, wait, stack):
                 return False
         prepare(compiled)
+    return True
+
+
+def _lock(compiled: Any, wait: bool, stack: ExitStack) -> bool:
+    lock = stack.enter_context((cache_folder("locks") / f"{compiled.__module__}.{compiled.__name__}").open("w"))
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        return False
     return True

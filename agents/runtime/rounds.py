@@ -113,9 +113,11 @@ class RoundHandler:
                     self._close(self._rounds[news.round], late=name in news.late)
             for round_ in self._rounds.values():
                 round_.cancel()
-            if self._results:
-                for task in (await asyncio.wait(self._results, timeout=_LAST_RESULTS_SECONDS))[1]:
-                    task.cancel()
+            # If the run is to resume, the bids that were just cancelled must still come before these.
+            if self._results and news.complete:
+                await asyncio.wait(self._results, timeout=_LAST_RESULTS_SECONDS)
+            for task in self._results:
+                task.cancel()
         return news
 
     @property

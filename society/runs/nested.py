@@ -26,7 +26,7 @@ from broker.events import EarningsShared, Listing, TaskArrived
 from broker.reports.records import LotRecord, RoundRecord
 from broker.reports.sharing import shares
 from dsl.task import Task, TaskSet
-from protocols.messages import RoundSettled
+from protocols.messages import RoundSettled, backing_of
 from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
 from society.processes.agent_process import Exited
@@ -111,16 +111,8 @@ class NestedSociety(Solver):
 
 
 def _candidates(lot: LotRecord) -> tuple[Candidate, ...]:
-    """Each attempt, at its mean confidence among the members who bid, with the surest one's program."""
-    bids = [
-        lot.openings[member].guesses_with_programs() for member in sorted(lot.seats.keys() & lot.openings.keys())
-    ]
-    candidates = []
-    for grid in lot.attempts:
-        backing = [(guess.confidence_bps, program) for bid in bids for guess, program in bid if guess.grid == grid]
-        confidence = sum(bps for bps, _ in backing) / len(bids) / UNIT_BPS
-        candidates.append(Candidate(unpacked_grid(grid), confidence, max(backing)[1]))
-    return tuple(candidates)
+    bids = [lot.openings[member] for member in sorted(lot.seats.keys() & lot.openings.keys())]
+    return tuple(Candidate(unpacked_grid(grid), *backing_of(grid, bids)) for grid in lot.attempts)
 
 
 if __name__ == "__main__":
