@@ -11,7 +11,7 @@ from dsl.task import Task
 from protocols.grids import PackedGrid
 from society.commands.options import Json
 from society.commands.run_options import option_of
-from society.solving.in_process import Attempt, Supervisor, one_task
+from society.solving.in_process import Attempt, Members, one_task
 from society.terminal.grids import pictures
 from society.terminal.programs import laid_out
 from society.terminal.steps import Steps
@@ -28,7 +28,7 @@ def solve(
     task = one_task(file)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with closing(Steps()) as steps:
-        attempts = Supervisor(society, budget, steps.show).solve(task.puzzle)
+        attempts = Members(society, budget, steps.show).solve(task.puzzle)
     if json:
         print_json({"task": task.id, "attempts": [[asdict(each) for each in own] for own in attempts]})
     else:

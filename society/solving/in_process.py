@@ -46,7 +46,7 @@ class Attempt:
 
 def solve(task: Source, *, society: str | Path = "arc", budget: str | float = "standard") -> list[list[Attempt]]:
     """For each test input, the attempts that a blind run would make, best first. There may be fewer than two."""
-    return Supervisor(society, budget).solve(one_task(task).puzzle)
+    return Members(society, budget).solve(one_task(task).puzzle)
 
 
 def one_task(source: Source) -> Task:
@@ -56,7 +56,7 @@ def one_task(source: Source) -> Task:
     return tasks[0]
 
 
-class Supervisor:
+class Members:
     """The ranked agents of a society at a budget. Their solvers are built when they are first needed."""
 
     def __init__(self, society: str | Path, budget: str | float, show_progress: ShowProgress = quietly) -> None:
