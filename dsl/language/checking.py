@@ -20,7 +20,7 @@ from dsl.kernels import compiled_count
 from dsl.language.evaluation import Batch, Meter, Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation, text_of
 from dsl.language.signature import Parameter
-from dsl.language.types import FOR_EACH_OBJECT, LITERAL_TYPES, MAX_WORKING_SIDE, Type, is_within_bounds
+from dsl.language.types import FOR_EACH_OBJECT, LITERAL_TYPES, MAX_WORKING_SIDE, Type, bounds_test
 
 # Higher limits let a program from a stranger waste more. These were set far above what the minds' programs need.
 # Of 6,829 that they found on a third of `dev-study`, none took over 24,000 units or 1 MB on one grid.
@@ -66,7 +66,7 @@ def _check_argument(parameter: Parameter, argument: Argument, kind: Type) -> Non
     elif kind not in domain.types or (domain.allows and not domain.allows(argument)):
         shown = brief(argument) if isinstance(argument, str) else text_of(argument)
         raise InputError(f"takes {domain.description} as `{parameter.name}`, not {shown}")
-    elif not is_within_bounds(argument, kind):
+    elif not bounds_test(kind)(argument):
         bound = f"steps of up to {MAX_WORKING_SIDE} cells" if kind is Type.STEP else "numbers of up to 31 bits"
         raise InputError(f"takes {bound} as `{parameter.name}`, not {text_of(argument)}")
 
@@ -76,12 +76,8 @@ class Limits:
 
     def __init__(self, cpu_seconds: float = math.inf) -> None:
         self.work, self.bytes = 0.0, 0
-        self._cpu_seconds, self._is_late = cpu_seconds, False
+        self._cpu_seconds, self._is_timed, self._is_late = cpu_seconds, cpu_seconds < math.inf, False
         self._started, self._compiled = (time.thread_time(), compiled_count()) if self._is_timed else (0.0, 0)
-
-    @property
-    def _is_timed(self) -> bool:
-        return self._cpu_seconds < math.inf
 
     def spend(self, work: float, size: int = 0) -> None:
         self.work, self.bytes = self.work + work, self.bytes + size
@@ -128,7 +124,8 @@ class _CheckedCall:
     """An expression's operation, with the checks that its arguments still need when they are known."""
 
     def __init__(self, expression: Expression) -> None:
-        self._gives = type_of(expression)
+        gives = type_of(expression)
+        self._is_within_bounds, self._gives_objects = bounds_test(gives), gives is Type.OBJECTS
         self._operation: Operation = expression.operation
         parameters = self._operation.signature.parameters(len(expression.arguments))
         types = list(map(_argument_type, expression.arguments))
@@ -137,16 +134,19 @@ class _CheckedCall:
             for place, (parameter, argument) in enumerate(zip(parameters, expression.arguments, strict=True))
             if parameter.domain.allows and isinstance(argument, Expression)
         ]
-        self._objects = types.index(Type.OBJECTS) if Type.OBJECTS in types else None
-        self._for_each_object = [place for place, kind in enumerate(types) if kind in FOR_EACH_OBJECT]
+        self._for_each_object = [
+            (place, types.index(Type.OBJECTS))
+            for place, kind in enumerate(types)
+            if kind in FOR_EACH_OBJECT and Type.OBJECTS in types
+        ]
 
     def __call__(self, limits: Limits, *arguments: Any) -> Any:
         operation = self._operation
         for place, allows in self._tests:
             if not allows(arguments[place]):
                 raise DoesNotApplyError(f"{operation.name} was given a value out of range")
-        for place in self._for_each_object:
-            if self._objects is not None and len(arguments[place]) != arguments[self._objects].count:
+        for place, objects in self._for_each_object:
+            if len(arguments[place]) != arguments[objects].count:
                 raise DoesNotApplyError(f"{operation.name} was given the values of other objects")
         try:
             result = operation.function(*arguments)
@@ -154,12 +154,12 @@ class _CheckedCall:
             raise DoesNotApplyError(f"{operation.name}: {error}") from error
         cells = getattr(getattr(arguments[0], "grid", arguments[0]), "size", 0)
         limits.spend(operation.overhead * len(arguments) + cells * operation.effort / 1000, self._size(result))
-        if result is not None and not is_within_bounds(result, self._gives):
+        if result is not None and not self._is_within_bounds(result):
             raise DoesNotApplyError(f"{operation.name} made a value out of bounds")
         return result
 
     def _size(self, result: Any) -> int:
-        if result is not None and self._gives is Type.OBJECTS:
+        if result is not None and self._gives_objects:
             return int(result.labels.nbytes + result.count * _BYTES_PER_OBJECT)
         return getattr(getattr(result, "table", result), "nbytes", 0)
 

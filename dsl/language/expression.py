@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
@@ -36,11 +36,11 @@ class Operation:
     overhead: int
     counted: int | None = None
     signature: Signature = _NO_ARGUMENTS
+    # A form runs other expressions, and so is given the batch and its arguments unevaluated.
+    is_form: bool = field(init=False)
 
-    @cached_property
-    def is_form(self) -> bool:
-        """Whether it runs other expressions, and so is given the batch and its arguments unevaluated."""
-        return self.family == FORMS
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "is_form", self.family == FORMS)
 
 
 # By name, in the order of import. `dsl.ops.all_operations` gives them in an order that can be relied on.

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -57,24 +58,35 @@ LITERAL_TYPES: dict[type, Type] = {int: Type.NUMBER, Step: Type.STEP, str: Type.
 _CELL_VALUES = bytes(range(CLEAR + 1))
 
 
-def is_within_bounds(value: Any, kind: Type) -> bool:
-    """Whether kernels may be given this value of this type. A value of another type is a `TypeError`."""
-    if kind in _ARRAYS:
-        dimensions, element = _ARRAYS[kind]
-        if not (isinstance(value, np.ndarray) and value.ndim == dimensions and value.dtype == element):
-            raise TypeError(f"{kind.value} is a {dimensions}-dimensional array of {element.__name__}")
-        if kind in FOR_EACH_CELL and not (value.size and max(value.shape) <= MAX_WORKING_SIDE):
-            return False
-        if kind is Type.GRID:
-            return not value.tobytes().translate(None, _CELL_VALUES)
-        return kind is not Type.STEPS or value.shape[1] == 2
-    if kind is Type.OBJECTS or kind is Type.MARKS:
-        return is_within_bounds(value.grid, Type.GRID)
+def bounds_test(kind: Type) -> Callable[[Any], bool]:
+    """The test of whether kernels may be given a value of this type. A value of another type is a `TypeError`."""
+    if kind in (Type.OBJECTS, Type.MARKS):
+        grid_test = bounds_test(Type.GRID)
+        return lambda value: grid_test(value.grid)
+    if kind not in _ARRAYS:
+        return partial(_is_small_literal, kind)
+    dimensions, element = _ARRAYS[kind]
+    dtype, has_cells = np.dtype(element), kind in FOR_EACH_CELL
+    has_colours, has_steps = kind is Type.GRID, kind is Type.STEPS
+
+    def test(value: Any) -> bool:
+        if not (isinstance(value, np.ndarray) and value.ndim == dimensions and value.dtype == dtype):
+            raise TypeError(f"{kind.value} is a {dimensions}-dimensional array of {dtype}")
+        if has_cells:
+            height, width = value.shape
+            fits = 0 < height <= MAX_WORKING_SIDE and 0 < width <= MAX_WORKING_SIDE
+            return fits and not (has_colours and value.tobytes().translate(None, _CELL_VALUES))
+        return not has_steps or value.shape[1] == 2
+
+    return test
+
+
+def _is_small_literal(kind: Type, value: Any) -> bool:
     if LITERAL_TYPES.get(type(value)) is not kind:
         raise TypeError(f"{type(value).__name__} is not {kind.value}")
-    if kind is Type.STEP:
-        return bool(max(map(abs, value)) <= MAX_WORKING_SIDE)
-    return kind is Type.TEXT or bool(abs(value) <= _MAX_NUMBER)
+    if isinstance(value, Step):
+        return max(map(abs, value)) <= MAX_WORKING_SIDE
+    return isinstance(value, str) or bool(abs(value) <= _MAX_NUMBER)
 
 
 @dataclass(frozen=True)

@@ -138,8 +138,8 @@ def _pairings(pool: CandidatePool, expression: Expression) -> list[_Move]:
     """Moves that combine an expression with the simplest earlier ones."""
     earlier = [layer.expression for layer in pool.layers[1:_PARTNERS] if layer.expression != expression]
     moves = [
-        _Move(all_operations()[name].cost + other.cost + _STEP_COST, all_operations()[name], arguments)
-        for name in ("over", "within", "outside")
+        _Move(operation.cost + other.cost + _STEP_COST, operation, arguments)
+        for operation in [all_operations()[name] for name in ("over", "within", "outside")]
         for other in earlier
         for arguments in ((None, other), (other, None))
     ]
