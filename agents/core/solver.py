@@ -36,7 +36,9 @@ class CoreSolver(Solver):
         if job.rivals:
             lots = list(zip(puzzle.test_inputs, job.rivals, strict=True))
             share = job.work / max(1, sum(len(grids) > 1 for _, grids in lots))
-            return Solution(tuple(self._judge(puzzle, *lot, Meter(share)) for lot in lots))
+            meters = [Meter(share) for _ in lots]
+            verdicts = tuple(self._judge(puzzle, *lot, own) for lot, own in zip(lots, meters, strict=True))
+            return Solution(verdicts, work=round(sum(own.count.work for own in meters)))
         vote = Vote(job.puzzle, self._scheduler.methods)
         for fit in self._scheduler.fits(puzzle, meter):
             vote.add(fit)
@@ -44,7 +46,8 @@ class CoreSolver(Solver):
                 break
         self.grids += meter.count.grids
         lots_bid = vote.solution().candidates
-        return Solution(tuple(tuple(c for c in each if c.confidence >= LEAST_CONFIDENCE) for each in lots_bid))
+        confident = tuple(tuple(c for c in each if c.confidence >= LEAST_CONFIDENCE) for each in lots_bid)
+        return Solution(confident, work=round(meter.count.work))
 
     def _judge(self, puzzle: Puzzle, before: Grid, rivals: Sequence[Grid], meter: Meter) -> tuple[Candidate, ...]:
         """The rivals pass as demonstrations that it never trains on, so that every view applies to them too."""

@@ -19,11 +19,12 @@ class EnsembleSolver(Solver):
     def solve(self, job: Job) -> Solution:
         shares = sum(share for _, share in self._members)
         found = [
-            solver.solve(replace(job, work=job.work * share // shares, helpers=())).candidates
+            solver.solve(replace(job, work=job.work * share // shares, helpers=()))
             for solver, share in self._members
         ]
         self.grids = sum(solver.grids for solver, _ in self._members)
-        return Solution(tuple(map(_best_two, zip(*found, strict=True))))
+        opinions = zip(*(each.candidates for each in found), strict=True)
+        return Solution(tuple(map(_best_two, opinions)), work=sum(each.work for each in found))
 
     def forget(self) -> None:
         for solver, _ in self._members:

@@ -26,7 +26,7 @@ from broker.events import EarningsShared, Listing, TaskArrived
 from broker.reports.records import LotRecord, RoundRecord
 from broker.reports.sharing import shares
 from dsl.task import Task, TaskSet
-from protocols.messages import RoundSettled, backing_of
+from protocols.messages import RoundSettled, added_costs, backing_of
 from protocols.run_folder import RunFolder
 from protocols.values import UNIT_BPS, Amount
 from society.processes.agent_process import Exited
@@ -92,7 +92,13 @@ class NestedSociety(Solver):
         self._launcher.broker.tell(TaskArrived(Listing(tasks[-1].id, tests)))
         if not (record := self._inside.rounds.get()):
             return Solution.empty(job, "the inner run has ended")
-        return Solution(tuple(map(_candidates, record.lots)), on_settled=partial(self._share, record))
+        spent = [record.spending[member] for member in record.seats if member in record.spending]
+        return Solution(
+            tuple(map(_candidates, record.lots)),
+            on_settled=partial(self._share, record),
+            work=sum(each.work for each in spent),
+            costs=added_costs(*(each.costs for each in spent)),
+        )
 
     def close(self) -> None:
         if not self._running.done():

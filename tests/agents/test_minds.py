@@ -171,3 +171,11 @@ def test_the_beam_finds_a_planted_conjunction():
     goods, bads = (pack(np.array([np.zeros(640, bool), side])) for side in (planted, ~planted))
     action, found, _ = best_rule(pack(tests).T.copy(), np.ones(200), goods, bads, np.ones(2), 1.0, 4, 3)
     assert (action, sorted(found.tolist())) == (1, [-1, 7, 70, 170])
+
+
+@pytest.mark.parametrize("name", ARC_MINDS)
+def test_a_mind_reports_the_work_that_it_spent_and_not_what_it_was_allowed(name):
+    rng = np.random.default_rng(0)
+    puzzle = Puzzle(tuple((noise(rng), noise(rng)) for _ in range(2)), (noise(rng),))
+    raised(name).search_alone(puzzle, meter := Meter(200_000))
+    assert 0 < raised(name).solve(Job(puzzle, 200_000)).work == round(meter.count.work) != 200_000

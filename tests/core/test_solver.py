@@ -110,3 +110,9 @@ def test_a_judgement_puts_the_right_rival_first_and_keeps_the_total_confidence(o
     [judged] = subtask.finish(raised("core").solve(Job(subtask.puzzle, subtask.work, rivals=rivals))).candidates
     assert [each.program for each in judged] == ["under", "over"]
     assert sum(each.confidence for each in judged) == pytest.approx(0.6)
+
+
+def test_it_reports_the_work_of_a_bid_and_of_a_judgement():
+    puzzle, answer = puzzle_of(shadowed, dots)
+    for rivals in ((), ((answer, answer[::-1]),)):
+        assert 0 < raised("core").solve(Job(puzzle, 200_000, rivals=rivals)).work < 300_000

@@ -10,7 +10,7 @@ from society.terminal.text import money
 from tests.browser import FIREFOX
 from tests.dashboard.pages import COLOUR_AT, FITS_THE_WINDOW, check_society, figure, show, shown
 from tests.journals import SECRET_ID, saved, varied_run
-from tests.support import flip_tasks_file, wait_until
+from tests.support import STORED, flip_tasks_file, wait_until
 
 VIEWS = ("round/2", "round/4", "society/5", "tasks", "experiments")
 
@@ -44,6 +44,19 @@ def test_a_round_shows_its_grids_bids_and_payments(page, address, run_dir):
     page.keyboard.press("d")
     page.wait_for_selector("text=A white frame")
     assert page.locator("canvas").first.evaluate("canvas => canvas.toDataURL()") != plain
+
+
+def test_a_contrast_of_another_measure_is_not_called_points(page, run_dir, tmp_path):
+    protocols = [str(STORED / "measures-1/mine.toml")]
+    show(
+        page,
+        society.export(run_dir, format="html", out=tmp_path / "a.html", protocols=protocols).as_uri(),
+        "experiments",
+    )
+    pay, spread, _, rivals, idle, _ = page.locator("[data-protocol='mine'] .contrast").all_inner_texts()
+    assert "+250,000 (+250,000 to +250,000) clears" in pay
+    assert "concentration: 0.5 against 1; expected lower" in spread
+    assert ["points" in each for each in (pay, spread, rivals, idle)] == [False, False, True, False]
 
 
 def test_keys_buttons_and_the_scrubber_move_through_the_rounds(page, address):

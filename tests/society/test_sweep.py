@@ -90,7 +90,9 @@ args = { margin = 0.1, other = 1 }
 def varied(tmp_path):
     flip_tasks_file(tmp_path, 4)
     (tmp_path / "turner.toml").write_text('mind = "catalogue"\nfamily = "geometry"\nconfidence = 0.9')
-    (tmp_path / "mine.py").write_text("def solve(task, **args):\n    return None")
+    (tmp_path / "mine.py").write_text(
+        'def solve(task, margin, other):\n    return {"costs": {"tokens": 100 * other}}'
+    )
     (tmp_path / "roster.toml").write_text(ROSTER)
     (tmp_path / "sweep.toml").write_text(VARIED)
     return tmp_path / "sweep.toml"
@@ -111,6 +113,7 @@ def test_a_sweep_varies_a_count_and_reports_by_agent(varied, tmp_path):
     assert "roster.toml turner.count=2, evidence, budget 0.5" in shown
     assert f"{round(pair.earned_per_task):+,}" in shown
     assert pd.read_csv(swept.folder / "agents.csv")["turner.count"].tolist() == [1, 1, 2, 2]
+    assert (idle.costs_per_task, idle.errors, "100 tokens" in shown) == ({"tokens": 100}, 0, True)
     assert len({*swept.rows, *swept.agents}) == 6
 
 

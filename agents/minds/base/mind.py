@@ -68,7 +68,7 @@ class Mind(Solver):
         if not subtask:
             _follow_agenda(findings, steps, meter)
         self.grids += meter.count.grids
-        return replace(findings.solution(), subtask=subtask)
+        return replace(findings.solution(), subtask=subtask, work=round(meter.count.work))
 
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)
