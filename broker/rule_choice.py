@@ -143,7 +143,7 @@ def refusing(place: str = "") -> Iterator[None]:
 def _parsed(text: object) -> tuple[str, str, dict[str, int]]:
     match = _TEXT.fullmatch(text.strip()) if isinstance(text, str) else None
     if not match or not (match["file"] or match["name"] in RULES):
-        raise InputError(f"no rules named {brief(text)}; there are {_FORMS}")
+        raise InputError(f"no rules named {text}; there are {_FORMS}")
     pairs = []
     for part in filter(str.strip, (match["numbers"] or "").split(",")):
         if not (number := _NUMBER.fullmatch(part)):

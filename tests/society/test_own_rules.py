@@ -144,7 +144,7 @@ def test_a_sweep_finds_the_file_beside_it_and_notices_an_edit(project, monkeypat
     monkeypatch.chdir(project.parent)
     assert [row.rules for row in sweep(file, out="swept").rows] == rules
     (project / "mine.py").write_text(GALLERY + "# edited")
-    with pytest.raises(InputError, match="it was run with other"):
+    with pytest.raises(InputError, match=r"the file mine\.py changed"):
         sweep(file, out="swept")
 
 
@@ -157,4 +157,4 @@ def test_freezing_covers_the_rule_file(project, monkeypatch):
     before = frozen(RULES)
     assert not before.differences(frozen(RULES))
     (project / "mine.py").write_text(GALLERY + "# edited")
-    assert before.differences(frozen(RULES)) == ["the agents or rules of own"]
+    assert before.differences(frozen(RULES)) == ["the agents or rules of own", "the file mine.py"]

@@ -58,7 +58,7 @@ def test_seeds_that_draw_the_same_tasks_are_no_new_evidence(tmp_path):
     [
         ("seeds = [1, 1]", "seeds: 1 is given 2 times"),
         ('budgets = ["fast", 0.5]', "budgets: 0.5 is given 2 times"),
-        ('rules = ["none"]', 'no rules named "none"'),
+        ('rules = ["none"]', "no rules named none"),
         ("societies = []", "length >= 1"),
         ("", "empty"),
         ("seed = 3", "unknown field `seed`"),
