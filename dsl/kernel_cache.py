@@ -28,6 +28,11 @@ def seems_cached(compiled: Any) -> bool:
     return False
 
 
+def is_unsaved(compiled: Any) -> bool:
+    """Whether a new process would have to compile this kernel again."""
+    return not isinstance(compiled._cache, _TolerantCache) or compiled._cache.has_failed
+
+
 class _Checksummed(CompileResultCacheImpl):  # type: ignore[misc]
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
         """Apart from plain entries, which have another form."""
@@ -46,6 +51,7 @@ class _TolerantCache(FunctionCache):  # type: ignore[misc]
     """Unpickling damaged bytes can raise any exception at all."""
 
     _impl_class = _Checksummed
+    has_failed = False
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         """Numba's own first imports all that compiling needs, a third of a second.
@@ -62,6 +68,8 @@ class _TolerantCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, result)
         except Exception:
             # Saving reads the index first, so a damaged one is emptied. A full disk leaves the kernel unsaved.
-            with suppress(OSError):
+            try:
                 self.flush()
                 super().save_overload(signature, result)
+            except OSError:
+                self.has_failed = True

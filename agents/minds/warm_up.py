@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.learning.cache import cache_folder
 from agents.solver import ShowProgress
-from dsl.kernel_cache import seems_cached
+from dsl.kernel_cache import is_unsaved, seems_cached
 from dsl.kernels import KERNELS, prepare
 from dsl.ops import all_operations
 
@@ -15,7 +15,7 @@ from dsl.ops import all_operations
 def warm_up(show_progress: ShowProgress) -> bool:
     """Each takes the kernels that nobody else is compiling, then finds the rest in Numba's cache.
 
-    Returns whether this process compiled any.
+    Returns whether this process compiled any, and a new one could load them all instead.
     """
     all_operations()
     for wait in (False, True):
@@ -24,7 +24,7 @@ def warm_up(show_progress: ShowProgress) -> bool:
                 show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
     # Numba leaves so many objects that each full collection of garbage would stall on them.
     gc.freeze()
-    return any(compiled.stats.cache_misses for compiled in KERNELS)
+    return any(compiled.stats.cache_misses for compiled in KERNELS) and not any(map(is_unsaved, KERNELS))
 
 
 def _prepare_alone(compiled: Any, wait: bool) -> bool:

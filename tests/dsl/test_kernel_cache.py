@@ -7,7 +7,9 @@ import sys
 import numba
 import pytest
 
+from agents.minds import warm_up
 from dsl import kernels
+from dsl.ops import all_operations
 
 SOURCE = """from __future__ import annotations
 from dsl.kernels import kernel
@@ -21,6 +23,7 @@ def triple(number: int) -> int:
 @pytest.fixture
 def compiles(tmp_path, monkeypatch):
     """Runs the kernel, and says whether that compiled it."""
+    all_operations()
     monkeypatch.setattr(kernels, "KERNELS", [])
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     (path := tmp_path / "small.py").write_text(SOURCE)
@@ -35,6 +38,17 @@ def compiles(tmp_path, monkeypatch):
         return bool(module.triple.stats.cache_misses)
 
     return compiles
+
+
+def is_worth_restarting(monkeypatch):
+    """An agent that has compiled starts again to shed the compiler's memory, but not to compile a second time."""
+    monkeypatch.setattr(warm_up, "KERNELS", kernels.KERNELS[-1:])
+    return warm_up.warm_up(lambda *_: None)
+
+
+def test_an_agent_restarts_after_compiling_what_it_could_save(compiles, monkeypatch):
+    assert compiles()
+    assert is_worth_restarting(monkeypatch)
 
 
 def garbled(data):
@@ -60,6 +74,7 @@ def test_with_no_folder_to_write_in_it_is_compiled_each_time(compiles, tmp_path,
     monkeypatch.setenv("HOME", str(blocked))
     monkeypatch.setenv("XDG_CACHE_HOME", str(blocked))
     assert [compiles(), compiles()] == [True, True]
+    assert not is_worth_restarting(monkeypatch)
 
 
 def test_a_folder_that_is_lost_after_the_start_costs_only_the_compiling(compiles, tmp_path, monkeypatch):
@@ -70,3 +85,4 @@ def test_a_folder_that_is_lost_after_the_start_costs_only_the_compiling(compiles
         folder.touch()
 
     assert compiles(lose)
+    assert not is_worth_restarting(monkeypatch)
