@@ -55,6 +55,14 @@ def test_an_interrupted_run_of_the_default_society_whose_folder_has_gone(tmp_pat
     replay.verify()
 
 
+def test_an_interrupted_run_of_strategies_under_changed_rules(tmp_path):
+    (shutil.copytree(STORED / "strategies-1", tmp_path / "moved") / "go").touch()
+    assert society.replay(tmp_path / "moved/run").summary().tasks == 3
+    ended = society.resume(tmp_path / "moved/run")
+    assert [agent.earned for agent in ended.summary.agents] == [764_328, 764_328, 0], "as in an unbroken run"
+    society.replay(ended).verify()
+
+
 def test_a_roster_with_its_upbringings_and_weights_and_a_skill_library(tmp_path, kernels):
     stored = {"society": STORED / "roster-1.toml", "skills": STORED / "skills-1.json"}
     agents = society.run(EXAMPLES / "tasks", budget=1, out=tmp_path, **stored).summary.agents
