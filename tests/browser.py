@@ -12,6 +12,8 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 FIREFOX = os.environ.get("FIREFOX")
+# The panel would take the focus from the page after each download.
+FIREFOX_PREFERENCES = {"browser.download.alwaysOpenPanel": False}
 
 
 @contextmanager
@@ -19,7 +21,9 @@ def headless_browser():
     with sync_playwright() as playwright:
         if FIREFOX:
             # This channel speaks WebDriver BiDi to a stock Firefox; the usual one needs Playwright's own build.
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+            browser = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=FIREFOX_PREFERENCES
+            )
         else:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         try:
