@@ -7,8 +7,11 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from agents.registry import parse_upbringing
+from agents.upbringing import PlainUpbringing
 from broker.journal.store import BadEventError
 from broker.rule_choice import choose_rules
 from dsl.inputs import InputError
@@ -43,7 +46,9 @@ def dashboard_process(plan: Plan, port: int, unseal: bool) -> Iterator[str]:
         child = start_module("society.dashboard.process", *arguments, pass_fds=[listener.fileno()])
     with child:
         assert child.stdin
-        child.stdin.write(to_json(plan.roster).encode() + b"\n")
+        # Only the registry knows each mind's kind of upbringing, so those travel apart, as plain data.
+        upbringings = {name: each.plain() for name, each in plan.roster.upbringings.items()}
+        child.stdin.write(to_json((replace(plan.roster, upbringings={}), upbringings)).encode() + b"\n")
         child.stdin.flush()
         yield address
 
@@ -54,7 +59,9 @@ def _serve(descriptor: str, folder: str, unseal: str, rules: str) -> None:
     from society.dashboard.server import serving
     from society.dashboard.site import Site
 
-    roster, site = from_json(sys.stdin.buffer.readline(), Roster), None
+    roster, upbringings = from_json(sys.stdin.buffer.readline(), tuple[Roster, dict[str, PlainUpbringing]])
+    roster = replace(roster, upbringings={name: parse_upbringing(each) for name, each in upbringings.items()})
+    site = None
     while not site:
         with suppress(InputError, BadEventError):
             site = Site(Path(folder), unseal == "1")
