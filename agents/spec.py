@@ -106,6 +106,15 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"args are at most {MAX_ARGS_BYTES >> 10} KB; put more in a file, and pass its name")
 
 
+class Plugin(Record, frozen=True):
+    """A plug-in's file, with the hash of its code. An installed one has a `module`, and `path` is its package's."""
+
+    name: str
+    sha256: str
+    path: str
+    module: str = ""
+
+
 class Launch(Record, frozen=True):
     """An agent process's argument. `folder` is where the spec's paths start; a member is on the roster.
 
@@ -123,6 +132,7 @@ class Launch(Record, frozen=True):
     invite: str = ""
     stays: bool = False
     cluster: str = ""
+    plugins: tuple[Plugin, ...] = ()
 
     @property
     def grace_seconds(self) -> float:

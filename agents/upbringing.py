@@ -4,6 +4,7 @@ Each mind declares its own keys in a subclass of `Upbringing`. `agents.registry`
 files. The order of a class's fields is stored, in the hashes of frozen protocols.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -75,6 +76,8 @@ def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
     return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
 
 
-def described(upbringing: PlainUpbringing) -> str:
-    """As JSON for the journal, which is shared, so without the folder of its weights."""
+def described(upbringing: PlainUpbringing, plugins: Sequence[tuple[str, str]] = ()) -> str:
+    """As JSON for the journal, which is shared, so without any folder. Each plug-in is a name and a hash."""
+    if plugins:
+        upbringing = upbringing | {"plugins": [{"name": name, "sha256": sha256} for name, sha256 in plugins]}
     return to_json(upbringing | ({"weights": Path(upbringing["weights"]).name} if "weights" in upbringing else {}))

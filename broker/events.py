@@ -36,6 +36,13 @@ class RulesVariant(Record, frozen=True):
     sha256: str = ""
 
 
+class PluginRecord(Record, frozen=True):
+    """A plug-in's file name or entry point, and the hash of its code."""
+
+    name: str
+    sha256: str
+
+
 class Settings(Record, frozen=True, kw_only=True):
     """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
 
@@ -70,6 +77,7 @@ class Settings(Record, frozen=True, kw_only=True):
     data_version: str = ""
     puzzles_sha256: str = ""
     variant: RulesVariant | UnsetType = UNSET
+    plugins: tuple[PluginRecord, ...] | UnsetType = UNSET
 
     @property
     def rules_form(self) -> str:

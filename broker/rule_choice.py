@@ -6,7 +6,6 @@ rules' label and the file's hash; a label that comes from a journal is never tak
 
 import hashlib
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -25,10 +24,10 @@ from chain.rules.base import Rules
 from chain.rules.checked import MAX_NUMBER, CheckedRules, RulesError, running
 from chain.rules.numbers import check_built_in, numbers_of
 from chain.samples import try_on_samples
-from dsl.inputs import InputError, brief, inside, read_text, repeats
+from dsl.inputs import InputError, brief, repeats
+from dsl.user_code import read_source, run_as_module
 from protocols.values import Amount
 
-_MAX_FILE_BYTES = 1 << 20
 _TEXT = re.compile(r"(?:(?P<file>.+\.py)\s*:)?\s*(?P<name>\w+)\s*(?::(?P<numbers>[^:]*))?", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*(\w+)\s*=\s*([-+]?[0-9]{1,16}(?:_[0-9]{3}){0,5})\s*")
 _FORMS = f"{', '.join(RULES)} or FILE.py:CLASS, and perhaps numbers, as in evidence:bonus_bps=2000"
@@ -107,7 +106,7 @@ def choose_rules(text: str | RulesChoice, folder: Path = Path()) -> RulesChoice:
         return text
     file, name, numbers = _parsed(text)
     path = (folder / Path(file).expanduser()).absolute() if file else None
-    return _chosen(name, numbers, path, _source(path) if path else "")
+    return _chosen(name, numbers, path, read_source(path) if path else "")
 
 
 def is_built_in(label: str) -> bool:
@@ -125,7 +124,7 @@ def recorded_rules(settings: Settings, file: str | Path | None = None) -> RulesC
     if not file:
         raise InputError(f"this needs the run's own rules, {settings.rules}; give their file with --rules-file")
     path = Path(file).absolute()
-    choice = RulesChoice(name, tuple(numbers.items()), path, _source(path), recorded_file)
+    choice = RulesChoice(name, tuple(numbers.items()), path, read_source(path), recorded_file)
     if not settings.variant or choice.sha256 != settings.variant.sha256:
         raise InputError(f"{file}: it is not the {recorded_file} that the run had, or it has changed since")
     return choice
@@ -168,12 +167,6 @@ def _chosen(name: str, numbers: dict[str, int], file: Path | None, source: str) 
     return choice
 
 
-def _source(path: Path) -> str:
-    """As text, so that a copy with other line endings is the same file."""
-    with inside(path):
-        return read_text(path, _MAX_FILE_BYTES).replace("\r\n", "\n")
-
-
 @lru_cache(64)
 def _settings(choice: RulesChoice, bounty: int) -> dict[str, Any]:
     if choice.is_released:
@@ -193,11 +186,9 @@ def _try_out(choice: RulesChoice, bounty: int, seats: int) -> None:
 
 
 def _own_class(choice: RulesChoice) -> type[Rules]:
-    # Under a name of its own, so that it hides no other module. Dataclasses look their module up there.
-    module = sys.modules[f"rules_{choice.sha256}"] = ModuleType(f"rules_{choice.sha256}")
-    module.__file__ = str(choice.file)
+    assert choice.file
     with running(choice.label, "as their file was loaded"):
-        exec(compile(choice.source, choice.file_name, "exec"), vars(module))
+        module = run_as_module(choice.source, choice.file, choice.file_name)
     found = {
         name: each for name, each in vars(module).items() if isinstance(each, type) and issubclass(each, Rules)
     }

@@ -12,6 +12,7 @@ from society.shadowing import check_packages
 check_packages()
 
 _EXPORTS = {
+    "agents.registry.plugin_minds": ("mind",),
     "broker.journal.replay": ("Replay",),
     "broker.journal.store": ("BadEventError",),
     "broker.journal.verify": ("Verification",),
@@ -21,7 +22,10 @@ _EXPORTS = {
     "chain.rules.base": ("Contest", "Entry"),
     "chain.rules.evidence": ("EvidenceRules",),
     "chain.rules.paper": ("PaperRules",),
+    "dsl.grid": ("Grid",),
     "dsl.inputs": ("InputError", "InputWarning"),
+    "dsl.language.values": ("Colour", "Direction"),
+    "dsl.plugins.operations": ("fact", "operation"),
     "dsl.task": ("Task",),
     "protocols.outcomes": ("Payment",),
     "society.api": ("compare", "load_tasks", "replay", "resume", "run", "run_program", "score"),
@@ -36,6 +40,7 @@ _EXPORTS = {
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 
 if TYPE_CHECKING:
+    from agents.registry.plugin_minds import mind as mind
     from broker.journal.replay import Replay as Replay
     from broker.journal.store import BadEventError as BadEventError
     from broker.journal.verify import Verification as Verification
@@ -47,8 +52,13 @@ if TYPE_CHECKING:
     from chain.rules.base import Entry as Entry
     from chain.rules.evidence import EvidenceRules as EvidenceRules
     from chain.rules.paper import PaperRules as PaperRules
+    from dsl.grid import Grid as Grid
     from dsl.inputs import InputError as InputError
     from dsl.inputs import InputWarning as InputWarning
+    from dsl.language.values import Colour as Colour
+    from dsl.language.values import Direction as Direction
+    from dsl.plugins.operations import fact as fact
+    from dsl.plugins.operations import operation as operation
     from dsl.task import Task as Task
     from protocols.outcomes import Payment as Payment
     from society.api import compare as compare

@@ -10,6 +10,8 @@ from typing import ParamSpec, get_type_hints
 
 from numpy.typing import ArrayLike
 
+from agents.registry.plugins import Files, load_plugins
+from agents.runtime.reports import PluginFault, Report
 from broker.journal.replay import Replay
 from dsl import sources
 from dsl.grid import parse_grid
@@ -17,9 +19,10 @@ from dsl.inputs import InputWarning
 from dsl.sources import Source
 from dsl.task import Task
 from protocols.run_folder import RunDir
+from society.processes.agent_process import Exited
 from society.results.score_inputs import Attempts, Truth, score_inputs
 from society.results.scoring import Comparison, Score, compare_submissions, score_submission
-from society.runs.launcher import Launcher, Run, RunAbortedError, on_chain
+from society.runs.launcher import Launcher, Run, RunAbortedError, Watcher, on_chain
 from society.runs.options import RunOptions
 from society.runs.plan import Plan, make_plan
 from society.runs.resume import resumed_plan, run_that_is_over
@@ -58,8 +61,18 @@ def resume(run_dir: RunDir) -> Run:
     return run_that_is_over(Path(run_dir)) or _finished(resumed_plan(Path(run_dir)), began)
 
 
+class _PluginFaults(Watcher):
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    def report(self, agent: str, report: Report | Exited) -> None:
+        if isinstance(report, PluginFault):
+            self.messages.append(report.message)
+
+
 def _finished(plan: Plan, began: tuple[float, float]) -> Run:
-    ended = Launcher(plan, began=began).run()
+    ended = Launcher(plan, faults := _PluginFaults(), began).run()
+    _warn(faults.messages, wrappers=1)
     if ended.summary.status == "interrupted":
         raise KeyboardInterrupt
     if ended.summary.status == "aborted":
@@ -100,12 +113,13 @@ def load_tasks(
     return [replace(task, held_out=False) if unseal else task for task in found.tasks]
 
 
-def run_program(program: str, grid: ArrayLike) -> list[list[int]] | None:
+def run_program(program: str, grid: ArrayLike, *, plugins: Files = ()) -> list[list[int]] | None:
     """Runs a mind's printed program on a grid. None if it does not apply there."""
     # The language brings in Numba, which nothing else in this process needs.
     from dsl.programs import parsing, running
 
-    result = running.run_program(parsing.parse_program(program), parse_grid(grid))
+    with load_plugins(plugins):
+        result = running.run_program(parsing.parse_program(program), parse_grid(grid))
     return None if result is None else list(result.tolist())
 
 

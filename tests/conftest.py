@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
+from dsl.plugins import declarations
 from tests.support import ARC_MINDS, PATIENCE_SECONDS, SOCIETY, raised, wait_until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -51,6 +52,14 @@ def start(tmp_path):
     for command in commands:
         command.process.kill()
         command.process.wait()
+
+
+@pytest.fixture
+def no_scripts_own():
+    """What a test declares by itself does not outlast it."""
+    yield
+    declarations._scripts_own.clear()
+    declarations._update_tables()
 
 
 @pytest.fixture(scope="session")

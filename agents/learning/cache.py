@@ -14,6 +14,7 @@ from safetensors.numpy import load, save
 
 from agents.learning.mlp import Weights
 from agents.learning.sources import source_digest
+from dsl.language.expression import ADDED
 from protocols.codec import to_json
 from protocols.storage import write_atomically
 
@@ -42,9 +43,14 @@ def _temporary_cache() -> TemporaryDirectory[str]:
     return TemporaryDirectory(prefix="arc-society-")
 
 
-@cache
 def code_digest() -> str:
-    """Of the language and the agents, so that what older code found is not taken for what this code would."""
+    """Of the language, with any plug-ins in use, and the agents. What other code found is not taken for theirs."""
+    added = [(operation.name, origin) for operation, origin in ADDED.items()]
+    return hashlib.sha256(to_json((_own_digest(), added)).encode()).hexdigest()[:12] if added else _own_digest()
+
+
+@cache
+def _own_digest() -> str:
     return source_digest(("agents", "dsl"))[:12]
 
 

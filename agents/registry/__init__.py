@@ -3,7 +3,7 @@
 A mind's package describes it in a `MindKind`, and `table` holds those. From them, `upbringings` reads upbringing
 files and `solvers` finds an upbringing's weights and builds its solver. Rosters, commands and `make weights` ask
 here for the minds that there are, so none of them has a list of its own. `launch` gives an agent process its
-solver.
+solver. `plugins` loads users' files, whose minds `plugin_minds` registers for as long as they are in use.
 """
 
 from agents.core.kind import CORE

@@ -16,6 +16,8 @@ def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
     """A built-in one, or a file whose path starts from `folder`."""
     built_in = built_in_upbringings()
     path = built_in[name].file if name in built_in else folder / name
+    if not path:
+        return parse_upbringing(built_in[name].table())
     if not name or not path.is_file():
         raise InputError(f"no upbringing {brief(name)}: give a TOML file, or one of {', '.join(built_in)}")
     with inside(name):
@@ -29,7 +31,7 @@ def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing
         like, built_in = table["like"], built_in_upbringings()
         if not isinstance(like, str) or like not in built_in:
             raise InputError(f"like is one of {', '.join(built_in)}; not {brief(like)}")
-        settings = _merged(read_toml(built_in[like].file), settings)
+        settings = _merged(built_in[like].table(), settings)
     any_schema = reduce(operator.or_, (kind.schema for kind in mind_kinds().values()))
     upbringing: Upbringing = checked(settings, any_schema, other_keys=["like"])
     if isinstance(upbringing, Learner) and upbringing.weights:

@@ -32,6 +32,8 @@ class _Reporter:
         self._is_member = is_member
         self._log: Log | None = None
         self._lock = threading.Lock()
+        # What a plug-in prints must not land in the middle of a report.
+        self._reports, sys.stdout = sys.stdout.buffer, sys.stderr
 
     def start_log(self, path: Path) -> None:
         self._log = json_log(path.open("a", encoding="utf-8"))
@@ -43,8 +45,8 @@ class _Reporter:
             if self._log:
                 fields = msgspec.to_builtins(report)
                 self._log.info(fields.pop("type"), **fields)
-            sys.stdout.buffer.write(to_json(report).encode() + b"\n")
-            sys.stdout.buffer.flush()
+            self._reports.write(to_json(report).encode() + b"\n")
+            self._reports.flush()
 
 
 def _stop_when_input_closes(grace_seconds: float) -> None:

@@ -44,6 +44,12 @@ class Printed(Variant, frozen=True):
     line: str
 
 
+class PluginFault(Variant, frozen=True):
+    """A plug-in's operation or fact failed on some grid, and the agent goes on. It tells nothing of that grid."""
+
+    message: str
+
+
 class Failed(Variant, frozen=True):
     cause: str
     bad_input: bool = False
@@ -51,7 +57,7 @@ class Failed(Variant, frozen=True):
     is_final: bool = False
 
 
-Report = Progress | Waiting | Joined | Played | Trouble | Unrevealed | Printed | Failed
+Report = Progress | Waiting | Joined | Played | Trouble | Unrevealed | Printed | PluginFault | Failed
 Reporter = Callable[[Report], None]
 
 

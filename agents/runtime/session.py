@@ -113,6 +113,7 @@ class Session:
 
     def _join(self, welcome: Welcome, chain_key: Key | None, startup_cpu_seconds: float) -> Join:
         spec, upbringing, solver = self.launch.spec, self.launch.upbringing, self.solvers[0]
+        plugins = [(plugin.name, plugin.sha256) for plugin in self.launch.plugins]
         return Join(
             name=spec.name,
             admission=welcome.admission,
@@ -124,7 +125,7 @@ class Session:
             helps=solver.helps,
             chain_key=chain_key.public if chain_key else None,
             payout=spec.payout,
-            upbringing=clip(described(upbringing)) if upbringing and spec.upbringing else "",
+            upbringing=clip(described(upbringing, plugins)) if upbringing and spec.upbringing else "",
             judges=solver.judges,
             follows=solver.has_strategy,
         )

@@ -14,6 +14,9 @@ from dsl.language.values import DIRECTION_NAMES, TURNS, Step
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 FORMS = "forms"
+# The families of what plug-ins declare.
+ADDED_OPERATIONS = "added operations"
+ADDED_FACTS = "added facts"
 _NO_ARGUMENTS = Signature((), (), Type.GRID)
 
 
@@ -23,7 +26,8 @@ class Operation:
 
     `takes` and `gives` are its annotations' names, by which a search fills in its arguments. `cost` is its
     description length, to which its first `counted` arguments add theirs, or all of them. Its work is about
-    `overhead` microseconds and `effort` ns a cell.
+    `overhead` microseconds and `effort` ns a cell. An added one lists the `choices` for each argument after its
+    grid.
     """
 
     name: str
@@ -36,6 +40,7 @@ class Operation:
     overhead: int
     counted: int | None = None
     signature: Signature = _NO_ARGUMENTS
+    choices: tuple[tuple[Step | int | str, ...], ...] = ()
     # A form runs other expressions, and so is given the batch and its arguments unevaluated.
     is_form: bool = field(init=False)
 
@@ -45,6 +50,8 @@ class Operation:
 
 # By name, in the order of import. `dsl.ops.all_operations` gives them in an order that can be relied on.
 OPERATIONS: dict[str, Operation] = {}
+# Those of the plug-ins that are in use, in the order of their names, each with a hash of its code.
+ADDED: dict[Operation, str] = {}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import pkgutil
 from functools import cache, lru_cache
 from importlib import import_module
 
-from dsl.language.expression import OPERATIONS, Operation
+from dsl.language.expression import ADDED, OPERATIONS, Operation
 
 # A search tries equally cheap operations in this order, so changing it changes results. It was not tuned.
 FAMILIES = (
@@ -46,7 +46,7 @@ FAMILIES = (
 def all_operations() -> dict[str, Operation]:
     """By family, and within one as they are written. Those of any other family come last, by name."""
     _import_all()
-    return _in_order(len(OPERATIONS))
+    return _in_order(len(OPERATIONS), *ADDED)
 
 
 @cache
@@ -56,9 +56,9 @@ def _import_all() -> None:
 
 
 @lru_cache(maxsize=1)
-def _in_order(count: int) -> dict[str, Operation]:
+def _in_order(count: int, *added: Operation) -> dict[str, Operation]:
     """`count` has them sorted again when one has been declared since."""
-    return {operation.name: operation for operation in sorted(OPERATIONS.values(), key=_rank)}
+    return {operation.name: operation for operation in sorted((*OPERATIONS.values(), *added), key=_rank)}
 
 
 def _rank(operation: Operation) -> tuple[int, int, str]:

@@ -20,6 +20,14 @@ _MAX_BITS = 64
 _NAMES: dict[str, Argument] = {"input": INPUT, **{name: step for step, name in DIRECTION_NAMES.items()}}
 
 
+class UnknownOperationError(InputError):
+    """The program may be sound, and lack only its plug-in."""
+
+    def __init__(self, message: str, name: str = "") -> None:
+        super().__init__(message)
+        self.name = name
+
+
 def parse_program(text: str) -> Expression:
     """An expression that gives a value for each cell."""
     program = parse_expression(text)
@@ -67,7 +75,11 @@ def _argument(node: ast.expr, text: str) -> Argument:
             return value
         case _ if (number := _number(node)) is not None:
             return number
-    raise InputError(f"not part of the grid language: {brief(ast.get_source_segment(text, node))}")
+    message = f"not part of the grid language: {brief(ast.get_source_segment(text, node))}"
+    match node:
+        case ast.Call(ast.Name(name), _, []) if name not in _NAMES:
+            raise UnknownOperationError(f"{message}. If {brief(name)} is from a plug-in, give that too", name)
+    raise InputError(message)
 
 
 def _number(node: ast.expr) -> int | None:

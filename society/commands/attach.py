@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from agents.registry import load_upbringing
+from agents.registry.plugins import choose_plugins, using
 from agents.runtime import reports
 from agents.spec import AgentSpec, Launch, read_invite
 from dsl.inputs import InputError, brief
 from protocols.codec import MalformedError, from_json
-from society.commands.options import payout_of
+from society.commands.options import PluginFiles, payout_of
 from society.processes.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.processes.signals import on_interrupt
 from society.runs.roster import load_roster
@@ -35,6 +36,7 @@ def attach(
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
     tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
     society: Annotated[str, Option(metavar="NAME|FILE.toml", help="A whole society, as one agent.")] = "",
+    plugins: PluginFiles = None,
     shadow: Annotated[bool, Option("--shadow", help="Be scored, but not ranked or paid.")] = False,
     jobs: Annotated[int, Option(metavar="N", help="Copies of the solver to run at once.")] = 1,
     python: Annotated[str, Option(metavar="PATH", help="The interpreter for --solver.")] = "",
@@ -70,11 +72,16 @@ def attach(
     spec.check(Path.cwd())
     if society and invite:
         raise InputError("a whole society attaches only on the run's own machine")
+    has_minds = bool(spec.upbringing_name or society)
+    if plugins and not has_minds:
+        raise InputError("--plugin goes only with --upbringing, --mind or --society")
+    chosen = choose_plugins(plugins or ()) if has_minds else ()
     if society:
-        load_roster(society, nesting=1)
+        load_roster(society, nesting=1, plugins=chosen)
     run_dir, invite_file = ("", str(place.absolute())) if invite else (str(place.absolute()), "")
-    plain = load_upbringing(spec.upbringing_name, Path.cwd()).plain() if spec.upbringing_name else None
-    launch = Launch(spec, str(Path.cwd()), run_dir, plain, invite=invite_file, stays=stay)
+    with using(chosen):
+        plain = load_upbringing(spec.upbringing_name, Path.cwd()).plain() if spec.upbringing_name else None
+    launch = Launch(spec, str(Path.cwd()), run_dir, plain, invite=invite_file, stays=stay, plugins=chosen)
     raise Exit(_supervise(launch, f"at {invite.address}" if invite else f"in {place}"))
 
 

@@ -17,6 +17,7 @@ RulesFile = Annotated[
 Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one, not only as totals.")]
 Limit = Annotated[int | None, option_of("limit")]
 Seed = Annotated[int, option_of("seed")]
+PluginFiles = Annotated[list[str] | None, option_of("plugins")]
 RunDir = Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")]
 Port = Annotated[
     int, Option(metavar="N", min=0, max=65535, help="The dashboard's, on loopback. 0 takes any free one.")

@@ -9,10 +9,11 @@ from typer import Argument, Option
 from agents.learning.mlp import count_parameters
 from agents.learning.weights import weights_file
 from agents.registry import load_upbringing, raised_weights
+from agents.registry.plugins import choose_plugins, using
 from agents.upbringing import Learner, with_seed
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
-from society.commands.options import Jobs, Json
+from society.commands.options import Jobs, Json, PluginFiles
 from society.processes.children import every_core
 from society.terminal.steps import Steps
 from society.terminal.text import plain, print_json
@@ -26,11 +27,13 @@ def raise_mind(
     seed: Annotated[
         int | None, Option(metavar="N", min=0, max=2**63 - 1, help="Instead of the curriculum's own.")
     ] = None,
+    plugins: PluginFiles = None,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Train an upbringing's network. If it is interrupted, the same command goes on."""
-    started, upbringing = time.monotonic(), load_upbringing(name)
+    with using(chosen := choose_plugins(plugins or ())):
+        started, upbringing = time.monotonic(), load_upbringing(name)
     upbringing = upbringing if seed is None else with_seed(upbringing, seed)
     if not isinstance(upbringing, Learner) or not upbringing.curriculum:
         raise InputError(f"{name}: it has no [curriculum], so there is nothing to raise")
@@ -39,7 +42,7 @@ def raise_mind(
         raise InputError(f"{path}: it already exists, and weights are never replaced; remove it, or choose --out")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"{path.parent}: no such folder, or it cannot be written")
-    with closing(Steps()) as steps:
+    with using(chosen), closing(Steps()) as steps:
         weights = raised_weights(upbringing, steps.show, jobs or every_core())
     write_atomically(path, weights_file(weights, upbringing))
     parameters, seconds = count_parameters(weights), round(time.monotonic() - started, 1)

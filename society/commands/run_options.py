@@ -23,7 +23,7 @@ def with_run_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_flags(**given: Any) -> None:
-        command(RunOptions(**{name: given.pop(name) for name in _FLAGS}), **given)
+        command(RunOptions(**{name: _value(name, given.pop(name)) for name in _FLAGS}), **given)
 
     _, argument, *own = (
         each.replace(kind=Parameter.KEYWORD_ONLY) for each in signature(command).parameters.values()
@@ -42,13 +42,22 @@ def has_choices(options: RunOptions) -> bool:
 
 def option_of(name: str) -> Any:
     """Typer's description of the flag, which other commands may share."""
-    flag, is_shown = _FLAGS[name][1], getattr(_DEFAULTS, name) != ""
+    flag, is_shown = _FLAGS[name][1], getattr(_DEFAULTS, name) not in ("", ())
     return Option(
-        f"--{name.replace('_', '-')}", metavar=flag.metavar or None, help=flag.help, show_default=is_shown
+        f"--{flag.repeated or name.replace('_', '-')}",
+        metavar=flag.metavar or None,
+        help=flag.help,
+        show_default=is_shown,
     )
 
 
+def _value(name: str, given: Any) -> Any:
+    return tuple(given or ()) if _FLAGS[name][1].repeated else given
+
+
 def _parameter(name: str) -> Parameter:
-    types = _FLAGS[name][0]
-    annotation: Any = Annotated[(get_args(types) or (types,))[0], option_of(name)]
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(_DEFAULTS, name), annotation=annotation)
+    types, flag = _FLAGS[name]
+    kind: Any = (get_args(types) or (types,))[0]
+    annotation: Any = Annotated[list[kind] if flag.repeated else kind, option_of(name)]
+    default = None if flag.repeated else getattr(_DEFAULTS, name)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -6,12 +6,13 @@ from rich.text import Text
 from typer import Argument, Option
 
 from agents.minds.skills.library import Library
+from agents.registry.plugins import Plugins, load_plugins
 from broker.journal.replay import Replay
 from dsl.inputs import InputError, inside
 from dsl.skills.skill import PARAMETERS, Skill
 from protocols.grids import PackedGrid
 from protocols.run_folder import RunFolder
-from society.commands.options import Json
+from society.commands.options import Json, PluginFiles
 from society.terminal.grids import pictures
 from society.terminal.programs import laid_out
 from society.terminal.text import console, counted, plain, print_json, tell
@@ -24,6 +25,7 @@ def skills(
     runs: Annotated[
         list[Path] | None, Option("--from", metavar="RUN_DIR", help="First add what this run solved. Repeatable.")
     ] = None,
+    plugins: PluginFiles = None,
     json: Json = False,
 ) -> None:
     """Show each skill of a library, with a picture."""
@@ -33,12 +35,14 @@ def skills(
     path = RunFolder(file).skills if file.is_dir() else file
     if file.is_dir() and not path.exists() and not runs:
         raise InputError(f"{file}: it holds no library. Only a run with --learn and no --skills keeps one there")
-    for replay in [Replay.of(run_dir) for run_dir in runs or ()]:
-        tell(f"Adding what {replay.name} solved to {path}")
-        grow_library(path, replay)
-    library = Library.read(path)
-    with inside(path):
-        shown = [(skill, *example(library, skill)) for skill in library.skills]
+    with load_plugins(plugins or ()) as loaded:
+        for replay in [Replay.of(run_dir) for run_dir in runs or ()]:
+            tell(f"Adding what {replay.name} solved to {path}")
+            _tell_missing(replay, loaded)
+            grow_library(path, replay)
+        library = Library.read(path)
+        with inside(path):
+            shown = [(skill, *example(library, skill)) for skill in library.skills]
     if json:
         print_json({"solved": len(library.solved), "skills": [_as_json(library, *entry) for entry in shown]})
         return
@@ -46,6 +50,12 @@ def skills(
     terminal.print(f"{counted(len(shown), 'skill')} from {counted(len(library.solved), 'solved task')}")
     for entry in shown:
         _print(terminal, library, *entry)
+
+
+def _tell_missing(replay: Replay, loaded: Plugins) -> None:
+    for plugin in replay.started().settings.plugins or ():
+        if plugin.sha256 not in (each.sha256 for each in loaded):
+            tell(f"That run had the plug-in {plugin.name}, and programs that need it count only with --plugin")
 
 
 def _print(terminal: Console, library: Library, skill: Skill, before: PackedGrid, after: PackedGrid) -> None:

@@ -35,7 +35,7 @@ class Stepper:
                 child.kill()
 
     def _steps(self, program: str, given: PackedGrid, bid: PackedGrid) -> list[dict[str, Any]]:
-        """Empty unless the program, run again, ends in the grid that was bid."""
+        """Empty unless the program, run again, ends in the grid that was bid or has an `unknown` operation."""
         with self._lock:
             child = self._child = self._child or start_module("society.dashboard.steps")
             assert child.stdin and child.stdout
@@ -46,4 +46,4 @@ class Stepper:
             except (OSError, ValueError):
                 self.close()
                 return []
-        return steps if steps and steps[-1]["grid"] == bid.rows() else []
+        return steps if steps and ("unknown" in steps[-1] or steps[-1]["grid"] == bid.rows()) else []

@@ -18,7 +18,7 @@ from dsl.language.evaluation import Batch
 from dsl.language.expression import INPUT, Argument, Expression, text_of
 from dsl.ops.forms import skill, then, until_stable
 from dsl.paper import operations as paper
-from dsl.programs.parsing import parse_program
+from dsl.programs.parsing import UnknownOperationError, parse_program
 
 _PAPER_PROGRAM = re.compile(rf"(?:(?:{'|'.join(paper.BY_NAME)})\()+input\)+")
 
@@ -82,10 +82,17 @@ def _serve() -> None:
         program, rows = json.loads(line)
         if not _PAPER_PROGRAM.fullmatch(program):
             prepare_all()
-        shown = []
-        with suppress(Exception):
-            shown = [{"text": text, "grid": made.tolist()} for text, made in steps_of(program, parse_grid(rows))]
-        print(json.dumps(shown), flush=True)
+        print(json.dumps(_shown(program, rows)), flush=True)
+
+
+def _shown(program: str, rows: object) -> list[dict[str, object]]:
+    """This process loads no plug-in. In place of the steps, it names an operation that it lacks."""
+    with suppress(Exception):
+        try:
+            return [{"text": text, "grid": made.tolist()} for text, made in steps_of(program, parse_grid(rows))]
+        except UnknownOperationError as error:
+            return [{"unknown": error.name}]
+    return []
 
 
 if __name__ == "__main__":

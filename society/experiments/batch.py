@@ -12,6 +12,7 @@ from dsl.inputs import InputError
 from society.experiments.cluster_runs import run_on_cluster
 from society.runs.launcher import Run, RunAbortedError
 from society.runs.plan import Plan
+from society.runs.plugins import refuse_on_cluster
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Runner:
             if _is_sound(folder / name):
                 self.say(f"Run {number} of {len(plans)}: {name}, already done")
             elif self.cluster:
+                refuse_on_cluster(plan.roster)
                 sent[name] = plan
             else:
                 self.say(f"Run {number} of {len(plans)}: {name}")

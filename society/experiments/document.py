@@ -47,6 +47,7 @@ class Arm(_Table, frozen=True, kw_only=True):
     window: Window | None = None
     learn: bool = False
     skills: str = ""
+    plugins: tuple[str, ...] = ()
     set: dict[str, Any] = {}
 
 
@@ -109,6 +110,7 @@ class Document(_Table, frozen=True, kw_only=True):
     version: Literal[1] = 1
     title: str = ""
     seeds: Seeds = ()
+    plugins: tuple[str, ...] = ()
     draw: dict[Name, Any]
     upbringing: dict[Name, dict[str, Any]] = {}
     arm: dict[Name, Any]

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from agents.learning.mlp import Weights
 from agents.learning.sources import source_digest
 from agents.registry import weights_of
+from agents.registry.plugins import using
 from agents.solver import ShowProgress
 from protocols.version import PACKAGES
 from society.experiments.protocol import Protocol
@@ -57,15 +58,15 @@ class Fingerprint(Struct, frozen=True):
 def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     """Raises any weights that are not yet there."""
     agents_by_place = {
-        "/".join([trial.arm, agent, *map(str, {trial.seed} - {None})]): upbringing
+        "/".join([trial.arm, agent, *map(str, {trial.seed} - {None})]): (upbringing, trial.roster.plugins)
         for trial in protocol.trials
         for agent, upbringing in trial.roster.upbringings.items()
     }
-    jobs = every_core()
-    raised = {
-        each: _weights_digest(weights_of(each, show_progress, jobs)) for each in set(agents_by_place.values())
-    }
-    weights = {place: raised[upbringing] for place, upbringing in agents_by_place.items() if raised[upbringing]}
+    jobs, raised = every_core(), {}
+    for upbringing, plugins in set(agents_by_place.values()):
+        with using(plugins):
+            raised[upbringing, plugins] = _weights_digest(weights_of(upbringing, show_progress, jobs))
+    weights = {place: raised[agent] for place, agent in agents_by_place.items() if raised[agent]}
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
     tasks = {name: digest(chain(*map(task_bytes, drawn.values()))) for name, drawn in protocol.draws.items()}
     return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code(), files=_files(protocol))

@@ -8,6 +8,7 @@ from typing import Any
 
 from agents.minds.skills.library import Library
 from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
+from agents.registry.plugins import Plugins, choose_plugins, using, with_files
 from agents.spec import AgentSpec
 from agents.upbringing import Upbringing
 from broker.rule_choice import choose_rules
@@ -44,8 +45,9 @@ def load_protocol(path: Path) -> Protocol:
         if repeats(document.seeds):
             raise InputError("seeds: each is given once")
         upbringings, draws, trials = {}, {}, list[Trial]()
+        shared = choose_plugins(document.plugins, folder)
         for name, table in document.upbringing.items():
-            with inside(f"upbringing {name}"):
+            with using(shared), inside(f"upbringing {name}"):
                 upbringings[name] = parse_upbringing(table, folder)
         for name, table in document.draw.items():
             with inside(f"draw {name}"):
@@ -55,7 +57,8 @@ def load_protocol(path: Path) -> Protocol:
                 arm = checked(table, Arm)
                 library = Library.read(folder / arm.skills) if arm.skills else None
                 variation = _variation(arm)
-                roster = _roster(name, arm, variation, upbringings, folder)
+                with using(plugins := with_files(shared, arm.plugins, folder)):
+                    roster = _roster(name, arm, variation, upbringings, folder, plugins)
                 rules = choose_rules(variation.rules_text(arm.rules), folder)
                 options = measuring(budget=arm.budget, rules=rules, blind=arm.blind, learn=arm.learn)
                 try_out_rules(options, roster)
@@ -85,7 +88,9 @@ def _variation(arm: Arm) -> Variation:
         return variation
 
 
-def _roster(name: str, arm: Arm, variation: Variation, own: dict[str, Upbringing], folder: Path) -> Roster:
+def _roster(
+    name: str, arm: Arm, variation: Variation, own: dict[str, Upbringing], folder: Path, plugins: Plugins
+) -> Roster:
     if bool(arm.society) == bool(arm.agents):
         raise InputError("give either society or agents")
     if repeats(arm.agents):
@@ -95,9 +100,10 @@ def _roster(name: str, arm: Arm, variation: Variation, own: dict[str, Upbringing
         AgentSpec(agent, upbringing=agent).check(folder)
     if arm.agents:
         roster = Roster.of(name, {agent: own.get(agent) or load_upbringing(agent) for agent in arm.agents})
+        roster = replace(roster, plugins=plugins)
     else:
         society = arm.society if arm.society in built_in_names() else folder / arm.society
-        roster = load_roster(society, changes=variation.roster_changes)
+        roster = load_roster(society, changes=variation.roster_changes, plugins=plugins)
     return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from agents.runtime.reports import Failed, Joined, Report
+from agents.runtime.reports import Failed, Joined, PluginFault, Report
 from agents.spec import Launch
 from broker.server.liveness import Liveness
 from chain.market import DEFAULT_MAX_SEATS
@@ -36,6 +36,7 @@ class Supervisor:
         self._restarts: Counter[str] = Counter()
         self._loading: set[str] = set()
         self._have_joined: set[str] = set()
+        self._faults_told: set[PluginFault] = set()
         self._patience_seconds = max(LOADING_SECONDS, deadline_seconds)
         self._clock = Clock(time.monotonic)
         self._loader_heard = 0.0
@@ -49,7 +50,12 @@ class Supervisor:
         """Returns what the user should be told, unless `failure` tells it."""
         if agent in self._loading:
             self._loader_heard = self._clock.now
-        if isinstance(report, Joined):
+        if isinstance(report, PluginFault):
+            # Every mind that has the plug-in meets the same fault.
+            if report in self._faults_told:
+                return None
+            self._faults_told.add(report)
+        elif isinstance(report, Joined):
             self._loading.discard(agent)
             self._have_joined.add(agent)
         elif isinstance(report, Failed) and (report.is_final or agent not in self._have_joined):

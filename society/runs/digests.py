@@ -58,7 +58,8 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
     yield from (data for agent in roster.agents for data in _own_files(agent, roster.folder))
     for agent in roster.agents:
         if agent.society:
-            yield from roster_bytes(load_roster(agent.society, roster.folder))
+            yield from roster_bytes(load_roster(agent.society, roster.folder, plugins=roster.plugins))
+    yield from (plugin.sha256.encode() for plugin in roster.plugins)
     if library:
         yield library.as_bytes()
 

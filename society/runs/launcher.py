@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from agents.registry.plugins import using
 from agents.runtime.reports import Failed, Report
 from broker import events
 from broker.journal.replay import Replay
@@ -257,7 +258,8 @@ def _grow_library(plan: Plan, folder: RunFolder) -> Path:
     # The language brings in Numba, which this process does not otherwise need.
     from society.results.skills import grow_library
 
-    grow_library(file := plan.library_file or folder.skills, Replay(folder.journal))
+    with using(plan.roster.plugins):
+        grow_library(file := plan.library_file or folder.skills, Replay(folder.journal))
     return file
 
 

@@ -49,6 +49,8 @@ class _Inside(Watcher):
     def report(self, agent: str, report: reports.Report | Exited) -> None:
         if isinstance(report, reports.Progress):
             self._report(structs.replace(report, doing=f"{agent}: {report.doing}"))
+        elif isinstance(report, reports.PluginFault):
+            self._report(report)
         elif isinstance(report, reports.Joined):
             self._absent.discard(agent)
             if not self._absent:
@@ -66,7 +68,7 @@ class NestedSociety(Solver):
     helps = False
 
     def __init__(self, launch: Launch, report: Reporter) -> None:
-        outer, roster = RunFolder(Path(launch.run_dir)), load_roster(launch.spec.society)
+        outer, roster = RunFolder(Path(launch.run_dir)), load_roster(launch.spec.society, plugins=launch.plugins)
         connection = await_connection(outer, report)
         budget = connection.work * launch.budget_bps / UNIT_BPS / WORK_PER_SECOND
         folders = (outer.societies / f"{launch.spec.name}+{number}" for number in count(1))

@@ -1,6 +1,7 @@
 """A run's options, declared once: each field is an argument of `society.run` and a flag of `society run`."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,12 +28,14 @@ _MOST_PACED_SECONDS = 120.0
 class Flag:
     """How an option is given on the command line, where it has the first of its types.
 
-    One that `may_change` has no bearing on the results, so a run can resume with another.
+    One that `may_change` has no bearing on the results, so a run can resume with another. One that is
+    `repeated` has that name as a flag, and is given once for each of its values.
     """
 
     metavar: str
     help: str
     may_change: bool = False
+    repeated: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,10 @@ class RunOptions:
     skills: Annotated[
         str | Path | None, Flag("FILE", "A skill library to start from. With --learn it is made or grown.")
     ] = None
+    plugins: Annotated[
+        str | Path | Sequence[str | Path],
+        Flag("FILE.py", "A file of your own operations, facts or minds. Repeatable.", repeated="plugin"),
+    ] = ()
     wait_for: Annotated[int, Flag("N", "Start once N more agents have attached.")] = 0
     deadline: Annotated[float | None, Flag("SECONDS", "How long a task waits for a bid. By default 120.")] = None
     bind: Annotated[

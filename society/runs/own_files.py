@@ -15,7 +15,8 @@ FileHashes = dict[str, str]
 
 
 def file_hashes(roster: Roster, rules: RulesChoice) -> FileHashes:
-    """Of the Python files that the agents and the rules run, with all of the user's own that those import.
+    """Of the Python files that the agents, their plug-ins and the rules run, with all of the user's own that those
+    import.
 
     A name starts from the folder of the file that imports it, so it holds when the project is moved.
     """
@@ -40,14 +41,15 @@ def named_files(names: Collection[str]) -> str:
 def _of_roster(roster: Roster) -> Iterator[FileHashes]:
     # The copies of an agent run the same files.
     for agent in {(each.solver, each.exec, each.society): each for each in roster.agents}.values():
-        yield from _of_agent(agent, roster.folder)
+        yield from _of_agent(agent, roster)
+    yield from (source_hashes(Path(plugin.path)) for plugin in roster.plugins if not plugin.module)
 
 
-def _of_agent(agent: AgentSpec, folder: Path) -> Iterator[FileHashes]:
-    words = agent.command if agent.exec else []
+def _of_agent(agent: AgentSpec, roster: Roster) -> Iterator[FileHashes]:
+    folder, words = roster.folder, agent.command if agent.exec else []
     if agent.solver:
         yield source_hashes(folder / agent.solver_parts[0])
     if agent.society:
-        yield from _of_roster(load_roster(agent.society, folder))
+        yield from _of_roster(load_roster(agent.society, folder, plugins=roster.plugins))
     yield from (source_hashes(folder / word) for word in words if word.endswith(".py"))
     yield from (module_hashes(module, folder) for flag, module in pairwise(words) if flag == "-m")

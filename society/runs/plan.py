@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from agents.minds.skills.library import Library
+from agents.registry.plugins import choose_plugins
 from agents.spec import AgentSpec, Launch
 from broker.events import Listing, RunStarted, Settings
 from broker.rule_choice import RulesChoice
@@ -23,6 +24,7 @@ from society.near.settings import Near
 from society.processes.hosting import Listener
 from society.runs.budgets import WORK_PER_SECOND
 from society.runs.options import RunOptions
+from society.runs.plugins import check_scripts_own, plugin_records, refuse_on_cluster
 from society.runs.roster import MAX_WINDOW, Roster, load_roster
 
 # Under a time limit: about how much budget two cores get through in a second, which decides whether the core joins.
@@ -52,6 +54,10 @@ class Plan:
     cluster: str = ""
     rules: RulesChoice = field(default=RulesChoice(DEFAULT_RULES))
 
+    def __post_init__(self) -> None:
+        if self.cluster:
+            refuse_on_cluster(self.roster)
+
     @property
     def listings(self) -> tuple[Listing, ...]:
         return tuple(Listing(task.id, len(task.answers)) for task in self.tasks.tasks)
@@ -63,7 +69,15 @@ class Plan:
         """An agent that thinks on a cluster can have every task in flight there at once."""
         roster, upbringing = self.roster, self.roster.upbringings.get(agent.name)
         plain = upbringing.plain() if upbringing else None
-        launch = Launch(agent, str(roster.folder), str(run_dir.absolute()), plain, True, roster.budget_bps(agent))
+        launch = Launch(
+            agent,
+            str(roster.folder),
+            str(run_dir.absolute()),
+            plain,
+            True,
+            roster.budget_bps(agent),
+            plugins=roster.plugins,
+        )
         if self.cluster and agent.upbringing and upbringing and upbringing.is_stateless:
             return structs.replace(
                 launch, spec=structs.replace(agent, jobs=self.settings.window), cluster=self.cluster
@@ -75,7 +89,8 @@ def make_plan(options: RunOptions) -> Plan:
     """The quick checks come first, since tasks may take seconds to load. The chain is not asked: see `on_chain`."""
     if options.out is not None:
         check_free(RunFolder(Path(options.out)))
-    listener, wait_for, roster = options.listener, options.settings["wait_for"], load_roster(options.society)
+    listener, wait_for = options.listener, options.settings["wait_for"]
+    roster = load_roster(options.society, plugins=choose_plugins(options.plugins))
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
     if options.chain:
@@ -111,10 +126,12 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         window=roster.window,
         closes_ahead=True,
         skills_sha256=library.digest if library else "",
+        plugins=plugin_records(roster),
         **chosen,
     )
     roster, out = roster.at(usual_seconds), None if options.out is None else Path(options.out)
     try_out_rules(options, roster)
+    check_scripts_own(roster)
     return Plan(settings, tasks, roster, out, library, rules=options.chosen_rules)
 
 

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
-from agents.spec import AgentSpec
+from agents.registry.plugins import Plugins, distinct, using, with_files
+from agents.registry.table import SOCIETIES
+from agents.spec import AgentSpec, Plugin
 from agents.upbringing import Upbringing, with_seed
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
@@ -22,8 +24,6 @@ MAX_NESTING = 3
 # For some of a roster's tables, by name, the keys to change. `args` are changed one by one.
 Changes = Mapping[str, Mapping[str, Any]]
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
-
-SOCIETIES = ("arc", "hand-set", "paper")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,9 @@ class Roster:
     least_budgets: dict[str, float] = field(default_factory=dict)
     # The agents' names of each table that has a `count`.
     copies: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Every agent's, and those that only the societies among them have.
+    plugins: Plugins = ()
+    nested_plugins: Plugins = ()
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -48,6 +51,10 @@ class Roster:
         return cls(
             name, tuple(AgentSpec(each, upbringing=each) for each in upbringings), upbringings, Path.cwd(), window
         )
+
+    @property
+    def all_plugins(self) -> Plugins:
+        return distinct((*self.plugins, *self.nested_plugins))
 
     @property
     def groups(self) -> dict[str, tuple[str, ...]]:
@@ -94,6 +101,7 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     agent: list[dict[str, Any]] = []
     version: Literal[1] = 1
     window: Window = DEFAULT_WINDOW
+    plugins: tuple[str, ...] = ()
 
 
 def built_in_names() -> tuple[str, ...]:
@@ -102,19 +110,30 @@ def built_in_names() -> tuple[str, ...]:
 
 
 def load_roster(
-    society: str | Path, folder: Path = Path(), nesting: int = 0, changes: Changes | None = None
+    society: str | Path,
+    folder: Path = Path(),
+    nesting: int = 0,
+    changes: Changes | None = None,
+    plugins: Plugins = (),
 ) -> Roster:
-    """A file's path starts from `folder`."""
+    """A file's path starts from `folder`. Its agents have these `plugins`, and any that the file names."""
+    with using(plugins):
+        return _load_roster(society, folder, nesting, changes, plugins)
+
+
+def _load_roster(
+    society: str | Path, folder: Path, nesting: int, changes: Changes | None, plugins: Plugins
+) -> Roster:
     if isinstance(society, str) and society in built_in_names():
         if changes:
             raise InputError(f"{society} is built in, and only the agents of a roster file can be changed")
-        return _built_in_roster(society)
+        return replace(_built_in_roster(society), plugins=plugins)
     path = folder / society
     if not path.is_file():
         names = ", ".join(built_in_names())
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
-        return _read_roster(path, nesting, changes or {})
+        return _read_roster(path, nesting, changes or {}, plugins)
 
 
 def _built_in_roster(name: str) -> Roster:
@@ -137,13 +156,19 @@ def _built_in_roster(name: str) -> Roster:
     return replace(roster, least_budgets=least_budgets)
 
 
-def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
+def _read_roster(path: Path, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
     tables, folder = read_toml(path), path.absolute().parent
     if tables.keys() & {"mind", "like"}:
         tables = {"agent": [{"name": path.stem, "upbringing": path.name}]}
     content = checked(tables, _RosterFile)
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
+    with using(plugins := with_files(plugins, content.plugins, folder)):
+        return _roster_of(content, path, nesting, changes, plugins)
+
+
+def _roster_of(content: _RosterFile, path: Path, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
+    folder, nested = path.absolute().parent, list[Plugin]()
     names, agents, upbringings, shares, copies = (
         [],
         list[AgentSpec](),
@@ -166,9 +191,9 @@ def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
             if table.society:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
-                shares |= dict.fromkeys(
-                    own_names, load_roster(table.society, folder, nesting + 1).at(0).total_share
-                )
+                inner = load_roster(table.society, folder, nesting + 1, plugins=plugins)
+                shares |= dict.fromkeys(own_names, inner.at(0).total_share)
+                nested += inner.all_plugins
     for name, count in repeats(names):
         raise InputError(f"{count} agents are named {name}")
     if len(agents) > DEFAULT_MAX_SEATS:
@@ -176,7 +201,7 @@ def _read_roster(path: Path, nesting: int, changes: Changes) -> Roster:
     roster = Roster(path.name, tuple(agents), upbringings, folder, content.window, shares, copies=copies)
     for name in changes.keys() - roster.groups.keys():
         raise InputError(f"no agent {brief(name)} to change; there are {', '.join(roster.groups)}")
-    return roster
+    return replace(roster, plugins=plugins, nested_plugins=distinct(nested))
 
 
 def _changed(table: _AgentTable, written: dict[str, Any], changes: Changes) -> _AgentTable:

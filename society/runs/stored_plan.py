@@ -7,6 +7,7 @@ from msgspec import field, structs
 
 from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_puzzle
 from agents.registry import parse_upbringing
+from agents.registry.plugins import Plugins, check_unchanged, using
 from agents.spec import AgentSpec
 from agents.upbringing import PlainUpbringing
 from broker.events import Settings
@@ -57,6 +58,8 @@ class _StoredPlan(Record, frozen=True):
     run_dir: str = ""
     rules_file: str = ""
     files: FileHashes | None = None
+    plugins: Plugins = ()
+    nested_plugins: Plugins = ()
 
 
 def store_plan(plan: Plan, folder: RunFolder) -> None:
@@ -81,6 +84,8 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         str(folder.path.resolve()),
         _absolute(plan.rules.file),
         file_hashes(roster, plan.rules),
+        roster.plugins,
+        roster.nested_plugins,
     )
     write_atomically(folder.plan, to_json(stored).encode(), private=True)
 
@@ -102,12 +107,23 @@ def stored_plan(path: Path) -> Plan:
     if (settings := stored.settings).outer:
         raise InputError(f"{path}: this society was one agent of another run; resume that")
     stored = _followed(stored, path.resolve())
-    with inside(folder.plan):
+    for plugin in (*stored.plugins, *stored.nested_plugins):
+        check_unchanged(plugin)
+    with using(stored.plugins), inside(folder.plan):
         upbringings = {name: parse_upbringing(each) for name, each in stored.upbringings.items()}
     return Plan(
         settings,
         TaskSet(settings.source, tuple(map(_unpacked, stored.tasks))),
-        Roster(settings.society, stored.agents, upbringings, Path(stored.folder), settings.window, stored.shares),
+        Roster(
+            settings.society,
+            stored.agents,
+            upbringings,
+            Path(stored.folder),
+            settings.window,
+            stored.shares,
+            plugins=stored.plugins,
+            nested_plugins=stored.nested_plugins,
+        ),
         path,
         library_file=Path(stored.library_file) if stored.library_file else None,
         near=Near(**structs.asdict(stored.near)) if stored.near else None,
@@ -133,6 +149,9 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
             else path
         )
 
+    def followed(plugins: Plugins) -> Plugins:
+        return tuple(structs.replace(each, path=moved(each.path)) for each in plugins)
+
     upbringings = {
         name: each | {"weights": moved(weights)} if isinstance(weights := each.get("weights"), str) else each
         for name, each in stored.upbringings.items()
@@ -143,6 +162,8 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
         folder=moved(stored.folder),
         library_file=moved(stored.library_file),
         rules_file=moved(stored.rules_file),
+        plugins=followed(stored.plugins),
+        nested_plugins=followed(stored.nested_plugins),
         near=stored.near and structs.replace(stored.near, credentials=moved(stored.near.credentials)),
         listener=stored.listener and structs.replace(stored.listener, guests=moved(stored.listener.guests)),
     )

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from agents.registry.plugins import choose_plugins
 from agents.upbringing import Seed
 from broker.rule_choice import RulesChoice, choose_rules
 from chain.rules import DEFAULT_RULES
@@ -35,6 +36,7 @@ class _File(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     seeds: Annotated[tuple[Seed, ...], _NOT_EMPTY] = (0,)
     blind: bool = False
     reraise: bool = False
+    plugins: tuple[str, ...] = ()
     vary: dict[str, Any] = {}
 
 
@@ -105,7 +107,8 @@ def _check_distinct(axis: str, values: Sequence[object]) -> None:
 def _setups(file: _File, varied: dict[Key, Any], folder: Path) -> Iterator[_Setup]:
     """A society is varied only in the agents that it has, so that one without them can serve as a baseline."""
     _check_distinct("rules", [choose_rules(text, folder).label for text in file.rules])
-    agents = {society: load_roster(society, folder).groups for society in file.societies}
+    plugins = choose_plugins(file.plugins, folder)
+    agents = {society: load_roster(society, folder, plugins=plugins).groups for society in file.societies}
     known = dict.fromkeys(name for groups in agents.values() for name in groups)
     for name in {key[0] for key in varied} - {RULES, *known}:
         raise InputError(f"vary: no agent {brief(name)}; there are {', '.join(known)}")
@@ -115,7 +118,9 @@ def _setups(file: _File, varied: dict[Key, Any], folder: Path) -> Iterator[_Setu
             variation = Variation(dict(zip(keys, values, strict=True)))
             rules = choose_rules(variation.rules_text(text), folder)
             cell = Cell(Path(society).name, rules.label, budget_seconds(budget), variation)
-            yield _Setup(cell, load_roster(society, folder, changes=variation.roster_changes), rules)
+            yield _Setup(
+                cell, load_roster(society, folder, changes=variation.roster_changes, plugins=plugins), rules
+            )
 
 
 def _plans(file: _File, folder: Path, setups: Sequence[_Setup]) -> dict[str, Plan]:

@@ -43,6 +43,8 @@ def report_lines(report: reports.Report | Exited) -> list[str]:
             return report.cause.splitlines()
         case reports.Printed():
             return [report.line]
+        case reports.PluginFault():
+            return [report.message]
         case Exited():
             return [str(report)]
     return []

@@ -3,30 +3,34 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from agents.learning.mlp import Weights
 from agents.minds.skills.library import Library
 from agents.solver import ShowProgress, Solver
 from agents.upbringing import Upbringing
+from dsl.inputs import read_toml
 
 Schema = TypeVar("Schema", bound=Upbringing)
 
 
 @dataclass(frozen=True)
 class BuiltIn:
-    """An upbringing file that users can ask for by `name`.
+    """An upbringing file that users can ask for by `name`. With no file, it is the mind of that name as it comes.
 
     `weights` are those shipped for its curriculum. It is a member of the built-in `society`, if it names one, from
     a budget of `least_budget_seconds`. With a `hand_set_share`, its mind is in the `hand-set` society too.
     """
 
     name: str
-    file: Path
+    file: Path | None
     weights: Path | None = None
     society: str = ""
     least_budget_seconds: float = 0.0
     hand_set_share: int = 0
+
+    def table(self) -> dict[str, Any]:
+        return read_toml(self.file) if self.file else {"mind": self.name}
 
 
 @dataclass(frozen=True)

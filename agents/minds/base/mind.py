@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from agents.minds.base.added_search import added_search
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.search.agenda import SearchStep, hand_set_agenda, learned_agenda
@@ -13,11 +14,12 @@ from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.findings import Findings
 from agents.minds.search.judging import judging_subtask
 from agents.minds.search.problem import Problem, Search
-from agents.minds.search.views import main_views
+from agents.minds.search.views import View, main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
 from agents.minds.skills.memory import Memory
 from agents.solver import Job, Solution, Solver
 from dsl.language.evaluation import Meter, OutOfWorkError
+from dsl.language.expression import ADDED, ADDED_OPERATIONS
 from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
@@ -87,9 +89,12 @@ class Mind(Solver):
         return self.memory.corrected(self.trust), self.memory.book.skills
 
     def _agenda(self, problem: Problem, findings: Findings) -> Iterator[SearchStep]:
+        if any(operation.family == ADDED_OPERATIONS for operation in ADDED):
+            yield SearchStep(added_search, View(problem), 1.0)
         if not self.networks:
             yield from hand_set_agenda(problem, findings, self.search, self.finishers)
-        elif not self.least_chance or self._chance(self.networks, problem) >= self.least_chance:
+        # The networks' estimate knows nothing of what a plug-in puts within reach.
+        elif ADDED or not self.least_chance or self._chance(self.networks, problem) >= self.least_chance:
             yield from learned_agenda(problem, findings, self.search, self.finishers, self.networks, self.tolerance)
 
     @staticmethod

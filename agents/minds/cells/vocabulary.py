@@ -7,6 +7,7 @@ from agents.minds.rules.object_facts import fact, object_facts
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
+from agents.minds.synthesis.added import added_calls
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
 from dsl.ops import colours, geometry, lines, logic, neighbours, paths
@@ -23,6 +24,9 @@ _SIGHTS = {step: call(lines.look, INPUT, step) for step in DIRECTIONS}
 def vocabulary(problem: Problem) -> list[Fact]:
     prior = problem.prior
     facts = list(_grid_facts())
+    facts += [
+        fact(each, Kind.COLOUR if each.operation.gives == "Grid" else Kind.NUMBER) for each in added_calls(problem)
+    ]
     choices = (call(object_ops.objects, INPUT, name) for name in _SEGMENTATIONS)
     for found in segmentations(problem.batch, (each for each in choices if prior.admits(each))):
         facts += _facts_from_objects(found)
@@ -30,7 +34,7 @@ def vocabulary(problem: Problem) -> list[Fact]:
 
 
 def every_fact() -> list[Fact]:
-    """All that `vocabulary` may give, whatever the problem."""
+    """All that `vocabulary` may give, whatever the problem, but for what plug-ins add."""
     choices = (call(object_ops.objects, INPUT, name) for name in _SEGMENTATIONS)
     return [*_grid_facts(), *(known for found in choices for known in _facts_from_objects(found))]
 

@@ -14,7 +14,7 @@ from agents.learning.mlp import Matrix, Weights, count_parameters, is_network, l
 from agents.minds.guidance.sketch import SKETCH_SIZE
 from agents.minds.guidance.tokens import tokens_of
 from dsl.inputs import InputError
-from dsl.language.expression import Expression
+from dsl.language.expression import ADDED, Expression
 
 # The kinds of view, in the order in which weights files have them. "puzzle" is the puzzle, searched in every way.
 KINDS = (
@@ -34,6 +34,9 @@ KINDS = (
 
 # In nats. A higher cap trusts the prior more, and buries the operations that its training never met.
 _MAX_SURPRISE = 9.0
+# For what a plug-in adds, if training never met it. Its user expects it to be needed, so it stands as a token that
+# about one program in five has.
+_ADDED_SURPRISE = 1.5
 
 
 class GuidanceNetworks:
@@ -51,16 +54,24 @@ class GuidanceNetworks:
         self.places = lru_cache(maxsize=1 << 14)(self._places_of)
 
     def surprises(self, sketch: Matrix) -> list[float]:
-        """Minus the log of each token's chance. The last is for any token that it never met."""
+        """Minus the log of each token's chance.
+
+        The last two are for tokens that it never met: a plug-in's, and any other.
+        """
         surprises = _rounded(np.logaddexp(0, -logits(self._prior, sketch)))
-        return [*np.minimum(surprises, _MAX_SURPRISE).tolist(), _MAX_SURPRISE]
+        return [*np.minimum(surprises, _MAX_SURPRISE).tolist(), _ADDED_SURPRISE, _MAX_SURPRISE]
 
     def promise(self, sketch: Matrix, kind: str) -> float:
         [logit] = _rounded(logits(self._promise, with_kind(sketch, kind)))
         return float(1 / (1 + np.exp(-logit)))
 
     def _places_of(self, expression: Expression, given: Expression) -> tuple[int, ...]:
-        return tuple(self._places.get(token, -1) for token in tokens_of(expression, given))
+        tokens = tokens_of(expression, given)
+        return tuple(self._places.get(token, -2 if ADDED and _is_added(token) else -1) for token in tokens)
+
+
+def _is_added(token: str) -> bool:
+    return not {operation.name for operation in ADDED}.isdisjoint(token.partition(":")[0].split("<"))
 
 
 def with_kind(sketch: Matrix, kind: str) -> Matrix:

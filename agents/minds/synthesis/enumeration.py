@@ -15,6 +15,7 @@ from statistics import fmean
 
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.skills.moves import versions
+from agents.minds.synthesis.added import added_steps
 from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.novelty import Novelty
 from agents.minds.synthesis.output_sizes import TOTALS, predicted_sizes
@@ -163,6 +164,9 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
                     step = Expression(operation, tuple([INPUT if part is None else part for part in arguments]))
                     extra = _STEP_COST + _SURPRISE_WEIGHT * prior.surprise(step)
                 moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
+    for step in added_steps(problem):
+        cost = step.cost + _STEP_COST + _SURPRISE_WEIGHT * prior.surprise(step)
+        moves["Grid"].append(_Move(cost, step.operation, (None, *step.arguments[1:])))
     skill = all_operations()["skill"]
     learned = [
         _Move(

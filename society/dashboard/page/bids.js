@@ -70,6 +70,7 @@ function guess(lot, { grid, confidence_bps, rank, grid_rank, program_lines, slot
 
 function stepFigures(steps) {
   if (!steps.length) return note("No steps: run again, the program did not end in this grid.");
+  if (steps[0].unknown) return note(`No steps: “${steps[0].unknown}” is not in the built-in language, and showing a run never runs a plug-in.`);
   return steps.map(({ text, grid }, index) =>
     h("figure", {}, picture(grid, cellFor([grid], 120, 12)), h("figcaption", {}, h("code", {}, h("b", {}, `#${index + 1} `), text))));
 }
