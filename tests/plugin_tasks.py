@@ -7,8 +7,7 @@ from textwrap import dedent
 
 import numpy as np
 
-from agents.registry import load_upbringing, solver_for
-from agents.registry.plugins import load_plugins
+import society
 from agents.solver import Job
 from dsl.grid import same
 from dsl.task import Puzzle, Task
@@ -79,11 +78,16 @@ def winning_program(solver, task, work=FAST_WORK):
     return next((each.program for each in candidates if same(each.grid, task.answers[0])), None)
 
 
+def solved(family, plugins):
+    """Of ten tasks, by the default society."""
+    tasks = [toy_task(family, seed) for seed in range(10)]
+    found = (society.solve(task, budget="fast", plugins=plugins)[0] for task in tasks)
+    return sum(
+        task.answers[0].tolist() in [each.grid for each in own] for task, own in zip(tasks, found, strict=True)
+    )
+
+
 if __name__ == "__main__":
-    ensemble = solver_for(load_upbringing("ensemble"))
     for family in RULES:
-        counts = []
-        for files in ([], [KNIGHT if family == "knights" else SHEAR]):
-            with load_plugins(files):
-                counts.append(sum(bool(winning_program(ensemble, toy_task(family, seed))) for seed in range(20)))
-        print(f"{family}: of 20, {counts[0]} without and {counts[1]} with", flush=True)
+        plugin = KNIGHT if family == "knights" else SHEAR
+        print(f"{family}: {solved(family, [])} without {plugin.name}, {solved(family, plugin)} with", flush=True)

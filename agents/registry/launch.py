@@ -1,6 +1,5 @@
 """The solver that an agent's launch asks for."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -8,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.outside.command import outside_solver
 from agents.outside.submission import SubmissionSolver
-from agents.registry.plugins import using
+from agents.registry.plugins import use_for_good
 from agents.registry.solvers import solver_for
 from agents.registry.upbringings import parse_upbringing
 from agents.runtime import reports
@@ -16,9 +15,6 @@ from agents.solver import Solver
 from agents.spec import Launch
 from dsl.plugins.guard import Guard
 from protocols.run_folder import RunFolder
-
-# Never closed: an agent's plug-ins are in use for as long as its process lives.
-_for_good = ExitStack()
 
 
 def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
@@ -32,7 +28,7 @@ def own_solver(launch: Launch, report: reports.Reporter) -> Solver:
     mind = None
     if launch.upbringing:
         Guard.tell = lambda message: report(reports.PluginFault(message))
-        _for_good.enter_context(using(launch.plugins))
+        use_for_good(launch.plugins)
         mind = solver_for(parse_upbringing(launch.upbringing), show_progress, first_skills(launch))
         if spec.upbringing:
             return mind

@@ -19,7 +19,15 @@ from pathlib import Path
 from agents.spec import Plugin
 from dsl.inputs import InputError, inside
 from dsl.local_imports import source_hashes
-from dsl.plugins.declarations import Declaration, Declared, collecting, declaration_of, in_use, is_collecting
+from dsl.plugins.declarations import (
+    TABLES_LOCK,
+    Declaration,
+    Declared,
+    collecting,
+    declaration_of,
+    is_collecting,
+    use,
+)
 from dsl.plugins.guard import FaultError, catching
 from dsl.user_code import read_source, run_as_module
 from protocols.codec import to_json
@@ -31,14 +39,18 @@ IGNORE_INSTALLED = "ARC_SOCIETY_IGNORE_INSTALLED_PLUGINS"
 Files = str | Path | Iterable[str | Path]
 Plugins = tuple[Plugin, ...]
 
+# The last of these is in use. The others come back into use as blocks end.
+_in_use: list[Plugins] = [()]
+_tried: set[Plugin] = set()
+_never_closed = ExitStack()
 # Those that are at the end of `sys.path` for now.
 _folders: list[Path] = []
 
 
 @contextmanager
 def load_plugins(files: Files = (), folder: Path = Path()) -> Iterator[Plugins]:
-    """Within the block, this process has these files' operations, facts and minds, and the installed ones'."""
-    with using(plugins := choose_plugins(files, folder)):
+    """Within the block, this process has these files and the installed plug-ins, besides any that it had."""
+    with TABLES_LOCK, using(plugins := distinct((*_in_use[-1], *choose_plugins(files, folder)))):
         yield plugins
 
 
@@ -65,17 +77,42 @@ def installed_plugins() -> Plugins:
 
 
 @contextmanager
-def using(plugins: Sequence[Plugin]) -> Iterator[None]:
+def using(plugins: Plugins) -> Iterator[None]:
     """Within the block these are in use, and no other plug-in is. Another thread's block waits for its end."""
+    with TABLES_LOCK, ExitStack() as stack:
+        _begin_using(plugins, stack)
+        yield
+
+
+def use_for_good(plugins: Plugins) -> None:
+    """For an agent's process, which has the same ones all its life."""
+    with TABLES_LOCK:
+        _begin_using(plugins, _never_closed)
+
+
+def _begin_using(plugins: Plugins, stack: ExitStack) -> None:
     if is_collecting():
         raise InputError('it uses the society as it is loaded; put that under if __name__ == "__main__"')
-    with ExitStack() as stack:
-        # From here on no other thread loads or uses one.
-        stack.enter_context(in_use(()))
-        declared = _together(plugins)
-        for plugin in plugins:
-            stack.enter_context(_own_imports(plugin))
-        stack.enter_context(in_use(declared))
+    if plugins == _in_use[-1]:
+        return
+    declared = _together(plugins)
+    for plugin in plugins:
+        stack.enter_context(_own_imports(plugin))
+    stack.callback(use, use(declared))
+    _in_use.append(plugins)
+    stack.callback(_in_use.pop)
+    # Only now, since a mind may run programs with the operations beside it.
+    for plugin in (each for each in plugins if each not in _tried):
+        with _about(plugin):
+            for declaration in _declarations(plugin):
+                declaration.try_out()
+        _tried.add(plugin)
+
+
+@contextmanager
+def _about(plugin: Plugin) -> Iterator[None]:
+    # Standard output is for results.
+    with inside(f"plug-in {plugin.name}"), redirect_stdout(sys.stderr):
         yield
 
 
@@ -132,18 +169,15 @@ def _together(plugins: Sequence[Plugin]) -> list[Declared]:
 
 @cache
 def _declarations(plugin: Plugin) -> list[Declaration]:
-    """Runs it, once in a process, and tries out all that it declares."""
+    """Runs it, once in a process."""
     check_unchanged(plugin)
-    # Standard output is for results, and for an agent's reports.
-    with inside(f"plug-in {plugin.name}"), _own_imports(plugin), redirect_stdout(sys.stderr):
+    with _about(plugin), _own_imports(plugin):
         with collecting() as collected:
             names = _run(plugin)
         # A module that had been imported before declares nothing anew.
         declarations = list(dict.fromkeys([*collected, *filter(None, map(declaration_of, names.values()))]))
         if not declarations:
             raise InputError("it declares nothing; put @operation, @fact or @mind on a function")
-        for declaration in declarations:
-            declaration.try_out()
         return declarations
 
 

@@ -1,8 +1,8 @@
 """What users' decorators declare, and which of it is in use in this process.
 
-A declaration that is made while a plug-in is being loaded belongs to that plug-in, and is in use only within
-`in_use`. Any other is the script's own: it is in use at once, and a later one of its name replaces it, as when a
-notebook's cell is run again.
+A declaration that is made while a plug-in is being loaded belongs to that plug-in, and is in use only when it is
+given to `use`. Any other is the script's own: it is in use at once, and a later one of its name replaces it, as
+when a notebook's cell is run again.
 """
 
 import inspect
@@ -64,7 +64,7 @@ _scripts_own: dict[tuple[str, str], Declared] = {}
 _of_plugins: dict[tuple[str, str], Declared] = {}
 _added: list[Declaration] = []
 # The language's tables are the whole process's, so threads take turns with them.
-_lock = RLock()
+TABLES_LOCK = RLock()
 
 
 def declare(declaration: Declaration) -> None:
@@ -72,7 +72,7 @@ def declare(declaration: Declaration) -> None:
     if (collected := _collected.get()) is not None:
         collected.append(declaration)
         return
-    with _lock:
+    with TABLES_LOCK:
         _scripts_own[declaration.key] = declaration, ""
         _update_tables()
 
@@ -101,22 +101,17 @@ def is_collecting() -> bool:
     return _collected.get() is not None
 
 
-@contextmanager
-def in_use(declared: Iterable[Declared]) -> Iterator[None]:
-    """These in place of any other plug-ins'. They hide the script's own of the same names."""
-    with _lock:
-        before = list(_of_plugins.values())
-        try:
-            _use(declared)
-            yield
-        finally:
-            _use(before)
+def declarations_in_use() -> tuple[Declaration, ...]:
+    return tuple(_added)
 
 
-def _use(declared: Iterable[Declared]) -> None:
+def use(declared: Iterable[Declared]) -> list[Declared]:
+    """These in place of the plug-ins' that were in use, which it returns. They hide the script's of their names."""
+    before = list(_of_plugins.values())
     _of_plugins.clear()
     _of_plugins.update({declaration.key: (declaration, origin) for declaration, origin in declared})
     _update_tables()
+    return before
 
 
 def _update_tables() -> None:

@@ -9,7 +9,7 @@ from typer import Argument
 from agents.solver import OBJECTS_BETWEEN_COLLECTIONS
 from dsl.task import Task
 from protocols.grids import PackedGrid
-from society.commands.options import Json
+from society.commands.options import Json, PluginFiles
 from society.commands.run_options import option_of
 from society.solving.in_process import Attempt, Members, one_task
 from society.terminal.grids import pictures
@@ -22,13 +22,14 @@ def solve(
     file: Annotated[str, Argument(metavar="FILE", help="One ARC task.")],
     society: Annotated[str, option_of("society")] = "arc",
     budget: Annotated[str, option_of("budget")] = "standard",
+    plugins: PluginFiles = None,
     json: Json = False,
 ) -> None:
     """Solve one task in this process, and draw the attempts with their programs."""
     task = one_task(file)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with closing(Steps()) as steps:
-        attempts = Members(society, budget, steps.show).solve(task.puzzle)
+        attempts = Members(society, budget, steps.show, plugins or ()).solve(task.puzzle)
     if json:
         print_json({"task": task.id, "attempts": [[asdict(each) for each in own] for own in attempts]})
     else:

@@ -9,6 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from agents.packing import packed_puzzle
 from agents.registry import solver_for
+from agents.registry.plugins import Files, choose_plugins, using
 from agents.runtime import hiring
 from agents.runtime.bidding import Bidder
 from agents.solver import Job, ShowProgress, Solution, Solver, quietly
@@ -17,6 +18,7 @@ from chain.rules import DEFAULT_RULES, RULES
 from chain.rules.base import Contest, Entry
 from chain.settlement import judge
 from dsl.inputs import InputError
+from dsl.plugins.declarations import declarations_in_use
 from dsl.sources import Source, load_tasks
 from dsl.task import Puzzle, Task
 from protocols.messages import HelpWanted, Opening, RoundOpened, backing_of
@@ -44,9 +46,11 @@ class Attempt:
     program: str
 
 
-def solve(task: Source, *, society: str | Path = "arc", budget: str | float = "standard") -> list[list[Attempt]]:
+def solve(
+    task: Source, *, society: str | Path = "arc", budget: str | float = "standard", plugins: Files = ()
+) -> list[list[Attempt]]:
     """For each test input, the attempts that a blind run would make, best first. There may be fewer than two."""
-    return Members(society, budget).solve(one_task(task).puzzle)
+    return Members(society, budget, plugins=plugins).solve(one_task(task).puzzle)
 
 
 def one_task(source: Source) -> Task:
@@ -59,9 +63,11 @@ def one_task(source: Source) -> Task:
 class Members:
     """The ranked agents of a society at a budget. Their solvers are built when they are first needed."""
 
-    def __init__(self, society: str | Path, budget: str | float, show_progress: ShowProgress = quietly) -> None:
+    def __init__(
+        self, society: str | Path, budget: str | float, show_progress: ShowProgress = quietly, plugins: Files = ()
+    ) -> None:
         seconds = budget_seconds(budget)
-        roster = load_roster(society).at(seconds)
+        roster = load_roster(society, plugins=choose_plugins(plugins)).at(seconds)
         ranked = [agent for agent in roster.agents if not agent.shadow]
         for agent in ranked:
             if not agent.upbringing:
@@ -69,10 +75,11 @@ class Members:
         work = round(seconds * WORK_PER_SECOND)
         self._work = {agent.name: work * roster.budget_bps(agent) // UNIT_BPS for agent in ranked}
         self._upbringings = {agent.name: roster.upbringings[agent.name] for agent in ranked}
+        self._plugins = roster.plugins
         self._show_progress = show_progress
 
     def solve(self, puzzle: Puzzle) -> list[list[Attempt]]:
-        with _ONE_AT_A_TIME:
+        with using(self._plugins), _ONE_AT_A_TIME:
             solvers = {name: _solver(each, self._show_progress) for name, each in sorted(self._upbringings.items())}
             # An agent's process has one thread, and sums in another order could round differently.
             with _thread_pools().limit(limits=1):
@@ -115,13 +122,13 @@ def _attempts(lot: int, openings: dict[str, tuple[Opening, ...]]) -> list[Attemp
     return [Attempt(grid.rows(), *backing_of(grid, list(bids.values()))) for grid in ended.attempts]
 
 
-_built: dict[tuple[Upbringing, int], Solver] = {}
+_built: dict[tuple[object, ...], Solver] = {}
 
 
 def _solver(upbringing: Upbringing, show_progress: ShowProgress) -> Solver:
-    """With no past. One whose weights file has changed is built again."""
+    """With no past. One whose weights file or plug-ins have changed is built again."""
     weights = Path(getattr(upbringing, "weights", ""))
-    key = upbringing, weights.stat().st_mtime_ns if weights.is_file() else 0
+    key = upbringing, weights.stat().st_mtime_ns if weights.is_file() else 0, declarations_in_use()
     _built[key] = solver = _built.pop(key, None) or solver_for(upbringing, show_progress)
     if len(_built) > _SOLVERS_KEPT:
         del _built[next(iter(_built))]

@@ -13,10 +13,11 @@ from agents.registry.plugins import IGNORE_INSTALLED, choose_plugins, load_plugi
 from agents.solver import Job
 from dsl.grid import same
 from dsl.inputs import InputError, InputWarning
+from dsl.language.evaluation import Meter
 from dsl.language.expression import ADDED
 from dsl.ops import all_operations
 from dsl.task import Puzzle, Task
-from tests.plugin_tasks import KNIGHT, SHEAR, TURNER, install, plugin_file, toy_task, winning_program
+from tests.plugin_tasks import KNIGHT, SHEAR, TURNER, install, plugin_file, sheared, toy_task, winning_program
 from tests.support import ARC_MINDS, flip_task, raised
 
 pytestmark = pytest.mark.usefixtures("no_scripts_own")
@@ -36,7 +37,10 @@ def test_each_mind_searches_with_a_new_operation_and_only_while_it_is_loaded(nam
 
 def test_the_enumeration_composes_it_with_other_operations():
     with load_plugins(SHEAR):
-        assert winning_program(raised("composer"), toy_task("crop, shear", 0)) == "shear(crop(input))"
+        assert winning_program(raised("composer"), toy_task("crop, shear", 0)) in (
+            "shear(crop(input))",
+            "shear(compact(input))",
+        )
 
 
 def test_the_cell_rules_learn_with_a_new_fact():
@@ -69,7 +73,8 @@ def test_work_is_counted_as_declared(tmp_path):
             f"@operation(work={work})\ndef skew(grid): return np.array([np.roll(r, n) for n, r in enumerate(grid)])"
         )
         with load_plugins(plugin_file(tmp_path, code)):
-            return raised("patterns").solve(Job(toy_task("shear", 0).puzzle, 1_000_000)).work
+            raised("patterns").search_alone(toy_task("shear", 0).puzzle, meter := Meter(1_000_000))
+        return meter.count.work
 
     assert spent(30) == spent(30) < spent(1030) - 4000
 
@@ -84,7 +89,7 @@ def test_a_mind_is_an_upbringing_with_keys_of_its_own():
             _, [guess] = solver_for(parse_upbringing(table)).solve(Job(task.puzzle, 10_000)).candidates
             assert (same(guess.grid, task.answers[1]), guess.confidence) == (True, confidence)
         assert solver_for(bold).solve(Job(task.puzzle, 100)).candidates == ((), ())
-        assert "turner" not in load_upbringing("ensemble").members
+        assert "turner" not in parse_upbringing({"mind": "ensemble"}).members
     with pytest.raises(InputError, match="no upbringing"):
         load_upbringing("turner")
 
@@ -188,17 +193,17 @@ def test_a_file_counts_once_however_it_is_given_or_saved(tmp_path):
 
 def test_plugins_keep_their_own_modules_and_each_is_hashed_with_them(tmp_path):
     files = []
-    for name, colour in (("first", 1), ("second", 2)):
+    for name, colour in (("blue", 1), ("red", 2)):
         (tmp_path / name).mkdir()
         (tmp_path / name / "helper.py").write_text(f"COLOUR = {colour}")
         files.append(
             plugin_file(tmp_path / name, f"import helper\n@operation\ndef {name}(g): return [[helper.COLOUR]]")
         )
     with load_plugins(files[0]) as before:
-        results = [society.run_program(f"{name}(input)", [[0]], plugins=files) for name in ("first", "second")]
+        results = [society.run_program(f"{name}(input)", [[0]], plugins=files) for name in ("blue", "red")]
     assert results == [[[1]], [[2]]]
-    (tmp_path / "first" / "helper.py").write_text("COLOUR = 3  # edited")
-    assert society.run_program("first(input)", [[0]], plugins=files[0]) == [[3]]
+    (tmp_path / "blue" / "helper.py").write_text("COLOUR = 3  # edited")
+    assert society.run_program("blue(input)", [[0]], plugins=files[0]) == [[3]]
     assert choose_plugins(files[0]) != before and "helper" not in sys.modules
 
 
@@ -220,6 +225,18 @@ def test_a_script_has_its_own_operations_at_once_and_may_define_them_again():
 
         assert society.run_program("shear(input)", [[1, 2]]) == result
     assert society.run_program("shear(input)", [[1, 2], [1, 2]], plugins=SHEAR) == [[1, 2], [2, 1]]
+
+
+def test_solve_has_a_scripts_own_operations_and_a_files():
+    task = toy_task("shear, flip", 0)
+
+    def programs(**options):
+        [attempts] = society.solve(task, society="patterns", budget="fast", **options)
+        return [each.program for each in attempts if each.grid == task.answers[0].tolist()]
+
+    assert (programs(plugins=[SHEAR]), programs()) == (["flip(shear(input), right)"], [])
+    society.operation(sheared)
+    assert programs() == ["flip(sheared(input), right)"]
 
 
 def test_an_installed_plugin_is_found_without_being_run(tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ from society.runs.plan import make_plan
 from society.runs.resume import check_same_run
 from society.sweeps.design import load_design
 from tests.plugin_tasks import SHEAR, TURNER, install, plugin_file, toy_task
-from tests.support import EXAMPLES, ROOT, flip_tasks_file, roster_file, write_json
+from tests.support import EXAMPLES, ROOT, STORED, flip_tasks_file, roster_file, write_json
 from tests.support import society as command
 
 pytestmark = pytest.mark.usefixtures("no_scripts_own")
@@ -65,11 +65,17 @@ def test_reading_the_journal_runs_no_plugin_and_says_why_there_are_no_steps(shea
     folder, _, environment = sheared
     assert "shear(input)" in command("replay", folder / "run", "--round", 1, env=environment).stdout
     assert command("replay", folder / "run", "--verify", env=environment).returncode == 0
-    assert command("export", folder / "run", "--html", tmp_path / "run.html", env=environment).returncode == 0
+    assert command("export", folder / "run", "--out", tmp_path / "run.html", env=environment).returncode == 0
     assert not (folder / "was-run").exists()
     stepper, record = Stepper(), next(iter(society.replay(folder / "run").rounds()))
     assert stepper.of_round(record, ["a"])[0][0] == [{"unknown": "shear"}]
     stepper.close()
+
+
+def test_a_stored_journal_opens_without_its_plugin():
+    replay = society.replay(STORED / "plugins-1" / "journal.db")
+    assert [each.name for each in replay.started().settings.plugins] == ["shear.py"]
+    assert (replay.verify().rounds, replay.summary().pass_at_2) == (3, 1)
 
 
 def test_skills_hold_a_plugins_operation_and_need_it(sheared):
@@ -104,6 +110,22 @@ def test_a_mind_serves_a_roster_a_nested_society_a_strategy_and_an_attached_agen
     assert make_plan(RunOptions("synthetic", society="paper")).settings.plugins is UNSET
     with pytest.raises(InputError, match="not a society or upbringing"):
         society.run("synthetic", society="turner")
+
+
+def test_a_mind_can_run_programs_with_its_files_operations(tmp_path, kernels):
+    code = """
+        import society
+
+        @operation
+        def reversed_rows(grid):
+            return grid[:, ::-1]
+
+        @mind
+        def runner(demonstrations, grid, meter):
+            yield society.run_program("reversed_rows(input)", grid), 0.9
+    """
+    options = {"society": "runner", "plugins": plugin_file(tmp_path, code), "out": tmp_path / "run"}
+    assert society.run(flip_tasks_file(tmp_path, 1), **options).summary.pass_at_2 == 1
 
 
 def test_a_run_resumes_after_a_rename_but_not_after_an_edit(tmp_path):
