@@ -25,7 +25,12 @@ pytestmark = pytest.mark.usefixtures("no_scripts_own")
 
 @pytest.mark.parametrize("name", ARC_MINDS)
 @pytest.mark.parametrize(
-    ("family", "program"), [("shear", "shear(input)"), ("shear, flip", "flip(shear(input), right)")]
+    ("family", "program"),
+    [
+        ("shear", "shear(input)"),
+        ("shear, flip", "flip(shear(input), right)"),
+        ("shear, shear", "shear(shear(input))"),
+    ],
 )
 def test_each_mind_searches_with_a_new_operation_and_only_while_it_is_loaded(name, family, program):
     solver, task = raised(name), toy_task(family, 0)

@@ -65,7 +65,12 @@ def test_reading_the_journal_runs_no_plugin_and_says_why_there_are_no_steps(shea
     folder, _, environment = sheared
     assert "shear(input)" in command("replay", folder / "run", "--round", 1, env=environment).stdout
     assert command("replay", folder / "run", "--verify", env=environment).returncode == 0
-    assert command("export", folder / "run", "--format", "html", "--out", tmp_path / "run.html", env=environment).returncode == 0
+    assert (
+        command(
+            "export", folder / "run", "--format", "html", "--out", tmp_path / "run.html", env=environment
+        ).returncode
+        == 0
+    )
     assert not (folder / "was-run").exists()
     stepper, record = Stepper(), next(iter(society.replay(folder / "run").rounds()))
     assert stepper.of_round(record, ["a"])[0][0] == [{"unknown": "shear"}]
@@ -75,7 +80,7 @@ def test_reading_the_journal_runs_no_plugin_and_says_why_there_are_no_steps(shea
 def test_a_stored_journal_opens_without_its_plugin():
     replay = society.replay(STORED / "plugins-1" / "journal.db")
     assert [each.name for each in replay.started().settings.plugins] == ["shear.py"]
-    assert (replay.verify().commitments, replay.summary().pass_at_2) == (12, 1)
+    assert (replay.verify().commitments, replay.summary().pass_at_2) == (15, 1)
 
 
 def test_skills_hold_a_plugins_operation_and_need_it(sheared):

@@ -1,7 +1,7 @@
 """The search that every mind begins with when a plug-in has added operations.
 
-It tries each one alone, and before and after each turn of the square. The nearest results are near misses, which
-the mind's own finishers go on from. Longer compositions are left to the enumeration.
+It tries each one alone, before and after each turn of the square, and in pairs. The nearest results are near
+misses, which the mind's own finishers go on from. Longer compositions are left to the enumeration.
 """
 
 from collections.abc import Iterator
@@ -24,7 +24,8 @@ def added_search(problem: Problem) -> Iterator[Finding]:
     steps, pool = added_steps(problem), CandidatePool(problem)
     with problem.using(_SHARE):
         turned = (followed_by(*pair) for step in steps for turn in _TURNS for pair in ((step, turn), (turn, step)))
-        for expressions in (steps, turned):
+        paired = (followed_by(first, second) for first in steps for second in steps)
+        for expressions in (steps, turned, paired):
             for expression in expressions:
                 yield from pool.offer(expression)
     yield from pool.near_misses()
