@@ -206,6 +206,7 @@ def test_on_a_phone_a_swipe_scrolls_a_tap_paints_and_the_palette_stays_in_sight(
     phone.touchscreen.tap(*cell(phone, 4, 2))
     assert painted() == {(4, 2)}
     phone.tap("text=Paint by dragging")
+    assert 0 < cell(phone, 1, 8)[1] < cell(phone, 5, 8)[1] < phone.locator(".tools").bounding_box()["y"]
     swipe(cell(phone, 1, 8), cell(phone, 5, 8))
     assert painted() == {(4, 2), *((y, 8) for y in range(1, 6))}
 
