@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agents.registry import parse_upbringing
+from agents.registry.plugins import using
 from agents.upbringing import PlainUpbringing
 from broker.journal.store import BadEventError
 from broker.rule_choice import choose_rules
@@ -60,7 +61,8 @@ def _serve(descriptor: str, folder: str, unseal: str, rules: str) -> None:
     from society.dashboard.site import Site
 
     roster, upbringings = from_json(sys.stdin.buffer.readline(), tuple[Roster, dict[str, PlainUpbringing]])
-    roster = replace(roster, upbringings={name: parse_upbringing(each) for name, each in upbringings.items()})
+    with using(roster.plugins):
+        roster = replace(roster, upbringings={name: parse_upbringing(each) for name, each in upbringings.items()})
     site = None
     while not site:
         with suppress(InputError, BadEventError):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+from urllib.request import urlopen
 
 import pytest
 from msgspec import UNSET
@@ -12,6 +13,7 @@ import society
 from broker.events import PluginRecord
 from dsl.inputs import InputError, InputWarning
 from dsl.task_files import task_json
+from society.dashboard.process import dashboard_process
 from society.dashboard.stepper import Stepper
 from society.experiments.fingerprint import fingerprint
 from society.experiments.protocol import load_protocol
@@ -22,7 +24,7 @@ from society.runs.plan import make_plan
 from society.runs.resume import check_same_run
 from society.sweeps.design import load_design
 from tests.plugin_tasks import SHEAR, TURNER, install, plugin_file, toy_task
-from tests.support import EXAMPLES, ROOT, STORED, flip_tasks_file, roster_file, write_json
+from tests.support import EXAMPLES, PATIENCE_SECONDS, ROOT, STORED, flip_tasks_file, roster_file, write_json
 from tests.support import society as command
 
 pytestmark = pytest.mark.usefixtures("no_scripts_own")
@@ -153,6 +155,16 @@ def test_a_run_resumes_after_a_rename_but_not_after_an_edit(tmp_path):
     assert (summary.tasks, summary.pass_at_2) == (200, 1)
     with pytest.raises(InputError, match="differs in plugins"):
         check_same_run(new / "run", make_plan(RunOptions(tasks, society="turner", plugins=[TURNER, SHEAR])))
+
+
+def test_a_live_dashboard_serves_a_run_of_a_plugins_mind(tmp_path):
+    plan = make_plan(
+        RunOptions(flip_tasks_file(tmp_path, 1), society="turner", plugins=TURNER, out=tmp_path / "run")
+    )
+    with dashboard_process(plan, 0, False) as address:
+        Launcher(plan).run()
+        with urlopen(f"{address}api/playground", timeout=PATIENCE_SECONDS) as reply:
+            assert json.load(reply)["society"] == "turner"
 
 
 def test_a_run_says_that_a_scripts_own_need_a_file():
