@@ -4,21 +4,27 @@ Each mind declares its own keys in a subclass of `Upbringing`. `agents.registry`
 files. The order of a class's fields is stored, in the hashes of frozen protocols.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, UnsetType, structs
 
 from protocols.codec import to_json, to_plain
 
 BUILT_IN_FOLDER = Path(__file__).with_name("upbringings")
 DEFAULT_PRICE_BPS = 5000
+# The `start_from` that stands for the weights which ship for the mind.
+SHIPPED = "shipped"
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
 Seed = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Share = Annotated[int, Meta(ge=1, le=1000)]
 Weight = Annotated[int, Meta(ge=0, le=1000)]
+# A study's records are all held in memory. The limit is a guess.
+TaskCount = Annotated[int, Meta(ge=1, le=10_000)]
+# It is stored only where it is given, so that upbringings without it keep their hashes.
+NameOrPath = Annotated[str, Meta(min_length=1)] | UnsetType
 # An upbringing with every key filled in, as plain data. Code that knows no mind stores it and passes it on so.
 PlainUpbringing = dict[str, Any]
 
@@ -60,7 +66,8 @@ class Upbringing(Table, frozen=True, kw_only=True, tag_field="mind"):
 class Learner(Upbringing, frozen=True, kw_only=True):
     """The upbringing of a mind with weights.
 
-    A subclass has a `curriculum` with a `seed`, and a path of `weights`.
+    A subclass has a `curriculum` with a `seed`, and a path of `weights`. The curriculum may have `tasks` and
+    `start_from`, each a name or a path. Once the upbringing is read, its paths are absolute.
     """
 
     # As fields here, they would come before each subclass's own.
@@ -76,8 +83,25 @@ def with_seed(upbringing: Upbringing, seed: int) -> Upbringing:
     return structs.replace(upbringing, curriculum=structs.replace(upbringing.curriculum, seed=seed))
 
 
+def with_paths(upbringing: PlainUpbringing, change: Callable[[str], str]) -> PlainUpbringing:
+    """With a change to each path that it holds."""
+    changed = dict(upbringing)
+    if isinstance(weights := upbringing.get("weights"), str):
+        changed["weights"] = change(weights)
+    if isinstance(curriculum := upbringing.get("curriculum"), dict):
+        given = {key: curriculum.get(key) for key in ("tasks", "start_from")}
+        paths = {key: each for key, each in given.items() if isinstance(each, str) and Path(each).is_absolute()}
+        changed["curriculum"] = curriculum | {key: change(path) for key, path in paths.items()}
+    return changed
+
+
+def without_folders(upbringing: PlainUpbringing) -> PlainUpbringing:
+    """For journals and weights files, which are shared."""
+    return with_paths(upbringing, lambda path: Path(path).name)
+
+
 def described(upbringing: PlainUpbringing, plugins: Sequence[tuple[str, str]] = ()) -> str:
     """As JSON for the journal, which is shared, so without any folder. Each plug-in is a name and a hash."""
     if plugins:
         upbringing = upbringing | {"plugins": [{"name": name, "sha256": sha256} for name, sha256 in plugins]}
-    return to_json(upbringing | ({"weights": Path(upbringing["weights"]).name} if "weights" in upbringing else {}))
+    return to_json(without_folders(upbringing))

@@ -51,6 +51,13 @@ def learnable_tasks() -> list[Task]:
     return [task for task in named_set("dev-study") if task.id not in NOT_TO_LEARN]
 
 
+def held_out_ids() -> set[str]:
+    """Of `dev-check` and the sealed sets."""
+    releases = [_release(version) for version in (_ARC1, _ARC2)]
+    checked = {task_id for release in releases for task_id in release["train"] if _in_dev_check(task_id)}
+    return checked.union(*(release["eval"] for release in releases))
+
+
 def _in_dev_check(task_id: str) -> bool:
     return hashlib.sha256(task_id.encode()).digest()[0] % 4 == 0
 

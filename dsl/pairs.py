@@ -7,8 +7,10 @@ from typing import Any
 from dsl.grid import MAX_SIDE, Grid, parse_grid
 from dsl.inputs import InputError, brief, inside, is_list, read_json, reading
 
+Pair = tuple[Grid, Grid]
 
-def read_pairs(path: Path) -> tuple[tuple[Grid, Grid], ...]:
+
+def read_pairs(path: Path) -> tuple[Pair, ...]:
     """Every pair in a file that is a list of them, but for those with a grid larger than ARC allows."""
     with reading(path):
         return tuple(parse_pair(pair, place) for place, pair in fitting_pairs(read_json(path)))
@@ -33,7 +35,7 @@ def is_pair(content: object) -> bool:
     return not is_list(content)
 
 
-def parse_pair(pair: object, place: str) -> tuple[Grid, Grid]:
+def parse_pair(pair: object, place: str) -> Pair:
     sides = _sides(pair, place)
     return _grid(sides, "input", place), _grid(sides, "output", place)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from dsl.folders import is_json_lines, task_files_in
 from dsl.inputs import InputError, brief, inside, is_list, json_values, read_text, reading, repeats
-from dsl.pairs import fitting_pairs, is_pair, parse_pair, parse_test
+from dsl.pairs import Pair, fitting_pairs, is_pair, parse_pair, parse_test
 from dsl.solutions import solutions_beside, with_solutions
 from dsl.task import MAX_DEMONSTRATIONS, MAX_ID_CHARS, MAX_TESTS, Puzzle, Task, TaskSet
 
@@ -23,31 +23,45 @@ _NO_TASK = (
     "or a list of at least one task or of pairs"
 )
 
-# A task, and the length of the bare list of pairs that it was made from, or else 0.
-_Found = tuple[Task, int]
+# A task, and the bare list of pairs that it was made from, if it was.
+_Found = tuple[Task, Sequence[object]]
 
 
 def read_tasks(path: Path, limit: int | None = None) -> TaskSet:
     """Of a file or a folder. Every task is checked, also those past the limit."""
     files, notes = task_files_in(path) if path.is_dir() else ([path], [])
-    found: list[_Found] = []
+    found = [(task, len(pairs)) for _, task, pairs in _found_in(files, notes)]
+    return _task_set(path.resolve().name, found[:limit], notes)
+
+
+def read_tasks_with_pairs(path: Path) -> tuple[list[tuple[Task, Sequence[Pair]]], list[str]]:
+    """Each task, with the whole list of pairs that it was made from, if it was; and the notes for the user."""
+    files, notes = task_files_in(path) if path.is_dir() else ([path], [])
+    found: list[tuple[Task, Sequence[Pair]]] = []
+    for file, task, pairs in _found_in(files, notes):
+        with reading(file), inside(f"task {task.id}"):
+            found.append((task, [parse_pair(pair, place) for place, pair in fitting_pairs(pairs)]))
+    return found, notes
+
+
+def _found_in(files: Sequence[Path], notes: list[str]) -> Iterator[tuple[Path, Task, Sequence[object]]]:
+    """One file at a time, since a generator's lists are too large to keep as JSON. It adds to the notes."""
     origins: dict[str, Path] = {}
     for file in files:
         with reading(file):
-            tasks, lengths = zip(*_distinct(_file_content(file), file.stem), strict=True)
+            tasks, lists = zip(*_distinct(_file_content(file), file.stem), strict=True)
         if solutions := solutions_beside(file):
             tasks = tuple(with_solutions(tasks, solutions))
             notes.append(f"Answers are taken from {solutions}")
         for task in tasks:
             if origins.setdefault(task.id, file) != file:
                 raise InputError(f"{file}: task {task.id}: duplicate id, also in {origins[task.id]}")
-        found += zip(tasks, lengths, strict=True)
-    return _task_set(path.resolve().name, found[:limit], notes)
+        yield from ((file, task, pairs) for task, pairs in zip(tasks, lists, strict=True))
 
 
 def parse_tasks(content: object, limit: int | None = None) -> TaskSet:
     """Of Python's own values. A `Task` may stand wherever a task's JSON does."""
-    return _task_set("a list", _distinct(content, "task")[:limit], [])
+    return _task_set("a list", [(task, len(pairs)) for task, pairs in _distinct(content, "task")[:limit]], [])
 
 
 def parse_task(task_id: str, content: object) -> Task:
@@ -133,13 +147,13 @@ def _parse_one(task_id: str, content: object) -> _Found:
         raise InputError(f"task {brief(task_id)}: an id is 1 to {MAX_ID_CHARS} characters of Unicode text")
     with inside(f"task {task_id}"):
         if isinstance(content, Task):
-            return _checked_again(task_id, content), 0
+            return _checked_again(task_id, content), ()
         if isinstance(content, Mapping) and ("examples" not in content or content.keys() & {"train", "test"}):
-            return _from_halves(task_id, content.get("train"), content.get("test")), 0
+            return _from_halves(task_id, content.get("train"), content.get("test")), ()
         pairs = content["examples"] if isinstance(content, Mapping) else content
         if not is_list(pairs):
             raise InputError(f'a task is an object with "train" and "test", or a list of pairs, not {brief(pairs)}')
-        return _from_pairs(task_id, pairs), len(pairs)
+        return _from_pairs(task_id, pairs), pairs
 
 
 def _from_halves(task_id: str, train: object, test: object) -> Task:
@@ -177,7 +191,7 @@ def _placed(pairs: object, key: str, noun: str, most: int) -> list[tuple[str, ob
     return [(f"{noun} {number}", pair) for number, pair in enumerate(pairs, 1)]
 
 
-def _task_set(name: str, found: list[_Found], notes: list[str]) -> TaskSet:
+def _task_set(name: str, found: list[tuple[Task, int]], notes: list[str]) -> TaskSet:
     """It says how many pairs of the bare lists were used, as a warning if that is not all."""
     tasks = tuple(task for task, _ in found)
     counts = [(len(task.puzzle.demonstrations) + 1, length) for task, length in found if length]

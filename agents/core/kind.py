@@ -3,8 +3,9 @@
 from functools import partial
 
 from agents.core.upbringing import Core
-from agents.learning.cache import cached_weights, checkpoint_of, code_digest
+from agents.learning.cache import cached_weights, checkpoint_of
 from agents.learning.mlp import Weights
+from agents.learning.training_inputs import training_inputs
 from agents.minds.base.kind import BuiltIn, MindKind
 from agents.minds.skills.library import Library
 from agents.solver import ShowProgress, Solver
@@ -28,10 +29,9 @@ def _build(upbringing: Core, weights: Weights, _library: Library, show_progress:
 def _train(upbringing: Core, jobs: int, show_progress: ShowProgress) -> Weights:
     from agents.core.meta_training import raise_core
 
-    recipe = (upbringing.curriculum, code_digest())
-    return cached_weights(
-        recipe, partial(raise_core, upbringing.curriculum, checkpoint_of(recipe), jobs, show_progress)
-    )
+    inputs = training_inputs(upbringing, _BUILT_IN.weights)
+    train = partial(raise_core, upbringing.curriculum, inputs, checkpoint_of(inputs.recipe), jobs, show_progress)
+    return cached_weights(inputs.recipe, train)
 
 
 _BUILT_IN = BuiltIn(

@@ -21,11 +21,13 @@ from agents.core.canvases import find_canvases
 from agents.core.meta_weights import MetaWeights
 from agents.core.upbringing import CoreCurriculum
 from agents.learning.mlp import Matrix, Weights
+from agents.learning.training_inputs import TrainingInputs
 from agents.learning.workers import workers
 from agents.minds.training.examples import CHANGES
 from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
 from dsl.generated.tasks import generated_task
+from dsl.inputs import InputError, inside
 from dsl.language.evaluation import Meter
 from dsl.language.values import TURNS
 from dsl.named_sets import learnable_tasks
@@ -57,14 +59,21 @@ _USUAL_USE = 0.3
 
 
 def core_tasks() -> list[Task]:
-    """A curriculum takes the first of these. In order of id, the two public sets are mixed."""
+    """A curriculum with no `tasks` takes the first of these. In order of id, the two public sets are mixed."""
     return sorted(learnable_tasks(), key=lambda task: task.id)
 
 
-def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_progress: ShowProgress) -> Weights:
+def raise_core(
+    curriculum: CoreCurriculum, inputs: TrainingInputs, checkpoint: Path, jobs: int, show_progress: ShowProgress
+) -> Weights:
     """The result depends neither on `jobs` nor on interruptions."""
     warm_up(show_progress)
-    fresh = MetaWeights.neutral(curriculum.width, curriculum.steps, curriculum.seed)
+    fresh = _first_weights(curriculum, inputs.start)
+    if inputs.tasks and not any(next(find_canvases(t.puzzle, Meter(_PREPARING_WORK)), None) for t in inputs.tasks):
+        raise InputError(
+            "curriculum.tasks: the core cannot predict the size of the outputs in any of these, so it has nothing "
+            "to draw on; choose another mind"
+        )
     state = {
         **fresh.network,
         "uses": np.zeros((2, len(fresh.prices)), np.float32),
@@ -73,7 +82,7 @@ def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_pro
     with suppress(OSError, SafetensorError):
         state = load(checkpoint.read_bytes())
     network, rounds = {name: state[name] for name in fresh.network}, curriculum.episodes // _EPISODES_A_ROUND
-    source = _Episodes(curriculum, core_tasks()[: curriculum.study_tasks])
+    source = _Episodes(curriculum, inputs.tasks or core_tasks()[: curriculum.study_tasks])
     with workers(source.episode, jobs) as episodes:
         for done in range(int(state["rounds"][0]) + 1, rounds + 1):
             meta_weights, first = MetaWeights(network, fresh.prices, fresh.steps), done * _EPISODES_A_ROUND
@@ -92,6 +101,18 @@ def raise_core(curriculum: CoreCurriculum, checkpoint: Path, jobs: int, show_pro
             show_progress("raising", done * _EPISODES_A_ROUND, rounds * _EPISODES_A_ROUND)
     prices = fresh.prices - _PRICE_RATE * _worth(state["uses"])
     return MetaWeights(network, prices.astype(np.float32), fresh.steps).as_weights()
+
+
+def _first_weights(curriculum: CoreCurriculum, start: Weights) -> MetaWeights:
+    if not start:
+        return MetaWeights.neutral(curriculum.width, curriculum.steps, curriculum.seed)
+    with inside("curriculum.start_from"):
+        first = MetaWeights.of(start)
+        if (first.width, first.steps) != (curriculum.width, curriculum.steps):
+            raise InputError(
+                f"these weights need width = {first.width} and steps = {first.steps} in the curriculum"
+            )
+    return first
 
 
 def _worth(uses: Matrix) -> Matrix:

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
-from agents.upbringing import Chance, Learner, Seed, Share, Shares, Table, Weight
+from agents.upbringing import Chance, Learner, NameOrPath, Seed, Share, Shares, Table, TaskCount, Weight
 
 
 class Exercises(Shares, frozen=True, kw_only=True):
@@ -23,10 +23,12 @@ class CoreCurriculum(Table, frozen=True, kw_only=True):
     width: Annotated[int, Meta(ge=8, le=1600)] = 16
     steps: Annotated[int, Meta(ge=1, le=64)] = 3
     episodes: Annotated[int, Meta(ge=0, le=10_000_000)] = 6000
-    study_tasks: Annotated[int, Meta(ge=1, le=1000)] = 1000
+    study_tasks: TaskCount = 1000
     generated: Chance = 0.2
     changed_problems: Chance = 0.2
     exercises: Exercises = Exercises()
+    tasks: NameOrPath = UNSET
+    start_from: NameOrPath = UNSET
 
 
 class Methods(Table, frozen=True, kw_only=True):

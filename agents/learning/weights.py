@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from msgspec import Struct, to_builtins
+from msgspec import Struct
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from agents.learning.mlp import Weights
-from agents.upbringing import Learner
+from agents.upbringing import Learner, without_folders
 from dsl.inputs import InputError, inside
 from protocols.codec import MalformedError, from_json, to_json
 
@@ -25,7 +25,8 @@ class Label(Struct, frozen=True):
 
 
 def weights_file(weights: Weights, upbringing: Learner) -> bytes:
-    return save(weights, {_KEY: to_json(Label(1, upbringing.mind, to_builtins(upbringing.curriculum)))})
+    curriculum = without_folders(upbringing.plain())["curriculum"]
+    return save(weights, {_KEY: to_json(Label(1, upbringing.mind, curriculum))})
 
 
 def read_weights(path: Path, mind: str) -> tuple[Weights, Label]:

@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import structs
 
 from agents.registry.table import built_in_upbringings, mind_kinds
-from agents.upbringing import Learner, Upbringing
+from agents.upbringing import SHIPPED, Learner, Upbringing
 from dsl.inputs import InputError, brief, checked, inside, read_toml
+from dsl.sources import is_named
 
 
 def load_upbringing(name: str, folder: Path = Path()) -> Upbringing:
@@ -34,9 +35,18 @@ def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing
         settings = _merged(built_in[like].table(), settings)
     any_schema = reduce(operator.or_, (kind.schema for kind in mind_kinds().values()))
     upbringing: Upbringing = checked(settings, any_schema, other_keys=["like"])
-    if isinstance(upbringing, Learner) and upbringing.weights:
-        return structs.replace(upbringing, weights=str(folder.absolute() / upbringing.weights))
-    return upbringing
+    return _located(upbringing, folder.absolute()) if isinstance(upbringing, Learner) else upbringing
+
+
+def _located(upbringing: Learner, folder: Path) -> Learner:
+    """With each of its paths starting from the folder."""
+    curriculum = upbringing.curriculum
+    if (tasks := getattr(curriculum, "tasks", "")) and not is_named(tasks):
+        curriculum = structs.replace(curriculum, tasks=str(folder / tasks))
+    if (start := getattr(curriculum, "start_from", "")) and start != SHIPPED:
+        curriculum = structs.replace(curriculum, start_from=str(folder / start))
+    weights = upbringing.weights and str(folder / upbringing.weights)
+    return structs.replace(upbringing, curriculum=curriculum, weights=weights)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agents.learning.mlp import count_parameters
+from agents.learning.training_inputs import own_tasks
 from agents.learning.weights import weights_file
 from agents.registry import load_upbringing, raised_weights
 from agents.registry.plugins import choose_plugins, using
@@ -16,7 +17,7 @@ from protocols.storage import write_atomically
 from society.commands.options import Jobs, Json, PluginFiles
 from society.processes.children import every_core
 from society.terminal.steps import Steps
-from society.terminal.text import plain, print_json
+from society.terminal.text import plain, print_json, tell
 
 
 def raise_mind(
@@ -42,11 +43,15 @@ def raise_mind(
         raise InputError(f"{path}: it already exists, and weights are never replaced; remove it, or choose --out")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"{path.parent}: no such folder, or it cannot be written")
+    tasks = own_tasks(upbringing)
+    for note in tasks.notes if tasks else ():
+        tell(note)
     with using(chosen), closing(Steps()) as steps:
         weights = raised_weights(upbringing, steps.show, jobs or every_core())
     write_atomically(path, weights_file(weights, upbringing))
     parameters, seconds = count_parameters(weights), round(time.monotonic() - started, 1)
     if json:
-        print_json({"file": str(path), "mind": upbringing.mind, "parameters": parameters, "seconds": seconds})
+        raised = {"file": str(path), "mind": upbringing.mind, "parameters": parameters, "seconds": seconds}
+        print_json(raised | ({"puzzles": len(tasks.puzzles), "left_out": tasks.left_out} if tasks else {}))
     else:
         print(plain(f"Raised {parameters:,} parameters in {seconds:g} s: {path}"))

@@ -30,6 +30,9 @@ class Procedure:
     def freeze(self) -> Path:
         """Freezing again changes nothing, and is refused if anything has changed."""
         files, protocol = Files.beside(self.path), load_protocol(self.path)
+        for roster in {trial.arm: trial.roster for trial in protocol.trials}.values():
+            for note in roster.curriculum_notes():
+                self.runner.say(note)
         now = fingerprint(protocol, self.show_progress)
         if files.frozen.exists():
             self._refuse_changes(

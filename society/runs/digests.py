@@ -10,6 +10,7 @@ from msgspec import to_builtins
 
 from agents.minds.skills.library import Library
 from agents.spec import AgentSpec
+from agents.upbringing import with_paths
 from dsl.task import TaskSet
 from protocols.codec import to_json
 from society.runs.plan import Plan
@@ -47,8 +48,10 @@ def task_bytes(tasks: TaskSet) -> Iterator[bytes]:
 
 
 def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[bytes]:
-    # Weights have a hash of their own, and where they lie is no part of the experiment.
-    settings = {name: {**to_builtins(each), "weights": ""} for name, each in roster.upbringings.items()}
+    # Weights and a curriculum's files have hashes of their own, and where they lie is no part of the experiment.
+    settings = {
+        name: with_paths(each.plain(), lambda _: "") | {"weights": ""} for name, each in roster.upbringings.items()
+    }
     # These count only where they are given, so that protocols which were frozen without them keep their hashes.
     specs = [
         {key: value for key, value in to_builtins(agent).items() if value or key not in _LATER_KEYS}

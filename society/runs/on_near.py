@@ -65,7 +65,7 @@ def on_near(plan: Plan, near: Near) -> Plan:
         on_chain = structs.replace(
             plan.settings, chain=OnChain(chain_id, market.next_lot, period, budget.gas_price)
         )
-        return replace(plan, settings=on_chain, notes=(note,))
+        return replace(plan, settings=on_chain, notes=(*plan.notes, note))
 
     return with_operator(near, checked)
 

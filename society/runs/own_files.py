@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 
+from agents.learning.training_inputs import curriculum_hashes
 from agents.spec import AgentSpec
 from broker.rule_choice import RulesChoice
 from dsl.local_imports import module_hashes, source_hashes
@@ -16,7 +17,7 @@ FileHashes = dict[str, str]
 
 def file_hashes(roster: Roster, rules: RulesChoice) -> FileHashes:
     """Of the Python files that the agents, their plug-ins and the rules run, with all of the user's own that those
-    import.
+    import; and of the files that curricula name.
 
     A name starts from the folder of the file that imports it, so it holds when the project is moved.
     """
@@ -43,6 +44,8 @@ def _of_roster(roster: Roster) -> Iterator[FileHashes]:
     for agent in {(each.solver, each.exec, each.society): each for each in roster.agents}.values():
         yield from _of_agent(agent, roster)
     yield from (source_hashes(Path(plugin.path)) for plugin in roster.plugins if not plugin.module)
+    for upbringing in set(roster.upbringings.values()):
+        yield {f"that curriculum.{key} names": sha256 for key, sha256 in curriculum_hashes(upbringing).items()}
 
 
 def _of_agent(agent: AgentSpec, roster: Roster) -> Iterator[FileHashes]:

@@ -102,7 +102,10 @@ def make_plan(options: RunOptions) -> Plan:
     library = Library.read(file) if file and (file.exists() or not options.learn) else None
     check_cluster(options.cluster, options.learn)
     plan = plan_for(load_tasks(options.tasks, options.limit, options.seed), roster, options, library)
-    return replace(plan, library_file=file, near=options.chain, listener=listener, cluster=options.cluster)
+    notes = (*plan.notes, *plan.roster.curriculum_notes())
+    return replace(
+        plan, notes=notes, library_file=file, near=options.chain, listener=listener, cluster=options.cluster
+    )
 
 
 def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Library | None = None) -> Plan:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from agents.learning.training_inputs import own_tasks
 from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
 from agents.registry.plugins import Plugins, distinct, using, with_files
 from agents.registry.table import SOCIETIES
@@ -72,6 +73,15 @@ class Roster:
 
     def reseeded(self, seed: int) -> "Roster":
         return replace(self, upbringings={name: with_seed(each, seed) for name, each in self.upbringings.items()})
+
+    def curriculum_notes(self) -> list[str]:
+        """What each agent that is raised on first use takes from the user's tasks. Bad ones are refused here."""
+        notes = []
+        for upbringing, name in {each: name for name, each in reversed(self.upbringings.items())}.items():
+            with inside(f"agent {name}"):
+                if not getattr(upbringing, "weights", "") and (tasks := own_tasks(upbringing)):
+                    notes += [f"{name}: {note}" for note in tasks.notes]
+        return notes
 
     def budget_bps(self, agent: AgentSpec) -> int:
         """A shadow takes nothing from the others, and gets what its share would be beside them."""

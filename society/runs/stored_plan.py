@@ -9,7 +9,7 @@ from agents.packing import packed_grid, packed_puzzle, unpacked_grid, unpacked_p
 from agents.registry import parse_upbringing
 from agents.registry.plugins import Plugins, check_unchanged, using
 from agents.spec import AgentSpec
-from agents.upbringing import PlainUpbringing
+from agents.upbringing import PlainUpbringing, with_paths
 from broker.events import Settings
 from broker.rule_choice import recorded_rules
 from dsl.inputs import InputError, inside
@@ -152,13 +152,9 @@ def _followed(stored: _StoredPlan, run_dir: Path) -> _StoredPlan:
     def followed(plugins: Plugins) -> Plugins:
         return tuple(structs.replace(each, path=moved(each.path)) for each in plugins)
 
-    upbringings = {
-        name: each | {"weights": moved(weights)} if isinstance(weights := each.get("weights"), str) else each
-        for name, each in stored.upbringings.items()
-    }
     return structs.replace(
         stored,
-        upbringings=upbringings,
+        upbringings={name: with_paths(each, moved) for name, each in stored.upbringings.items()},
         folder=moved(stored.folder),
         library_file=moved(stored.library_file),
         rules_file=moved(stored.rules_file),

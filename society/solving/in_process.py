@@ -7,6 +7,7 @@ from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
+from agents.learning.training_inputs import curriculum_hashes
 from agents.packing import packed_puzzle
 from agents.registry import solver_for
 from agents.registry.plugins import Files, choose_plugins, using
@@ -126,9 +127,10 @@ _built: dict[tuple[object, ...], Solver] = {}
 
 
 def _solver(upbringing: Upbringing, show_progress: ShowProgress) -> Solver:
-    """With no past. One whose weights file or plug-ins have changed is built again."""
+    """With no past. One whose weights file, curriculum's files or plug-ins have changed is built again."""
     weights = Path(getattr(upbringing, "weights", ""))
-    key = upbringing, weights.stat().st_mtime_ns if weights.is_file() else 0, declarations_in_use()
+    files = weights.stat().st_mtime_ns if weights.is_file() else 0, *curriculum_hashes(upbringing).values()
+    key = upbringing, files, declarations_in_use()
     _built[key] = solver = _built.pop(key, None) or solver_for(upbringing, show_progress)
     if len(_built) > _SOLVERS_KEPT:
         del _built[next(iter(_built))]

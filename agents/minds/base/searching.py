@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from agents.learning.cache import cached_weights, code_digest
+from agents.learning.cache import cached_weights
 from agents.learning.mlp import Weights
+from agents.learning.training_inputs import training_inputs
 from agents.minds.base.kind import BuiltIn, MindKind
 from agents.minds.skills.library import Library
 from agents.minds.training.curriculum import ArcCurriculum
 from agents.solver import ShowProgress, Solver
 from agents.upbringing import BUILT_IN_FOLDER, Chance, Learner, Share
+from dsl.inputs import inside
 from protocols.values import Name
 
 if TYPE_CHECKING:
@@ -42,7 +45,8 @@ class Searching(Learner, frozen=True, kw_only=True):
 
 def searching_kind(schema: type[Searching], load: Callable[[], "Mind"], *built_in: BuiltIn) -> MindKind[Searching]:
     """`load` imports the mind, and gives it with its hand-set order and trust."""
-    return MindKind(schema, partial(_build, load), partial(_train, load), built_in, searches=True)
+    weights = next((each.weights for each in built_in if each.weights), None)
+    return MindKind(schema, partial(_build, load), partial(_train, load, weights), built_in, searches=True)
 
 
 def shipped(name: str, hand_set_share: int) -> BuiltIn:
@@ -58,18 +62,14 @@ def _build(
     library: Library,
     show_progress: ShowProgress,
 ) -> Solver:
-    from agents.minds.guidance.networks import GuidanceNetworks
-    from agents.minds.search.evidence import EvidenceWeights
     from agents.minds.skills.memory import Memory
     from agents.minds.warm_up import warm_up
 
     # Only the kernels of modules that have been imported are compiled.
     mind = load()
     has_compiled = warm_up(show_progress)
-    if weights:
-        mind = replace(mind, networks=GuidanceNetworks(weights), trust=EvidenceWeights.of(weights))
     mind = replace(
-        mind,
+        _with_weights(mind, weights),
         memory=Memory(library),
         helpers=upbringing.helpers,
         hire_share=upbringing.hire_share,
@@ -80,10 +80,25 @@ def _build(
     return mind
 
 
-def _train(load: Callable[[], "Mind"], upbringing: Searching, jobs: int, show_progress: ShowProgress) -> Weights:
+def _with_weights(mind: "Mind", weights: Weights) -> "Mind":
+    from agents.minds.guidance.networks import GuidanceNetworks
+    from agents.minds.search.evidence import EvidenceWeights
+
+    return replace(mind, networks=GuidanceNetworks(weights), trust=EvidenceWeights.of(weights)) if weights else mind
+
+
+def _train(
+    load: Callable[[], "Mind"],
+    shipped_weights: Path | None,
+    upbringing: Searching,
+    jobs: int,
+    show_progress: ShowProgress,
+) -> Weights:
     from agents.minds.training.pipeline import train_mind
 
     name, curriculum = upbringing.mind, upbringing.curriculum
     assert curriculum
-    train = partial(train_mind, name, load().search_alone, curriculum, jobs, show_progress)
-    return cached_weights((name, curriculum, code_digest()), train)
+    inputs = training_inputs(upbringing, shipped_weights)
+    with inside("curriculum.start_from"):
+        search = _with_weights(load(), inputs.start).search_alone
+    return cached_weights(inputs.recipe, partial(train_mind, name, search, curriculum, inputs, jobs, show_progress))

@@ -70,6 +70,11 @@ class GuidanceNetworks:
         return tuple(self._places.get(token, -2 if ADDED and _is_added(token) else -1) for token in tokens)
 
 
+def unmet_surprise(token: str) -> float:
+    """That of a token which the prior has no output for."""
+    return _ADDED_SURPRISE if _is_added(token) else _MAX_SURPRISE
+
+
 def _is_added(token: str) -> bool:
     return not {operation.name for operation in ADDED}.isdisjoint(token.partition(":")[0].split("<"))
 

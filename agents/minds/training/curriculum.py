@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
-from agents.upbringing import Chance, Seed, Shares, Table, Weight
+from agents.upbringing import Chance, NameOrPath, Seed, Shares, Table, TaskCount, Weight
 
 
 class Topics(Shares, frozen=True, kw_only=True):
@@ -22,7 +22,7 @@ class Topics(Shares, frozen=True, kw_only=True):
 
 class ArcCurriculum(Table, frozen=True, kw_only=True):
     seed: Seed = 0
-    study_tasks: Annotated[int, Meta(ge=1, le=1000)] = 1000
+    study_tasks: TaskCount = 1000
     study_work: Annotated[int, Meta(ge=1, le=100_000_000)] = 800_000
     topics: Topics = Topics(solved=2, by_products=1)
     rounds: Annotated[int, Meta(ge=0, le=5000)] = 300
@@ -30,3 +30,5 @@ class ArcCurriculum(Table, frozen=True, kw_only=True):
     changed_problems: Chance = 0.2
     curious: bool = False
     shuffled: bool = False
+    tasks: NameOrPath = UNSET
+    start_from: NameOrPath = UNSET

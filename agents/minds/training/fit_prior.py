@@ -68,10 +68,15 @@ def token_list(topics: Mapping[str, Topic]) -> list[str]:
 
 
 def fit_prior(
-    topics: Mapping[str, Topic], tokens: Sequence[str], curriculum: ArcCurriculum, show_progress: ShowProgress
+    topics: Mapping[str, Topic],
+    tokens: Sequence[str],
+    curriculum: ArcCurriculum,
+    start: Weights,
+    show_progress: ShowProgress,
 ) -> Weights:
+    """From `start`, which it changes; or from neutral weights, if that is empty."""
     rng, names, rounds = np.random.default_rng(curriculum.seed), list(topics), curriculum.rounds
-    weights = neutral_weights((SKETCH_SIZE, curriculum.width, len(tokens)), curriculum.seed)
+    weights = start or neutral_weights((SKETCH_SIZE, curriculum.width, len(tokens)), curriculum.seed)
     adam = Adam(weights, _RATE, _DECAY)
     sampler = TopicSampler([curriculum.topics.shares()[name] for name in names])
     sketches = np.zeros((rounds * _EXAMPLES_A_ROUND, SKETCH_SIZE), np.float32)

@@ -20,20 +20,25 @@ _STEPS = 2000
 _BATCH = 128
 _RATE = 0.004
 _DECAY = 0.5
+# On the user's tasks, which may be few. All the steps on 100 `habit` tasks took the shipped composer from 39 to 26
+# of 100 others, with its prior left as it was. Only that and this value were tried.
+_STEPS_A_TASK = 2
 
 
-def fit_promise(records: Sequence[StudyRecord], curriculum: ArcCurriculum) -> Weights:
+def fit_promise(records: Sequence[StudyRecord], curriculum: ArcCurriculum, start: Weights) -> Weights:
+    """From `start`, which it changes; or from neutral weights, if that is empty."""
     rng = np.random.default_rng(curriculum.seed)
-    weights = neutral_weights((SKETCH_SIZE + len(KINDS), _WIDTH, 1), curriculum.seed)
+    weights = start or neutral_weights((SKETCH_SIZE + len(KINDS), _WIDTH, 1), curriculum.seed)
     outcomes = [outcome for each in records for outcome in _outcomes(each)]
     if not outcomes or not curriculum.rounds:
         return weights
     rows, labels = np.array([row for row, _ in outcomes]), np.array([[right] for _, right in outcomes], np.float32)
     adam = Adam(weights, _RATE, _DECAY)
-    for step in range(_STEPS):
+    steps = min(_STEPS, _STEPS_A_TASK * len(records)) if curriculum.tasks or start else _STEPS
+    for step in range(steps):
         chosen = rng.integers(len(rows), size=_BATCH)
         targets = labels[rng.permutation(chosen) if curriculum.shuffled else chosen]
-        adam.step(gradients(weights, with_noise(rows[chosen], rng), targets), lr_scale=1 - step / _STEPS)
+        adam.step(gradients(weights, with_noise(rows[chosen], rng), targets), lr_scale=1 - step / steps)
     return weights
 
 

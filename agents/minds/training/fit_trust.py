@@ -20,12 +20,15 @@ _WORK_SHARES = (0.2, 1.0)
 # Adam's steps over all the evidence, and its first learning rate. More steps cost only time.
 _STEPS = 1200
 _RATE = 0.05
-# Towards zero, and hardly at all for the base. More is safer after a small study, and gives flatter confidences.
+# Hardly at all for the base. More is safer after a small study, and gives flatter confidences.
 _WEIGHT_DECAY = np.array([0.01, *[0.3] * (len(EvidenceWeights._fields) - 1)])
 
 
-def fit_trust(records: Sequence[StudyRecord], work: int) -> Matrix:
-    """The weights under which `vote` gives the answers, or no candidate where all are wrong, most chance."""
+def fit_trust(records: Sequence[StudyRecord], work: int, start: Matrix | None = None) -> Matrix:
+    """The weights under which `vote` gives the answers, or no candidate where all are wrong, most chance.
+
+    They decay towards `start`, so a small study changes those little.
+    """
     rows, backed, grids = [], [], dict[tuple[int, int, bool], int]()
     for lot, (evidence_records, share) in enumerate(
         product([lot for each in records for lot in each.lots], _WORK_SHARES)
@@ -34,7 +37,8 @@ def fit_trust(records: Sequence[StudyRecord], work: int) -> Matrix:
             if evidence.work <= share * work:
                 rows.append(evidence.features)
                 backed.append(grids.setdefault((lot, evidence.grid, evidence.is_right), len(grids)))
-    weights = np.zeros(len(_WEIGHT_DECAY), np.float32)
+    first = np.zeros(len(_WEIGHT_DECAY), np.float32) if start is None else start
+    weights = first.copy()
     if not rows:
         return weights
     features, (lot_of, _, is_right) = np.array(rows), np.array(list(grids)).T
@@ -47,5 +51,7 @@ def fit_trust(records: Sequence[StudyRecord], work: int) -> Matrix:
         totals = np.bincount(grid_of, counted)
         wholes = 1 + np.bincount(lot_of, totals)
         grads = counted / wholes[lot_of[grid_of]] - is_right[grid_of] * counted / totals[grid_of]
-        adam.step({"trust": grads @ features[order] + _WEIGHT_DECAY * weights}, lr_scale=1 - step / _STEPS)
+        adam.step(
+            {"trust": grads @ features[order] + _WEIGHT_DECAY * (weights - first)}, lr_scale=1 - step / _STEPS
+        )
     return weights

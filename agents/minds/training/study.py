@@ -1,10 +1,15 @@
-"""Searching each task of `dev-study` in the hand-set order, and keeping a record of all that was found."""
+"""Searching each of a curriculum's tasks, and keeping a record of all that was found.
+
+The mind searches with the weights that it starts from, or else in its hand-set order. It can learn only from what
+it finds, and on some tasks the hand-set order finds far less.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from agents.learning.training_tasks import content_digest
 from agents.learning.workers import workers
 from agents.minds.search.evidence import Evidence
 from agents.minds.search.findings import Findings, ViewResult
@@ -19,7 +24,7 @@ from protocols.grids import PackedGrid
 from protocols.storage import write_atomically
 from protocols.values import Record
 
-# The mind's `search_alone`, in its hand-set order.
+# The mind's `search_alone`.
 SearchAlone = Callable[[Puzzle, Meter], Findings]
 
 
@@ -53,25 +58,30 @@ class StudyRecord(Record, frozen=True):
     searched: tuple[ViewRecord, ...]
     lots: tuple[tuple[EvidenceRecord, ...], ...]
 
+    @property
+    def is_solved(self) -> bool:
+        return any(found.is_right for view in self.searched for found in view.found)
+
 
 def study(
     search: SearchAlone, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
 ) -> list[StudyRecord]:
-    """Records that are already in the folder are not made again."""
-    records = {task.id: _stored(folder, task) for task in tasks}
-    missing = [task for task in tasks if not records[task.id]]
+    """Records that are already in the folder are not made again. They are filed by content, never by id."""
+    files = [folder / content_digest([task]) for task in tasks]
+    records = {file: _stored(file) for file in files}
+    missing = {file: task for file, task in zip(files, tasks, strict=True) if not records[file]}
     with workers(partial(_study_task, search, work), jobs) as study_tasks:
-        made = study_tasks(missing)
-        for done, (task, each) in enumerate(zip(missing, made, strict=True), len(tasks) - len(missing) + 1):
-            records[task.id] = each
-            write_atomically(folder / task.id, to_msgpack(each))
+        made = study_tasks(missing.values())
+        for done, (file, each) in enumerate(zip(missing, made, strict=True), len(tasks) - len(missing) + 1):
+            records[file] = each
+            write_atomically(file, to_msgpack(each))
             show_progress("studying", done, len(tasks))
-    return [each for each in records.values() if each]
+    return [record for file in files if (record := records[file])]
 
 
-def _stored(folder: Path, task: Task) -> StudyRecord | None:
+def _stored(file: Path) -> StudyRecord | None:
     with suppress(OSError, MalformedError):
-        return from_msgpack((folder / task.id).read_bytes(), StudyRecord)
+        return from_msgpack(file.read_bytes(), StudyRecord)
     return None
 
 

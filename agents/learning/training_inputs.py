@@ -1,0 +1,79 @@
+"""What a raising takes from outside its curriculum's numbers: the user's tasks, and weights to start from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from safetensors.numpy import save
+
+from agents.learning.cache import code_digest
+from agents.learning.mlp import Weights
+from agents.learning.training_tasks import TrainingTasks, content_digest, training_tasks
+from agents.learning.weights import read_weights
+from agents.upbringing import SHIPPED, Learner, Upbringing, with_paths
+from dsl.folders import task_files_in
+from dsl.inputs import InputError, inside, read_text, reading
+from dsl.solutions import solutions_beside
+from dsl.task import Task
+
+
+@dataclass(frozen=True)
+class TrainingInputs:
+    """`tasks`, `start` and `start_digest` are empty where the curriculum names none.
+
+    `recipe` is all that the raising depends on, with each file's content in place of its path. It keys the caches.
+    """
+
+    tasks: tuple[Task, ...]
+    start: Weights
+    start_digest: str
+    recipe: object
+
+
+def training_inputs(upbringing: Learner, shipped: Path | None) -> TrainingInputs:
+    """`shipped` is the file of the weights that ship for its mind, if any do."""
+    tasks = own.puzzles if (own := own_tasks(upbringing)) else ()
+    start = _start(upbringing, shipped)
+    curriculum = with_paths(upbringing.plain(), lambda _: "")["curriculum"]
+    start_digest = hashlib.sha256(save(start)).hexdigest()[:24] if start else ""
+    recipe = upbringing.mind, curriculum, content_digest(tasks), start_digest, code_digest()
+    return TrainingInputs(tasks, start, start_digest, recipe)
+
+
+def own_tasks(upbringing: Upbringing) -> TrainingTasks | None:
+    """Those that its curriculum names, if it does."""
+    if not isinstance(upbringing, Learner) or not getattr(curriculum := upbringing.curriculum, "tasks", ""):
+        return None
+    with inside("curriculum.tasks"):
+        return training_tasks(curriculum.tasks, curriculum.study_tasks, curriculum.seed)
+
+
+def curriculum_hashes(upbringing: Upbringing) -> dict[str, str]:
+    """By key, of the files from which its weights would be raised on first use. Spacing does not count in tasks."""
+    if not isinstance(upbringing, Learner) or upbringing.weights:
+        return {}
+    readers = {"tasks": _tasks_text, "start_from": Path.read_bytes}
+    paths = {key: Path(getattr(upbringing.curriculum, key, "") or "") for key in readers}
+    return {
+        key: hashlib.sha256(readers[key](path)).hexdigest()
+        for key, path in paths.items()
+        if path.is_absolute() and (path.is_file() or (key == "tasks" and path.is_dir()))
+    }
+
+
+def _start(upbringing: Learner, shipped: Path | None) -> Weights:
+    if not (name := upbringing.curriculum.start_from):
+        return {}
+    with inside("curriculum.start_from"):
+        if not (path := shipped if name == SHIPPED else Path(name)):
+            raise InputError(f"no weights ship for the mind {upbringing.mind}")
+        return read_weights(path, upbringing.mind)[0]
+
+
+def _tasks_text(path: Path) -> bytes:
+    digest = hashlib.sha256()
+    for file in task_files_in(path)[0] if path.is_dir() else [path]:
+        for each in filter(None, (file, solutions_beside(file))):
+            with reading(each):
+                digest.update(ascii((each.name, "".join(read_text(each).split()))).encode())
+    return digest.digest()
