@@ -5,6 +5,7 @@ import json
 import pytest
 
 import society as api
+from agents.registry import load_upbringing, weights_of
 from agents.solver import quietly
 from dsl.inputs import InputError
 from dsl.named_sets import NOT_TO_LEARN
@@ -14,7 +15,16 @@ from society.experiments.protocol import load_protocol
 from society.runs.digests import digest, roster_bytes
 from society.runs.options import RunOptions
 from society.runs.plan import make_plan
-from tests.support import flip_task, flip_tasks_file, roster_file, society, task_json, wait_until, write_json
+from tests.support import (
+    STORED,
+    flip_task,
+    flip_tasks_file,
+    roster_file,
+    society,
+    task_json,
+    wait_until,
+    write_json,
+)
 
 UPBRINGING = """
 like = "composer"
@@ -107,6 +117,11 @@ def test_solving_in_process_notices_edited_tasks(project, kernels):
     write_json(project / "pairs/rule.json", [])
     with pytest.raises(InputError, match=r"rule\.json: no task here"):
         api.solve(flip_task(0), society=project / "mine.toml", budget=0.1)
+
+
+def test_a_stored_upbringing_with_tasks_and_first_weights_is_raised(kernels):
+    weights = weights_of(load_upbringing(str(STORED / "specialist-1.toml")))
+    assert (b"flip" in weights["tokens"].tobytes().split(), weights["prior.b0"].shape) == (True, (4,))
 
 
 def test_upbringings_without_the_new_keys_have_their_released_hashes():
