@@ -1,6 +1,7 @@
 """What an agent thinks with: one of our minds, or a solver that its owner brought."""
 
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
@@ -12,6 +13,9 @@ from protocols.messages import RoundSettled
 # For a process that solves. Loading Numba makes so many lasting objects that frequent collections would slow its
 # start. More holds garbage longer. Not measured.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# Whether a solver that is being built leaves each compiled kernel unloaded until it is called. One task needs only
+# some of them. An agent loads all at once, so that loading never counts as a task's time.
+LOADS_ON_DEMAND = ContextVar("loads_on_demand", default=False)
 # The paper's share of a bid's pay for its helper.
 HELPER_SHARE_BPS = 2000
 

@@ -67,6 +67,20 @@ def prepare(compiled: Any) -> None:
         compiled.disable_compile()
 
 
+def prepare_on_first_call(compiled: Any) -> None:
+    """Numba asks a kernel that has no version yet to compile one for the arguments.
+
+    It then gets the declared one.
+    """
+
+    def prepared(*_: object) -> Any:
+        del compiled._compile_for_args
+        prepare(compiled)
+        return compiled
+
+    compiled._compile_for_args = prepared
+
+
 def prepare_all() -> None:
     for compiled in KERNELS:
         prepare(compiled)

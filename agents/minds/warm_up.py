@@ -6,9 +6,9 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from agents.learning.cache import cache_folder
-from agents.solver import ShowProgress
+from agents.solver import LOADS_ON_DEMAND, ShowProgress
 from dsl.kernel_cache import is_unsaved, seems_cached
-from dsl.kernels import KERNELS, prepare
+from dsl.kernels import KERNELS, prepare, prepare_on_first_call
 from dsl.ops import all_operations
 
 
@@ -18,8 +18,13 @@ def warm_up(show_progress: ShowProgress) -> bool:
     Returns whether this process compiled any, and a new one could load them all instead.
     """
     all_operations()
+    wanted = [compiled for compiled in KERNELS if not compiled.signatures]
+    if LOADS_ON_DEMAND.get():
+        for compiled in filter(seems_cached, tuple(wanted)):
+            prepare_on_first_call(compiled)
+            wanted.remove(compiled)
     for wait in (False, True):
-        for compiled in KERNELS:
+        for compiled in wanted:
             if not compiled.signatures and _prepare_alone(compiled, wait) and compiled.stats.cache_misses:
                 show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
     # Numba leaves so many objects that each full collection of garbage would stall on them.

@@ -6,7 +6,7 @@ from typing import Annotated
 from rich.console import RenderableType
 from typer import Argument
 
-from agents.solver import OBJECTS_BETWEEN_COLLECTIONS
+from agents.solver import LOADS_ON_DEMAND, OBJECTS_BETWEEN_COLLECTIONS
 from dsl.task import Task
 from protocols.grids import PackedGrid
 from society.commands.options import Json, PluginFiles
@@ -28,6 +28,7 @@ def solve(
     """Solve one task in this process, and draw the attempts with their programs."""
     task = one_task(file)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    LOADS_ON_DEMAND.set(True)
     with closing(Steps()) as steps:
         attempts = Members(society, budget, steps.show, plugins or ()).solve(task.puzzle)
     if json:
