@@ -10,6 +10,7 @@ from agents.solver import Job
 from dsl.grid import same
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import INPUT
+from dsl.named_sets import learnable_tasks
 from dsl.programs.parsing import parse_program
 from dsl.programs.running import run_program
 from dsl.task import Puzzle
@@ -179,3 +180,11 @@ def test_a_mind_reports_the_work_that_it_spent_and_not_what_it_was_allowed(name)
     puzzle = Puzzle(tuple((noise(rng), noise(rng)) for _ in range(2)), (noise(rng),))
     raised(name).search_alone(puzzle, meter := Meter(200_000))
     assert 0 < raised(name).solve(Job(puzzle, 200_000)).work == round(meter.count.work) != 200_000
+
+
+def test_an_unsure_mind_does_not_stop_because_one_search_has_spent_its_share():
+    mind, work = raised("objects"), 200_000
+    solutions = [mind.solve(Job(task.puzzle, work)) for task in learnable_tasks()[::40]]
+    spent = [each.work / work for each in solutions if all(c.confidence < 0.5 for c in each.candidates[0])]
+    assert len(spent) >= 3
+    assert min(spent) > 0.95

@@ -115,7 +115,7 @@ class Findings:
         grids = Batch(view.problem.inputs, meter).values(finding.program)
         if grids and view.problem.has_output_shapes(grids) and all(map(is_grid, grids)):
             key = b"".join(grid.tobytes() for grid in grids)
-            self._near_misses.setdefault(key, (badness, view.from_result(finding, grids)))
+            self._near_misses.setdefault(key, (badness, view.from_result(finding, grids, self._meter)))
 
 
 def _differences(grid: Grid, output: Grid) -> int:

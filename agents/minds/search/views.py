@@ -20,6 +20,7 @@ import numpy as np
 from agents.minds.search.problem import Finding, Problem, sequence
 from agents.minds.search.segmentations import segmentations
 from dsl.grid import COLOURS, Grid, same
+from dsl.language.evaluation import Meter
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.ops import colours, forms, geometry, normal_forms, painting, panels, resizing, selection
 from dsl.ops.objects import objects
@@ -59,13 +60,9 @@ class View:
             self.problem, lambda program: outer.restore(self.restore(program)), self.cost + outer.cost, self.kind
         )
 
-    def from_result(self, first: Finding, grids: tuple[Grid, ...]) -> "View":
-        """What is left to do after a first program.
-
-        It keeps the meter of the search that found that program. If that is spent by the time that the learned
-        agenda sketches this view, the mind stops there, though it may have work left.
-        """
-        rest = self.problem.starting_from(grids)
+    def from_result(self, first: Finding, grids: tuple[Grid, ...], meter: Meter) -> "View":
+        """What is left to do after a first program. It outlasts the search that found that, and so its meter."""
+        rest = Problem(grids, self.problem.outputs, meter, self.problem.guide)
         return View(rest, lambda program: sequence(first.program, program), first.cost + 2, "remainder").within(
             self
         )
