@@ -69,8 +69,9 @@ class Mind(Solver):
                     subtask = delegation.subtask(helper, int(meter.left))
         if not subtask:
             _follow_agenda(findings, steps, meter)
+        solution = findings.with_second_readings()
         self.grids += meter.count.grids
-        return replace(findings.solution(), subtask=subtask, work=round(meter.count.work))
+        return replace(solution, subtask=subtask, work=round(meter.count.work))
 
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)

@@ -10,6 +10,7 @@ from agents.minds.search.delegation import PartialSolution
 from agents.minds.search.evidence import Evidence, EvidenceWeights, vote
 from agents.minds.search.expectations import Expectations
 from agents.minds.search.problem import Finding, Search
+from agents.minds.search.readings import with_second_reading
 from agents.minds.search.views import View
 from agents.solver import Solution
 from dsl.grid import Grid, is_grid
@@ -72,6 +73,16 @@ class Findings:
 
     def solution(self) -> Solution:
         return Solution(tuple(vote(evidence, self._trust) for evidence in self.gathered))
+
+    def with_second_readings(self) -> Solution:
+        """The solution to bid. Like any finding, a reading is never lost for want of work."""
+        meter, lots = Meter(count=self._meter.count), zip(self.solution().candidates, self.gathered, strict=True)
+        return Solution(
+            tuple(
+                candidates and with_second_reading(candidates, gathered, self._puzzle, test, meter)
+                for test, (candidates, gathered) in enumerate(lots)
+            )
+        )
 
     def best_near_miss(self) -> View | None:
         """What is left after the program that explains most for its cost. Each is given out once."""
