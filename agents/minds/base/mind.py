@@ -1,9 +1,10 @@
 """What every mind does around its search: follow an agenda until it is sure or spent, and perhaps hire."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from agents.minds.base.added_search import added_search
 from agents.minds.guidance.networks import GuidanceNetworks
@@ -13,7 +14,7 @@ from agents.minds.search.delegation import Delegation
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.findings import Findings
 from agents.minds.search.judging import judging_subtask
-from agents.minds.search.problem import Problem, Search
+from agents.minds.search.problem import Finding, Problem, Search
 from agents.minds.search.views import View, main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
 from agents.minds.skills.memory import Memory
@@ -32,7 +33,7 @@ _LEAST_WORK = 90_000
 @dataclass
 class Mind(Solver):
     """A search, made into a solver. `trust` weighs the evidence. `finishers` are searches for what a near miss
-    leaves undone.
+    leaves undone. `direct_searches` read a rule off the outputs. They end quickly, and go before any other search.
 
     It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With `networks`, it
     first tries only what surprises it by less than `tolerance`, and passes on a puzzle that it has less than
@@ -42,6 +43,7 @@ class Mind(Solver):
     search: Search
     trust: EvidenceWeights
     finishers: tuple[Search, ...] = ()
+    direct_searches: tuple[Search, ...] = ()
     tolerance: float = math.inf
     helpers: tuple[str, ...] = ()
     hire_share: float = 0.0
@@ -92,15 +94,23 @@ class Mind(Solver):
     def _agenda(self, problem: Problem, findings: Findings) -> Iterator[SearchStep]:
         if any(operation.family == ADDED_OPERATIONS for operation in ADDED):
             yield SearchStep(added_search, View(problem), 1.0)
+        search, *finishers = (
+            partial(_in_turn, (*self.direct_searches, each)) for each in (self.search, *self.finishers)
+        )
         if not self.networks:
-            yield from hand_set_agenda(problem, findings, self.search, self.finishers)
+            yield from hand_set_agenda(problem, findings, search, finishers)
         # The networks' estimate knows nothing of what a plug-in puts within reach.
         elif ADDED or not self.least_chance or self._chance(self.networks, problem) >= self.least_chance:
-            yield from learned_agenda(problem, findings, self.search, self.finishers, self.networks, self.tolerance)
+            yield from learned_agenda(problem, findings, search, finishers, self.networks, self.tolerance)
 
     @staticmethod
     def _chance(networks: GuidanceNetworks, problem: Problem) -> float:
         return networks.promise(main_views(problem)[0].problem.sketch, "puzzle")
+
+
+def _in_turn(searches: Sequence[Search], problem: Problem) -> Iterator[Finding]:
+    for search in searches:
+        yield from search(problem)
 
 
 def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter, reserve: float = 0.0) -> None:
