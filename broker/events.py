@@ -15,12 +15,18 @@ Status = Literal["complete", "interrupted", "aborted", "out of time"]
 
 
 class OnChain(Record, frozen=True):
-    """`period_blocks` is the time for reveals, and again for settling."""
+    """`period_blocks` is the time for reveals, and again for settling.
+
+    If the run `overlaps` its calls, `spare_rounds` may be open beyond the window while they wait for missing
+    reveals. Otherwise it makes one call at a time.
+    """
 
     chain_id: str
     first_lot: int
     period_blocks: int
     gas_price: int
+    overlaps: bool = False
+    spare_rounds: int = 0
 
 
 class RulesVariant(Record, frozen=True):
@@ -86,6 +92,10 @@ class Settings(Record, frozen=True, kw_only=True):
     @property
     def rules_parameters(self) -> dict[str, int]:
         return self.variant.parameters if self.variant else numbers_of(RULES[self.rules])
+
+    @property
+    def overlaps(self) -> bool:
+        return bool(self.chain and self.chain.overlaps)
 
     @property
     def starting_reputation(self) -> int:
@@ -188,6 +198,12 @@ class AnswersOpened(Variant, frozen=True):
     salts: tuple[Bytes32, ...]
 
 
+class RoundReleased(Variant, frozen=True):
+    """On a chain, this round settled before an earlier one did. It is told of now, in its turn."""
+
+    round: int
+
+
 class RunStopped(Variant, frozen=True):
     """No round moves after this, unless the run resumes. Agents may still leave."""
 
@@ -219,6 +235,7 @@ Event = (
     | Transacted
     | BlockReached
     | AnswersOpened
+    | RoundReleased
     | RunStopped
     | RunClosed
     | RunResumed

@@ -47,8 +47,14 @@ class Ledger:
         pass
 
     async def submit(self, transaction: Transaction) -> Receipt:
-        """Returns once the result is final. A refusal is a receipt, not an exception."""
+        """Returns once it has run. A refusal is a receipt, not an exception.
+
+        Several may be awaited at once. One caller's run, and return, in the order in which they were submitted.
+        """
         raise NotImplementedError
+
+    async def finalise(self) -> None:
+        """Returns once all that has run is final."""
 
     async def reach(self, height: int) -> int:
         """Returns the current block height, once it is at least `height`."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from broker import events
 from broker.journal.signatures import checking_signatures
 from broker.journal.store import BadEventError, Row, UnfinishedError, chained_rows
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Submit
 from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
 from broker.reports.records import Recorder, RoundRecord
@@ -125,8 +125,10 @@ class _Auditor:
         require((row.kind, row.round) == filed, "it is filed under another kind or round")
         if isinstance(event, events.RunStarted):
             return
-        if state.instructions and not state.status and not self._is_stopped_by_rules(event):
+        if state.instructions and not state.status and not self._is_stopped_midway(event):
             self._audit_answer(state.instructions[0], event)
+        elif not state.status and (call := state.answered_by(event)):
+            self._audit_answer(call, event)
         elif letter and isinstance(event, events.Heard):
             require(state.check(letter) == event.agent, "it is a repeat, or was signed by another agent")
         else:
@@ -136,8 +138,13 @@ class _Auditor:
         if self._started.settings.outer and (record := self._recorder.apply(event)) and not record.held_out:
             self._unshared[record.number] = record
 
-    def _is_stopped_by_rules(self, event: events.Event) -> bool:
-        """Rules that fail on a transaction abort the run there. Released ones cannot fail."""
+    def _is_stopped_midway(self, event: events.Event) -> bool:
+        """Rules that fail on a transaction abort the run there, though released ones cannot fail.
+
+        And nobody need wait for a chain in order to stop.
+        """
+        if self._started.settings.chain:
+            return isinstance(event, events.RunStopped)
         may_fail = self._started.settings.variant and isinstance(self._state.instructions[0], Submit)
         return bool(may_fail) and event == events.RunStopped("aborted")
 
@@ -162,12 +169,16 @@ class _Auditor:
             case OpenAnswers(), events.AnswersOpened():
                 tests = {self._state.listings[instruction.round - 1].tests, len(event.answers), len(event.salts)}
                 require(event.round == instruction.round and len(tests) == 1, "the answers are another round's")
+            case Release(), events.RoundReleased():
+                require(event.round == instruction.round, "another round was due")
             case _:
                 raise RefusalError(f"an event that answers {type(instruction).__name__} was due")
 
     def _follow_chain(self, height: int) -> None:
-        """A chain's clock runs by itself."""
-        if self._started.settings.chain:
+        """A chain's clock runs by itself. Receipts of calls that overlap need not come in its order."""
+        if self._started.settings.overlaps:
+            self._ledger.height = height
+        elif self._started.settings.chain:
             self._ledger.advance(height)
 
     def _audit_receipt(self, event: events.Transacted) -> None:

@@ -1,4 +1,7 @@
-"""What the state machine asks of its shell. The shell answers each, in order, with the event named."""
+"""What the state machine asks of its shell. The shell answers each, in order, with the event named.
+
+In a run that overlaps its calls, a `LedgerCall` is answered whenever it ends. Only one caller's are in order.
+"""
 
 from dataclasses import dataclass
 
@@ -37,6 +40,16 @@ class Reach:
     height: int
 
 
+LedgerCall = Admit | Submit | Reach
+
+
+@dataclass(frozen=True)
+class Release:
+    """`RoundReleased`"""
+
+    round: int
+
+
 @dataclass(frozen=True)
 class OpenAnswers:
     """`AnswersOpened`"""
@@ -44,4 +57,4 @@ class OpenAnswers:
     round: int
 
 
-Instruction = Admit | OfferTask | Submit | Reach | OpenAnswers
+Instruction = Admit | OfferTask | Submit | Reach | OpenAnswers | Release

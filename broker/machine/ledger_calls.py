@@ -3,7 +3,7 @@
 from collections import Counter, deque
 
 from broker import events
-from broker.machine.instructions import Admit, Instruction, Reach, Submit
+from broker.machine.instructions import Admit, Instruction, LedgerCall, Reach, Submit
 from broker.machine.round import Round
 from chain.ledger import Transaction
 from chain.market import MAX_PERIOD_BLOCKS, SETTLING_IS_OVER
@@ -20,12 +20,16 @@ _NESTED_LOTS = 10**9
 
 
 class LedgerCalls:
-    """It adds to the state machine's `instructions`. `height` is the last block that the ledger told of."""
+    """It adds to the state machine's `instructions`, or to `pending` if the run overlaps its calls.
+
+    `height` is the last block that the ledger told of.
+    """
 
     def __init__(self, started: events.RunStarted, instructions: deque[Instruction]) -> None:
         self.height = 0
         self._settings = settings = started.settings
-        self._instructions = instructions
+        self.pending: list[LedgerCall] = []
+        self._ask = self.pending.append if settings.overlaps else instructions.append
         self._nonces: Counter[str] = Counter()
         self._lot_count = _NESTED_LOTS if settings.outer else sum(listing.tests for listing in started.tasks)
         self._next_lot = settings.chain.first_lot if settings.chain else 0
@@ -36,7 +40,7 @@ class LedgerCalls:
 
     def open_account(self, name: str, chain_key: bytes = b"") -> None:
         if self._settings.chain:
-            self._instructions.append(Admit(name, chain_key))
+            self._ask(Admit(name, chain_key))
             return
         if name != BROKER_NAME:
             self.submit(0, name, calls.RegisterAgent(Amount(self._stake)))
@@ -64,7 +68,8 @@ class LedgerCalls:
         round_.closed_at = self.height
         for lot in round_.lots:
             self.submit(round_.number, BROKER_NAME, calls.CloseBids(lot))
-        self._instructions.append(Reach(self.height + 1))
+        if not self._settings.overlaps:
+            self._ask(Reach(self.height + 1))
 
     def has_block_to_spare(self, round_: Round) -> bool:
         """Whether its reveals would still be in time in the next block."""
@@ -72,15 +77,55 @@ class LedgerCalls:
 
     def wait_out_reveals(self, round_: Round) -> None:
         opened_at = self.height if self._settings.chain else round_.closed_at + 1
-        self._instructions.append(Reach(opened_at + self._period))
+        self._ask(Reach(opened_at + self._period))
+
+    def are_reveals_over(self, round_: Round) -> bool:
+        return self.height >= self._end_of_reveals(round_).height
+
+    def set_aside(self, round_: Round) -> None:
+        round_.is_set_aside = True
+        self._ask(self._end_of_reveals(round_))
+
+    def stop_waiting(self, round_: Round) -> None:
+        """Its reveals may have come after all."""
+        if round_.is_set_aside and (wait := self._end_of_reveals(round_)) in self.pending:
+            self.pending.remove(wait)
+
+    def _end_of_reveals(self, round_: Round) -> Reach:
+        return Reach(round_.closed_at + self._period + 1)
 
     def settle(self, round_: Round, salts: tuple[bytes, ...]) -> None:
         for lot, answer, salt in zip(round_.lots, round_.answers, salts, strict=True):
             self.submit(round_.number, BROKER_NAME, calls.Settle(lot, answer, salt))
 
+    def is_answered(self, number: int) -> bool:
+        """Whether none of a round's calls is pending. Round 0 stands for the accounts and their deposits."""
+        return not any(
+            call.round == number if isinstance(call, Submit) else isinstance(call, Admit) and not number
+            for call in self.pending
+        )
+
+    def answered_by(self, event: events.Event) -> LedgerCall | None:
+        """The pending call that this event would answer."""
+        for call in self.pending:
+            match call, event:
+                case Submit(), events.Transacted() if call.transaction.caller == event.transaction.caller:
+                    return call
+                case Admit(), events.Admitted() if call.agent == event.agent:
+                    return call
+                case Reach(), events.BlockReached() if call.height <= event.height:
+                    return call
+        return None
+
+    def take_answer(self, event: events.Event, height: int) -> None:
+        self.height = max(self.height, height) if self._settings.overlaps else height
+        if call := self.answered_by(event):
+            self.pending.remove(call)
+
     def take_receipt(self, event: events.Transacted) -> None:
         """Raises `RefusalError` if the run cannot go on."""
-        call, refusal, self.height = event.transaction.call, event.receipt.refusal, event.receipt.height
+        call, refusal = event.transaction.call, event.receipt.refusal
+        self.take_answer(event, event.receipt.height)
         if isinstance(call, calls.Settle) and refusal == SETTLING_IS_OVER:
             # The chain went on while the broker was down.
             self.submit(event.round, BROKER_NAME, calls.Timeout(call.lot))
@@ -89,4 +134,4 @@ class LedgerCalls:
 
     def submit(self, number: int, caller: str, call: calls.Call, endorsement: Endorsement | None = None) -> None:
         self._nonces[caller] += 1
-        self._instructions.append(Submit(number, Transaction(caller, self._nonces[caller], call, endorsement)))
+        self._ask(Submit(number, Transaction(caller, self._nonces[caller], call, endorsement)))

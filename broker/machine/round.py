@@ -31,6 +31,9 @@ class Round:
     state: RoundState = RoundState.POSTING
     expired: bool = False
     closed_at: int = 0
+    # On a chain: it waits out a missing reveal; or it settled before an earlier round, and is yet to be released.
+    is_set_aside: bool = False
+    is_held: bool = False
     reputations: dict[str, int] = field(default_factory=dict)
     hires: dict[str, Hire] = field(default_factory=dict)
     # The hirers who still wait for their helpers.

@@ -2,7 +2,8 @@
 
 While `instructions` is not empty, the next event must answer the first of them. Otherwise it is an
 input: a request that `check` has accepted, a departure, a missed deadline or the order to stop. The one exception
-is a run whose rules fail: it stops with its instructions unanswered.
+is a run whose rules fail, or that is interrupted on a chain: it stops with its instructions unanswered. A run that
+overlaps its calls keeps them apart, in `pending`, and their answers are inputs too: see `overlap`.
 
 The window of rounds. One round at a time would idle the fast agents while the slowest thinks. Letting each round
 end when it likes would make reputations, and so results, depend on timing. So up to `window` rounds take bids at
@@ -13,7 +14,8 @@ n therefore sees the reputations left by task n − window, however fast or slow
 from collections import Counter, deque
 
 from broker import events
-from broker.machine.instructions import Instruction, OfferTask, OpenAnswers
+from broker.machine import overlap
+from broker.machine.instructions import Instruction, LedgerCall, OfferTask, OpenAnswers, Release
 from broker.machine.ledger_calls import LedgerCalls
 from broker.machine.membership import Membership
 from broker.machine.round import Round, RoundState
@@ -58,6 +60,7 @@ class BrokerState:
         # As agents may know them: what held-out rounds paid is left out.
         self._told_balances: Counter[str] = Counter()
         self._ledger_calls = LedgerCalls(started, self.instructions)
+        self.pending = self._ledger_calls.pending
         self._ledger_calls.open_account(BROKER_NAME)
 
     @property
@@ -68,6 +71,8 @@ class BrokerState:
     def deadline(self) -> events.DeadlineMissed | None:
         """The event to apply if the present wait goes on too long."""
         oldest = next(iter(self._rounds.values()), None)
+        if self.settings.overlaps:
+            oldest = overlap.waiting_for_agents(self._rounds.values())
         if oldest is None or self.instructions:
             return None
         return events.DeadlineMissed(oldest.number, oldest.phase)
@@ -102,6 +107,9 @@ class BrokerState:
             return agent if self._in_flight(message.round).check_reveal(agent, message, self.settings) else None
         raise RefusalError("this is not a request")
 
+    def answered_by(self, event: events.Event) -> LedgerCall | None:
+        return self._ledger_calls.answered_by(event)
+
     def apply(self, event: events.Event, letter: Letter | None = None) -> None:
         """`letter` spares reading a `Heard` frame again."""
         if self.instructions and not self.status and not isinstance(event, events.RunStopped):
@@ -116,7 +124,7 @@ class BrokerState:
             case events.DeadlineMissed():
                 self._rounds[event.round].expired = True
             case events.Admitted():
-                self._ledger_calls.height = event.standing.height
+                self._ledger_calls.take_answer(event, event.standing.height)
                 self._told_balances[event.agent] = event.standing.balance
                 self._ledger_calls.fund(event.agent, event.standing.balance)
             case events.TaskArrived():
@@ -129,9 +137,12 @@ class BrokerState:
                 if isinstance(call := event.transaction.call, calls.Deposit) and not event.receipt.refusal:
                     self._told_balances[event.transaction.caller] += call.amount
                 if event.round and not event.receipt.refusal:
-                    self._rounds[event.round].note(event.transaction.call, event.receipt.outcome)
+                    (round_ := self._rounds[event.round]).note(event.transaction.call, event.receipt.outcome)
+                    round_.is_held = bool(round_.endings) and event.round - 1 in self._rounds
+            case events.RoundReleased():
+                self._rounds[event.round].is_held = False
             case events.BlockReached():
-                self._ledger_calls.height = event.height
+                self._ledger_calls.take_answer(event, event.height)
             case events.AnswersOpened():
                 round_ = self._rounds[event.round]
                 round_.answers = (None,) * len(round_.lots) if self.settings.blind else event.answers
@@ -192,11 +203,13 @@ class BrokerState:
     def _step(self) -> bool:
         """Takes the one step that is due, if any is."""
         newest = self._rounds.get(self.rounds_offered)
-        if newest and newest.state is RoundState.POSTING:
+        if newest and newest.state is RoundState.POSTING and not self.settings.overlaps:
             self._announce_opened(newest)
         elif self._may_offer():
             seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
             self.instructions.append(OfferTask(self.rounds_offered + 1, seats, shadows))
+        elif self.settings.overlaps:
+            return any(map(self._advance_overlapping, overlap.movable(list(self._rounds.values()))))
         else:
             oldest = next(iter(self._rounds.values()), None)
             return oldest is not None and (self._advance(oldest) or self._close_ahead(oldest))
@@ -204,7 +217,27 @@ class BrokerState:
 
     def _may_offer(self) -> bool:
         begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
-        return begun and self.rounds_offered < len(self.listings) and len(self._rounds) < self.settings.window
+        has_room = len(self._rounds) < self.settings.window
+        if self.settings.overlaps:
+            has_room = self._ledger_calls.is_answered(0) and overlap.has_room(self._rounds.values(), self.settings)
+        return begun and self.rounds_offered < len(self.listings) and has_room
+
+    def _advance_overlapping(self, round_: Round) -> bool:
+        ledger_calls = self._ledger_calls
+        if not ledger_calls.is_answered(round_.number):
+            return False
+        match round_.state:
+            case RoundState.POSTING:
+                self._announce_opened(round_)
+                return True
+            case RoundState.CLOSING:
+                round_.closed_at = ledger_calls.height
+            case RoundState.REVEALING:
+                round_.expired |= ledger_calls.are_reveals_over(round_)
+            case RoundState.SETTLING if round_.is_held:
+                self.instructions.append(Release(round_.number))
+                return True
+        return self._advance(round_)
 
     def _close_ahead(self, oldest: Round) -> bool:
         """Agents can then serve several rounds each time that they wake."""
@@ -225,6 +258,13 @@ class BrokerState:
             case RoundState.CLOSING:
                 self._rounds_closed = number
                 self.announcements.append(BidsClosed(number, late=tuple(round_.awaited)))
+            case RoundState.REVEALING if self.settings.overlaps:
+                if round_.unrevealed_stakes and not self._ledger_calls.are_reveals_over(round_):
+                    if is_news := not round_.is_set_aside:
+                        self._ledger_calls.set_aside(round_)
+                    return is_news
+                self._ledger_calls.stop_waiting(round_)
+                self.instructions.append(OpenAnswers(number))
             case RoundState.REVEALING:
                 if round_.unrevealed_stakes:
                     self._ledger_calls.wait_out_reveals(round_)

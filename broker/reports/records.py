@@ -135,7 +135,7 @@ class Recorder:
         self.in_flight: dict[int, RoundRecord] = {}
 
     def apply(self, event: events.Event) -> RoundRecord | None:
-        """Returns a round when its last lot ends."""
+        """Returns a round when its last lot ends; or, if it ends before an earlier one, when it is released."""
         match event:
             case events.TaskOffered():
                 self.in_flight[event.round] = RoundRecord(
@@ -154,8 +154,10 @@ class Recorder:
             case events.Transacted() if isinstance(ended := event.receipt.outcome, LotEnded):
                 record = self.in_flight[event.round]
                 record.lot(ended.lot).ended = ended
-                if all(lot.ended for lot in record.lots):
+                if all(lot.ended for lot in record.lots) and event.round - 1 not in self.in_flight:
                     return self.in_flight.pop(event.round)
+            case events.RoundReleased():
+                return self.in_flight.pop(event.round, None)
         return None
 
     def hear(self, agent: str, message: object) -> None:

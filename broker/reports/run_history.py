@@ -11,6 +11,7 @@ from broker.reports.summary import AgentSummary, Summary
 from broker.reports.tally import Tally
 from protocols.calls import Deposit
 from protocols.messages import Commit, Deliver, Join, Leave, Payout
+from protocols.outcomes import LotEnded
 from protocols.signing import read_frame
 
 
@@ -58,6 +59,9 @@ class RunHistory:
                 caller, call = event.transaction.caller, event.transaction.call
                 if isinstance(call, Deposit) and not event.receipt.refusal:
                     self._deposits[caller] = self._deposits.get(caller, 0) + call.amount
+                if isinstance(ended := event.receipt.outcome, LotEnded):
+                    for name, reputation in ended.reputations.items():
+                        self._agents[name].reputation = reputation
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.EarningsShared():
@@ -184,5 +188,3 @@ class RunHistory:
             self._held_out.add(record)
         for lot in record.lots:
             self._answers.update(lot.answer or bytes(2))
-            for name, reputation in lot.ended.reputations.items() if lot.ended else ():
-                self._agents[name].reputation = reputation

@@ -3,12 +3,12 @@
 import asyncio
 import hashlib
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -16,6 +16,7 @@ from broker import events
 from broker.journal.store import JournalWriter
 from broker.machine.state import BrokerState
 from broker.server.bus import BusServer
+from broker.server.chain_calls import ChainCalls
 from broker.server.liveness import Liveness
 from broker.server.pacer import Pacer
 from broker.server.requester import Requester
@@ -33,6 +34,8 @@ from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 if TYPE_CHECKING:
     from protocols.logs import Log
 
+T = TypeVar("T")
+
 # Long enough for an agent that missed the last bulletin to poll for it.
 _FAREWELL_SECONDS = 4.0
 # How exactly deadlines are kept, against idle wake-ups. None of these times was measured apart; `bench bus`
@@ -46,6 +49,12 @@ _NEWS_LULL_SECONDS, _NEWS_HOLD_SECONDS = 1e-6, 0.05
 _RARE_AT_ONCE, _RARE_A_SECOND = 20, 0.1
 # An anchor costs a call to the chain.
 _ANCHOR_WEIGHT = 20
+# A receipt that is taken late may miss a block, and a block takes 0.1 s or more.
+_RECEIPT_TICK_SECONDS = 0.01
+
+
+class _StoppedError(Exception):
+    """The run was told to stop while it waited for its chain."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,7 @@ class Broker:
         self.rules_error: RulesError | None = None
         self._state = BrokerState(started)
         self._deps = deps
+        self._chain_calls = ChainCalls(deps.requester)
         self._bus = BusServer(deps.transport, deps.key, started.settings.window)
         # The same after a resume, so that an admission lasts.
         self._token = hashlib.sha256(deps.key.sign(b"token")).digest()
@@ -114,8 +124,7 @@ class Broker:
         if not self.is_over:
             addresses = deps.transport.open()
             with closing(deps.transport):
-                async with aclosing(deps.requester.ledger) as ledger:
-                    await ledger.open()
+                async with aclosing(deps.requester.ledger), aclosing(self._chain_calls):
                     await self._play(self._connection(*addresses))
                 await self._see_agents_off()
         if not self._state.closed:
@@ -137,7 +146,9 @@ class Broker:
     async def _play(self, connection: Connection) -> None:
         state, deps = self._state, self._deps
         try:
+            await self._unless_stopped(deps.requester.ledger.open())
             await self._follow_instructions()
+            await self._follow_chain()
             self._flush()
             connection.save(deps.connection_file)
             deps.log.info("listening", requests=connection.requests)
@@ -145,10 +156,15 @@ class Broker:
                 is_busy = await self._take_requests()
                 await self._take_outside_news()
                 await self._watch_clocks()
+                await self._follow_chain()
                 # Agents wait for news, not for acknowledgements, so a busy round needs only one commit.
                 hold_seconds = _NEWS_HOLD_SECONDS if state.announcements else _HOLD_SECONDS
                 if not is_busy or self._clock.now - self._flushed >= hold_seconds:
                     self._flush()
+            if state.finished:
+                await self._unless_stopped(deps.requester.ledger.finalise())
+        except _StoppedError:
+            pass
         except RulesError as error:
             self.rules_error, self._status = error, "aborted"
         finally:
@@ -196,6 +212,8 @@ class Broker:
         # A time limit's deadlines can be shorter than a tick.
         pacer = self._deps.pacer
         tick_seconds = min(_TICK_SECONDS, pacer.deadline_seconds / 4) if pacer else _TICK_SECONDS
+        if self._state.pending:
+            tick_seconds = min(tick_seconds, _RECEIPT_TICK_SECONDS)
         requests = await self._bus.receive(lull_seconds if self._unobserved else tick_seconds)
         seconds = self._clock.tick()
         self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
@@ -262,7 +280,10 @@ class Broker:
                     self._deps.log.warning("departed", agent=agent)
                     await self._record(events.Departed(agent))
         seconds = state.settings.deadline_seconds, pacer.deadline_seconds if pacer else math.inf
-        if self.liveness.has_missed(deadline := state.deadline, *seconds, now) and deadline:
+        if (deadline := state.deadline) and deadline.phase == "reveals" and state.settings.overlaps:
+            # The round is only set aside, and still takes reveals for as long as the chain does.
+            seconds = 0.0, 0.0
+        if self.liveness.has_missed(deadline, *seconds, now) and deadline:
             self._deps.log.warning("deadline missed", round=deadline.round, phase=deadline.phase)
             await self._record(deadline, deadline.round)
         if pacer and pacer.seconds_left() <= 0:
@@ -276,17 +297,45 @@ class Broker:
     async def _follow_instructions(self) -> None:
         state, deps = self._state, self._deps
         while state.instructions and not state.status:
-            if state.settings.chain:
-                # A chain does not forget, so the journal must not forget why it was called.
-                deps.journal.commit()
-            event = await deps.requester.carry_out(state.instructions[0])
+            answer = deps.requester.carry_out(state.instructions[0])
+            if state.settings.chain and not state.settings.overlaps:
+                answer = self._unless_stopped(answer)
+            event = await answer
             if deps.pacer and isinstance(event, events.TaskOffered):
                 event = replace(event, work=deps.pacer.offer(event.round))
-            try:
-                state.apply(event)
-            except RefusalError as refusal:
-                raise ChainError(f"{refusal}. Is something else using this market?") from None
-            self._append(event, getattr(event, "round", 0))
+            self._take_answer(event)
+
+    async def _follow_chain(self) -> None:
+        """Takes the receipts that have come, and starts the calls that are due."""
+        if self._state.settings.overlaps:
+            for event in self._chain_calls.take_answers():
+                if self._state.answered_by(event):
+                    self._take_answer(event)
+                    await self._follow_instructions()
+            # A chain does not forget, so the journal must not forget why it was called.
+            self._deps.journal.commit()
+            await self._chain_calls.follow(self._state.pending)
+
+    async def _unless_stopped(self, work: Coroutine[None, None, T]) -> T:
+        """A chain can keep it waiting for minutes. As in `_follow_chain`, the journal comes first."""
+        if not self._state.settings.chain:
+            return await work
+        self._deps.journal.commit()
+        task = asyncio.create_task(work)
+        while not task.done():
+            if self._status:
+                task.cancel()
+                await asyncio.wait([task])
+                raise _StoppedError
+            await asyncio.wait([task], timeout=_TICK_SECONDS)
+        return task.result()
+
+    def _take_answer(self, event: events.Event) -> None:
+        try:
+            self._state.apply(event)
+        except RefusalError as refusal:
+            raise ChainError(f"{refusal}. Is something else using this market?") from None
+        self._append(event, getattr(event, "round", 0))
 
     def _append(self, event: events.Event, round_number: int = 0) -> None:
         self._deps.journal.append(event, round_number)

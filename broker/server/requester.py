@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Sequence
 
 from broker import events
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Submit
+from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Submit
 from chain.ledger import Ledger
 from dsl.task import Task
 from protocols.commitments import answer_commitment
@@ -34,6 +34,8 @@ class Requester:
                 return self._offer(instruction)
             case OpenAnswers(number):
                 return self._answers(number)
+            case Release(number):
+                return events.RoundReleased(number)
 
     def _offer(self, instruction: OfferTask) -> events.TaskOffered:
         task, opened = self._tasks[instruction.round - 1], self._answers(instruction.round)
