@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from dsl.grid import Grid
 from dsl.task import Answers, Puzzle
@@ -113,6 +113,49 @@ class Lesson:
     answers: Answers
 
 
+class Progress(NamedTuple):
+    """What a search has done so far.
+
+    `confidence` is its best grid's, and `rival` its second's, for the test input of which it is least sure. `fits`
+    counts the programs that fit every demonstration, and `shortest_fit` is their least cost, or 0 with none.
+    `nearest_miss` is the least share of the cells to be explained that any program got wrong. `idle_work` has been
+    spent since either of those two last fell. `promise` is the chance that it gave its present step.
+    """
+
+    work: float = 0.0
+    confidence: float = 0.0
+    rival: float = 0.0
+    fits: float = 0.0
+    shortest_fit: float = 0.0
+    nearest_miss: float = 1.0
+    idle_work: float = 0.0
+    steps: float = 0.0
+    promise: float = 1.0
+
+
+class Effort:
+    """A solver's work on one job, done in slices. The job's `work` is the most that it will do.
+
+    Slices that add up to the same total leave the same state, however they were cut.
+    """
+
+    is_finished = False
+
+    def advance(self, work: int) -> None:
+        """Goes on for about this much more work, or until it is finished."""
+        raise NotImplementedError
+
+    def solution(self) -> Solution:
+        """What it would bid now. Asking changes nothing."""
+        raise NotImplementedError
+
+    def progress(self) -> Progress:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Frees what it holds. It is then finished."""
+
+
 class Solver:
     """Used from one thread at a time. `grids` counts the operations that it has applied to a grid.
 
@@ -133,6 +176,10 @@ class Solver:
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError
+
+    def begin(self, job: Job) -> Effort | None:
+        """None if it cannot work in slices. Several efforts may be open at once, and none hires."""
+        return None
 
     def restore(self, state: bytes) -> None:
         """Goes on from an earlier process's `state`."""

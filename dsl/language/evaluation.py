@@ -1,5 +1,6 @@
 """Running expressions on a batch of grids at once, remembering every part and counting the work."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,16 +17,21 @@ class OutOfWorkError(Exception):
 
 @dataclass(slots=True)
 class Spending:
-    """The work done and the grids made, which a meter shares with its parts."""
+    """The work done and the grids made, which a meter shares with its parts.
+
+    Whoever takes the work past `pause_at` calls `pause`, and goes on when that returns.
+    """
 
     work: float = 0.0
     grids: int = 0
+    pause_at: float = math.inf
+    pause: Callable[[], object] = bool
 
 
 class Meter:
     """Counts work in units of about a microsecond. The count does not depend on the machine or its load."""
 
-    def __init__(self, allowed: float = float("inf"), count: Spending | None = None) -> None:
+    def __init__(self, allowed: float = math.inf, count: Spending | None = None) -> None:
         self.count = count or Spending()
         self._limit = self.count.work + allowed
 
@@ -34,8 +40,11 @@ class Meter:
         return self._limit - self.count.work
 
     def spend(self, work: float) -> None:
-        self.count.work += work
-        if self.count.work > self._limit:
+        count = self.count
+        count.work += work
+        if count.work > count.pause_at:
+            count.pause()
+        if count.work > self._limit:
             raise OutOfWorkError
 
     def part(self, share: float, at_least: float = 0.0) -> "Meter":

@@ -178,7 +178,7 @@ def test_the_beam_finds_a_planted_conjunction():
 def test_a_mind_reports_the_work_that_it_spent_and_not_what_it_was_allowed(name):
     rng = np.random.default_rng(0)
     puzzle = Puzzle(tuple((noise(rng), noise(rng)) for _ in range(2)), (noise(rng),))
-    raised(name).search_alone(puzzle, meter := Meter(200_000)).with_second_readings()
+    raised(name).search_alone(puzzle, meter := Meter(200_000)).bid()
     assert 0 < raised(name).solve(Job(puzzle, 200_000)).work == round(meter.count.work) != 200_000
 
 

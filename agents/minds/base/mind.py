@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from agents.minds.base.added_search import added_search
+from agents.minds.base.effort import SearchEffort
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.search.agenda import SearchStep, hand_set_agenda, learned_agenda
@@ -18,7 +19,7 @@ from agents.minds.search.problem import Finding, Problem, Search
 from agents.minds.search.views import View, main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
 from agents.minds.skills.memory import Memory
-from agents.solver import Job, Solution, Solver
+from agents.solver import Effort, Job, Solution, Solver
 from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.language.expression import ADDED, ADDED_OPERATIONS
 from dsl.skills.skill import Skill
@@ -57,9 +58,7 @@ class Mind(Solver):
 
     def solve(self, job: Job) -> Solution:
         meter, helper = Meter(job.work), next((name for name in self.helpers if name in job.helpers), None)
-        trust, skills = self._recall(job)
-        findings = Findings(job.puzzle, trust, meter, Guide(self.networks, skills=skills, curiosity=self.curiosity))
-        steps = self._agenda(Problem(job.puzzle.inputs, job.puzzle.outputs, meter), findings)
+        findings, steps = self._start(job.puzzle, meter, *self._recall(job))
         subtask = None
         if helper:
             _follow_agenda(findings, steps, meter, reserve=self.hire_share * job.work)
@@ -67,22 +66,41 @@ class Mind(Solver):
                 if helper in job.judges:
                     subtask = judging_subtask(job.puzzle, findings.solution(), helper, int(meter.left))
                 if findings.partial_solution and not subtask:
-                    delegation = Delegation(job.puzzle, findings.partial_solution, findings.solution(), trust)
+                    delegation = Delegation(
+                        job.puzzle, findings.partial_solution, findings.solution(), findings.trust
+                    )
                     subtask = delegation.subtask(helper, int(meter.left))
         if not subtask:
             _follow_agenda(findings, steps, meter)
-        solution = findings.with_second_readings()
         self.grids += meter.count.grids
-        return replace(solution, subtask=subtask, work=round(meter.count.work))
+        return replace(findings.bid(), subtask=subtask)
+
+    def begin(self, job: Job) -> Effort:
+        meter = Meter(job.work)
+        findings, steps = self._start(job.puzzle, meter, *self._recall(job))
+
+        def search() -> None:
+            try:
+                _follow_agenda(findings, steps, meter)
+            finally:
+                self.grids += meter.count.grids
+
+        return SearchEffort(search, findings, meter.count)
 
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)
 
     def search_alone(self, puzzle: Puzzle, meter: Meter) -> Findings:
         """Without help or skills."""
-        findings = Findings(puzzle, self.trust, meter, Guide(self.networks, curiosity=self.curiosity))
-        _follow_agenda(findings, self._agenda(Problem(puzzle.inputs, puzzle.outputs, meter), findings), meter)
+        findings, steps = self._start(puzzle, meter, self.trust, ())
+        _follow_agenda(findings, steps, meter)
         return findings
+
+    def _start(
+        self, puzzle: Puzzle, meter: Meter, trust: EvidenceWeights, skills: tuple[Skill, ...]
+    ) -> tuple[Findings, Iterator[SearchStep]]:
+        findings = Findings(puzzle, trust, meter, Guide(self.networks, skills=skills, curiosity=self.curiosity))
+        return findings, self._agenda(Problem(puzzle.inputs, puzzle.outputs, meter), findings)
 
     def _recall(self, job: Job) -> tuple[EvidenceWeights, tuple[Skill, ...]]:
         if job.lessons is None:
@@ -118,4 +136,4 @@ def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter
     with suppress(OutOfWorkError):
         while meter.left > reserve and not findings.is_sure() and (step := next(steps, None)):
             allowance = Meter(meter.left - reserve, meter.count).part(step.share, _LEAST_WORK)
-            findings.run(step.search, step.view, allowance, step.tolerance)
+            findings.run(step.search, step.view, allowance, step.tolerance, step.promise)

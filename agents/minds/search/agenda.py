@@ -36,6 +36,7 @@ class SearchStep:
     view: View
     share: float
     tolerance: float = math.inf
+    promise: float = 1.0
 
 
 def hand_set_agenda(
@@ -64,9 +65,9 @@ def learned_agenda(
     order, remainders = count(), 0
 
     def add(step: SearchStep, promise: float) -> None:
-        heapq.heappush(waiting, (-promise, next(order), replace(step, tolerance=tolerance)))
+        heapq.heappush(waiting, (-promise, next(order), replace(step, tolerance=tolerance, promise=promise)))
         if tolerance < math.inf:
-            heapq.heappush(waiting, (-promise * _WHOLE_DISCOUNT, next(order), step))
+            heapq.heappush(waiting, (-promise * _WHOLE_DISCOUNT, next(order), replace(step, promise=promise)))
 
     def add_further(each: Search, view: View, discount: float = 1.0) -> None:
         add(SearchStep(each, view, _FURTHER_SHARE), discount * networks.promise(view.problem.sketch, view.kind))

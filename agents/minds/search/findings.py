@@ -12,7 +12,7 @@ from agents.minds.search.expectations import Expectations
 from agents.minds.search.problem import Finding, Search
 from agents.minds.search.readings import with_second_reading
 from agents.minds.search.views import View
-from agents.solver import Solution
+from agents.solver import Progress, Solution
 from dsl.grid import Grid, is_grid
 from dsl.language.evaluation import Batch, Meter, OutOfWorkError
 from dsl.language.expression import Expression
@@ -46,7 +46,7 @@ class Findings:
         self.partial_solution: PartialSolution | None = None
         self._least_badness = float("inf")
         self._puzzle = puzzle
-        self._trust = trust
+        self.trust = trust
         self._meter = meter
         self._guide = guide
         self._expectations = Expectations(puzzle)
@@ -54,12 +54,17 @@ class Findings:
         self._tried: set[tuple[Expression, bool]] = set()
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
         self._fits = 0
+        # The least share of wrong cells so far, and the least cost at that share.
+        self._nearest = (1.0, 0.0)
+        self._improved_at = 0.0
+        self._promise = 1.0
 
-    def run(self, search: Search, view: View, allowance: Meter, tolerance: float) -> None:
+    def run(self, search: Search, view: View, allowance: Meter, tolerance: float, promise: float) -> None:
         """Searches one view until its allowance is spent, or enough programs fit and the vote is sure."""
         problem = view.problem.for_search(allowance, replace(self._guide, tolerance=tolerance))
         searched = replace(view, problem=problem)
         self.results.append(ViewResult(view, []))
+        self._promise = promise
         with suppress(OutOfWorkError):
             for finding in search(problem):
                 self.results[-1].findings.append(finding)
@@ -72,16 +77,30 @@ class Findings:
         return all(candidates and candidates[0].confidence >= _SURE for candidates in self.solution().candidates)
 
     def solution(self) -> Solution:
-        return Solution(tuple(vote(evidence, self._trust) for evidence in self.gathered))
+        return Solution(tuple(vote(evidence, self.trust) for evidence in self.gathered))
 
-    def with_second_readings(self) -> Solution:
-        """The solution to bid. Like any finding, a reading is never lost for want of work."""
-        meter, lots = Meter(count=self._meter.count), zip(self.solution().candidates, self.gathered, strict=True)
-        return Solution(
-            tuple(
-                candidates and with_second_reading(candidates, gathered, self._puzzle, test, meter)
-                for test, (candidates, gathered) in enumerate(lots)
-            )
+    def bid(self) -> Solution:
+        """The solution with its second readings. They have their own meter, so asking changes no search."""
+        meter, lots = Meter(), zip(self.solution().candidates, self.gathered, strict=True)
+        readings = tuple(
+            candidates and with_second_reading(candidates, gathered, self._puzzle, test, meter)
+            for test, (candidates, gathered) in enumerate(lots)
+        )
+        return Solution(readings, work=round(self._meter.count.work + meter.count.work))
+
+    def progress(self) -> Progress:
+        lots = ([*(each.confidence for each in lot), 0.0, 0.0] for lot in self.solution().candidates)
+        work, (confidence, rival, *_) = self._meter.count.work, min(lots)
+        return Progress(
+            work,
+            confidence,
+            rival,
+            self._fits,
+            self._nearest[1] if self._fits else 0.0,
+            self._nearest[0],
+            work - self._improved_at,
+            len(self.results),
+            self._promise,
         )
 
     def best_near_miss(self) -> View | None:
@@ -107,6 +126,8 @@ class Findings:
         errors = list(map(_differences, grids, outputs))
         misfit, wrong = sum(map(bool, errors)) / len(errors), sum(errors)
         self._fits += not wrong
+        if (nearness := (wrong / max(1, self._changes), reported.cost)) < self._nearest:
+            self._nearest, self._improved_at = nearness, self._meter.count.work
         fit = (misfit, wrong, self._changes, len(outputs))
         discovery = (self._meter.count.work, view.omits and not wrong)
         for evidence, before, grid in zip(
