@@ -35,6 +35,7 @@ class Type(Enum):
     SIGHT = "what `look` gives"
     SURROUNDINGS = "what `around` gives"
     NEAREST = "what `nearest` gives"
+    TRAILS = "what `walk` gives"
     NUMBER = "a number"
     STEP = "a direction"
     TEXT = "text"
@@ -53,6 +54,7 @@ _ARRAYS = {
     Type.SIGHT: (3, np.int32),
     Type.SURROUNDINGS: (3, np.int32),
     Type.NEAREST: (3, np.int32),
+    Type.TRAILS: (3, np.int32),
 }
 LITERAL_TYPES: dict[type, Type] = {int: Type.NUMBER, Step: Type.STEP, str: Type.TEXT}
 _CELL_VALUES = bytes(range(CLEAR + 1))
@@ -160,6 +162,7 @@ DOMAINS = {
     "Sight": any_of(Type.SIGHT),
     "Surroundings": any_of(Type.SURROUNDINGS),
     "Nearest": any_of(Type.NEAREST),
+    "Trails": any_of(Type.TRAILS),
     "Colour": COLOUR,
     "Step": any_of(Type.STEP),
     "str": any_of(Type.TEXT),

@@ -26,6 +26,8 @@ Colour = Annotated[int, "Colour"]
 # For each object: another object's index or -1; a row and a column step.
 Partners = Annotated[NDArray[np.int32], "Partners"]
 Steps = Annotated[NDArray[np.int32], "Steps"]
+# Several numbers for each cell, about the walkers that passed it.
+Trails = Annotated[NDArray[np.int32], "Trails"]
 # Whole numbers that a search fills in differently: a small factor, and the outputs' own height and width.
 Count = Annotated[int, "Count"]
 Height = Annotated[int, "Height"]

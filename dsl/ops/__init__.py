@@ -40,6 +40,7 @@ FAMILIES = (
     "relations",
     "sequences",
     "symmetry",
+    "walks",
 )
 
 
