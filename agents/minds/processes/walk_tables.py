@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -35,19 +34,21 @@ _SPARSE_COST = 4
 _MOST_WALKERS = 48
 # A start is tried if this share of its walkers lead to a changed cell, or if no grid has more changes than this.
 _LEAST_LEAD, _FEW_CHANGES = 0.2, 8
+# A walk climbs only if it begins with this share of all that could be gained.
+_LEAST_GAIN = 0.06
 # How many starts climb, and how many entries a table may get.
 _CLIMBERS, _MOST_ENTRIES = 3, 6
-# Other gaits are tried from so many starts, with at most so many cells to a grid.
-_GAIT_STARTS, _FEW_WALKERS = 4, 8
+# Other gaits are tried from so many starts, with so few cells to a grid and so many walkers leading.
+_GAIT_STARTS, _FEW_WALKERS, _LEAST_GAIT_LEAD = 4, 8, 0.6
 # No table climbs after this much work, nor one whose walkers make more visits to a grid than this.
 _MOST_WORK, _MOST_VISITS = 30_000, 200
 
 _GAIT_NAMES = list(GAITS)
-_GAIT_STEPS = np.concatenate([walks.gait_steps(gait) for gait in GAITS])
-_GAIT_BOUNDS = np.cumsum([0, *(len(walks.gait_steps(gait)) for gait in GAITS)], dtype=np.int32)
 _VISITS = 3
 _PASS = ONTO + machine.STRAIGHT
-_PLAIN_TABLES = ({}, {COLOUR: _PASS}, {EDGE: machine.CANCEL})
+# Walkers stop at everything; pass over colours; or count only if they meet one.
+_PLAIN_TABLES = np.full((3, len(SIGHTS)), UNSET, np.int32)
+_PLAIN_TABLES[1, COLOUR], _PLAIN_TABLES[2, EDGE] = _PASS, machine.CANCEL
 # Of two reactions that do as well, the cheaper is likelier to hold on a test.
 _REACTION_COSTS = {
     **{REACTIONS.index(each): 1.5 for each in REACTIONS},
@@ -57,6 +58,8 @@ _REACTION_COSTS = {
     **{ONTO + machine.STOP: 1.5, _PASS: 0.5, UNSET: 0.0},
 }
 del _REACTION_COSTS[machine.STRAIGHT]
+_OPTIONS = np.array(list(_REACTION_COSTS), np.int32)
+_OPTION_COSTS = np.array([_REACTION_COSTS.get(option, 0.0) for option in range(2 * ONTO)])
 _SIGHT_COSTS = [0.5 if sight in ("colour", "edge") else 1.0 if sight == "own" else 1.5 for sight in SIGHTS]
 
 
@@ -73,7 +76,7 @@ class Walk:
     """`gain` is what its trails gain, and `met` has a bit for each sight on their way."""
 
     start: _Start
-    table: dict[int, int]
+    table: Numbers
     gain: int
     met: int
     walkers: int
@@ -107,6 +110,7 @@ class WalkLearner:
         climbed = self._climbed(list(self._tried(starts, _PLAIN_TABLES)), whole)
         if not any(walk.gain > 0.9 * whole for walk in climbed):
             few = [start for start in starts if len(self._cells[start.source]) <= _FEW_WALKERS * self._grids]
+            few = [start for start in few if self._leads[start] > _LEAST_GAIT_LEAD]
             others = list(self._other_gaits(few))
             climbed += self._climbed([walk for walk in others if walk.gain > whole / 4], whole)
         return sorted(climbed, key=_worth, reverse=True)
@@ -122,7 +126,7 @@ class WalkLearner:
 
     def _climbed(self, tried: Sequence[Walk], whole: int) -> list[Walk]:
         """In turn, the walk that gains most and the one that gains most for each walker."""
-        gaining = [walk for walk in tried if walk.gain > 0]
+        gaining = [walk for walk in tried if walk.gain > _LEAST_GAIN * whole]
         rankings = sorted(gaining, key=_worth), sorted(gaining, key=lambda walk: walk.worth / walk.walkers)
         climbers = {walk.start: walk for pair in [*zip(*rankings, strict=True)][::-1][:_CLIMBERS] for walk in pair}
         climbed: list[Walk] = []
@@ -137,8 +141,9 @@ class WalkLearner:
 
     def expression(self, walk: Walk) -> Expression:
         rules: list[Argument] = []
-        for sight, reaction in walk.table.items():
-            rules += [SIGHTS[sight], walks.PLACES[reaction // ONTO], REACTIONS[reaction % ONTO]]
+        for sight, reaction in zip(SIGHTS, walk.table.tolist(), strict=True):
+            if reaction != UNSET:
+                rules += [sight, walks.PLACES[reaction // ONTO], REACTIONS[reaction % ONTO]]
         source, facing, gait = walk.start
         return call(walks.walk, INPUT, self._sources[source], self._facings[facing], _GAIT_NAMES[gait], *rules)
 
@@ -164,7 +169,7 @@ class WalkLearner:
             distinct = {headings[facing].tobytes(): facing for facing in np.flatnonzero(likely).tolist()[::-1]}
             self._problem.meter.spend(70 + len(cells) / 3)
             for facing in sorted(distinct.values()):
-                self._leads[start := _Start(source, facing, 0)] = leads[facing] ** 2 / walkers[facing] ** 1.5
+                self._leads[start := _Start(source, facing, 0)] = leads[facing] / (walkers[facing] + 0.1)
                 yield start
 
     def _climb(self, walk: Walk, whole: int) -> Walk:
@@ -172,13 +177,11 @@ class WalkLearner:
             is_late = self._problem.meter.count.work > self._deadline
             if walk.gain >= whole or is_late or walk.visits > _MOST_VISITS * self._grids:
                 break
-            changes = product(self._sights(walk.met), _REACTION_COSTS)
-            tables = [
-                {sight: reaction for sight, reaction in {**walk.table, sight: reaction}.items() if reaction != UNSET}
-                for sight, reaction in changes
-                if reaction != walk.table.get(sight, UNSET) and (reaction < ONTO or sight < machine.TRAIL)
-            ]
-            [best] = self._tried([walk.start], tables, homes=True)
+            sights = list(self._sights(walk.met))
+            tables = np.tile(walk.table, (len(sights), len(_OPTIONS), 1))
+            for changed, sight in zip(tables, sights, strict=True):
+                changed[:, sight] = _OPTIONS if sight < machine.TRAIL else np.where(_OPTIONS < ONTO, _OPTIONS, UNSET)
+            [best] = self._tried([walk.start], tables.reshape(-1, len(SIGHTS)), homes=True)
             if best.worth <= walk.worth:
                 break
             walk = best
@@ -199,24 +202,17 @@ class WalkLearner:
             self._problem.meter.spend(50 * len(masks))
         return self._homes[source]
 
-    def _tried(
-        self, starts: Sequence[_Start], tables: Sequence[dict[int, int]], homes: bool = False
-    ) -> Iterator[Walk]:
+    def _tried(self, starts: Sequence[_Start], tables: Table, homes: bool = False) -> Iterator[Walk]:
         """For each start, the walk with the best of the tables."""
-        rows, board = np.full((len(tables), len(SIGHTS)), UNSET, np.int32), self._board
-        costs = np.zeros(len(tables))
-        for index, table in enumerate(tables):
-            for sight, reaction in table.items():
-                rows[index, sight] = reaction
-                costs[index] += _SIGHT_COSTS[sight] + _REACTION_COSTS[reaction]
+        board, costs = self._board, ((tables != UNSET) * _SIGHT_COSTS + _OPTION_COSTS[tables]).sum(axis=1)
+        self._problem.meter.spend(30 + len(tables) / 2)
         visits = np.empty((machine.VISITS_PER_GRID * len(board.boxes), machine.IS_END + 1), np.int32)
         for start in starts:
             source, facing, gait = start
             home = self._home(source) if homes else board.cells
-            steps = _GAIT_STEPS[_GAIT_BOUNDS[gait] : _GAIT_BOUNDS[gait + 1]]
-            walkers = self._cells[source], self._headings[facing], steps
-            result = _gains(board.cells, board.offsets, home, *walkers, rows, self._gains, visits)
-            self._problem.meter.spend(15 + 2 * len(tables) + result[:, _VISITS].sum() / 30)
+            walkers = self._cells[source], self._headings[facing], walks.gait_steps(_GAIT_NAMES[gait])
+            result = _gains(board.cells, board.offsets, home, *walkers, tables, self._gains, visits)
+            self._problem.meter.spend(18 + len(tables) / 2 + result[:, _VISITS].sum() / 30)
             best = int((result[:, 0] - costs).argmax())
             cost = self._sources[source].cost + self._facings[facing].cost + GAITS[_GAIT_NAMES[gait]] + costs[best]
             yield Walk(start, tables[best], *result[best].tolist(), float(cost))
