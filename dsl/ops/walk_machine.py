@@ -163,7 +163,12 @@ def walked(
                 count += 1
     at = 0
     while at < count:
-        cell, heading, steps, own = visits[at, CELL], visits[at, HEADING], visits[at, STEPS], visits[at, FIRST_COLOUR]
+        cell, heading, steps, own = (
+            visits[at, CELL],
+            visits[at, HEADING],
+            visits[at, STEPS],
+            visits[at, FIRST_COLOUR],
+        )
         stride, before = gait[steps % period] if period > 1 else gait[0], count
         # A long gait may cross itself, and only three of its phases are told apart.
         phase = 8 * ((steps + 1) % period % 3) if period > 1 else 0

@@ -35,7 +35,7 @@ _GAIT = Domain(
 )
 _SIGHT = Domain(
     (Type.NUMBER, Type.TEXT, Type.STEP),
-    f"a colour other than the background, a side, or one of {', '.join(repr(each) for each in SIGHTS if isinstance(each, str))}",
+    f"a colour but 0, a side, or one of {', '.join(repr(each) for each in SIGHTS if isinstance(each, str))}",
     SIGHTS[1:].__contains__,
 )
 _REACTION = Domain(
@@ -107,7 +107,7 @@ def gait_steps(gait: str) -> Numbers:
 
 @operation(cost=2.0, effort=40, overhead=60, accepts={"gait": _GAIT, "rules": (_SIGHT, one_of(PLACES), _REACTION)})
 def walk(grid: Grid, starts: Mask, headings: Field, gait: str, *rules: int | str | Step) -> Trails | None:
-    """The trails of walkers. A rule is what one sees ahead, `before` or `onto` that cell, and what it does there."""
+    """The trails of walkers. A rule is what one sees ahead, `before` or `onto` that cell, and what it does."""
     if not grid.shape == starts.shape == headings.shape:
         return None
     table = np.full(len(SIGHTS), UNSET, np.int32)
@@ -122,7 +122,13 @@ def walk(grid: Grid, starts: Mask, headings: Field, gait: str, *rules: int | str
 
 @kernel
 def _trails(
-    board: Numbers, offsets: Numbers, home: Numbers, starts: Numbers, headings: Numbers, gait: Numbers, table: Numbers
+    board: Numbers,
+    offsets: Numbers,
+    home: Numbers,
+    starts: Numbers,
+    headings: Numbers,
+    gait: Numbers,
+    table: Numbers,
 ) -> Field:
     """Where trails cross, the walker that has turned least shows, and then the one that turned last."""
     visits, seen = np.empty((machine.VISITS_PER_GRID, machine.IS_END + 1), np.int32), np.zeros(len(board), np.int32)

@@ -25,7 +25,8 @@ _CHIEF_PARTNERS = 5
 # Matching objects against each other is slow, so it is left out of busier scenes.
 _MAX_COMPLETED_OBJECTS = 40
 
-_WANDERING_ENDINGS = ("turning_left", "turning_right", "sidestepping")
+# Rays that turn are left to the walkers, who learn how.
+_ENDINGS = ("edge", "blocked", "hit", "alike")
 
 
 def actions(scene: Scene, erases: bool) -> Iterator[Expression]:
@@ -110,9 +111,8 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
 
 
 def _along(found: Expression, steps: Expression, fan: str) -> Iterator[Expression]:
-    for origin, ending in product(beams.ORIGINS, beams.ENDINGS):
-        wanders = ending in _WANDERING_ENDINGS
-        if origin == "tip" if wanders else origin in ("body", "centre") or ending in ("edge", "blocked"):
+    for origin, ending in product(beams.ORIGINS, _ENDINGS):
+        if origin in ("body", "centre") or ending in ("edge", "blocked"):
             yield call(beams.beam, found, steps, origin, ending, fan)
     if fan != "one":
         return

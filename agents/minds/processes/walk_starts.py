@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from agents.minds.search.problem import Problem
-from dsl.language.expression import INPUT, Expression, call
+from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, DIRECTIONS, DOWN, DOWN_RIGHT
 from dsl.ops import colours, logic, motions, neighbours, relations, walks
 from dsl.ops import objects as ops
@@ -41,8 +41,8 @@ def sources(problem: Problem) -> Iterator[Expression]:
         yield call(logic.equal, INPUT, colour)
     roles = [call(role, INPUT) for role in (colours.rarest, colours.commonest)]
     yield from (call(logic.equal, INPUT, role) for role in roles)
-    for colour in (*problem.shared_colours[-1:], roles[1]):
-        yield call(logic.coloured, call(colours.without, INPUT, colour))
+    scenery: list[Argument] = [*problem.shared_colours[-1:], roles[1]]
+    yield from (call(logic.coloured, call(colours.without, INPUT, each)) for each in scenery)
     alike = call(neighbours.alike_count, call(neighbours.around, INPUT, "sides"))
     yield call(logic.every, _COLOURED, call(logic.equal, alike, 0))
 

@@ -52,7 +52,8 @@ _PLAIN_TABLES[1, COLOUR], _PLAIN_TABLES[2, EDGE] = _PASS, machine.CANCEL
 # Of two reactions that do as well, the cheaper is likelier to hold on a test.
 _REACTION_COSTS = {
     **{REACTIONS.index(each): 1.5 for each in REACTIONS},
-    **{REACTIONS.index(each): 1.0 for each in ("stop", "cancel", "split", "bounce", "dodge")},
+    **{REACTIONS.index(each): 1.0 for each in ("stop", "cancel", "split", "dodge")},
+    REACTIONS.index("bounce"): 0.9,
     **{REACTIONS.index(each): 2.0 for each in ("half_left", "half_right", "roomier", "homeward", *STRAIGHT)},
     **{ONTO + REACTIONS.index(each): 2.5 for each in ("left", "right", "split", *STRAIGHT)},
     **{ONTO + machine.STOP: 1.5, _PASS: 0.5, UNSET: 0.0},
@@ -119,10 +120,14 @@ class WalkLearner:
         """A flood is the same whichever way it faces, and other gaits start along the rows and columns."""
         floods = {start.source: start._replace(gait=_GAIT_NAMES.index("flood")) for start in starts[::-1]}
         yield from self._tried(list(floods.values()), _PLAIN_TABLES[:1])
-        square = [each for each in starts if not (self._headings[each.facing, self._cells[each.source]] & 0xAA).any()]
+        square = [
+            each for each in starts if not (self._headings[each.facing, self._cells[each.source]] & 0xAA).any()
+        ]
         leaders = sorted(square, key=lambda start: -self._leads[start])[:_GAIT_STARTS]
         gaits = [place for place, name in enumerate(GAITS) if name not in ("f", "flood")]
-        yield from self._tried([start._replace(gait=gait) for start in leaders for gait in gaits], _PLAIN_TABLES[:1])
+        yield from self._tried(
+            [start._replace(gait=gait) for start in leaders for gait in gaits], _PLAIN_TABLES[:1]
+        )
 
     def _climbed(self, tried: Sequence[Walk], whole: int) -> list[Walk]:
         """In turn, the walk that gains most and the one that gains most for each walker."""
@@ -180,7 +185,9 @@ class WalkLearner:
             sights = list(self._sights(walk.met))
             tables = np.tile(walk.table, (len(sights), len(_OPTIONS), 1))
             for changed, sight in zip(tables, sights, strict=True):
-                changed[:, sight] = _OPTIONS if sight < machine.TRAIL else np.where(_OPTIONS < ONTO, _OPTIONS, UNSET)
+                changed[:, sight] = (
+                    _OPTIONS if sight < machine.TRAIL else np.where(_OPTIONS < ONTO, _OPTIONS, UNSET)
+                )
             [best] = self._tried([walk.start], tables.reshape(-1, len(SIGHTS)), homes=True)
             if best.worth <= walk.worth:
                 break
@@ -215,7 +222,8 @@ class WalkLearner:
             self._problem.meter.spend(18 + len(tables) / 2 + result[:, _VISITS].sum() / 30)
             best = int((result[:, 0] - costs).argmax())
             cost = self._sources[source].cost + self._facings[facing].cost + GAITS[_GAIT_NAMES[gait]] + costs[best]
-            yield Walk(start, tables[best], *result[best].tolist(), float(cost))
+            gain, met, walker_count, visit_count = result[best].tolist()
+            yield Walk(start, tables[best], gain, met, walker_count, visit_count, float(cost))
 
 
 def _worth(walk: Walk) -> float:
