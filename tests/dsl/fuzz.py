@@ -29,10 +29,16 @@ from dsl.programs.parsing import parse_expression
 from tests.support import ROOT
 
 STORED = (ROOT / "tests" / "stored" / "language-1.json").read_text()
+EXAMPLES = (ROOT / "tests" / "dsl" / "operation_examples.txt").read_text()
 LITERALS = {
     Type.NUMBER: [*range(-2, 12), *[1, 2, 3] * 4, 29, 30, 31, -30, 60, 255, 256, 10**8, 2**31 - 1, 1 - 2**31],
     Type.STEP: [*DIRECTIONS * 2, Step(0, 0), Step(2, -1), Step(0, 7), Step(-60, 60), Step(60, 0), Step(10**8, 0)],
-    Type.TEXT: [*sorted(set(re.findall(r"'([^']*)'", STORED))), "00;00", ".", ";".join(["1" * 30] * 30)],
+    Type.TEXT: [
+        *sorted(set(re.findall(r"'([^'\n]*)'", STORED + EXAMPLES))),
+        "00;00",
+        ".",
+        ";".join(["1" * 30] * 30),
+    ],
 }
 PASSES = 3
 MAX_CHARACTERS = 600
