@@ -161,6 +161,8 @@ class _CheckedCall:
     def _size(self, result: Any) -> int:
         if result is not None and self._gives_objects:
             return int(result.labels.nbytes + result.count * _BYTES_PER_OBJECT)
+        if type(result) is tuple:
+            return sum(part.nbytes for part in result)
         return getattr(getattr(result, "table", result), "nbytes", 0)
 
 

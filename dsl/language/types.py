@@ -21,6 +21,8 @@ from dsl.language.values import CLEAR, Partners, Step
 MAX_WORKING_SIDE = 2 * MAX_SIDE
 # Kernels keep numbers in 32 bits.
 _MAX_NUMBER = 2**31 - 1
+# Operations take parts one by one, in Python. This allows a table of ten by ten. Chosen by hand, not measured.
+MAX_PARTS = 100
 
 
 class Type(Enum):
@@ -32,6 +34,7 @@ class Type(Enum):
     CHOICE = "a test of each object"
     STEPS = "a step for each object"
     MARKS = "marks"
+    PARTS = "parts"
     SIGHT = "what `look` gives"
     SURROUNDINGS = "what `around` gives"
     NEAREST = "what `nearest` gives"
@@ -65,6 +68,8 @@ def bounds_test(kind: Type) -> Callable[[Any], bool]:
     if kind in (Type.OBJECTS, Type.MARKS):
         grid_test = bounds_test(Type.GRID)
         return lambda value: grid_test(value.grid)
+    if kind is Type.PARTS:
+        return lambda parts: 0 < len(parts) <= MAX_PARTS and all(map(bounds_test(Type.GRID), parts))
     if kind not in _ARRAYS:
         return partial(_is_small_literal, kind)
     dimensions, element = _ARRAYS[kind]
@@ -159,6 +164,7 @@ DOMAINS = {
     "Choice": any_of(Type.CHOICE),
     "Steps": any_of(Type.STEPS),
     "Marks": any_of(Type.MARKS),
+    **dict.fromkeys(("Parts", "PartsOfEach"), any_of(Type.PARTS)),
     "Sight": any_of(Type.SIGHT),
     "Surroundings": any_of(Type.SURROUNDINGS),
     "Nearest": any_of(Type.NEAREST),

@@ -28,6 +28,8 @@ Partners = Annotated[NDArray[np.int32], "Partners"]
 Steps = Annotated[NDArray[np.int32], "Steps"]
 # Several numbers for each cell, about the walkers that passed it.
 Trails = Annotated[NDArray[np.int32], "Trails"]
+# Small grids to build a new one from. Their background is see-through.
+Parts = Annotated[tuple[Grid, ...], "Parts"]
 # Whole numbers that a search fills in differently: a small factor, and the outputs' own height and width.
 Count = Annotated[int, "Count"]
 Height = Annotated[int, "Height"]

@@ -41,6 +41,11 @@ FAMILIES = (
     "sequences",
     "symmetry",
     "walks",
+    "parts",
+    "layouts",
+    "assembly",
+    "figures",
+    "windows",
 )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
 from dsl.grid import is_grid, same
@@ -12,6 +14,8 @@ from dsl.language.types import Type, any_of
 from dsl.ops.logic import stack
 
 operation = Family(FORMS).operation
+
+PartsOfEach = Values
 
 # Enough for a change to go down an ARC grid and across it. More would finish longer growths, and waste more on
 # steps that never settle. Chosen by hand, not measured.
@@ -73,3 +77,14 @@ def in_each_box(batch: Batch, found: Expression, step: Expression) -> Values | N
     for target, before, after in zip(targets, patches.inputs, changed, strict=True):
         np.copyto(target, after, where=before != after)
     return results
+
+
+@operation(cost=0.5, accepts={"parts": any_of(Type.PARTS)})
+def each(batch: Batch, parts: Expression, step: Expression) -> PartsOfEach | None:
+    """The step, applied to each part."""
+    groups = batch.values(parts)
+    changed = groups and batch.with_inputs([part for group in groups for part in group]).values(step)
+    if not (groups and changed):
+        return None
+    rest = iter(changed)
+    return tuple(tuple(islice(rest, len(group))) for group in groups)

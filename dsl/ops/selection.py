@@ -205,7 +205,7 @@ def arranged(found: Objects) -> Grid | None:
     if not 1 < found.count <= MAX_SIDE:
         return None
     height, width = (int((found.row(end) - found.row(end - 2)).max()) for end in (rows.BOTTOM, rows.RIGHT))
-    down, across = (_bands(found.row(end - 2), found.row(end)) for end in (rows.BOTTOM, rows.RIGHT))
+    down, across = bands(found, DOWN), bands(found, RIGHT)
     if max(height * (max(down) + 1), width * (max(across) + 1)) > MAX_SIDE:
         return None
     result = np.zeros((height * (max(down) + 1), width * (max(across) + 1)), np.uint8)
@@ -215,13 +215,14 @@ def arranged(found: Objects) -> Grid | None:
     return result
 
 
-def _bands(starts: Numbers, ends: Numbers) -> list[int]:
+def bands(found: Objects, side: Side) -> list[int]:
     """Objects that overlap along this side share a band."""
-    bands, band, reach = [0] * len(starts), -1, 0
+    starts, ends = (found.row(edge + (not side.dy)) for edge in (rows.TOP, rows.BOTTOM))
+    numbers, band, reach = [0] * len(starts), -1, 0
     for start, end, index in sorted(zip(starts.tolist(), ends.tolist(), range(len(starts)), strict=True)):
         band += start >= reach
-        bands[index], reach = band, max(reach, end)
-    return bands
+        numbers[index], reach = band, max(reach, end)
+    return numbers
 
 
 @operation(cost=0.0, accepts={"rows_of_digits": rows_of("[0-9]")})
@@ -247,7 +248,7 @@ def as_cells(found: Objects, values: Numbers) -> Grid | None:
     """A cell for each object, in its row and column among them, showing its colour or its number up to 9."""
     if not 1 < found.count <= 4 * MAX_SIDE:
         return None
-    down, across = (_bands(found.row(end - 2), found.row(end)) for end in (rows.BOTTOM, rows.RIGHT))
+    down, across = bands(found, DOWN), bands(found, RIGHT)
     result = np.zeros((max(down) + 1, max(across) + 1), np.uint8)
     result[down, across] = np.where(values == CLEAR, 0, values).clip(0, 9)
     return result

@@ -24,6 +24,8 @@ pytestmark = pytest.mark.usefixtures("kernels")
 
 
 def written(value):
+    if isinstance(value, tuple):
+        return " ".join(map(written, value))
     rows = np.atleast_2d(value.labels if isinstance(value, Objects) else value).astype(int)
     return ";".join("".join("." if cell in (-1, CLEAR) else str(cell) for cell in row) for row in rows)
 

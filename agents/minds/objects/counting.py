@@ -1,4 +1,4 @@
-"""Outputs that show a number: as the size of a block or a diagonal, or as cells coloured in a fixed order."""
+"""Outputs that show a number: as the size of a block, or as so many cells along a path."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -7,18 +7,16 @@ import numpy as np
 
 from agents.minds.objects.scene import Scene
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.last_steps import filled_paths
 from agents.minds.synthesis.output_sizes import TOTALS, formulas
-from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT
-from dsl.ops import colours, logic, selection
+from dsl.ops import colours, figures, logic, selection
 from dsl.ops import objects as ops
 from dsl.ops.geometry import side_length
 from dsl.ops.panels import panel_colours
 
 _ROLES = tuple(call(role, INPUT) for role in (colours.commonest, colours.rarest, colours.second_commonest))
-# A tally names its cells by the letters of the alphabet.
-_MAX_PLACES = 26
 # Set by hand. More formulas for a number give the vote more rivals, and multiply the programs.
 _MAX_FORMULAS = 2
 
@@ -36,11 +34,14 @@ def counts(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Finding]:
     heights, widths = ([output.shape[axis] for output in outputs] for axis in (0, 1))
     if not any(np.ptp(output) for output in outputs):
         programs += [call(selection.block, *parts) for parts in product(simplest(heights), simplest(widths), inks)]
-    if all(same(selection.diagonal(len(output), output.max()), output) for output in outputs):
-        programs += [call(selection.diagonal, *parts) for parts in product(simplest(heights), inks)]
-    if len({output.shape for output in outputs}) == 1 and outputs[0].size <= _MAX_PLACES:
+    else:
         shown = simplest([int(np.count_nonzero(output)) for output in outputs])
-        programs += [call(selection.tally, *parts) for parts in product(shown, inks, _orders(problem))]
+        for path, turn in filled_paths(problem):
+            for count, height, width, ink in product(shown, simplest(heights)[:1], simplest(widths)[:1], inks):
+                canvas = call(selection.block, height, width, 0)
+                programs.append(
+                    call(figures.filled_along, call(figures.path_number, canvas, path, turn), count, ink)
+                )
     # A number that is the same in every demonstration may be any of many.
     penalty = 4 if len({(output.shape, np.count_nonzero(output)) for output in outputs}) > 1 else 12
     for program in programs:
@@ -79,13 +80,3 @@ def _numbers(problem: Problem, scenes: Sequence[Scene]) -> Iterator[Expression]:
         both = [call(logic.every, colour, by_size[0]) for colour in by_colour]
         yield call(selection.object_total, scene.found)
         yield from (call(selection.how_many, choice) for choice in (*by_colour, *by_size, *both))
-
-
-def _orders(problem: Problem) -> Iterator[str]:
-    """Reading order; and the order in which the demonstrations fill the cells, then the rest as they are read."""
-    uses = np.count_nonzero(problem.outputs, axis=0)
-    for order in dict.fromkeys(
-        (tuple(range(uses.size)), tuple(np.argsort(-uses, axis=None, kind="stable").argsort()))
-    ):
-        letters = np.array([chr(ord("a") + place) for place in order]).reshape(uses.shape)
-        yield ";".join(map("".join, letters))

@@ -91,7 +91,6 @@ def layouts(scene: Scene) -> Iterator[Expression]:
     summaries += [call(ops.rank_down, size) for size in sizes[::2]]
     if _has_cell_for_each(scene):
         yield from (call(selection.as_cells, found, summary) for summary in summaries)
-    yield call(selection.bar_chart, scene.main, sizes[0])
     first = scene.problem.outputs[0]
     is_striped = (first == first[:1]).all() or (first == first[:, :1]).all()
     for order, side in product(orders, (DOWN, RIGHT)):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.last_steps import last_steps
 from agents.minds.synthesis.output_sizes import TOTALS
 from dsl.grid import COLOURS, Grid, same
 from dsl.kernels import kernel
@@ -32,7 +33,7 @@ def joined(grids: tuple[Grid, ...]) -> Cells:
     return np.frombuffer(b"".join([grid.tobytes() for grid in grids]), np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Goal:
     """`finish` turns a program for these grids into one for the outputs."""
 
@@ -88,6 +89,8 @@ def goals(problem: Problem) -> Iterator[Goal]:
     for down, across in ((1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3)):
         yield from _untiled(problem, down, across)
     yield from _unstriped(problem)
+    for grids, finish in last_steps(problem):
+        yield Goal(grids, finish)
 
 
 def _before(function: Callable[..., Grid], problem: Problem, argument: Argument, inverse: Argument) -> Goal:

@@ -1,0 +1,112 @@
+"""Outputs in which the parts lie over each other, or go where they fit.
+
+These are tried forwards, but only where the output's size or its count of cells is what the parts would give.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from agents.minds.parts.regions import Regions
+from agents.minds.parts.things import Things
+from dsl.grid import Grid
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, Step
+from dsl.ops import assembly, colours, forms, layouts, logic, parts, selection
+from dsl.ops import objects as ops
+from dsl.ops.colours import histogram
+
+# Set by hand. A heap of more parts than this is probably noise, and each host is a search of its own.
+_MAX_PIECES = 12
+_MAX_HOSTS = 2
+_CENTRE = Step(0, 0)
+
+
+def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
+    """The output is as high as the highest part, and as wide as the widest."""
+    found = things.found
+    things.problem.meter.spend(25)
+    if max(things.counts) < 2 or any(
+        (ops.extent(each, DOWN).max(), ops.extent(each, RIGHT).max()) != grid.shape
+        for each, grid in zip(things.shown, grids, strict=True)
+    ):
+        return
+    are_equal = not any(np.ptp(ops.measure(each, "area")) for each in things.objects)
+    alone = call(parts.parts_of, found, "alone")
+    grounds: list[Argument] = [0]
+    if all(grid.all() for grid in grids):
+        grounds.insert(0, call(colours.dominant, call(layouts.overlaid, alone, _CENTRE, "commonest", 0)))
+    drawings = [alone]
+    if are_equal:
+        largest = call(selection.picked, call(ops.objects, INPUT, "pieces"), "largest")
+        drawings.append(call(forms.each, alone, largest))
+    numbers = [call(ops.measure, found, name) for name in ("area", "size", "odd_cells")]
+    numbers += [call(ops.margin, found, step) for step in (DOWN, LEFT)]
+    orders = things.known([*numbers, *(call(ops.rank_down, each) for each in numbers[1:])])
+    for step, ground in product((_CENTRE,) if are_equal else (_CENTRE, *DIAGONAL), grounds):
+        if are_equal:
+            yield from (call(layouts.overlaid, each, step, "first", ground) for each in drawings)
+            yield from (call(layouts.overlaid, alone, step, rule, ground) for rule in layouts.RULES[1:])
+        for order in orders if are_equal else orders[:2]:
+            yield call(layouts.overlaid, call(parts.ordered, alone, order.expression), step, "first", ground)
+
+
+def jigsaws(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
+    """The output has all the parts' cells, or all but some marks that they share."""
+    if not 1 < min(things.counts) <= max(things.counts) <= _MAX_PIECES:
+        return
+    is_whole = True
+    for each, grid in zip(things.shown, grids, strict=True):
+        things.problem.meter.spend(25)
+        own, shown = histogram(each.grid[each.labels >= 0])[1:], histogram(grid)[1:]
+        if shown.sum() > own.sum() or shown[own.argmax()] < own.max() or 3 * shown.sum() < 2 * own.sum():
+            return
+        is_whole &= shown.sum() == own.sum()
+    alone = call(parts.parts_of, things.found, "alone")
+    is_solid, is_hollow = all(grid.all() for grid in grids), not any(grid[1:-1, 1:-1].any() for grid in grids)
+    has_marks = all(ops.measure(each, "colours").min() > 1 for each in things.objects)
+    for freedom in assembly.FREEDOMS:
+        if is_whole and (is_solid or is_hollow):
+            yield call(assembly.packed, alone, "solid" if is_solid else "frame", freedom)
+        if has_marks:
+            yield call(assembly.joined, alone, "abutting" if is_whole else "overlapping", freedom)
+
+
+def inlays(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:
+    """One region is the output's frame, and the objects outside it are brought in."""
+    hosts = [
+        region
+        for region in regions.plain
+        if all(
+            own.shape == grid.shape and _is_filled_in(own, grid)
+            for own, grid in zip(region.grids, grids, strict=False)
+        )
+    ]
+    seen = set()
+    for host, things in product(hosts[:_MAX_HOSTS], scenes):
+        problem, found = things.problem, things.found
+        if found.arguments[1] not in ("figures", "pieces", "blocks") or max(things.counts) > 2 * _MAX_PIECES:
+            continue
+        area = call(ops.measure, found, "area")
+        has_host = all(
+            ops.measure(each, "area").max() >= grid.size for each, grid in zip(things.shown, grids, strict=True)
+        )
+        choice = call(logic.at_least, call(ops.rank_down, area), 1) if has_host else call(logic.at_least, area, 2)
+        pieces = call(parts.ordered, call(parts.parts_of, found, "alone"), area, choice)
+        groups = problem.batch.values(pieces)
+        key = host.expression, b"".join(part.tobytes() for group in groups or () for part in group)
+        if not groups or key in seen:
+            continue
+        seen.add(key)
+        has_marks = all(any(len(set(part.tobytes()) - {0}) > 1 for part in group) for group in groups)
+        for freedom in assembly.FREEDOMS:
+            yield call(assembly.inlaid, host.expression, pieces, freedom)
+            for clue in assembly.CLUES if has_marks else ():
+                yield call(assembly.pinned, host.expression, pieces, clue, freedom)
+
+
+def _is_filled_in(host: Grid, grid: Grid) -> bool:
+    """Some blank cells are filled, and most others are as they were."""
+    kept = np.count_nonzero((host == grid) & (host != 0))
+    return bool(grid[host == 0].any() and 2 * kept > np.count_nonzero(host))

@@ -1,0 +1,68 @@
+"""Which readings are tried, on which goals."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from agents.minds.parts.fittings import inlays, jigsaws, piles
+from agents.minds.parts.products import products
+from agents.minds.parts.regions import Regions
+from agents.minds.parts.rows import bar_rows, copy_rows
+from agents.minds.parts.tables import divisions, summaries, tables
+from agents.minds.parts.things import all_things
+from agents.minds.parts.windows import located, reductions, rolls
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.candidate_pool import CandidatePool
+from agents.minds.synthesis.goals import Goal
+from agents.minds.synthesis.last_steps import last_steps
+from dsl.grid import fingerprint
+from dsl.language.expression import INPUT, call
+from dsl.language.values import DOWN_LEFT
+from dsl.ops.geometry import flip, rotate
+
+# Set by hand. The demonstrations' outputs can be undone in many ways only where they are too plain to tell much.
+_MAX_GOALS = 5
+
+
+def built_from_parts(problem: Problem) -> Iterator[Finding]:
+    if problem.keeps_size and not any(last_steps(problem)):
+        return
+    pool, scenes, regions = CandidatePool(problem), all_things(problem), Regions(problem)
+    distinct: dict[tuple[bytes, ...], Goal] = {}
+    for goal in pool.goals:
+        distinct.setdefault(tuple(map(fingerprint, goal.grids)), goal)
+    turns = [goal for goal in distinct.values() if goal.finish(INPUT).operation.function in (flip, rotate)]
+    goals = [goal for goal in distinct.values() if goal not in turns][problem.keeps_size : _MAX_GOALS]
+
+    for goal in goals:
+        grids = goal.grids
+        rows = chain(bar_rows(scenes, grids), *(copy_rows(things, grids) for things in scenes))
+        yield from _finished(goal, rows)
+        if min(grids[0].shape) == 1:
+            turns.append(_transposed(goal))
+    for goal in (*goals, *turns):
+        divided = divisions(problem, scenes, goal.grids) if goal in goals else ()
+        yield from _finished(goal, chain(*(summaries(things, goal.grids) for things in (*scenes, *divided))))
+        yield from _finished(goal, located(scenes, problem, goal.grids))
+    for goal in goals:
+        for kind in (piles, jigsaws, tables):
+            for program in chain(*(kind(things, goal.grids) for things in scenes)):
+                yield from pool.offer(program)
+    if problem.keeps_size:
+        return
+    for program in reductions(problem):
+        yield from pool.offer(program)
+    yield from rolls(problem, regions, problem.outputs)
+    for goal in goals[:2]:
+        yield from _finished(goal, products(problem, regions, goal.grids))
+    for program in inlays(scenes, regions, problem.outputs):
+        yield from pool.offer(program)
+    yield from pool.near_misses()
+
+
+def _transposed(goal: Goal) -> Goal:
+    return Goal(tuple(grid.T for grid in goal.grids), lambda program: goal.finish(call(flip, program, DOWN_LEFT)))
+
+
+def _finished(goal: Goal, findings: Iterator[Finding]) -> Iterator[Finding]:
+    for finding in findings:
+        yield Finding(goal.finish(finding.program), finding.cost + goal.finish(INPUT).cost)

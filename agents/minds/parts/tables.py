@@ -1,0 +1,99 @@
+"""Outputs that keep the objects' rows and columns: a cell for each object, or each object itself."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from agents.minds.parts.painting import Painter
+from agents.minds.parts.things import Things
+from agents.minds.search.problem import Finding, Problem
+from dsl.grid import Grid
+from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
+from dsl.language.values import CLEAR
+from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, selection
+from dsl.ops import objects as ops
+
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+_MAX_RULES = 4
+# Rules that have few cells to go by can make almost anything fit. This is spread over the cells.
+_LUCK = 8.0
+
+
+def summaries(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
+    """A cell for each object, coloured by a short list of rules."""
+    problem = things.problem
+    if any(not 1 < count <= grid.size <= 4 * count for count, grid in zip(things.counts, grids, strict=False)):
+        return
+    wanted = []
+    for places, grid in zip(
+        problem.batch.values(call(layouts.table_places, things.found)) or (), grids, strict=False
+    ):
+        problem.meter.spend(20)
+        if tuple(places.max(axis=0) + 1) != grid.shape:
+            return
+        wanted.append(grid[tuple(places.T)])
+        if np.count_nonzero(wanted[-1]) != np.count_nonzero(grid):
+            return
+    cells = np.concatenate(wanted)
+    roles = (call(ops.all_get, things.found, call(role, INPUT)) for role in (colours.commonest, colours.rarest))
+    known = [*things.colours, *things.known(roles)]
+    constants = list(dict.fromkeys(cells.tolist()))
+    sources: list[Argument] = [*constants, *(each.expression for each in known)]
+    table = np.array(
+        [
+            *([colour] * len(cells) for colour in constants),
+            *(np.concatenate(each.values)[: len(cells)] for each in known),
+        ]
+    )
+    holds, costs = things.tests
+    painter = Painter(
+        holds[:, : len(cells)],
+        costs,
+        table * (table != CLEAR),
+        np.array(list(map(cost_of, sources))),
+        problem.meter,
+    )
+    for found in painter.lists(cells, _MAX_RULES)[:2]:
+        values = sources[found.default]
+        for test, source in reversed(found.rules):
+            values = call(parts.if_else, things.test(test), sources[source], values)
+        if isinstance(values, Expression):
+            program = call(selection.as_cells, things.found, values)
+            yield Finding(program, 3 + things.found.cost + found.cost * (1 + _LUCK / len(cells)))
+
+
+def divisions(problem: Problem, scenes: Sequence[Things], grids: Sequence[Grid]) -> Iterator[Things]:
+    """More things to sum up: the input's equal parts, and the objects without the specks among them."""
+    if len(shapes := {grid.shape for grid in grids}) == 1 and 1 < grids[0].size * 4 <= problem.inputs[0].size:
+        for source in (INPUT, call(geometry.crop, INPUT)):
+            if problem.batch.values(found := call(parts.equal_parts, source, *min(shapes))):
+                yield Things(problem, found)
+                break
+    for things in scenes[:2]:
+        if things.counts[0] > grids[0].size:
+            large = call(logic.at_least, call(ops.measure, things.found, "breadth"), 2)
+            yield Things(problem, call(parts.among, things.found, large))
+
+
+def tables(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
+    """The objects in their own rows and columns, or each on the side that it points to."""
+    found, box = things.found, call(parts.parts_of, things.found, "box")
+    if min(things.counts) < 2:
+        return
+    drawn = np.count_nonzero(grids[0])
+    things.problem.meter.spend(15)
+    if drawn == np.count_nonzero(things.shown[0].grid[things.shown[0].labels >= 0]):
+        places = [call(layouts.table_places, found)]
+        if max(things.counts) <= 9:
+            pointings = [call(motions.pointing, found, pointer) for pointer in ("odd_cells", "light_side")]
+            places += [*pointings, *(call(motions.backwards, each) for each in pointings)]
+        alone = call(parts.parts_of, found, "alone")
+        yield from (call(layouts.in_table, alone, each, gap) for each in places for gap in (0, 1))
+    if ops.measure(things.shown[0], "breadth").min() > 2:
+        yield call(
+            layouts.in_table,
+            call(forms.each, box, call(geometry.trim, INPUT)),
+            call(layouts.table_places, found),
+            0,
+        )

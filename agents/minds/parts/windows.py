@@ -1,0 +1,179 @@
+"""Outputs that are a window of the input, some of its rows and columns, or a region of it rolled round.
+
+The output is found in the input, and each of its four edges is then explained by itself: it lies a fixed number of
+cells from an edge of one chosen object, from an edge of the grid, or from the window's opposite edge.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from agents.minds.parts.regions import Regions
+from agents.minds.parts.things import Things
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.output_sizes import predicted_sizes
+from dsl.grid import Grid
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, UP
+from dsl.ops import colours, geometry, logic, panels, resizing, windows
+from dsl.ops.objects import colour_of, objects
+
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# An output that is found in more places than this says little about where it came from.
+_MAX_PLACES = 4
+# How far an edge may be from the object's. More finds farther windows, and more coincidences.
+_MAX_OFFSET = 3
+# So many of the simplest sets of edges have a test sought for their object.
+_MAX_PLANS = 2
+_SIDES = (UP, LEFT, DOWN, RIGHT)
+
+# How an edge is found: from the `near` or `far` side of the object, the `grid`'s edge or the window's `size`, and
+# an offset.
+Rule = tuple[str, int]
+_RULE_COSTS = {"near": 0.0, "grid": 0.7, "size": 0.5, "far": 1.0}
+
+
+def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -> Iterator[Finding]:
+    places = []
+    for source, grid in zip(problem.inputs, grids, strict=False):
+        places.append(_places(problem, source, grid))
+        if not 0 < len(places[-1]) <= _MAX_PLACES:
+            return
+    for things in scenes:
+        if things.objects[0].grid.shape == problem.inputs[0].shape:
+            yield from _anchored(things, places)
+
+
+def _places(problem: Problem, source: Grid, grid: Grid) -> list[tuple[int, int, int, int]]:
+    """The top, left, bottom and right of each copy of the grid."""
+    (height, width), cells, first = grid.shape, source.tobytes(), grid[0].tobytes()
+    problem.meter.spend(10)
+    if height > len(source) or width > source.shape[1] or first not in cells:
+        return []
+    problem.meter.spend(50 + source.size * grid.size / 1500)
+    corners = np.argwhere((sliding_window_view(source, grid.shape) == grid).all(axis=(2, 3)))
+    return [(y, x, y + height, x + width) for y, x in corners.tolist()]
+
+
+def _anchored(things: Things, places: list[list[tuple[int, int, int, int]]]) -> Iterator[Finding]:
+    """Along each side, the pairs of rules that hold for some object of every demonstration; then both together."""
+    holders: list[list[dict[tuple[Rule, Rule], set[tuple[int, int]]]]] = [[], []]
+    for axis, (index, each) in product((0, 1), enumerate(things.shown)):
+        found = defaultdict(set)
+        things.problem.meter.spend(6 * each.count * len(places[index]))
+        spans = each.table[axis:4:2].T.tolist()
+        for (place, box), (label, span) in product(enumerate(places[index]), enumerate(spans)):
+            for rules in _rules(box[axis], box[axis + 2], span[0], span[1], each.grid.shape[axis]):
+                if not index or rules in holders[axis][-1]:
+                    found[rules].add((place, label))
+        if not found:
+            return
+        holders[axis].append(found)
+    plans = sorted(product(holders[0][-1], holders[1][-1]), key=_cost)
+    things.problem.meter.spend(8 * len(plans))
+    tried = 0
+    for plan in plans:
+        labels = [{label for _, label in a[plan[0]] & b[plan[1]]} for a, b in zip(*holders, strict=True)]
+        if all(labels) and any(kind in ("near", "far") for pair in plan for kind, _ in pair):
+            good = [
+                np.isin(np.arange(each.count), list(own)) for each, own in zip(things.shown, labels, strict=True)
+            ]
+            for selection in things.single_out(good):
+                program = _window(things.found, things.choice(selection), plan)
+                yield Finding(program, 3 + things.found.cost + selection.cost + _cost(plan))
+            if (tried := tried + 1) == _MAX_PLANS:
+                return
+
+
+def _rules(start: int, stop: int, first: int, last: int, length: int) -> Iterator[tuple[Rule, Rule]]:
+    """Offsets are outwards. A window that reaches the grid's edge may have been cut there."""
+    starts = [("near", first - start), ("far", last - start), *[("grid", 0)] * (start == 0)]
+    stops = [("near", stop - last), ("far", stop - first), *[("grid", 0)] * (stop == length)]
+    starts, stops = ([rule for rule in rules if abs(rule[1]) <= _MAX_OFFSET] for rules in (starts, stops))
+    starts += [("near", more) for more in range(first + 1, _MAX_OFFSET + 1) if start == 0]
+    stops += [("near", more) for more in range(length - last + 1, _MAX_OFFSET + 1) if stop == length]
+    size = [("size", stop - start)]
+    return iter((*product(starts, stops + size), *product(size, stops)))
+
+
+def _cost(plan: tuple[tuple[Rule, Rule], tuple[Rule, Rule]]) -> float:
+    """A rule that is used again is cheap."""
+    rules = [rule for pair in plan for rule in pair]
+    return sum(_RULE_COSTS[kind] + 0.7 * bool(offset) + 0.7 for kind, offset in dict.fromkeys(rules))
+
+
+def _window(found: Expression, choice: Expression, plan: tuple[tuple[Rule, Rule], tuple[Rule, Rule]]) -> Expression:
+    edges: dict[int, Argument] = {}
+    rules = [(axis + 2 * end, *rule) for axis, pair in enumerate(plan) for end, rule in enumerate(pair)]
+    for side, kind, offset in sorted(rules, key=lambda rule: rule[1] == "size"):
+        base: Argument
+        if kind == "grid":
+            base = call(geometry.side_length, INPUT, _SIDES[side]) if side >= 2 else 0
+        elif kind == "size":
+            base = edges[side ^ 2]
+        else:
+            base = call(windows.edge, found, choice, _SIDES[side ^ 2 if kind == "far" else side])
+        edges[side] = call(logic.linear, base, 1, offset if side >= 2 else -offset) if offset else base
+    return call(windows.window, INPUT, *(edges[side] for side in range(4)))
+
+
+def reductions(problem: Problem) -> Iterator[Expression]:
+    """Fewer rows and columns: those with or without a colour, or one for each zone or panel."""
+    marked: list[Argument] = [
+        *problem.shared_colours[:3],
+        call(colours.rarest, INPUT),
+        call(colours.commonest, INPUT),
+    ]
+    first, output = problem.inputs[0], problem.outputs[0]
+    if output.size >= first.size:
+        return
+    ways = list(product(windows.LINES_KEPT, repeat=2))
+    for colour in marked:
+        marks = call(colours.only, INPUT, colour)
+        for grid in (problem.batch.values(marks) or ())[:1]:
+            problem.meter.spend(25)
+            counts = [int(grid.any(1 - axis).sum()) for axis in (0, 1)]
+            sizes = [
+                dict(zip(windows.LINES_KEPT, (n, side - n, side), strict=True))
+                for n, side in zip(counts, grid.shape, strict=True)
+            ]
+            for down, across in ways:
+                if (sizes[0][down], sizes[1][across]) == output.shape:
+                    yield call(windows.lines_kept, INPUT, marks, down, across)
+    if 4 * output.size <= first.size:
+        yield call(windows.zones, INPUT)
+        yield call(resizing.squeeze, call(panels.paint_panels, call(panels.panel_colours, INPUT), INPUT))
+
+
+def rolls(problem: Problem, regions: Regions, grids: Sequence[Grid]) -> Iterator[Finding]:
+    """A region with the output's cells, rolled as far as a colour lies from the input's top or left."""
+    sizes = predicted_sizes(problem)[:1] if grids is problem.outputs else []
+    corners = [call(geometry.corner, INPUT, step, *size) for size in sizes for step in DIAGONAL]
+    for source in (*corners, *(each.expression for each in regions.plain if each.shapes[0] == grids[0].shape)):
+        pairs = list(zip(problem.batch.values(source) or (), grids, strict=False))
+        problem.meter.spend(15)
+        if pairs and all(a.shape == b.shape and sorted(a.tobytes()) == sorted(b.tobytes()) for a, b in pairs):
+            places = [_places(problem, np.tile(b, (2, 2))[:-1, :-1], a) for a, b in pairs]
+            if all(len(each) == 1 for each in places):
+                amounts = [_amount(problem, [each[0][axis] for each in places], grids, axis) for axis in (0, 1)]
+                if amounts[0] is not None and amounts[1] is not None and amounts != [0, 0]:
+                    program = call(windows.rolled, source, amounts[0], amounts[1])
+                    yield Finding(program, 8 + source.cost / 2)
+                    return
+
+
+def _amount(problem: Problem, wanted: list[int], grids: Sequence[Grid], axis: int) -> Argument | None:
+    if len(set(wanted)) == 1:
+        return wanted[0]
+    for colour, side in product(problem.shared_colours, _SIDES[axis::2]):
+        marks = call(objects, call(colours.only, INPUT, colour), "whole")
+        number = call(windows.edge, marks, call(logic.equal, call(colour_of, marks, "main"), colour), side)
+        triples = list(zip(problem.batch.values(number) or (), wanted, grids, strict=False))
+        for factor, offset in product((1, -1), range(-2, 3)):
+            if all((factor * value + offset - shift) % grid.shape[axis] == 0 for value, shift, grid in triples):
+                return call(logic.linear, number, factor, offset)
+    return None

@@ -1,0 +1,111 @@
+"""Parts laid out by a plan: in a row, in a table, or over each other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from dsl.grid import COLOURS, MAX_SIDE
+from dsl.language.expression import Family
+from dsl.language.types import MARGIN, Type, any_of, one_of
+from dsl.language.values import CLEAR, DOWN, RIGHT, Colour, Colours, Grid, Parts, Side, Step, Steps
+from dsl.ops.selection import bands
+from dsl.perception.objects import Objects
+
+operation = Family("layouts").operation
+
+ALIGNMENTS = ("start", "end", "centre")
+RULES = ("first", "commonest", "rarest", "agreed", "single")
+
+
+def pasted(parts: Sequence[Grid], corners: Sequence[Sequence[int]]) -> Grid | None:
+    """The least grid that holds each part with its top left at its corner. Earlier parts are on top."""
+    top, left = map(min, zip(*corners, strict=True))
+    placed = [(part, y - top, x - left) for part, (y, x) in zip(parts, corners, strict=True)]
+    shape = max(y + len(part) for part, y, _ in placed), max(x + part.shape[1] for part, _, x in placed)
+    if max(shape) > MAX_SIDE:
+        return None
+    result = np.zeros(shape, np.uint8)
+    for part, y, x in reversed(placed):
+        np.copyto(result[y : y + len(part), x : x + part.shape[1]], part, where=part != 0)
+    return result
+
+
+def indent(spare: int, alignment: str) -> int:
+    return 0 if alignment == "start" else spare if alignment == "end" else spare // 2
+
+
+@operation(cost=0.0, overhead=35, accepts={"alignment": one_of(ALIGNMENTS), "gap": MARGIN})
+def in_row(parts: Parts, step: Side, alignment: str, gap: int) -> Grid | None:
+    """The parts one after another, down or across, with so many cells between them."""
+    lying = parts if step.dy else [part.T for part in parts]
+    width = max(part.shape[1] for part in lying)
+    tops = accumulate((len(part) + gap for part in lying), initial=0)
+    lefts = [indent(width - part.shape[1], alignment) for part in lying]
+    result = pasted(lying, list(zip(tops, lefts, strict=False)))
+    return result if result is None or step.dy else result.T
+
+
+@operation(cost=0.5, overhead=30)
+def table_places(found: Objects) -> Steps:
+    """Each object's row and column among them."""
+    return np.array([bands(found, side) for side in (DOWN, RIGHT)], np.int32).T
+
+
+@operation(cost=0.5, overhead=70, accepts={"gap": MARGIN})
+def in_table(parts: Parts, places: Steps, gap: int) -> Grid | None:
+    """Each part in the row and the column that its place gives. A small part keeps to the table's outside."""
+    if len(parts) != len(places):
+        return None
+    starts = [_starts(places[:, axis].tolist(), [part.shape[axis] for part in parts], gap) for axis in (0, 1)]
+    return pasted(parts, list(zip(*starts, strict=True)))
+
+
+def _starts(lines: list[int], lengths: list[int], gap: int) -> list[int]:
+    sizes = dict(sorted(zip(lines, lengths, strict=True)))
+    starts = dict(zip(sizes, accumulate((size + gap for size in sizes.values()), initial=0), strict=False))
+    alignments = {max(lines): "end", min(lines): "start"}
+    return [
+        starts[line] + indent(sizes[line] - length, alignments.get(line, "centre"))
+        for line, length in zip(lines, lengths, strict=True)
+    ]
+
+
+@operation(cost=0.5, effort=20, overhead=50, accepts={"step": any_of(Type.STEP), "rule": one_of(RULES)})
+def overlaid(parts: Parts, step: Step, rule: str, ground: Colour) -> Grid:
+    """The parts over each other, pushed this way or centred, with the ground colour see-through. The rule picks
+    a cell's colour: the `first`, the `commonest` or `rarest`, one `agreed` by all, or that of a `single` part."""
+    shape = max(map(len, parts)), max(part.shape[1] for part in parts)
+    layers = np.full((len(parts), *shape), ground, np.uint8)
+    for layer, part in zip(layers, parts, strict=True):
+        top, left = (
+            (whole - side) * (1 + (way > 0) - (way < 0)) // 2
+            for whole, side, way in zip(shape, part.shape, step, strict=True)
+        )
+        layer[top : top + len(part), left : left + part.shape[1]] = part
+    if ground:
+        layers[layers == 0] = ground
+    shown = layers != ground
+    if rule == "commonest" or rule == "rarest":
+        votes = np.stack([(layers == layer).sum(axis=0) for layer in layers])
+        shown = votes if rule == "commonest" else -2 * votes + shown
+    result = np.take_along_axis(layers, shown.argmax(axis=0)[np.newaxis], 0)[0]
+    if rule == "agreed" or rule == "single":
+        result[(layers != result).any(axis=0) if rule == "agreed" else shown.sum(axis=0) > 1] = ground
+    return result
+
+
+@operation(cost=1.0, effort=10, overhead=30)
+def substituted(grid: Grid, parts: Parts, colours: Colours) -> Grid | None:
+    """Each cell replaced by the first part that has its colour among these, or by a blank one."""
+    height, width = shape = parts[0].shape
+    if len(parts) != len(colours) or max(len(grid) * height, grid.shape[1] * width) > MAX_SIDE:
+        return None
+    motifs = np.zeros((CLEAR + 1, height, width), np.uint8)
+    for part, colour in zip(parts[::-1], colours[::-1].tolist(), strict=True):
+        if part.shape != shape or not 0 <= colour < COLOURS:
+            return None
+        motifs[colour] = part
+    return motifs[grid].swapaxes(1, 2).reshape(len(grid) * height, -1)

@@ -1,0 +1,95 @@
+"""Outputs built from parts are learned from scenes that plain loops draw here."""
+
+import numpy as np
+import pytest
+
+from agents.minds.objects.search import search as objects_search
+from agents.minds.parts.search import built_from_parts
+from tests.agents.direct import assert_learns, findings
+
+pytestmark = pytest.mark.usefixtures("kernels")
+SEEDS = range(5)
+SLOT = 6
+
+
+def scattered(rng, patches):
+    """Each patch in a place of its own, with blank cells between them."""
+    grid = np.zeros((3 * SLOT, 3 * SLOT), np.uint8)
+    for patch, slot in zip(patches, rng.permutation(9), strict=False):
+        top, left = SLOT * np.array(divmod(slot, 3)) + [rng.integers(SLOT - side) for side in patch.shape]
+        grid[top : top + len(patch), left : left + patch.shape[1]] = patch
+    return grid
+
+
+def blobs(rng, count):
+    """In a box of four by four. Each has its own colour, and more cells than the one before."""
+    sizes, colours = sorted(rng.choice(10, count, replace=False)), rng.permutation(9) + 1
+    patches = np.ones((count, 4, 4), np.uint8)
+    for patch, size, colour in zip(patches, sizes, colours, strict=False):
+        patch[1:, 1:] = (np.arange(9) < size).reshape(3, 3)
+        patch *= np.uint8(colour)
+    return list(patches)
+
+
+def stack_by_size(rng):
+    patches = blobs(rng, rng.integers(3, 6))
+    return scattered(rng, patches), np.vstack([np.pad(patch, ((0, 1), (0, 0))) for patch in patches])[:-1]
+
+
+def bar_chart(rng):
+    patches = blobs(rng, rng.integers(3, 6))[::-1]
+    chart = np.zeros((np.count_nonzero(patches[0]), len(patches)), np.uint8)
+    for column, patch in zip(chart.T, patches, strict=True):
+        column[-np.count_nonzero(patch) :] = patch.max()
+    return scattered(rng, patches), chart
+
+
+def nest_by_size(rng):
+    patches = blobs(rng, rng.integers(3, 6))
+    nest = patches[0][:1, :1]
+    for patch in patches[1:]:
+        nest = np.pad(nest, 1, constant_values=patch.max())
+    return scattered(rng, patches), nest
+
+
+def shape_in_colours_of_another(rng):
+    colours, [shape] = rng.integers(2, 10, (4, 4), np.uint8), blobs(rng, 1)
+    shape[-1, -1] = 0
+    return scattered(rng, [colours, np.sign(shape)]), colours * np.sign(shape)
+
+
+def window_beside_a_mark(rng):
+    grid, (top, left) = rng.integers(2, 10, (12, 12), np.uint8), rng.integers(1, 7, 2)
+    grid[top, left] = 1
+    return grid, grid[top + 1 : top + 4, left + 1 : left + 5]
+
+
+def jigsaw(rng):
+    colours, cuts = rng.permutation(9) + 1, rng.permutation([1, 2, 3, 2])
+    whole = np.where(np.arange(4) < cuts[:, np.newaxis], *colours[:2]).astype(np.uint8)
+    return scattered(rng, [whole * (whole == colour) for colour in colours[:2]]), whole
+
+
+@pytest.mark.parametrize(
+    "scene", [stack_by_size, bar_chart, nest_by_size, shape_in_colours_of_another, window_beside_a_mark, jigsaw]
+)
+def test_an_output_is_built_from_parts(scene):
+    assert_learns(built_from_parts, [scene(np.random.default_rng(seed)) for seed in SEEDS])
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        lambda count: np.eye(count, dtype=np.uint8),
+        lambda count: (np.arange(9) < count).reshape(3, 3).view(np.uint8),
+    ],
+)
+def test_a_count_is_shown_along_a_path(shown):
+    rng = np.random.default_rng(0)
+    assert_learns(objects_search, [(scattered(rng, blobs(rng, count)), 5 * shown(count)) for count in (2, 5, 4, 7)])
+
+
+def test_nothing_is_made_of_noise():
+    rng = np.random.default_rng(0)
+    pairs = [(scattered(rng, blobs(rng, 4)), rng.integers(10, size=(5, 7), dtype=np.uint8)) for _ in SEEDS]
+    assert not findings(built_from_parts, pairs)
