@@ -15,6 +15,8 @@ ONE_CLICK = "https://1click.chaindefuser.com"
 _WRAPPED_NEAR = "nep141:wrap.near"
 _SLIPPAGE_BPS = 100
 _REQUEST_SECONDS = 10
+# How long the service collects its solvers' offers. Its default is 0, and other clients send this.
+_WAITING_MILLISECONDS = 3000
 _MAX_MESSAGE_CHARS = 300
 
 
@@ -69,6 +71,7 @@ class OneClick:
             "refundType": "ORIGIN_CHAIN",
             "recipient": payout.address,
             "recipientType": "DESTINATION_CHAIN",
+            "quoteWaitingTimeMs": _WAITING_MILLISECONDS,
             "deadline": f"{datetime.now(UTC) + timedelta(hours=1):%Y-%m-%dT%H:%M:%SZ}",
         }
         try:

@@ -46,6 +46,7 @@ def test_a_quote_is_dry_and_has_every_required_field(serve, monkeypatch):
         "refundType": "ORIGIN_CHAIN",
         "recipient": "0xabc",
         "recipientType": "DESTINATION_CHAIN",
+        "quoteWaitingTimeMs": 3000,
     }
 
 
