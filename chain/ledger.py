@@ -20,7 +20,12 @@ class Transaction(Record, frozen=True, omit_defaults=True):
 
 
 class Receipt(Record, frozen=True, omit_defaults=True):
-    """Only a chain gives a `hash` and a `fee`. It is `void` if the chain, and not the market, refused it."""
+    """Only a chain gives a `hash` and a `fee`. It is `void` if the chain, and not the market, refused it.
+
+    `place` is the call's among those of its transaction. The first has the whole fee. An agent's call is `resigned`
+    if its signature had gone stale, and the operator signed it again. A result that the node had pruned is
+    `inferred` from the rules.
+    """
 
     height: int
     outcome: Outcome | None = None
@@ -28,6 +33,9 @@ class Receipt(Record, frozen=True, omit_defaults=True):
     hash: str = ""
     fee: Amount | None = None
     void: bool = False
+    place: int = 0
+    resigned: bool = False
+    inferred: bool = False
 
 
 class Standing(Record, frozen=True):

@@ -32,6 +32,12 @@ class LocalLedger(Ledger):
         self.market.balances[name] = standing.balance
         self.advance(standing.height)
 
+    def follow(self, transaction: Transaction, receipt: Receipt) -> None:
+        """Repeats what a chain has done."""
+        if not receipt.void:
+            self.height = receipt.height
+            self.execute(transaction)
+
     def advance(self, height: int) -> int:
         self.height = max(self.height, height)
         return self.height

@@ -11,7 +11,7 @@ import typer
 from dsl.inputs import InputError
 from protocols.version import VERSION
 from society.terminal.streams import prepare_streams
-from society.terminal.text import tell
+from society.terminal.text import tell, tell_waits
 
 _TYPER_INTERRUPTED = 130
 # Each with its module in `society.commands`, and its function or group there.
@@ -35,6 +35,7 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     prepare_streams()
+    tell_waits()
     try:
         _app(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="society")
     except InputError as error:

@@ -16,8 +16,19 @@ from protocols.values import Amount, Record, clip
 T = TypeVar("T")
 
 WASM = Path(__file__).with_name("market.wasm")
+# The first with wasm's bulk memory, which the contract uses.
+LEAST_PROTOCOL = 84
 _PAGE = 20
+_EVENT = "EVENT_JSON:"
 _REFUSED = "Smart contract panicked: refused: "
+
+
+class _EventData(Record, frozen=True):
+    outcome: Outcome | None = None
+
+
+class _Event(Record, frozen=True):
+    data: tuple[_EventData]
 
 
 class MarketView(Record, frozen=True):
@@ -83,13 +94,6 @@ class Contract:
     async def lots(self) -> list[LotView]:
         return [lot async for lot in self._pages("get_lots", list[LotView])]
 
-    async def receipt(self, execution: Execution) -> Receipt:
-        height, failure = await self.rpc.height_of(execution.block_hash), execution.failure
-        outcome = from_json(execution.value, cast(type[Outcome], Outcome)) if execution.value else None
-        is_void = bool(failure) and not failure.startswith(_REFUSED)
-        refusal = clip(failure.removeprefix(_REFUSED))
-        return Receipt(height, outcome, refusal, execution.hash, Amount(execution.fee), is_void)
-
     async def _pages(self, method: str, kind: type[list[T]]) -> AsyncIterator[T]:
         for start in count(0, _PAGE):
             page = from_json(await self.rpc.view(self.id, method, from_index=start, limit=_PAGE), kind)
@@ -97,3 +101,13 @@ class Contract:
                 yield item
             if len(page) < _PAGE:
                 return
+
+
+def receipt_of(execution: Execution, place: int) -> Receipt:
+    """A transaction returns only its last call's value, so each outcome is read from its call's event."""
+    failure = execution.failure
+    events = [log.removeprefix(_EVENT) for log in execution.logs if log.startswith(_EVENT)]
+    outcome = None if failure or place >= len(events) else from_json(events[place], _Event).data[0].outcome
+    is_void, refusal = bool(failure) and not failure.startswith(_REFUSED), clip(failure.removeprefix(_REFUSED))
+    fee = Amount(0 if place else execution.fee)
+    return Receipt(execution.height, outcome, refusal, execution.hash, fee, is_void, place)

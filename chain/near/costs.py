@@ -8,11 +8,14 @@ from protocols.values import BROKER_NAME
 NEAR = 10**24
 BYTE_COST = 10**19
 # What a transaction costs beside the gas that it attaches.
-_FEES_GAS = 3 * TGAS
+FEES_GAS = 3 * TGAS
+# The most that one transaction of the broker's has: three settlements, and the tasks that follow them.
+BATCH_GAS = 3 * (ENDING_GAS + CALL_GAS + 2 * FEES_GAS)
+_PURCHASE_PRICE = 10**9
 # Gas is bought at ten times its lowest price, and the difference comes back. So an account needs this to spare.
-RESERVE = (ENDING_GAS + _FEES_GAS) * 10**9 + 500 * BYTE_COST
+RESERVE = (ENDING_GAS + FEES_GAS) * _PURCHASE_PRICE + 500 * BYTE_COST
 # Making an account, giving it keys and funds, and registering it.
-_SETTING_UP = NEAR // 50
+SETTING_UP = NEAR // 50
 # As in chain/contract/src/storage.rs.
 ACCOUNT_BYTES = 300
 _BID_AND_HIRE_BYTES = 2180
@@ -22,11 +25,12 @@ _SEAT_BYTES = 150
 
 @dataclass(frozen=True)
 class Needs:
-    """Gas is gone once it is burnt. The rest can be withdrawn."""
+    """Gas is gone once it is burnt. The rest can be withdrawn. `reserve` buys gas until its refund comes."""
 
-    gas: int
-    storage: int
-    balance: int
+    gas: int = 0
+    storage: int = ACCOUNT_BYTES * BYTE_COST
+    balance: int = 0
+    reserve: int = RESERVE
 
 
 @dataclass(frozen=True)
@@ -45,16 +49,18 @@ class Budget:
             gases, held, each = [CALL_GAS, CALL_GAS, ENDING_GAS], _LOT_BYTES + _SEAT_BYTES * self.seats, self.bounty
         else:
             gases, held, each = [CALL_GAS] * len(AGENT_METHODS), _BID_AND_HIRE_BYTES, self.stake
-        gas = self.lots * sum(gas + _FEES_GAS for gas in gases) * self.gas_price
-        return Needs(gas, (ACCOUNT_BYTES + held * self.open_lots) * BYTE_COST, each * self.lots)
+        gas = self.lots * sum(gas + FEES_GAS for gas in gases) * self.gas_price
+        # A transaction is sent before the last one's refund has come. An agent's two fit in the usual reserve.
+        reserve = 2 * BATCH_GAS * _PURCHASE_PRICE if name == BROKER_NAME else RESERVE
+        return Needs(gas, (ACCOUNT_BYTES + held * self.open_lots) * BYTE_COST, each * self.lots, reserve)
 
     @property
     def gas(self) -> int:
-        return sum(needs.gas + _SETTING_UP for needs in self._everyone())
+        return sum(needs.gas + SETTING_UP for needs in self._everyone())
 
     @property
     def held(self) -> int:
-        return sum(needs.storage + needs.balance + RESERVE for needs in self._everyone())
+        return sum(needs.storage + needs.balance + needs.reserve for needs in self._everyone())
 
     def _everyone(self) -> list[Needs]:
         return [self.needs(BROKER_NAME), *[self.needs("")] * self.seats]

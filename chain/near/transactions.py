@@ -12,12 +12,13 @@ from base58 import b58encode
 from protocols import calls
 from protocols.codec import to_json
 from protocols.messages import Anchor, Endorsement
-from protocols.signing import Key
+from protocols.signing import Key, is_signed
 
 TGAS = 10**12
 CALL_GAS = 12 * TGAS
 ENDING_GAS = 40 * TGAS
 AGENT_METHODS = ("place_bid", "reveal_bid", "subcontract")
+NONCES_A_BLOCK = 10**6
 _ED25519 = b"\0"
 
 Action = Any
@@ -38,6 +39,23 @@ class Signed:
     @property
     def hash(self) -> str:
         return b58encode(hashlib.sha256(self.body).digest()).decode()
+
+    @property
+    def key(self) -> bytes:
+        return self._after_signer[:32]
+
+    @property
+    def nonce(self) -> int:
+        return int.from_bytes(self._after_signer[32:40], "little")
+
+    @property
+    def is_genuine(self) -> bool:
+        return is_signed(self.key, hashlib.sha256(self.body).digest(), self.signature)
+
+    @property
+    def _after_signer(self) -> bytes:
+        """Borsh gives the signer's length in four bytes, and the key's curve in one."""
+        return self.body[4 + len(self.signer) + 1 :]
 
     def as_bytes(self) -> bytes:
         return self.body + _ED25519 + self.signature

@@ -1,5 +1,6 @@
 """`society chain`: the operator's commands. py-near is slow to import, so each imports it for itself."""
 
+import asyncio
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,7 +20,7 @@ from society.near.settings import Near, check_account, default_market
 from society.runs.plan import check_on_contract
 from society.runs.roster import load_roster
 from society.terminal.chain import market_tables
-from society.terminal.text import console, print_json, tell
+from society.terminal.text import console, counted, print_json, tell
 
 if TYPE_CHECKING:
     from chain.near.operator import Operator
@@ -83,14 +84,13 @@ def provision(
     async def work(operator: "Operator", chain_id: str) -> None:
         await deployed(operator.contract)
         tell(f"On {chain_id}, this gives each account about {in_near(RESERVE)} of {account}")
-        for name in names:
-            await operator.provision(name)
-            if not json:
-                print(account_of(name, near.market), flush=True)
+        await asyncio.gather(*map(operator.provision, names))
 
     with_operator(near, work)
     if json:
         print_json({name: account_of(name, near.market) for name in names})
+    else:
+        print(*(account_of(name, near.market) for name in names), sep="\n")
 
 
 @app.command()
@@ -111,10 +111,11 @@ def status(
     check_account(market_id)
 
     async def work(rpc: "Rpc", chain_id: str) -> dict[str, Any]:
-        market = await deployed(found := Contract(rpc, market_id))
+        block_seconds, market = await rpc.block_seconds(), await deployed(found := Contract(rpc, market_id))
         accounts, lots, code = await found.accounts(), await found.lots(), await rpc.account(market_id)
         return {
             "chain": chain_id,
+            "block_seconds": round(block_seconds, 3),
             "contract": market_id,
             "is_shipped_code": bool(code and code["code_hash"] == code_hash()),
             **to_plain(structs.asdict(market) | {"accounts": accounts, "lots": lots}),
@@ -150,9 +151,11 @@ def withdraw(
             raise InputError(f"{near.market} has open lots. If their run will not resume, give --end-lots; {cost}")
         if agent and (agent.startswith("@") or not await operator.contract.account(agent)):
             raise InputError(f"{near.market} has no sub-account {brief(agent)}")
-        await operator.end_lots(tell)
+        await operator.end_lots()
         own = [each for each in await operator.contract.accounts() if not each.name.startswith("@")]
-        amounts = {each.name: await operator.withdraw(each) for each in own if agent in (None, each.name)}
+        chosen = {each.name: each for each in own if agent in (None, each.name)}
+        tell(f"Withdrawing from {counted(len(chosen), 'account')}")
+        amounts = dict(zip(chosen, await asyncio.gather(*map(operator.withdraw, chosen.values())), strict=True))
         return amounts if agent else amounts | {"(treasury)": await operator.withdraw_treasury()}
 
     amounts = with_operator(near, work)

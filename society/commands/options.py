@@ -29,7 +29,7 @@ Protocols = Annotated[
 Guests = Annotated[Path | None, option_of("guests")]
 Cluster = Annotated[str, option_of("cluster")]
 Jobs = Annotated[int | None, Option(metavar="N", min=1, max=64, help="By default, one for each core.")]
-NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, or a NEAR node's RPC address.")
+NETWORK = Option(metavar="NAME|URL", help="testnet, mainnet, sandbox, devnet, or a NEAR node's RPC address.")
 ACCOUNT = Option(metavar="ID", help="The NEAR account that pays.")
 Network = Annotated[str, NETWORK]
 Account = Annotated[str, ACCOUNT]

@@ -11,10 +11,16 @@ from chain.near.transactions import is_account_id, name_problem
 from dsl.inputs import InputError, brief
 from protocols.values import BROKER_NAME
 
+SANDBOX_PORT = 3030
 NETWORKS = {
+    "mainnet": "https://rpc.mainnet.fastnear.com",
+    "testnet": "https://test.rpc.fastnear.com",
+    **dict.fromkeys(("sandbox", "devnet"), f"http://127.0.0.1:{SANDBOX_PORT}"),
+}
+# These allow fewer requests, so they are asked only for what the others have pruned.
+ARCHIVES = {
     "mainnet": "https://archival-rpc.mainnet.fastnear.com",
     "testnet": "https://archival-rpc.testnet.fastnear.com",
-    "sandbox": "http://127.0.0.1:3030",
 }
 
 
@@ -53,7 +59,7 @@ def check_account(account: str) -> None:
 
 def rpc_address(network: str, allow_mainnet: bool) -> str:
     address = NETWORKS.get(network, network)
-    if address == NETWORKS["mainnet"] and not allow_mainnet:
+    if address in (NETWORKS["mainnet"], ARCHIVES["mainnet"]) and not allow_mainnet:
         raise InputError("on mainnet, NEAR is real money; --allow-mainnet goes on")
     if not re.match(r"https?://\S+\Z", address):
         raise InputError(f"the network is {', '.join(NETWORKS)}, or an RPC address that starts with http(s)://")

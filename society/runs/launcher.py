@@ -147,7 +147,7 @@ class Launcher:
         started, key = self._history.started, Key.kept_in(folder.state(BROKER_NAME))
         log = folder.log(BROKER_NAME).open("a", encoding="utf-8")
         with log, closing(JournalWriter(folder.journal, key)) as journal:
-            ledger = self._ledger(folder)
+            ledger = self._ledger(folder, journal)
             requester = Requester(self.tasks, started.settings.blind, key, ledger)
             pacer = Pacer(started, self._stopwatch.seconds_left) if started.settings.time_limit_seconds else None
             deps = BrokerDeps(key, journal, requester, folder.connection, json_log(log), self._observe, pacer=pacer)
@@ -171,12 +171,13 @@ class Launcher:
             self._supervise(supervisor)
             return supervisor.failure
 
-    def _ledger(self, folder: RunFolder) -> Ledger:
+    def _ledger(self, folder: RunFolder, journal: JournalWriter) -> Ledger:
         if self._plan.near:
             # py-near is slow to import.
             from society.runs.on_near import near_ledger
 
-            return near_ledger(self._plan, folder.state(BROKER_NAME))
+            rows = () if journal.is_empty else chained_rows(folder.journal)
+            return near_ledger(self._plan, folder.state(BROKER_NAME), (row.event() for row in rows))
         return local_ledger(self._plan.settings, self._plan.rules.load())
 
     def _past(self, folder: RunFolder, ledger: Ledger) -> Iterator[events.Event]:

@@ -20,4 +20,5 @@ def market_tables(status: dict[str, Any]) -> RenderableType:
         plain(f"{status['contract']} on {status['chain']}, with the rules {status['rules']}{code}"),
         Group("", accounts, "") if status["accounts"] else Group(),
         f"{counted(len(status['lots']), 'open lot')}, with {escrow} in escrow; {treasury} in the treasury",
+        f"A block takes {status['block_seconds']:.2f} s",
     )

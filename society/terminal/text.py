@@ -1,6 +1,7 @@
 """Text for terminals. Ids, programs and errors come from users, and must not act as escapes or markup."""
 
 import json
+import logging
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,6 +25,18 @@ def tell(line: str) -> None:
     """One line on standard error. A closed terminal must not keep a run from ending in order."""
     with suppress(OSError):
         print(plain(line), file=sys.stderr, flush=True)
+
+
+class _Telling(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def tell_waits() -> None:
+    """Shows what a command waits for on a chain."""
+    waits = logging.getLogger("chain.near")
+    waits.handlers, waits.propagate = [_Telling()], False
+    waits.setLevel(logging.INFO)
 
 
 def print_json(value: Any) -> None:

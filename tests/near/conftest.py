@@ -1,4 +1,4 @@
-"""A network for each test: a loopback node, or the one that NEAR_TEST_NETWORK and NEAR_TEST_ACCOUNT name."""
+"""A network for each test: a devnet, or the one that NEAR_TEST_NETWORK and NEAR_TEST_ACCOUNT name."""
 
 import json
 import os
@@ -7,16 +7,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import pytest
-from base58 import b58encode
 
-from chain.near.costs import NEAR
+from chain.devnet import server
+from chain.devnet.node import SUPPLY, Node
+from chain.devnet.paces import PACES
 from chain.near.rpc import key_text
-from protocols.signing import Key
 from society import Near
 from society.near.connect import with_operator
-from tests.near.node import Node, serving
-from tests.near.runtime import Runtime
-from tests.support import society, write_json
+from society.near.credentials import validator_key
+from tests.near.proxy import serving
+from tests.near.schema import RecordingNode, validate
+from tests.support import society
 
 
 @dataclass
@@ -54,18 +55,18 @@ class Network:
 
 
 @pytest.fixture
-def loopback(tmp_path):
-    seed = bytes(range(32))
-    key = Key(seed).public
-    credentials = {
-        "account_id": "owner.test",
-        "public_key": key_text(key),
-        "private_key": f"ed25519:{b58encode(seed + key).decode()}",
-    }
-    node = Node(Runtime("owner.test", key_text(key), 1000 * NEAR))
-    with serving(node.answer) as address:
-        yield Network(Near(address, "owner.test", write_json(tmp_path / "owner.json", credentials)), node)
-    assert sum(account.amount for account in node.runtime.accounts.values()) + node.runtime.burnt == 1000 * NEAR
+def loopback(tmp_path, request):
+    """A devnet. It is at instant pace, unless the test gives another as its parameter."""
+    key = validator_key(file := tmp_path / "validator_key.json", "test.near")
+    node = RecordingNode(getattr(request, "param", PACES["instant"]), key_text(key.public))
+    with server.serving(node) as address:
+        yield Network(Near(address, "test.near", file), node)
+    for exchange in node.exchanges:
+        validate(*exchange)
+    node.blocks.fast_forward(10)
+    node.blocks.catch_up()
+    runtime = node.blocks.runtime
+    assert sum(account.amount for account in runtime.accounts.values()) + runtime.burnt == SUPPLY
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import json
 
+from chain.devnet.vm import Call
 from chain.near.costs import NEAR
 from chain.near.transactions import call_gas
 from protocols import calls
@@ -10,7 +11,6 @@ from protocols.commitments import answer_commitment, bid_commitment
 from protocols.grids import PackedGrid
 from protocols.values import Amount
 from tests.chain.auction import SALT, bid
-from tests.near.vm import Call
 
 CONTRACT = "m.test"
 BOUNTY = 10**30

@@ -5,13 +5,14 @@ import json
 
 import pytest
 
+from chain.devnet.vm import storage_bytes
 from chain.near.contract import WASM
 from chain.near.costs import BYTE_COST, NEAR, Budget
 from chain.near.transactions import TGAS, call_gas
 from protocols import calls
 from protocols.values import Amount
 from tests.near.market import BOUNTY, CONTRACT, Deployed, account, funded, longest_names, lot_calls, play
-from tests.near.vm import NEAR_VM, NearVm, Wasmtime, storage_bytes
+from tests.near.vm import NEAR_VM, NearVm, Wasmtime
 from tests.support import ROOT
 
 SOURCES = ROOT / "chain" / "contract"

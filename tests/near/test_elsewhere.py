@@ -81,14 +81,12 @@ def test_derivation_gives_the_published_values():
 def test_the_command_asks_the_signer_for_its_key_and_builds_the_request(serve):
     def answer(request, _):
         if request["method"] == "status":
-            return 200, {
-                "result": {"chain_id": "testnet", "sync_info": {"latest_block_height": 1, "latest_block_hash": "1"}}
-            }
+            return 200, {"result": {"chain_id": "testnet", "protocol_version": 88, "sync_info": {}}}
         assert (request["params"]["account_id"], request["params"]["method_name"]) == (
             "v1.signer-prod.testnet",
             "public_key",
         )
-        return 200, {"result": {"result": list(json.dumps(TESTNET_ROOT).encode())}}
+        return 200, {"result": {"result": list(json.dumps(TESTNET_ROOT).encode()), "block_height": 1}}
 
     address, node = ("chain", "address", "a.market.me.testnet", "--network"), serve(answer)
     shown = json.loads(society(*address, node, "--payload", "0x" + "AB" * 32).stdout)

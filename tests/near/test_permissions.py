@@ -7,34 +7,25 @@ import pytest
 from py_near import transactions as actions
 
 from chain.ledger import ChainError, Transaction
-from chain.near.costs import NEAR, Budget
-from chain.near.ledger import NearLedger
-from chain.near.rpc import RejectedError, Rpc
+from chain.near.costs import NEAR
+from chain.near.operator import Grant
+from chain.near.outbox import Outbox
+from chain.near.rpc import RejectedError, Rpc, key_text
 from chain.near.transactions import account_of, endorse, function_call, market_action
+from chain.near.transport import NodeError
 from chain.near.wallet import Wallet
 from protocols import calls
-from protocols.commitments import answer_commitment
 from protocols.signing import Key
 from protocols.values import Amount
 from society import InputError, Near
-from society.near.connect import read_key
-from society.near.settings import yocto
+from society.near.connect import with_operator
+from society.near.credentials import read_key, validator_key
+from society.near.settings import ARCHIVES, yocto
 from tests.chain.auction import RIGHT, SALT
+from tests.near.lots import KEY, with_open_lot
 from tests.near.market import funded, lot_calls
 from tests.near.vm import Wasmtime
 from tests.support import EXAMPLES, society
-
-KEY = Key(bytes([7] * 32))
-
-
-async def with_open_lot(operator):
-    ledger = NearLedger(operator, Budget(1, 1, 1, 10**6, 10**6, 10**8))
-    for name, key in (("broker", b""), ("a", KEY.public)):
-        height = (await ledger.admit(name, key)).height
-        await ledger.submit(Transaction(name, 1, calls.Deposit(Amount(10**6))))
-    terms = (Amount(10**6), SALT, answer_commitment(RIGHT, SALT), ("a",), height + 1000, 1000, 1000)
-    assert (await ledger.submit(Transaction("broker", 2, calls.PostTask(0, *terms)))).outcome
-    return ledger
 
 
 def test_an_agents_key_can_bid_and_do_nothing_else(network):
@@ -42,7 +33,7 @@ def test_an_agents_key_can_bid_and_do_nothing_else(network):
         await with_open_lot(operator)
         market = operator.contract.id
         agent, bid = account_of("a", market), calls.PlaceBid(0, SALT)
-        wallet = Wallet(operator.rpc, agent, KEY)
+        wallet = Wallet(operator.rpc, agent, KEY, Outbox())
         for receiver, action, reason in (
             (market, market_action(calls.Cancel(0)), "MethodNameMismatch"),
             (market, function_call("withdraw", {"amount": "1"}, 0, 10**13), "MethodNameMismatch"),
@@ -55,10 +46,10 @@ def test_an_agents_key_can_bid_and_do_nothing_else(network):
                 await wallet.send(agent, receiver, [action])
         await wallet.perform(agent, market, market_action(bid))
 
-        await operator.grant_key("a", Key().public, 1)
+        await operator.grant_key("a", Grant(Key().public, 1))
         with pytest.raises(RejectedError, match="AccessKeyNotFound"):
             await wallet.send(agent, market, [market_action(bid)])
-        await operator.grant_key("a", KEY.public, 1)
+        await operator.grant_key("a", Grant(KEY.public, 1))
         with pytest.raises(RejectedError, match="NotEnoughAllowance"):
             await wallet.send(agent, market, [market_action(bid)])
 
@@ -103,6 +94,11 @@ def test_provisioning_again_changes_nothing(loopback):
 RUN = ("run", EXAMPLES / "tasks", "--society", "geo", "--chain", "near")
 
 
+async def leave_100_near(operator):
+    spare = await operator.balance("test.near") - 100 * NEAR
+    await operator.wallet.perform("test.near", operator.contract.id, actions.create_transfer_action(spare))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -114,42 +110,72 @@ RUN = ("run", EXAMPLES / "tasks", "--society", "geo", "--chain", "near")
     ],
 )
 def test_a_refused_command_sends_nothing(loopback, tmp_path, arguments, cause):
-    sent = len(loopback.deploy().node.runtime.outcomes)
+    loopback.deploy().operate(leave_100_near)
+    sent = len(loopback.node.blocks.traces)
     refused = society(*arguments, *loopback.flags, cwd=tmp_path)
     assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr
-    assert (len(loopback.node.runtime.outcomes), (tmp_path / "runs").exists()) == (sent, False)
+    assert (len(loopback.node.blocks.traces), (tmp_path / "runs").exists()) == (sent, False)
 
 
 def test_mainnet_needs_its_flag_whatever_its_address(loopback):
-    loopback.node.chain_id = "mainnet"
+    loopback.node.blocks.chain_id = "mainnet"
     refused = society("chain", "deploy", *loopback.flags)
-    assert (refused.returncode, "--allow-mainnet" in refused.stderr, loopback.node.runtime.outcomes) == (
+    assert (refused.returncode, "--allow-mainnet" in refused.stderr, loopback.node.blocks.traces) == (
         2,
         True,
         {},
     )
-    assert loopback.command("chain", "deploy", "--allow-mainnet")["contract"] == "market.owner.test"
-    with pytest.raises(InputError, match="--allow-mainnet"):
-        Near("mainnet", "owner.near")
+    assert loopback.command("chain", "deploy", "--allow-mainnet")["contract"] == "market.test.near"
+    for network in ("mainnet", ARCHIVES["mainnet"]):
+        with pytest.raises(InputError, match="--allow-mainnet"):
+            Near(network, "owner.near")
 
 
-def test_credentials_are_found_where_near_cli_keeps_them(loopback, tmp_path, monkeypatch):
+def test_credentials_are_found_where_and_as_near_cli_leaves_them(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    near, content = replace(loopback.near, credentials=None), loopback.near.credentials.read_text()
-    (file := tmp_path / ".near-credentials" / "localnet" / "owner.test.json").parent.mkdir(parents=True)
-    for text in (content, content.replace("private_key", "secret_key")):
+    near, key = Near("sandbox", "me.testnet"), validator_key(made := tmp_path / "made.json", "me.testnet")
+    content, secret = made.read_text(), json.loads(made.read_text())["secret_key"]
+    for chain_id, advice in (("testnet", "export-account me.testnet using-private-key"), ("x", "validator_key")):
+        with pytest.raises(InputError, match=advice):
+            read_key(near, chain_id)
+    (file := tmp_path / ".near-credentials" / "testnet" / "me.testnet.json").parent.mkdir(parents=True)
+    exported = f"Here is the private key for account <me.testnet>: {secret}\r\n"
+    for text in (content, content.replace("secret_key", "private_key"), secret, exported):
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            file.write_text(text, encoding)
+            assert read_key(near, "testnet").public == key.public
+    for text in (content.replace(secret, secret + "0"), key_text(key.public), secret[:-9], ""):
         file.write_text(text)
-        assert read_key(near, "localnet").public == read_key(loopback.near, "").public
-    file.write_text(content.replace('"}', '0"}'))
-    with pytest.raises(InputError, match="no private_key") as refusal:
-        read_key(near, "localnet")
-    assert json.loads(content)["private_key"][8:20] not in str(refusal.value)
+        with pytest.raises(InputError, match=r"private.key") as refusal:
+            read_key(near, "testnet")
+        assert secret[8:20] not in str(refusal.value)
+
+
+def test_a_payer_may_have_more_keys_than_a_node_lists(loopback):
+    async def add_keys(operator):
+        added = (actions.create_full_access_key_action(Key().public) for _ in range(100))
+        await operator.wallet.perform("test.near", "test.near", *added)
+        with pytest.raises(NodeError, match="TOO_MANY_ACCESS_KEYS"):
+            await operator.rpc.keys("test.near")
+
+    loopback.operate(add_keys)
+    loopback.deploy()
+
+
+def test_what_keeps_an_operator_from_starting_is_named(loopback, tmp_path):
+    validator_key(other := tmp_path / "other.json", "test.near")
+    for changes, cause in (({"credentials": other}, "no full access"), ({"account": "no.near"}, "no such account")):
+        with pytest.raises(InputError, match=cause):
+            with_operator(replace(loopback.near, **changes), None)
+    loopback.node.protocol_version = 83
+    with pytest.raises(InputError, match="at protocol 83, and the contract needs 84"):
+        loopback.deploy()
 
 
 async def test_a_node_that_stays_down_is_given_up_on_without_showing_its_address(serve):
     rpc = Rpc(serve(lambda *_: (502, b"<html>")) + "/?apiKey=secret", patience_seconds=0.2)
     with pytest.raises(ChainError, match="502") as failure:
-        await rpc.head()
+        await rpc.status()
     await rpc.aclose()
     assert "secret" not in str(failure.value)
 

@@ -4,10 +4,9 @@ import json
 import random
 import signal
 import sqlite3
-import urllib.error
-import urllib.request
-from base64 import b64decode
 from collections import Counter
+from dataclasses import replace
+from itertools import cycle
 
 import pytest
 from py_near import transactions as actions
@@ -15,11 +14,13 @@ from py_near import transactions as actions
 import society
 from broker.events import Transacted
 from broker.journal.store import chained_rows
+from chain.devnet.paces import PACES
+from chain.ledger import ChainError
 from chain.near.costs import NEAR
-from society.near.settings import rpc_address
-from tests.near.borsh import read_transaction
-from tests.near.node import error_reply
-from tests.support import EXAMPLES, flip_task, task_json, write_json
+from protocols.outcomes import LotEnded
+from society.runs.on_near import verify_on_chain
+from tests.near.proxy import error_reply, forward, methods_in, rejection, transaction_in
+from tests.support import EXAMPLES, flip_task, task_json, wait_until, write_json
 from tests.support import society as command
 
 SOLVER = """
@@ -71,7 +72,7 @@ def assert_all_is_accounted_for(network, run_dir):
             balances[payment.agent] += payment.amount
     assert {each["name"]: int(each["balance"]) for each in status["accounts"]} == dict(balances)
     assert balances.total() + int(status["treasury"]) == int(status["deposited"])
-    assert verified(network, run_dir) == len(transactions(run_dir))
+    assert verified(network, run_dir) == len({event.receipt.hash for event in transactions(run_dir)})
 
 
 @pytest.mark.parametrize("rules", ["evidence", "paper"])
@@ -91,6 +92,9 @@ def test_five_agents_settle_24_tasks_as_on_the_local_ledger(network, tmp_path, r
     made = [event.transaction for event in transactions(near.folder)]
     assert {each.call.tag for each in made if each.endorsement} == {"place_bid", "reveal_bid", "subcontract"}
     assert len({each.endorsement.key for each in made if each.endorsement}) == 5
+    receipts = [event.receipt for event in transactions(near.folder)]
+    assert not any(each.resigned for each in receipts)
+    assert sum(each.place for each in receipts) == 23, "each task but the first is posted with a settlement"
 
 
 def test_a_market_serves_run_after_run_and_gives_the_money_back(network, small, tmp_path, start):
@@ -126,50 +130,39 @@ class Faults:
     def __init__(self, network):
         self.network, self.random, self.seen = network, random.Random(0), Counter()
         self.interruptions = {}
-
-    def forward(self, request):
-        address = rpc_address(self.network.near.network, False)
-        sent = urllib.request.Request(address, json.dumps(request).encode(), {"Content-Type": "application/json"})
-        try:
-            with urllib.request.urlopen(sent) as reply:
-                return reply.status, reply.read()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read()
+        self._faults = cycle(["lost", "", "timeout", "", "", "dropped", "", "", "expired", "", "", "stale", ""])
 
     def answer(self, request, _handler):
         if request["method"] != "send_tx":
-            return (503, b"busy") if self.random.random() < 0.03 else self.forward(request)
-        transaction = read_transaction(b64decode(request["params"]["signed_tx_base64"]))[0]
-        method = transaction["actions"][0][1].get("method_name")
-        self.seen[method] += 1
-        if interrupt := self.interruptions.pop((method, self.seen[method]), None):
-            self.forward(request)
-            return interrupt()
-        fault = self.random.choice(["lost", "timeout", "dropped", "stale", *[""] * 8])
-        if fault == "stale" and method in ("post_task", "close_bids", "settle", "deposit"):
+            return (503, b"busy") if self.random.random() < 0.03 else forward(self.network, request)
+        self.seen.update(methods := methods_in(request))
+        for method, count in list(self.interruptions):
+            if method in methods and self.seen[method] >= count:
+                interrupt = self.interruptions.pop((method, count))
+                forward(self.network, request)
+                return interrupt()
+        fault, transaction = next(self._faults), transaction_in(request)
+        if fault == "stale" and transaction.signer_id.startswith("broker.") and "storage_deposit" not in methods:
             self.network.operate(lambda operator: use_up(operator.wallet, transaction))
         self.seen[fault] += 1
-        reply = None if fault == "lost" else self.forward(request)
-        return (
-            None
-            if fault == "dropped"
-            else error_reply("TIMEOUT_ERROR", "Timeout")
-            if fault in ("lost", "timeout")
-            else reply
-        )
+        if fault == "expired":
+            return rejection("Expired")
+        reply = None if fault == "lost" else forward(self.network, request)
+        if fault in ("lost", "timeout"):
+            return error_reply("TIMEOUT_ERROR", "Timeout")
+        return None if fault == "dropped" else reply
 
 
 async def use_up(wallet, transaction):
     """Another program with the same key gets in first."""
-    signer = transaction["signer_id"]
-    wallet.note_nonce(signer, transaction["nonce"] + 5)
+    wallet.note_nonce(signer := transaction.signer_id, transaction.nonce + 5)
     await wallet.perform(signer, signer, actions.create_transfer_action(1))
 
 
 def test_faults_and_broker_restarts_pay_nothing_twice_and_strand_nothing(network, small, tmp_path, start, serve):
     faults, out = Faults(network.deploy()), tmp_path / "near"
     if network.node:
-        network.node.runtime.step = lambda: random.Random(network.node.runtime.height).choice([1, 1, 2, 5])
+        network.node.blocks.pace = replace(network.node.blocks.pace, skips_every=5)
     # Each kill comes after the chain has run the transaction, and before the broker hears of it.
     kills = [("deposit", 2), ("place_bid", 4), ("settle", 3)]
     faults.interruptions = dict.fromkeys(kills, lambda: running.process.send_signal(signal.SIGKILL))
@@ -178,7 +171,7 @@ def test_faults_and_broker_restarts_pay_nothing_twice_and_strand_nothing(network
         assert running.wait() == -signal.SIGKILL, running.output
         running = start("run", "--resume", "--out", out)
     assert running.wait() == 0, running.output
-    assert all(faults.seen[fault] for fault in ("lost", "timeout", "dropped", "stale"))
+    assert all(faults.seen[fault] for fault in ("lost", "timeout", "dropped", "expired", "stale"))
     command(*small, "--out", tmp_path / "local")
     assert endings(out) == endings(tmp_path / "local")
     assert_all_is_accounted_for(network, out)
@@ -199,31 +192,113 @@ def test_the_lots_of_a_run_that_never_resumes_can_be_ended(network, small, tmp_p
     for refused in ((*small, "--chain", "near", "--out", tmp_path / "next"), ("chain", "withdraw")):
         done = command(*refused, *network.flags)
         assert (done.returncode, "--end-lots" in done.stderr) == (2, True)
-    network.command("chain", "withdraw", "--end-lots")
+    ending = start("chain", "withdraw", "--end-lots", *network.flags)
+    ending.wait_for("can time out")
+    if network.node:
+        network.node.blocks.fast_forward(50_000)
+    assert ending.wait() == 0, ending.output
     status = network.status()
     assert (status["lots"], status["deposited"]) == ([], status["withdrawn"])
 
 
 def test_a_lot_that_expired_while_the_broker_was_down_times_out(loopback, small, tmp_path, start, serve):
     killed_at("close_bids", loopback, small, out := tmp_path / "near", start, serve)
-    loopback.node.runtime.advance(5000)
+    loopback.node.blocks.fast_forward(50_000)
     assert society.resume(out).summary.tasks == 6
     assert "timed out" in {ended.ending for ended in endings(out)}
     assert_all_is_accounted_for(loopback, out)
 
 
-def test_a_journal_that_the_chain_does_not_bear_out_fails(loopback, small, tmp_path):
+def test_a_missing_reveal_holds_up_only_its_lot_and_the_wait_is_shown_and_can_be_interrupted(
+    loopback, small, tmp_path, start, serve
+):
+    def lose_one_reveal(request, _):
+        if methods_in(request) == ["reveal_bid"]:
+            sent = transaction_in(request)
+            if sent.signer_id.startswith("guess.") and json.loads(sent.actions[0][1]["args"])["lot"] == 0:
+                return rejection("InvalidSignature")
+        return forward(loopback, request)
+
+    def ended():
+        outcomes = (event.receipt.outcome for event in transactions(out))
+        return [outcome.lot for outcome in outcomes if isinstance(outcome, LotEnded)]
+
+    flags, out = loopback.deploy().through(serve(lose_one_reveal)).flags, tmp_path / "near"
+    running = start(*small, "--deadline", 3000, "--chain", "near", *flags, "--out", out)
+    running.wait_for("minutes for block")
+    wait_until(lambda: len(ended()) == 7)
+    running.process.terminate()
+    assert (running.wait(), "society run --resume" in running.output) == (1, True)
+    assert society.replay(out).summary().status == "interrupted"
+
+    loopback.node.blocks.fast_forward(society.replay(out).started().settings.chain.period_blocks)
+    summary = society.resume(out).summary
+    assert (ended(), [each.lot for each in endings(out)]) == ([*range(1, 8), 0], list(range(8)))
+    slashed = [
+        (each.lot, paid.agent) for each in endings(out) for paid in each.payments if paid.reason == "unrevealed"
+    ]
+    assert slashed == [(0, "guess")]
+    assert list(json.loads((out / "submission.json").read_text())) == [f"task-{number}" for number in range(6)]
+    on_chain = {
+        each["name"]: each["agent"]["reputation"] for each in loopback.status()["accounts"] if each["agent"]
+    }
+    assert on_chain == {agent.name: agent.reputation for agent in summary.agents}
+    assert_all_is_accounted_for(loopback, out)
+
+
+@pytest.mark.parametrize("loopback", [PACES["sandbox"]], indirect=True)
+def test_a_run_on_a_sandbox_resumes_after_its_calls_have_expired_and_been_pruned(
+    loopback, small, tmp_path, start, serve
+):
+    def kill_at_a_bid(request, _):
+        reply = forward(loopback, request)
+        if "place_bid" in methods_in(request):
+            first.process.kill()
+        return reply
+
+    run, out = (*small, "--limit", 2), tmp_path / "near"
+    first = start(*run, "--chain", "near", *loopback.deploy().through(serve(kill_at_a_bid)).flags, "--out", out)
+    assert first.wait() == -signal.SIGKILL, first.output
+    assert "A block takes 0.12 s, so the run should take about" in first.output
+    assert society.replay(out).started().settings.chain.period_blocks * 0.12 > 120
+    loopback.node.blocks.fast_forward(400)
+    society.resume(out)
+    society.replay(out).verify()
+    assert endings(out) == endings(
+        society.run(small[1], society=small[3], bounty=small[5], limit=2, out=tmp_path / "x").folder
+    )
+    receipts = [event.receipt for event in transactions(out)]
+    assert (any(each.inferred for each in receipts), any(each.resigned for each in receipts)) == (True, True)
+    with pytest.raises(ChainError, match="has pruned block"):
+        verify_on_chain(society.replay(out), loopback.near.network, False)
+
+
+def test_a_journal_that_the_chain_does_not_bear_out_fails(loopback, small, tmp_path, serve):
     loopback.deploy().command(*small, "--limit", 1, "--chain", "near", "--out", out := tmp_path / "near")
-    outcomes, last = loopback.node.runtime.outcomes, transactions(out)[-1].receipt.hash
-    real, other = outcomes.pop(last), outcomes[transactions(out)[0].receipt.hash]
-    for told, cause in (
-        ({}, "does not know transaction"),
-        ({last: other}, "makes another call"),
-        ({last: real | {"status": {"SuccessValue": ""}}}, "another height or result"),
+    made, blocks = [event.receipt for event in transactions(out)], loopback.node.blocks
+
+    def verify_with(change):
+        def answer(request, _):
+            status, body = forward(loopback, request)
+            if request["method"] != "tx" or request["params"]["tx_hash"] != made[-1].hash:
+                return status, body
+            return change((reply := json.loads(body))["result"]) or (status, reply)
+
+        return verify_on_chain(society.replay(out), serve(answer), False)
+
+    def moved(by):
+        return lambda result: result["receipts_outcome"][0].update(block_hash=blocks.hash_of(made[-1].height + by))
+
+    assert verify_with(moved(1)) == len(made), "a fork may do that"
+    for change, cause in (
+        (lambda _: error_reply("UNKNOWN_TRANSACTION", ""), "does not know transaction"),
+        (lambda result: result["transaction"]["actions"][0]["FunctionCall"].update(args=""), "makes another call"),
+        (lambda result: result["transaction"].update(receiver_id="other.near"), "other parties"),
+        (lambda result: result["receipts_outcome"][0]["outcome"].update(logs=[]), "another height or result"),
+        (moved(-4), "another height or result"),
     ):
-        outcomes.update(told)
-        done = command("replay", out, "--verify", "--network", loopback.near.network)
-        assert (done.returncode, cause in done.stderr) == (1, True)
+        with pytest.raises(society.BadEventError, match=cause):
+            verify_with(change)
     assert "was not asked" in command("replay", out, "--verify").stdout
     with sqlite3.connect(out / "journal.db") as journal:
         assert not any(loopback.near.network in body for [body] in journal.execute("SELECT body FROM events"))
