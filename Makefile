@@ -4,10 +4,14 @@ VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
 SHIPPED := from agents.registry import built_in_upbringings as every; print(*(n for n, u in every().items() if u.weights))
 
-.PHONY: run test test-firefox lint weights contract release-check offline-check python-check
+.PHONY: run near test test-firefox lint weights contract release-check offline-check python-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
+
+# Settles a small run on a simulated NEAR node, as in `make near ARGS="--pace testnet"`.
+near: .venv/has-devnet
+	$(BIN)/python examples/on_devnet.py $(ARGS)
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n 2 $(ARGS)
@@ -73,6 +77,6 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/has-test .venv/has-lint: .venv/has-%: setup.cfg | $(BIN)/pip
+.venv/has-test .venv/has-lint .venv/has-devnet: .venv/has-%: setup.cfg | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	@touch $@ .venv/has-run

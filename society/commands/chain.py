@@ -14,7 +14,7 @@ from chain.rules import DEFAULT_RULES
 from dsl.inputs import InputError, brief
 from protocols.codec import to_plain
 from protocols.values import BROKER_NAME
-from society.commands import chain_quotes
+from society.commands import chain_devnet, chain_quotes
 from society.commands.options import Account, AllowMainnet, ContractId, Credentials, Json, Network
 from society.near.settings import Near, check_account, default_market
 from society.runs.plan import check_on_contract
@@ -166,5 +166,6 @@ def withdraw(
         print(f"{in_near(sum(amounts.values()))}, less gas, went to {account}")
 
 
+app.command()(chain_devnet.devnet)
 app.command()(chain_quotes.quote)
 app.command()(chain_quotes.address)
