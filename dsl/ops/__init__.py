@@ -41,6 +41,8 @@ FAMILIES = (
     "sequences",
     "symmetry",
     "walks",
+    "keys",
+    "colour_lists",
     "parts",
     "layouts",
     "assembly",

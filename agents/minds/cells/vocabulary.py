@@ -10,7 +10,7 @@ from agents.minds.search.segmentations import segmentations
 from agents.minds.synthesis.added import added_calls
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
-from dsl.ops import colours, geometry, lines, logic, neighbours, paths
+from dsl.ops import colour_lists, colours, geometry, lines, logic, neighbours, paths
 from dsl.ops import objects as object_ops
 
 _SEGMENTATIONS = ("pieces", "figures", "regions", "panels", "colours", "strokes")
@@ -80,7 +80,9 @@ def _colours() -> Iterator[Expression]:
         yield call(geometry.in_place, INPUT, call(geometry.flip, call(geometry.crop, INPUT), step))
     for step in STRAIGHT:
         yield call(
-            object_ops.looked_up, call(object_ops.legend, call(object_ops.objects, INPUT, "blocks"), step), INPUT
+            object_ops.looked_up,
+            call(colour_lists.next_colours, call(object_ops.objects, INPUT, "blocks"), step),
+            INPUT,
         )
     for quarters in (1, 2, 3):
         yield call(geometry.rotate, INPUT, quarters)

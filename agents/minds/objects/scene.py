@@ -14,7 +14,7 @@ from agents.minds.rules.predicates import BitRows, Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import LEFT, STRAIGHT, UP, Choice
-from dsl.ops import colours, logic, relations, sequences
+from dsl.ops import colour_lists, colours, logic, relations, sequences
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -84,7 +84,7 @@ class Scene:
         chief = (self.main, call(ops.colour_of, self.found, "minor"))
         theirs = [call(relations.their_colour, partners, colour) for colour in chief for partners in self.partners]
         keys = call(ops.objects, INPUT, "blocks")
-        theirs += [call(ops.looked_up, call(ops.legend, keys, step), self.main) for step in STRAIGHT]
+        theirs += [call(ops.looked_up, call(colour_lists.next_colours, keys, step), self.main) for step in STRAIGHT]
         orders = [
             call(ops.measure, self.found, "area"),
             *(call(ops.margin, self.found, step) for step in (UP, LEFT)),

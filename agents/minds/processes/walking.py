@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from agents.minds.processes.dealing import dealt_layers
 from agents.minds.processes.walk_tables import Walk, WalkLearner
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -25,6 +26,8 @@ _FEW_CHANGES = 3
 # What walking costs at all, and the most that colouring the trails may.
 _WALKING_COST = 2.0
 _BEAM = BeamSettings(max_cost=25)
+# How many cells of the trails a list of colours is checked on.
+_DEALT_CELLS = 64
 
 
 def walkers(problem: Problem) -> Iterator[Finding]:
@@ -74,10 +77,22 @@ def _coloured(problem: Problem, learner: WalkLearner, chosen: Sequence[Walk]) ->
     """A walk is paid for once, however many rules read its trails."""
     facts = [fact(INPUT, Kind.COLOUR, reference=True)]
     facts += [fact(call(logic.filled, INPUT, call(role, INPUT)), Kind.COLOUR) for role in _ROLES]
+    table = CellTable(problem)
     for walk in chosen:
         facts += _trail_facts(learner.expression(walk))
-    for finding in RuleLearner(CellTable(problem), facts).learn(INPUT, _BEAM):
+    facts += _dealt_along(table, learner.expression(chosen[0]))
+    for finding in RuleLearner(table, facts).learn(INPUT, _BEAM):
         yield Finding(finding.program, _WALKING_COST + finding.cost + sum(walk.cost for walk in chosen))
+
+
+def _dealt_along(table: CellTable, trails: Expression) -> list[Fact]:
+    """Layers that give the steps or the turns their colours from a list in the grid."""
+    numbers = [Fact(call(walks.trail_number, trails, name), Kind.NUMBER, 0.0) for name in ("steps", "turns", "leg")]
+    values = np.array([table.row(known.expression) for known in numbers])
+    cells = np.flatnonzero(table.unlike(INPUT) & (values[0] >= 0))
+    cells = cells[:: 1 + len(cells) // _DEALT_CELLS]
+    grids = np.searchsorted(np.cumsum(table.sizes), cells, "right").astype(np.int32)
+    return dealt_layers(table.problem, numbers, values[:, cells], grids, table.wanted[cells].astype(np.uint8))
 
 
 _ROLES = (colours.commonest, colours.rarest, colours.second_commonest)

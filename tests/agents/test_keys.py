@@ -1,0 +1,39 @@
+"""Keys are read from puzzles whose tables differ from grid to grid."""
+
+import numpy as np
+import pytest
+
+from agents.minds.keys.reading import keyed
+from tests.agents import key_scenes as scenes
+from tests.agents.direct import assert_learns, findings
+
+pytestmark = pytest.mark.usefixtures("kernels")
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        scenes.colour_pairs,
+        scenes.spaced_pairs,
+        scenes.frames_from_pairs,
+        scenes.shape_to_colour,
+        scenes.labelled_shapes,
+        scenes.holes_to_colour,
+        scenes.colour_to_stamp,
+        scenes.worked_examples,
+        scenes.rings_from_strip,
+        scenes.stripes_from_strip,
+        scenes.order_of_objects,
+        scenes.map_of_panels,
+        scenes.panel_analogy,
+        scenes.listed_colours_go,
+        scenes.shown_shape_is_marked,
+    ],
+)
+def test_a_key_is_read(scene):
+    assert_learns(keyed, scenes.puzzle(scene, seed=1))
+
+
+def test_noise_has_no_key():
+    noise = np.random.default_rng(0).integers(0, 10, (4, 2, 9, 9), np.uint8)
+    assert not findings(keyed, list(noise))
