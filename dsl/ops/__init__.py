@@ -48,6 +48,9 @@ FAMILIES = (
     "assembly",
     "figures",
     "windows",
+    "counterparts",
+    "settling",
+    "series",
 )
 
 

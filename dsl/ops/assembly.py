@@ -48,7 +48,7 @@ class _Pose(NamedTuple):
     first: int
 
 
-def _turns(part: Grid, freedom: str) -> list[Grid]:
+def turns_of(part: Grid, freedom: str) -> list[Grid]:
     images = (turn_grid(part, turn) for turn in FREEDOMS[freedom])
     return list({fingerprint(image): image for image in images}.values())
 
@@ -64,11 +64,11 @@ def _lowest(bits: int) -> int:
 
 
 def _poses(part: Grid, freedom: str) -> list[_Pose]:
-    shapes = [(image, _bits(image != 0)) for image in _turns(part, freedom)]
+    shapes = [(image, _bits(image != 0)) for image in turns_of(part, freedom)]
     return [_Pose(image, bits >> _lowest(bits), _lowest(bits)) for image, bits in shapes]
 
 
-def _largest_first(parts: Parts) -> list[Grid]:
+def largest_first(parts: Parts) -> list[Grid]:
     """Cropped. None at all if there are too many to fit together."""
     pieces = [piece for piece in map(crop, parts) if piece is not None]
     return sorted(pieces, key=lambda piece: -np.count_nonzero(piece)) if len(pieces) <= _MAX_PIECES else []
@@ -100,7 +100,7 @@ def _seams(grid: Grid) -> int:
 def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
     """The parts fitted together into the squarest rectangle, `solid` or a `frame`, so that colours run on across
     their edges. The largest is never turned."""
-    pieces = _largest_first(parts)
+    pieces = largest_first(parts)
     cells, tries = sum(map(np.count_nonzero, pieces)), iter(range(_MAX_TRIES))
     poses = {index: _poses(piece, freedom if index else "fixed") for index, piece in enumerate(pieces)}
     for short in range(MAX_SIDE, 0, -1):
@@ -121,7 +121,7 @@ def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
 @operation(cost=2.0, effort=100, overhead=500, accepts={"freedom": one_of(FREEDOMS)})
 def inlaid(grid: Grid, parts: Parts, freedom: str) -> Grid | None:
     """Each blank piece of the grid filled exactly by one or more of the parts, where that can be done."""
-    poses = {index: _poses(piece, freedom) for index, piece in enumerate(_largest_first(parts))}
+    poses = {index: _poses(piece, freedom) for index, piece in enumerate(largest_first(parts))}
     holes, result = connected((grid == 0).view(np.uint8), 1, False, False, False), grid.copy()
     tries = iter(range(_MAX_TRIES))
     for hole in np.argsort(np.bincount(holes.ravel() + 1)[1:], kind="stable")[: 2 * _MAX_PIECES]:
@@ -142,8 +142,8 @@ def pinned(grid: Grid, parts: Parts, clue: str, freedom: str) -> Grid | None:
 
     if clue == "holes":
         left = (grid == 0).view(np.uint8)
-    for part in sorted(_largest_first(parts), key=lambda part: -np.count_nonzero(shown(part))):
-        for image in _turns(part, freedom) if shown(part).any() else ():
+    for part in sorted(largest_first(parts), key=lambda part: -np.count_nonzero(shown(part))):
+        for image in turns_of(part, freedom) if shown(part).any() else ():
             if box := _first_place(left, shown(image)):
                 np.copyto(result[box], image, where=image != 0)
                 left[box] = 0
@@ -163,14 +163,14 @@ def _first_place(grid: Grid, patch: Grid) -> tuple[slice, slice] | None:
 def joined(parts: Parts, joint: str, freedom: str) -> Grid | None:
     """The parts put together at their marks of one colour, `overlapping` or `abutting`, from the largest on. A mark
     is a cell outside its part's main colour."""
-    pieces = _largest_first(parts)
+    pieces = largest_first(parts)
     totals = Counter(colour for piece in pieces for colour in piece.tobytes())
     bodies = [max(by_frequency(piece), key=lambda c: ((piece == c).sum(), totals[c])) for piece in pieces]
     marks = [piece * (piece != body) for piece, body in zip(pieces, bodies, strict=True)]
     if len(pieces) < 2 or sum(map(np.count_nonzero, marks)) > _MAX_MARKS:
         return None
     waiting = {
-        index: [_Joinable(image, body) for image in _turns(piece, freedom if index else "fixed")]
+        index: [_Joinable(image, body) for image in turns_of(piece, freedom if index else "fixed")]
         for index, (piece, body) in enumerate(zip(pieces, bodies, strict=True))
     }
     whole = _Joining(waiting.pop(0)[0], joint)

@@ -8,10 +8,10 @@ import numpy as np
 
 from dsl.grid import MAX_SIDE
 from dsl.language.expression import Family
-from dsl.language.types import between, one_of
+from dsl.language.types import MARGIN, between, one_of
 from dsl.language.values import Colour, Field, Grid, Mask
 from dsl.ops.geometry import turn_grid
-from dsl.ops.resizing import fractal, stretch
+from dsl.ops.resizing import fractal, stretch, tile_to
 
 operation = Family("figures").operation
 
@@ -62,6 +62,14 @@ def spelled(line: Grid, places: Field) -> Grid:
 def filled_along(places: Field, count: int, colour: Colour) -> Grid:
     """This colour in so many of the first places."""
     return ((places >= 0) & (places < count)) * np.uint8(colour)
+
+
+@operation(cost=0.5, overhead=10, accepts={"down": between(1), "across": between(1), "gap": MARGIN})
+def spaced(grid: Grid, down: int, across: int, gap: int) -> Grid | None:
+    """This many copies down and across, with so many blank cells between them."""
+    motif = np.zeros((len(grid) + gap, grid.shape[1] + gap), np.uint8)
+    motif[: len(grid), : grid.shape[1]] = grid
+    return tile_to(motif, len(motif) * down - gap, motif.shape[1] * across - gap)
 
 
 @operation(cost=1.0, overhead=14)

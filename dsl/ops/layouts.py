@@ -10,7 +10,7 @@ import numpy as np
 from dsl.grid import COLOURS, MAX_SIDE
 from dsl.language.expression import Family
 from dsl.language.types import MARGIN, Type, any_of, one_of
-from dsl.language.values import CLEAR, DOWN, RIGHT, Colour, Colours, Grid, Parts, Side, Step, Steps
+from dsl.language.values import CLEAR, DOWN, RIGHT, Choice, Colour, Colours, Grid, Layer, Parts, Side, Step, Steps
 from dsl.ops.selection import bands
 from dsl.perception.objects import Objects
 
@@ -80,10 +80,7 @@ def overlaid(parts: Parts, step: Step, rule: str, ground: Colour) -> Grid:
     shape = max(map(len, parts)), max(part.shape[1] for part in parts)
     layers = np.full((len(parts), *shape), ground, np.uint8)
     for layer, part in zip(layers, parts, strict=True):
-        top, left = (
-            (whole - side) * (1 + (way > 0) - (way < 0)) // 2
-            for whole, side, way in zip(shape, part.shape, step, strict=True)
-        )
+        top, left = map(pushed, shape, part.shape, step)
         layer[top : top + len(part), left : left + part.shape[1]] = part
     if ground:
         layers[layers == 0] = ground
@@ -97,15 +94,33 @@ def overlaid(parts: Parts, step: Step, rule: str, ground: Colour) -> Grid:
     return result
 
 
+@operation(cost=0.0, overhead=9, accepts={"step": any_of(Type.STEP)})
+def laid(part: Grid, canvas: Grid, step: Step, down: int, across: int) -> Layer | None:
+    """The part on a clear canvas: pushed this way or centred, and then so many rows and columns back."""
+    top, left = map(pushed, canvas.shape, part.shape, step, (down, across))
+    if not (0 <= top <= len(canvas) - len(part) and 0 <= left <= canvas.shape[1] - part.shape[1]):
+        return None
+    result = np.full(canvas.shape, CLEAR, np.uint8)
+    result[top : top + len(part), left : left + part.shape[1]] = part
+    return result
+
+
+def pushed(whole: int, side: int, way: int, back: int = 0) -> int:
+    """Where a part starts, along one side."""
+    return whole - side - back if way > 0 else back if way else (whole - side) // 2 + back
+
+
 @operation(cost=1.0, effort=10, overhead=30)
-def substituted(grid: Grid, parts: Parts, colours: Colours) -> Grid | None:
-    """Each cell replaced by the first part that has its colour among these, or by a blank one."""
-    height, width = shape = parts[0].shape
-    if len(parts) != len(colours) or max(len(grid) * height, grid.shape[1] * width) > MAX_SIDE:
+def substituted(grid: Grid, parts: Parts, colours: Colours, choice: Choice) -> Grid | None:
+    """Each cell replaced by the first chosen part that has its colour among these, or by a blank one."""
+    if not len(parts) == len(colours) == len(choice) or not choice.any():
+        return None
+    height, width = shape = parts[choice.argmax()].shape
+    if max(len(grid) * height, grid.shape[1] * width) > MAX_SIDE:
         return None
     motifs = np.zeros((CLEAR + 1, height, width), np.uint8)
-    for part, colour in zip(parts[::-1], colours[::-1].tolist(), strict=True):
-        if part.shape != shape or not 0 <= colour < COLOURS:
+    for index in np.flatnonzero(choice & (colours >= 0) & (colours < COLOURS))[::-1]:
+        if parts[index].shape != shape:
             return None
-        motifs[colour] = part
+        motifs[colours[index]] = parts[index]
     return motifs[grid].swapaxes(1, 2).reshape(len(grid) * height, -1)

@@ -8,9 +8,11 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.grid import MAX_SIDE
+from dsl.kernels import kernel
 from dsl.language.expression import Family
 from dsl.language.types import MAX_PARTS, Domain, Type, between, one_of
-from dsl.language.values import CLEAR, Choice, Colours, Grid, Numbers, Parts
+from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Numbers, Parts
+from dsl.ops.colours import keep
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
 
@@ -64,6 +66,45 @@ def among(found: Objects, choice: Choice) -> Objects:
     labels = np.append(np.where(choice, choice.cumsum() - 1, -1), -1).astype(np.int32)
     result = Objects(found.grid, labels.take(found.labels))
     result.count, result.table = int(choice.sum()), found.table[:, choice]
+    return result
+
+
+@operation(cost=0.3, effort=5, overhead=10)
+def erased(found: Objects, choice: Choice) -> Grid:
+    """The grid without the chosen objects."""
+    return keep(found.grid, np.append(~choice, True).take(found.labels))
+
+
+@operation(cost=1.5, overhead=14)
+def dealt(grid: Grid, choice: Choice) -> Colours:
+    """The grid's colours in reading order, one to each chosen object in turn."""
+    colours = [colour for colour in dict.fromkeys(grid.tobytes()) if colour]
+    return np.where(choice, np.take([*colours, CLEAR], choice.cumsum() - 1, mode="clip"), CLEAR).astype(np.int32)
+
+
+@operation(cost=1.0, effort=25, overhead=8)
+def steps_from(found: Objects, choice: Choice) -> Numbers:
+    """The fewest steps over coloured cells, diagonal ones included, from a chosen object to each."""
+    return _steps_from(found.grid, found.labels, choice)
+
+
+@kernel
+def _steps_from(grid: Grid, labels: Field, choice: Choice) -> Numbers:
+    height, width = grid.shape
+    result, steps = np.full(len(choice), grid.size, np.int32), np.full(grid.shape, -1, np.int32)
+    pending, count, taken = np.empty(grid.size, np.int32), 0, 0
+    for y in range(height):
+        for x in range(width):
+            if labels[y, x] >= 0 and choice[labels[y, x]]:
+                steps[y, x], pending[count], count = 0, y * width + x, count + 1
+    while taken < count:
+        y, x, taken = pending[taken] // width, pending[taken] % width, taken + 1
+        if labels[y, x] >= 0:
+            result[labels[y, x]] = min(result[labels[y, x]], steps[y, x])
+        for ny in range(max(0, y - 1), min(height, y + 2)):
+            for nx in range(max(0, x - 1), min(width, x + 2)):
+                if grid[ny, nx] and steps[ny, nx] < 0:
+                    steps[ny, nx], pending[count], count = steps[y, x] + 1, ny * width + nx, count + 1
     return result
 
 

@@ -9,7 +9,7 @@ from dsl.language.expression import Family
 from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Choice, Grid, Numbers, Straight
 from dsl.perception import objects as rows
-from dsl.perception.objects import Objects
+from dsl.perception.objects import Objects, Table
 
 operation = Family("windows").operation
 
@@ -104,3 +104,17 @@ def _zones(grid: Grid) -> Grid:
                 if counts[y, x, colour] > most:
                     most, result[y, x] = counts[y, x, colour], colour
     return result
+
+
+@kernel
+def places(part: Grid, grid: Grid) -> Table:
+    """The top and left of each copy of the part in the grid."""
+    found, count = np.empty((grid.size, 2), np.int32), 0
+    for top in range(len(grid) - len(part) + 1):
+        for left in range(grid.shape[1] - part.shape[1] + 1):
+            y = x = 0
+            while y < len(part) and part[y, x] == grid[top + y, left + x]:
+                y, x = (y, x + 1) if x + 1 < part.shape[1] else (y + 1, 0)
+            if y == len(part):
+                found[count, 0], found[count, 1], count = top, left, count + 1
+    return found[:count]

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from agents.minds.objects.search import search as objects_search
+from agents.minds.parts.counterparts import from_counterparts
+from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.search import built_from_parts
 from tests.agents.direct import assert_learns, findings
 
@@ -70,8 +72,38 @@ def jigsaw(rng):
     return scattered(rng, [whole * (whole == colour) for colour in colours[:2]]), whole
 
 
+def edges_repeated(rng):
+    grid = rng.integers(1, 10, rng.integers(3, 7, 2), np.uint8)
+    return grid, np.vstack([grid[:1], grid, np.zeros_like(grid[:1]), grid[::-1]])
+
+
+def a_copy_for_each_dot(rng):
+    [shape], count = blobs(rng, 1), rng.integers(2, 6)
+    shape = 2 * np.sign(shape)
+    shape[-1, -1] = 0
+    return scattered(rng, [shape, *np.ones((count, 1, 1), np.uint8)]), np.tile(shape, count)
+
+
+def next_in_a_series(rng):
+    pictures, step, ink = np.zeros((4, 12, 5), np.uint8), rng.integers(1, 3), rng.integers(2, 10)
+    for index, picture in enumerate(pictures):
+        picture[:, 0], picture[index * step : index * step + 2, 2:4] = 1, ink
+    return np.hstack(pictures[:3]), pictures[3]
+
+
 @pytest.mark.parametrize(
-    "scene", [stack_by_size, bar_chart, nest_by_size, shape_in_colours_of_another, window_beside_a_mark, jigsaw]
+    "scene",
+    [
+        stack_by_size,
+        bar_chart,
+        nest_by_size,
+        shape_in_colours_of_another,
+        window_beside_a_mark,
+        jigsaw,
+        edges_repeated,
+        a_copy_for_each_dot,
+        next_in_a_series,
+    ],
 )
 def test_an_output_is_built_from_parts(scene):
     assert_learns(built_from_parts, [scene(np.random.default_rng(seed)) for seed in SEEDS])
@@ -93,3 +125,37 @@ def test_nothing_is_made_of_noise():
     rng = np.random.default_rng(0)
     pairs = [(scattered(rng, blobs(rng, 4)), rng.integers(10, size=(5, 7), dtype=np.uint8)) for _ in SEEDS]
     assert not findings(built_from_parts, pairs)
+
+
+def ruled(panels):
+    return np.block([[np.pad(panel, (0, 1), constant_values=5) for panel in row] for row in panels])[:-1, :-1]
+
+
+def each_row_mirrors_its_first(panels):
+    panels[:, 1:] = 0
+    return panels, np.stack([panels[:, 0], *[panels[:, 0, :, ::-1]] * 2], axis=1)
+
+
+def all_move_round(panels):
+    return panels, np.roll(panels, 1, axis=1)
+
+
+@pytest.mark.parametrize("change", [each_row_mirrors_its_first, all_move_round])
+def test_panels_take_after_each_other(change):
+    scenes = (
+        np.random.default_rng(seed).integers(5, size=(2 + seed % 2, 3, 3, 3), dtype=np.uint8) for seed in SEEDS
+    )
+    assert_learns(from_counterparts, [tuple(map(ruled, change(panels))) for panels in scenes])
+
+
+def test_pieces_go_into_the_notches_that_they_fit():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        before = np.zeros((12, 14), np.uint8)
+        before[8:] = 5
+        after, sizes = before.copy(), rng.permutation([(1, 3), (2, 2), (3, 1)])
+        for (height, width), notch, start in zip(sizes, (1, 5, 10), rng.permutation([0, 5, 10]), strict=True):
+            before[8 : 8 + height, notch : notch + width], ink = 0, rng.integers(1, 5)
+            after[8 : 8 + height, notch : notch + width] = before[1 : 1 + height, start : start + width] = ink
+        pairs.append((before, after))
+    assert_learns(rearrangements, pairs)

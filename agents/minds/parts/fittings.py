@@ -10,10 +10,13 @@ import numpy as np
 
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.things import Things
+from agents.minds.search.problem import Finding, Problem
+from agents.minds.search.segmentations import segmentations
+from agents.minds.synthesis.candidate_pool import CandidatePool
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, Step
-from dsl.ops import assembly, colours, forms, layouts, logic, parts, selection
+from dsl.ops import assembly, colours, forms, layouts, logic, parts, selection, settling
 from dsl.ops import objects as ops
 from dsl.ops.colours import histogram
 
@@ -21,6 +24,7 @@ from dsl.ops.colours import histogram
 _MAX_PIECES = 12
 _MAX_HOSTS = 2
 _CENTRE = Step(0, 0)
+_PIECES = ("figures", "pieces", "blocks")
 
 
 def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
@@ -71,6 +75,8 @@ def jigsaws(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
             yield call(assembly.packed, alone, "solid" if is_solid else "frame", freedom)
         if has_marks:
             yield call(assembly.joined, alone, "abutting" if is_whole else "overlapping", freedom)
+        fits = _fits(is_whole, has_marks)
+        yield from (call(settling.interlocked, alone, fit, freedom) for fit in fits if fit != "cover")
 
 
 def inlays(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:
@@ -86,7 +92,7 @@ def inlays(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) ->
     seen = set()
     for host, things in product(hosts[:_MAX_HOSTS], scenes):
         problem, found = things.problem, things.found
-        if found.arguments[1] not in ("figures", "pieces", "blocks") or max(things.counts) > 2 * _MAX_PIECES:
+        if found.arguments[1] not in _PIECES or max(things.counts) > 2 * _MAX_PIECES:
             continue
         area = call(ops.measure, found, "area")
         has_host = all(
@@ -99,11 +105,66 @@ def inlays(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) ->
         if not groups or key in seen:
             continue
         seen.add(key)
-        has_marks = all(any(len(set(part.tobytes()) - {0}) > 1 for part in group) for group in groups)
-        for freedom in assembly.FREEDOMS:
-            yield call(assembly.inlaid, host.expression, pieces, freedom)
-            for clue in assembly.CLUES if has_marks else ():
-                yield call(assembly.pinned, host.expression, pieces, clue, freedom)
+        yield from _brought_in(problem, host.expression, pieces, grids)
+
+
+def rearrangements(problem: Problem) -> Iterator[Finding]:
+    """In a grid that keeps its size, some objects leave their places and go where they fit among the rest."""
+    if not problem.keeps_size:
+        return
+    for before, after in zip(problem.inputs, problem.outputs, strict=False):
+        problem.meter.spend(30)
+        gone, come = (histogram(grid[before != after])[1:] for grid in (before, after))
+        if not come.any() or (come > gone).any():
+            return
+    pool = CandidatePool(problem)
+    for found in segmentations(problem.batch, _PIECES):
+        things = Things(problem, found)
+        if not 1 < min(things.counts) <= max(things.counts) <= 3 * _MAX_PIECES:
+            continue
+        moved = []
+        for each, output in zip(things.shown, problem.outputs, strict=True):
+            problem.meter.spend(25)
+            changed = np.bincount(each.labels[each.grid != output] + 1, minlength=each.count + 1)[1:]
+            moved.append((2 * changed >= ops.measure(each, "size")).tolist())
+        if not all(0 < sum(each) < len(each) for each in moved):
+            continue
+        for movers in things.selections(moved, [[True] * sum(each) for each in moved]):
+            choice, size = things.choice(movers), call(ops.measure, found, "size")
+            host = call(parts.erased, found, choice)
+            pieces = call(parts.ordered, call(parts.parts_of, found, "alone"), size, choice)
+            for program in _brought_in(problem, host, pieces, problem.outputs):
+                yield from (Finding(each.program, each.cost - choice.cost) for each in pool.offer(program))
+    yield from pool.near_misses()
+
+
+def _fits(is_whole: bool, has_marks: bool) -> tuple[str, ...]:
+    """The ways of settling that can leave this many cells."""
+    return (("contact", "colour", "marks") if has_marks else ("contact",)) if is_whole else ("cover",)
+
+
+def _brought_in(
+    problem: Problem, host: Expression, pieces: Expression, grids: Sequence[Grid]
+) -> Iterator[Expression]:
+    groups, hosts = problem.batch.values(pieces), problem.batch.values(host)
+    if not groups or not hosts:
+        return
+    problem.meter.spend(8 * sum(map(len, groups)))
+    has_marks = all(any(len(set(part.tobytes()) - {0}) > 1 for part in group) for group in groups)
+    spare = [
+        np.count_nonzero(own) + sum(map(np.count_nonzero, group)) - np.count_nonzero(grid)
+        for own, group, grid in zip(hosts, groups, grids, strict=False)
+    ]
+    if min(spare) < 0:
+        yield call(settling.settled, host, pieces, "cover", "scaled")
+        return
+    for freedom in assembly.FREEDOMS:
+        yield call(assembly.inlaid, host, pieces, freedom)
+        yield from (call(assembly.pinned, host, pieces, clue, freedom) for clue in assembly.CLUES if has_marks)
+        if has_marks or not any(spare):
+            yield from (
+                call(settling.settled, host, pieces, fit, freedom) for fit in _fits(not any(spare), has_marks)
+            )
 
 
 def _is_filled_in(host: Grid, grid: Grid) -> bool:

@@ -18,7 +18,8 @@ from agents.minds.synthesis.goals import joined
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import Grid
 from dsl.language.expression import Argument, Expression, call, cost_of
-from dsl.ops import assembly, colours, logic, neighbours, resizing, selection
+from dsl.language.values import TURNS
+from dsl.ops import assembly, colours, logic, neighbours, normal_forms, resizing, selection
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -30,6 +31,8 @@ _MAX_RULES = 3
 # So many of the cheapest layers are also compared with each other, and so many regions are put inside a frame.
 _COMPARED = 5
 _INSET = 12
+# So many regions of the frame's size are also layers in every turn.
+_TURNED = 2
 # Rules that have few cells to go by can make almost anything fit. This is spread over the cells.
 _LUCK = 25.0
 _LEAST_CELLS = 16
@@ -101,6 +104,9 @@ def _layers(problem: Problem, regions: Regions, frame: Expression) -> Iterator[P
         elif _divides(region.shapes, shapes) and max(region.shapes) > (1, 1):
             yield call(resizing.fitted, part, frame, 0), cost / 2 + 0.5
             yield call(resizing.tiled, part, frame), cost / 2 + 0.5
+    for region, turn in product(framing[:_TURNED], TURNS[1:]):
+        if turn < 4 or all(height == width for height, width in shapes):
+            yield call(normal_forms.turned, region.expression, turn), region.expression.cost / 2 + 1.5
     inner = [region for region in regions.plain if _is_inside(region, shapes)] if framing else []
     for region in inner[:_INSET]:
         for part in (

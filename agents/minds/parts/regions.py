@@ -1,16 +1,20 @@
 """The parts of the input that a short expression can name, each once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
+from agents.minds.parts.things import Things
 from agents.minds.search.problem import Problem
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import STRAIGHT
-from dsl.ops import colours, geometry, panels, resizing, selection
-from dsl.ops.objects import objects
+from dsl.language.values import STRAIGHT, TURNS
+from dsl.ops import colours, geometry, logic, panels, resizing, selection, windows
+from dsl.ops.objects import margin, objects, rank_up
+from dsl.perception.objects import Objects
 
 _CRITERIA = {
     "figures": ("largest", "smallest", "most_colours", "widest"),
@@ -21,6 +25,8 @@ _CRITERIA = {
 }
 # Set by hand. So many of the simplest regions are cut further, each in six more ways.
 _MAX_CUT = 16
+# Set by hand. Among more objects than this, none is sought by its outline.
+_MAX_OUTLINES = 20
 
 
 class Region(NamedTuple):
@@ -47,6 +53,29 @@ class Regions:
         simplest = [region.expression for region in self.plain[:_MAX_CUT]]
         smaller = [call(cut, each) for each in simplest for cut in (resizing.squeeze, resizing.compact)]
         return self._new([*smaller, *(call(geometry.half, *how) for how in product(simplest, STRAIGHT))])
+
+    def add_chosen(self, scenes: Sequence[Things], grids: Sequence[Grid]) -> None:
+        """Adds the objects that have these grids' size, or the outline of one of their colours at any scale, where
+        a test singles them out."""
+        outlines, chosen = [_outlines(self._problem, grid) for grid in grids], []
+        for things, is_wanted in product(scenes, (_has_size, _has_outline)):
+            good = []
+            for found, grid, wanted in zip(things.shown, grids, outlines, strict=True):
+                self._problem.meter.spend(15 + 14 * min(found.count, _MAX_OUTLINES) * (is_wanted is _has_outline))
+                good.append(np.array(is_wanted(found, grid, wanted)))
+                if not good[-1].any():
+                    break
+            for each in things.single_out(good)[:1] if good[-1].any() and min(things.counts) > 1 else ():
+                chosen += [
+                    call(cut, things.found, things.choice(each)) for cut in (selection.box_of, selection.cut_out)
+                ]
+        plain, new = self.plain, self._new(chosen)
+        self.plain = [
+            *plain[:_MAX_CUT],
+            *new,
+            *self._new(call(geometry.trim, each.expression) for each in new),
+            *plain[_MAX_CUT:],
+        ]
 
     def _new(self, expressions: Iterable[Expression]) -> list[Region]:
         found = []
@@ -83,5 +112,40 @@ class Regions:
             yield from (
                 call(geometry.crop, call(pick, found, criterion)) for pick in (selection.picked, selection.unpicked)
             )
+        figures = call(objects, INPUT, "figures")
+        for step in STRAIGHT:
+            yield call(selection.box_of, figures, call(logic.equal, call(rank_up, call(margin, figures, step)), 0))
         if self._problem.batch.values(call(objects, INPUT, "panels")):
             yield from (call(panels.panel, INPUT, index) for index in (0, -1, 1, 2))
+
+
+def _outlines(problem: Problem, grid: Grid) -> set[bytes]:
+    """Of each colour and of all together, with or without the outermost cells, in every turn."""
+    inner = [each for each in (grid, geometry.trim(grid)) if each is not None]
+    masks = [mask for each in inner for mask in (each, *(each == colour for colour in set(each.tobytes())))]
+    problem.meter.spend(35 * len(masks))
+    least = [outline for mask in masks if (outline := _outline(mask)) is not None]
+    return {fingerprint(geometry.turn_grid(outline, turn)) for outline in least for turn in TURNS}
+
+
+def _outline(cells: np.ndarray) -> Grid | None:
+    """At its least scale. None for a rectangle, which says nothing."""
+    box = geometry.crop((cells != 0).view(np.uint8))
+    return None if box is None or box.all() else resizing.squeeze(box)
+
+
+def _has_outline(found: Objects, grid: Grid, wanted: set[bytes]) -> list[bool]:
+    outlines = (_outline(found.cut_out(index)) for index in range(found.count * (found.count <= _MAX_OUTLINES)))
+    pairs = zip(outlines, _has_size(found, grid, wanted), strict=False)
+    return [not is_sized and outline is not None and fingerprint(outline) in wanted for outline, is_sized in pairs]
+
+
+def _has_size(found: Objects, grid: Grid, wanted: set[bytes]) -> list[bool]:
+    sizes = [[side + border for side in grid.shape] for border in (0, 2)]
+    return [size in sizes for size in (found.table[2:4] - found.table[:2]).T.tolist()]
+
+
+def places_of(problem: Problem, part: Grid, grid: Grid) -> list[tuple[int, int]]:
+    spare = max(0, len(grid) - len(part) + 1) * max(0, grid.shape[1] - part.shape[1] + 1)
+    problem.meter.spend(8 + spare / 40)
+    return [(y, x) for y, x in windows.places(part, grid).tolist()] if spare else []

@@ -135,6 +135,8 @@ def _drawings(things: Things, side: Step, widths: list[int]) -> Iterator[Express
     alone, box = (call(parts.parts_of, things.found, cut) for cut in parts.CUTS)
     if all(width in each for width, each in zip(widths, own, strict=True)):
         yield from (alone, box)
+        yield from (call(parts.dyed, alone, known.expression) for known in things.colours)
+        yield from (call(forms.each, alone, call(geometry.flip, INPUT, step)) for step in (DOWN, RIGHT))
     if all(width + 2 in each for width, each in zip(widths, own, strict=True)):
         yield call(forms.each, box, call(geometry.trim, INPUT))
     if things.found.arguments[1] in ("panels", "squares"):

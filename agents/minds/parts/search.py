@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from itertools import chain
 
+import numpy as np
+
+from agents.minds.parts.collages import collages
 from agents.minds.parts.fittings import inlays, jigsaws, piles
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.rows import bar_rows, copy_rows
-from agents.minds.parts.tables import divisions, summaries, tables
+from agents.minds.parts.tables import divisions, sequels, substitutions, summaries, tables
 from agents.minds.parts.things import all_things
 from agents.minds.parts.windows import located, reductions, rolls
 from agents.minds.search.problem import Finding, Problem
@@ -15,9 +18,11 @@ from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.goals import Goal
 from agents.minds.synthesis.last_steps import last_steps
 from dsl.grid import fingerprint
-from dsl.language.expression import INPUT, call
+from dsl.language.expression import INPUT, Argument, call
 from dsl.language.values import DOWN_LEFT
-from dsl.ops.geometry import flip, rotate
+from dsl.ops import colours, painting, panels, resizing, selection
+from dsl.ops.geometry import flip, rotate, trim
+from dsl.ops.objects import objects
 
 # Set by hand. The demonstrations' outputs can be undone in many ways only where they are too plain to tell much.
 _MAX_GOALS = 5
@@ -49,10 +54,14 @@ def built_from_parts(problem: Problem) -> Iterator[Finding]:
                 yield from pool.offer(program)
     if problem.keeps_size:
         return
-    for program in reductions(problem):
+    for program in chain(reductions(problem), sequels(problem)):
         yield from pool.offer(program)
     yield from rolls(problem, regions, problem.outputs)
+    regions.add_chosen(scenes, problem.outputs)
+    yield from collages(problem, regions, problem.outputs)
     for goal in goals[:2]:
+        for program in substitutions(scenes, regions, goal.grids):
+            yield from pool.offer(program)
         yield from _finished(goal, products(problem, regions, goal.grids))
     for program in inlays(scenes, regions, problem.outputs):
         yield from pool.offer(program)
@@ -66,3 +75,24 @@ def _transposed(goal: Goal) -> Goal:
 def _finished(goal: Goal, findings: Iterator[Finding]) -> Iterator[Finding]:
     for finding in findings:
         yield Finding(goal.finish(finding.program), finding.cost + goal.finish(INPUT).cost)
+
+
+def built_after_a_step(problem: Problem) -> Iterator[Finding]:
+    """The same readings, of an input that is first rid of noise or scenery, or cut down to one region."""
+    if problem.keeps_size:
+        return
+    inks: list[Argument] = [
+        call(colours.commonest, INPUT),
+        call(colours.rarest, INPUT),
+        *problem.shared_colours[:3],
+    ]
+    steps = [call(painting.despeckle, INPUT), *(call(colours.without, INPUT, ink) for ink in inks)]
+    steps += [call(each, INPUT) for each in (resizing.squeeze, resizing.compact, panels.panel_colours)]
+    widest = call(selection.picked_box, call(objects, INPUT, "figures"), "widest")
+    steps += [widest, call(trim, widest), *(call(panels.panel, INPUT, index) for index in (0, -1))]
+    seen = {tuple(map(fingerprint, problem.inputs))}
+    for step in steps:
+        grids = problem.batch.values(step)
+        if grids and all(map(np.ptp, grids)) and (key := tuple(map(fingerprint, grids))) not in seen:
+            seen.add(key)
+            yield from (finding.after(step) for finding in built_from_parts(problem.starting_from(grids)))

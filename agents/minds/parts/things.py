@@ -14,8 +14,8 @@ from agents.minds.rules.predicates import Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Expression, call
-from dsl.language.values import AXES, DOWN, RIGHT, STRAIGHT, Choice, Mask
-from dsl.ops import colours, geometry, logic, parts
+from dsl.language.values import AXES, DOWN, LEFT, RIGHT, STRAIGHT, UP, Choice, Mask
+from dsl.ops import colours, geometry, logic, parts, relations
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -126,12 +126,33 @@ class Things:
     def _identities(self) -> list[Expression]:
         return [call(ops.identity, self.found, name) for name in ops.IDENTITIES]
 
+    @cached_property
+    def _related(self) -> list[Known]:
+        """Each object's place along the drawing from one of its ends, and the size or the place of its partner."""
+        ends = [call(logic.equal, self.main, colour) for colour in self.problem.shared_colours[:3]]
+        ends += [call(logic.equal, call(ops.rank_up, known.expression), 0) for known in self.margins]
+        numbers = [call(parts.steps_from, self.found, end) for end in ends]
+        theirs = [
+            call(ops.measure, self.found, "size"),
+            *(call(ops.margin, self.found, step) for step in (UP, LEFT)),
+        ]
+        for relation in ("same_colour", "nearest", "same_shape"):
+            partners = call(relations.partner, self.found, relation)
+            numbers += [call(relations.their_number, partners, each) for each in theirs]
+        return self.known(numbers)
+
+    def _numbers(self, found: list[Order]) -> Iterator[tuple[Known, int]]:
+        """Each both ways. The dearer ones come only if the caller has `found` nothing with the others."""
+        yield from product((*self.margins, *self.quantities), (1, -1))
+        if not found:
+            yield from product(self._related, (1, -1))
+
     def orders(self, keys: Keys, wanted: Keys) -> list[Order]:
         """The simplest ways to choose objects and order them, so that their keys are the wanted ones in turn."""
         found = []
         for selection in self.selections(keys, wanted):
-            ranked = []
-            for known, sign in product((*self.margins, *self.quantities), (1, -1)):
+            ranked = list[Order]()
+            for known, sign in self._numbers(ranked):
                 self.problem.meter.spend(6)
                 sequences = _sorted(selection.chosen, known.values, sign, keys, wanted)
                 if sequences:

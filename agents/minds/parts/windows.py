@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from agents.minds.parts.regions import Regions
+from agents.minds.parts.regions import Regions, places_of
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
@@ -50,13 +49,7 @@ def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -
 
 def _places(problem: Problem, source: Grid, grid: Grid) -> list[tuple[int, int, int, int]]:
     """The top, left, bottom and right of each copy of the grid."""
-    (height, width), cells, first = grid.shape, source.tobytes(), grid[0].tobytes()
-    problem.meter.spend(10)
-    if height > len(source) or width > source.shape[1] or first not in cells:
-        return []
-    problem.meter.spend(50 + source.size * grid.size / 1500)
-    corners = np.argwhere((sliding_window_view(source, grid.shape) == grid).all(axis=(2, 3)))
-    return [(y, x, y + height, x + width) for y, x in corners.tolist()]
+    return [(y, x, y + len(grid), x + grid.shape[1]) for y, x in places_of(problem, grid, source)]
 
 
 def _anchored(things: Things, places: list[list[tuple[int, int, int, int]]]) -> Iterator[Finding]:

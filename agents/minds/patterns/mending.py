@@ -8,7 +8,15 @@ from agents.minds.search.problem import Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, DIAGONAL, UP_LEFT
-from dsl.ops import colours, geometry, lines, logic, painting, resizing, sequences, symmetry
+from dsl.ops import colours, geometry, lines, logic, neighbours, painting, resizing, selection, sequences, symmetry
+from dsl.ops.objects import objects
+
+# A solid square of this side is taken for part of a patch, whatever its colour. Set by hand.
+_PATCH_SIDE = 3
+_WITHOUT_PATCHES = call(
+    logic.where, call(logic.no, call(logic.at_least, call(neighbours.thickness, INPUT), _PATCH_SIDE)), INPUT
+)
+_LARGEST_PATCH = call(selection.picked, call(objects, INPUT, "rectangles"), "largest")
 
 
 def repairs(problem: Problem) -> Iterator[Expression]:
@@ -18,18 +26,17 @@ def repairs(problem: Problem) -> Iterator[Expression]:
         call(hide, INPUT, colour) for hide in (symmetry.unknown, symmetry.unknown_blocks) for colour in hiding
     ]
     seen = set()
-    for layer in (*layers, call(symmetry.unknown_intruders, INPUT)):
+    for layer in (*layers, call(symmetry.unknown_intruders, INPUT), _WITHOUT_PATCHES):
         gaps = call(symmetry.gaps_in, layer)
         key = b"".join(grid.tobytes() for grid in problem.batch.values(gaps) or ())
-        if (
-            key not in seen
-            and 1 in key
-            and (problem.keeps_size or _is_output_sized(problem, call(geometry.crop, gaps)))
-        ):
+        if key in seen or 1 not in key:
+            continue
+        shown = (each for each in (gaps, _LARGEST_PATCH) if _is_output_sized(problem, call(geometry.crop, each)))
+        if window := gaps if problem.keeps_size else next(shown, None):
             seen.add(key)
             for motions in reversed(symmetry.MOTIONS):
                 yield (mended := call(symmetry.mend, layer, motions))
-                yield call(geometry.crop_to, mended, gaps)
+                yield call(geometry.crop_to, mended, window)
 
 
 def continuations(problem: Problem) -> Iterator[Expression]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.keys.reading import keyed
+from agents.minds.parts.counterparts import from_counterparts
+from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.search import built_from_parts
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
@@ -51,4 +53,9 @@ _TRUST = EvidenceWeights(
     log_work=0.4,
     holdout_correct=0.3,
 )
-MIND = Mind(search, _TRUST, finishers=(plain_rules,), direct_searches=(built_from_parts, keyed))
+MIND = Mind(
+    search,
+    _TRUST,
+    finishers=(plain_rules,),
+    direct_searches=(built_from_parts, from_counterparts, rearrangements, keyed),
+)

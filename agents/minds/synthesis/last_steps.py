@@ -6,23 +6,32 @@ Each is undone on the outputs, which leaves smaller grids for a search to explai
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 
 from agents.minds.search.problem import Problem
-from agents.minds.synthesis.output_sizes import predicted_sizes
+from agents.minds.synthesis.output_sizes import counted, predicted_sizes
 from dsl.grid import Grid, same
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, RIGHT, TURNS
 from dsl.ops import colours, figures, geometry, logic, resizing, selection
+from dsl.ops import objects as ops
 
 Grids = tuple[Grid, ...]
 Finish = Callable[[Expression], Expression]
 # What the grids were before a last step, and how to add that step to a program for those.
 Undone = tuple[Grids, Finish]
 
-_ROLES = tuple(call(role, INPUT) for role in (colours.commonest, colours.rarest, colours.second_commonest))
+_PIECES = call(ops.objects, INPUT, "pieces")
+_ROLES = (
+    *(call(role, INPUT) for role in (colours.commonest, colours.rarest, colours.second_commonest)),
+    *(call(colours.dominant, call(geometry.corner, INPUT, step, 1, 1)) for step in DIAGONAL),
+    *(
+        call(pick, call(ops.colour_of, _PIECES, "main"), call(ops.measure, _PIECES, "area"))
+        for pick in (ops.of_greatest, ops.of_least)
+    ),
+)
 # The turns that give each figure in a different position. The paths of single cells take all.
 _FIGURE_TURNS = {"stripes": (0, 2, 4, 5), "rings": (0,), "corners": (0, 1, 2, 3), "diagonal": (0, 1)}
 # The side of a figure, as a factor and an offset on the length of the line that it shows.
@@ -34,7 +43,7 @@ _MAX_PATH_CELLS = 64
 def last_steps(problem: Problem) -> Iterator[Undone]:
     yield from _unpadded(problem, problem.outputs)
     if not problem.keeps_size:
-        for step in (_unruled, _unstamped):
+        for step in (_unruled, _unstamped, _unrepeated, _unstretched):
             for grids, finish in step(problem, problem.outputs):
                 yield grids, finish
                 for inner in (*_untiled(grids), *_unspelled(problem, grids)):
@@ -51,7 +60,7 @@ def _step(function: Callable[..., object], *arguments: Argument) -> Finish:
     return lambda program: call(function, program, *arguments)
 
 
-def _colour(problem: Problem, wanted: Sequence[int]) -> Argument | None:
+def colour_for(problem: Problem, wanted: Sequence[int]) -> Argument | None:
     if len(set(wanted)) == 1:
         return wanted[0]
     return next((role for role in _ROLES if list(problem.batch.values(role) or ())[: len(wanted)] == wanted), None)
@@ -65,6 +74,50 @@ def _untiled(grids: Grids) -> Iterator[Undone]:
         tiles = tuple(grid[: len(grid) // int(down), : grid.shape[1] // int(across)] for grid in grids)
         if all(same(resizing.tile(a, int(down), int(across)), b) for a, b in zip(tiles, grids, strict=True)):
             yield tiles, _step(resizing.tile, int(down), int(across))
+
+
+def _unrepeated(problem: Problem, grids: Grids) -> Iterator[Undone]:
+    """Copies of a motif, perhaps a cell apart, as many as there are of something in the input."""
+    for gap in (0, 1):
+        problem.meter.spend(25 * len(grids))
+        counts = [[_copies(grid.T if axis else grid, gap) for grid in grids] for axis in (0, 1)]
+        motifs = tuple(
+            grid[: (len(grid) + gap) // down - gap, : (grid.shape[1] + gap) // across - gap]
+            for grid, down, across in zip(grids, *counts, strict=True)
+        )
+        if any(len(set(each)) > 1 for each in counts) and all(each.size > 1 or gap for each in motifs):
+            down, across = (counted(problem, each) for each in counts)
+            if down and across:
+                yield motifs, _step(figures.spaced, down, across, gap)
+
+
+def _copies(grid: Grid, gap: int) -> int:
+    """How many equal bands the grid is, from the top down."""
+    cells, width = grid.tobytes() + bytes(gap * grid.shape[1]), grid.shape[1]
+    length = len(grid) + gap
+    periods = (period for period in range(1 + gap, length + 1) if not length % period)
+    return next(length // period for period in periods if cells == cells[: period * width] * (length // period))
+
+
+def _unstretched(problem: Problem, grids: Grids) -> Iterator[Undone]:
+    """Each cell as a block, whose sides are so many as there are of something in the input."""
+    factors = []
+    for grid in grids:
+        problem.meter.spend(30)
+        runs = [[len(list(run)) for _, run in groupby(map(bytes, lines.copy()))] for lines in (grid, grid.T)]
+        factors.append([math.gcd(*each) for each in runs])
+        if max(map(len, runs)) == 1:
+            return
+    squares = [math.gcd(*each) for each in factors]
+    for downs, acrosses in dict.fromkeys([(tuple(squares),) * 2, tuple(zip(*factors, strict=True))]):
+        if max(len(set(downs)), len(set(acrosses))) > 1:
+            down, across = counted(problem, downs), counted(problem, acrosses)
+            if down and across:
+                cells = tuple(grid[::a, ::b] for grid, a, b in zip(grids, downs, acrosses, strict=True))
+                yield (
+                    cells,
+                    _step(resizing.scale, down) if down is across else _step(resizing.stretch, down, across),
+                )
 
 
 def _unpadded(problem: Problem, grids: Grids) -> Iterator[Undone]:
@@ -107,7 +160,7 @@ def _unruled(problem: Problem, grids: Grids) -> Iterator[Undone]:
                 inner.append(grid[~rows][:, ~columns])
                 inks.append((int(lines[0]), int(crossings[0, 0] if crossings.size else lines[0])))
             else:
-                colour, crossing = (_colour(problem, list(each)) for each in zip(*inks, strict=True))
+                colour, crossing = (colour_for(problem, list(each)) for each in zip(*inks, strict=True))
                 if colour is not None and crossing is not None:
                     yield tuple(inner), partial(_ruled, plans[0][0], plans[1][0], ruling, colour, crossing)
                     break

@@ -7,10 +7,11 @@ from agents.minds.search.problem import Problem
 from dsl.grid import MAX_SIDE
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT
-from dsl.ops.colours import cell_total, colour_total
+from dsl.ops.colours import cell_total, colour_total, commonest, only, rarest, without
 from dsl.ops.geometry import crop, side_length
 from dsl.ops.logic import linear, quotient
 from dsl.ops.objects import objects
+from dsl.ops.panels import panel_colours
 from dsl.ops.selection import object_total
 
 TOTALS = (call(colour_total, INPUT), call(cell_total, INPUT), call(object_total, call(objects, INPUT, "pieces")))
@@ -50,3 +51,18 @@ def formulas(problem: Problem, numbers: Sequence[Expression], wanted: Sequence[i
                 yield call(quotient, number, factor)
         if all(value * value == target for value, target in pairs):
             yield call(linear, number, number, 0)
+
+
+def counted(problem: Problem, wanted: Sequence[int]) -> Argument | None:
+    """The simplest formula for a number, from how many cells or objects there are: of all, or of one colour."""
+    if len(set(wanted)) == 1:
+        return wanted[0]
+    inks: list[Argument] = [*problem.shared_colours[:4], call(commonest, INPUT), call(rarest, INPUT)]
+    numbers = [*TOTALS, call(object_total, call(objects, INPUT, "figures"))]
+    numbers += [
+        call(side_length, grid, side) for grid in (INPUT, call(panel_colours, INPUT)) for side in (DOWN, RIGHT)
+    ]
+    for grid in (call(keep, INPUT, ink) for keep in (only, without) for ink in inks):
+        numbers += [call(cell_total, grid), call(object_total, call(objects, grid, "strokes"))]
+    problem.meter.spend(15 * len(numbers))
+    return min(formulas(problem, numbers, wanted), key=cost_of, default=None)
