@@ -33,6 +33,8 @@ _TYPES = {
     "Numbers": _VECTOR,
     "Colours": _VECTOR,
     "Choice": numba.boolean[:],
+    "Fields": numba.int32[:, :, ::1],
+    "BitPlanes": numba.uint64[:, :, ::1],
     "Bits": numba.uint64[::1],
     "BitRows": numba.uint64[:, ::1],
     "Costs": numba.float64[::1],

@@ -116,8 +116,12 @@ class Expression:
 Argument = Expression | Step | int | str
 
 
+# A search writes the same expressions for each view and task, so the latest are kept alive and not made again.
+_recent = lru_cache(maxsize=1 << 15)(Expression)
+
+
 def call(function: Callable[..., Any], *arguments: Argument) -> Expression:
-    return Expression(OPERATIONS[function.__name__], arguments)
+    return _recent(OPERATIONS[function.__name__], arguments)
 
 
 def cost_of(argument: Argument) -> float:

@@ -51,6 +51,8 @@ FAMILIES = (
     "counterparts",
     "settling",
     "series",
+    "quantities",
+    "placements",
 )
 
 

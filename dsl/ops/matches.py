@@ -39,11 +39,8 @@ _SCALED = LIKENESSES.index("scaled")
 _OUTLINE = LIKENESSES.index("outline")
 CLUES = ("odd_cells", "main_cells", "holes", "room")
 _ODD_CELLS = CLUES.index("odd_cells")
-_MAIN_CELLS = CLUES.index("main_cells")
 _HOLES = CLUES.index("holes")
 _ROOM = CLUES.index("room")
-# A turn, then the top and the left.
-Pose = tuple[int, int, int]
 # Larger templates and scales would match a few more tasks, and slow every search. Chosen by hand, not measured.
 _MAX_TEMPLATE_CELLS = 100
 _MAX_SCALE = 4
@@ -148,52 +145,46 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
     return marks_in(buffer)
 
 
-@operation(cost=1.5, effort=860, accepts={"clue": one_of(CLUES), "turns": between(1, 8)})
+@operation(cost=1.5, effort=150, accepts={"clue": one_of(CLUES), "turns": between(1, 8)})
 def recurring(found: Objects, clue: str, turns: int) -> Marks:
     """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
     return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))
 
 
-@helper
-def _recurs(buffer: Table, grid: Grid, labels: Field, box: Numbers, label: int, pose: Pose, clue: int) -> bool:
-    """Whether the object could lie in this pose. With no clue, it is drawn there."""
-    (turn, top, left), clues = pose, 0
-    height, width = box[BOTTOM] - box[TOP], box[RIGHT] - box[LEFT]
-    for row in range(height):
-        for column in range(width):
-            dy, dx = height - 1 - row if turn & 2 else row, width - 1 - column if turn & 1 else column
-            y, x = (top + dx, left + dy) if turn & 4 else (top + dy, left + dx)
-            colour = grid[box[TOP] + row, box[LEFT] + column]
-            member = labels[box[TOP] + row, box[LEFT] + column] == label
-            if clue < 0 and member:
-                mark(buffer, grid, label, y, x, colour)
-            elif clue >= 0:
-                if clue == _ODD_CELLS:
-                    is_clue = member and colour != box[MAIN]
-                elif clue == _MAIN_CELLS:
-                    is_clue = member and colour == box[MAIN]
-                else:
-                    is_clue = not member if clue == _HOLES else member
-                there = grid[y, x] if 0 <= y < len(grid) and 0 <= x < grid.shape[1] else CLEAR
-                if is_clue and there != (0 if clue == _ROOM else colour):
-                    return False
-                if member and not is_clue and clue != _HOLES and there != 0 and there != CLEAR:
-                    return False
-                clues += is_clue
-    return clues > 0
-
-
 @kernel
 def _recurring(grid: Grid, labels: Field, table: Table, clue: int, turns: int) -> Table:
-    buffer = new_buffer()
+    buffer, (height, width) = new_buffer(), grid.shape
+    # For each cell of a turned box: its place, its colour, and whether it is the object's. `clues` numbers those
+    # that must show, and then those that must be blank.
+    cells, clues = np.empty((grid.size, 4), np.int64), np.empty((2, grid.size), np.int64)
     for label in range(table.shape[1]):
-        box = table[:, label]
-        for turn in range(turns if box[SIZE] >= 3 and box[AREA] <= _MAX_TEMPLATE_CELLS else 0):
-            for top in range(-1, len(grid)):
-                for left in range(-1, grid.shape[1]):
-                    is_home = top == box[TOP] and left == box[LEFT]
-                    if not is_home and _recurs(buffer, grid, labels, box, label, (turn, top, left), clue):
-                        _recurs(buffer, grid, labels, box, label, (turn, top, left), -1)
+        top, left, bottom, right = table[TOP, label], table[LEFT, label], table[BOTTOM, label], table[RIGHT, label]
+        for turn in range(turns if table[SIZE, label] >= 3 and table[AREA, label] <= _MAX_TEMPLATE_CELLS else 0):
+            count = clue_count = other_count = 0
+            for y in range(top, bottom):
+                for x in range(left, right):
+                    dy, dx = bottom - 1 - y if turn & 2 else y - top, right - 1 - x if turn & 1 else x - left
+                    member, is_main = labels[y, x] == label, grid[y, x] == table[MAIN, label]
+                    cells[count, 0], cells[count, 1] = (dx, dy) if turn & 4 else (dy, dx)
+                    cells[count, 2], cells[count, 3] = grid[y, x], member
+                    is_shown = clue == _ROOM or is_main != (clue == _ODD_CELLS)
+                    if not member if clue == _HOLES else member and is_shown:
+                        clues[0, clue_count], clue_count = count, clue_count + 1
+                    elif member and clue != _HOLES:
+                        clues[1, other_count], other_count = count, other_count + 1
+                    count += 1
+            for to_y in range(-1, height if clue_count else -1):
+                for to_x in range(-1, width):
+                    fits, index = to_y != top or to_x != left, 0
+                    while fits and index < clue_count + other_count:
+                        cell = clues[0, index] if index < clue_count else clues[1, index - clue_count]
+                        y, x = to_y + cells[cell, 0], to_x + cells[cell, 1]
+                        there = grid[y, x] if 0 <= y < height and 0 <= x < width else CLEAR
+                        needed = cells[cell, 2] * (clue != _ROOM and index < clue_count)
+                        fits, index = there == needed or (there == CLEAR and index >= clue_count), index + 1
+                    for cell in range(count if fits else 0):
+                        if cells[cell, 3]:
+                            mark(buffer, grid, label, to_y + cells[cell, 0], to_x + cells[cell, 1], cells[cell, 2])
     return marks_in(buffer)
 
 

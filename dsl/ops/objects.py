@@ -10,7 +10,7 @@ from dsl.language.types import one_of
 from dsl.language.values import CLEAR, LEFT, UP, Colour, Colours, Field, Grid, Layer, Numbers, Step
 from dsl.ops.geometry import mirror_turn, rotation_turn
 from dsl.perception import objects as rows
-from dsl.perception.objects import Objects, Table
+from dsl.perception.objects import ONE_GRID, Objects, Table
 from dsl.perception.segments import SEGMENTATIONS
 
 operation = Family("objects").operation
@@ -98,35 +98,38 @@ def symmetric(found: Objects, step: Step) -> Numbers:
 @operation(cost=0.3)
 def rank_down(numbers: Numbers) -> Numbers:
     """How many different values are greater: 0 for the greatest."""
-    return _compared(numbers, 1)
+    return compared(numbers, ONE_GRID, 1)
 
 
 @operation(cost=0.4)
 def rank_up(numbers: Numbers) -> Numbers:
     """How many different values are less: 0 for the least."""
-    return _compared(numbers, -1)
+    return compared(numbers, ONE_GRID, -1)
 
 
 @operation(cost=0.5)
 def frequency(numbers: Numbers) -> Numbers:
     """How many objects have the same value."""
-    return _compared(numbers, 0)
+    return compared(numbers, ONE_GRID, 0)
 
 
 @kernel
-def _compared(numbers: Numbers, sign: int) -> Numbers:
-    values, counts = np.empty(len(numbers), np.int32), np.zeros(len(numbers), np.int32)
-    distinct = 0
-    for number in numbers:
-        slot = 0
-        while slot < distinct and values[slot] != number:
-            slot += 1
-        values[slot], counts[slot], distinct = number, counts[slot] + 1, max(distinct, slot + 1)
-    result = np.zeros(len(numbers), np.int32)
-    for index, number in enumerate(numbers):
-        for slot in range(distinct):
-            if (values[slot] > number) - np.int64(values[slot] < number) == sign:
-                result[index] += 1 if sign else counts[slot]
+def compared(numbers: Numbers, ends: Numbers, sign: int) -> Numbers:
+    """Within each grid, whose objects end at these places: how many values are greater, less, or (for 0) equal."""
+    values, counts = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int32)
+    result, start = np.zeros(len(numbers), np.int32), 0
+    for limit in ends:
+        distinct, end = 0, min(limit, len(numbers))
+        for index in range(start, end):
+            slot, counts[distinct] = 0, 0
+            while slot < distinct and values[slot] != numbers[index]:
+                slot += 1
+            values[slot], counts[slot], distinct = numbers[index], counts[slot] + 1, max(distinct, slot + 1)
+        for index in range(start, end):
+            for slot in range(distinct):
+                if (values[slot] > numbers[index]) - np.int64(values[slot] < numbers[index]) == sign:
+                    result[index] += 1 if sign else counts[slot]
+        start = end
     return result
 
 

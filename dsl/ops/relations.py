@@ -7,15 +7,18 @@ import numpy as np
 from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import CLEAR, Choice, Colours, Numbers, Partners, Steps
+from dsl.language.values import CLEAR, STRAIGHT, Choice, Colours, Numbers, Partners, Step, Steps
 from dsl.perception.objects import (
     AREA,
     BOTTOM,
     COLOUR_COUNT,
     FORM,
     LEFT,
+    LENGTH,
     MAIN,
+    MINOR,
     ODD_CELLS,
+    ONE_GRID,
     PALETTE,
     RIGHT,
     SHAPE,
@@ -44,6 +47,12 @@ RELATIONS = (
     "richest",
     "richer_sharing_colour",
     "smallest",
+    "same_size",
+    "in_line_other_colour",
+    "of_minor_colour",
+    "sharing_colour",
+    "farthest",
+    "longest",
 )
 # The kernel is given a relation's place in that list.
 _NEAREST = RELATIONS.index("nearest")
@@ -62,6 +71,14 @@ _CONTENT = RELATIONS.index("content")
 _RICHEST = RELATIONS.index("richest")
 _RICHER_SHARING_COLOUR = RELATIONS.index("richer_sharing_colour")
 _SMALLEST = RELATIONS.index("smallest")
+_SAME_SIZE = RELATIONS.index("same_size")
+_IN_LINE_OTHER_COLOUR = RELATIONS.index("in_line_other_colour")
+_OF_MINOR_COLOUR = RELATIONS.index("of_minor_colour")
+_SHARING_COLOUR = RELATIONS.index("sharing_colour")
+_FARTHEST = RELATIONS.index("farthest")
+_LONGEST = RELATIONS.index("longest")
+# After them comes one for being in line in each of the `STRAIGHT` directions.
+FIRST_AHEAD = len(RELATIONS)
 # More than the distance between any two boxes in an ARC grid, so that distance only breaks ties.
 _OUTWEIGHS_DISTANCE = 100
 # The columns of what `_towards` gives. Each but the last has a row step and then a column step.
@@ -69,18 +86,30 @@ _DIRECTION = 0
 _TWICE_TO_CENTRE = 2
 _TO_TOUCH = 4
 _GAP = 6
+# What an object without a partner gets.
+_NO_COLOUR, _NO_NUMBER = np.array([[CLEAR], [-1]], np.int32)
 
 
 @operation(cost=0.7, effort=20, accepts={"relation": one_of(RELATIONS)})
 def partner(found: Objects, relation: str) -> Partners:
     """For each object, the nearest other that stands in this relation to it."""
-    return _partners(found.table, RELATIONS.index(relation), np.ones(found.count, np.bool_))
+    return nearest_related(found.table, ONE_GRID, RELATIONS.index(relation), np.ones(found.count, np.bool_))
 
 
 @operation(cost=0.5, effort=25)
 def nearest_of(found: Objects, choice: Choice) -> Partners:
     """For each object, the nearest of the chosen."""
-    return _partners(found.table, _NEAREST, choice)
+    return nearest_related(found.table, ONE_GRID, _NEAREST, choice)
+
+
+@operation(cost=0.7, effort=20)
+def ahead(found: Objects, step: Step) -> Partners | None:
+    """For each object, the nearest that is in line with it in this straight direction."""
+    if step not in STRAIGHT:
+        return None
+    return nearest_related(
+        found.table, ONE_GRID, FIRST_AHEAD + STRAIGHT.index(step), np.ones(found.count, np.bool_)
+    )
 
 
 @helper
@@ -97,11 +126,14 @@ def _holds(outer: Numbers, inner: Numbers) -> bool:
 
 
 @kernel
-def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
-    result = np.full(table.shape[1], -1, np.int32)
+def nearest_related(table: Table, ends: Numbers, relation: int, allowed: Choice) -> Partners:
+    """Within each grid, whose objects end at these places in the table."""
+    result, grid = np.full(table.shape[1], -1, np.int32), 0
     for index in range(len(result)):
+        while index >= ends[grid]:
+            grid += 1
         one, best = table[:, index], 1 << 40
-        for candidate in range(len(result)):
+        for candidate in range(ends[grid - 1] if grid else 0, min(ends[grid], len(result))):
             other = table[:, candidate]
             rows, columns = _gaps(one, other)
             alike, larger, in_line = one[MAIN] == other[MAIN], other[SIZE] > one[SIZE], min(rows, columns) < 0
@@ -138,6 +170,22 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
                 stands = richer and other[PALETTE] >> one[MAIN] & 1 == 1
             elif relation == _SMALLEST:
                 stands, rank = other[SIZE] < one[SIZE], other[SIZE]
+            elif relation == _SAME_SIZE:
+                stands = one[SIZE] == other[SIZE]
+            elif relation == _IN_LINE_OTHER_COLOUR:
+                stands = in_line and not alike
+            elif relation == _OF_MINOR_COLOUR:
+                stands = one[MINOR] == other[MAIN]
+            elif relation == _SHARING_COLOUR:
+                stands = (one[PALETTE] & other[PALETTE]) > 1
+            elif relation == _FARTHEST:
+                rank = -max(0, rows + 1) - max(0, columns + 1)
+            elif relation == _LONGEST:
+                rank = -other[LENGTH]
+            elif relation >= FIRST_AHEAD:
+                axis, is_forward = divmod(relation - FIRST_AHEAD, 2)
+                is_beside = (rows if axis else columns) < 0 <= (columns if axis else rows)
+                stands = is_beside and (other[TOP + axis] > one[TOP + axis]) == is_forward
             score = _OUTWEIGHS_DISTANCE * rank + max(0, rows + 1) + max(0, columns + 1)
             if candidate != index and allowed[candidate] and stands and score < best:
                 result[index], best = candidate, score
@@ -147,13 +195,13 @@ def _partners(table: Table, relation: int, allowed: Choice) -> Partners:
 @operation(cost=0.0, overhead=7)
 def their_colour(partners: Partners, colours: Colours) -> Colours:
     """The colour of each object's partner."""
-    return np.append(colours, np.int32(CLEAR)).take(partners)
+    return np.concatenate((colours, _NO_COLOUR)).take(partners)
 
 
 @operation(cost=0.0, overhead=7)
 def their_number(partners: Partners, numbers: Numbers) -> Numbers:
     """The number of each object's partner."""
-    return np.append(numbers, np.int32(-1)).take(partners)
+    return np.concatenate((numbers, _NO_NUMBER)).take(partners)
 
 
 @operation(cost=0.5)

@@ -56,7 +56,7 @@ _BY_WALLS = ("hollows", "bays")
 _BY_NEIGHBOURS = ("halo", "side_halo", "core", "rim")
 
 
-@operation(cost=0.5, effort=45, overhead=6, accepts={"name": one_of(SHAPES)})
+@operation(cost=0.5, effort=22, overhead=5, accepts={"name": one_of(SHAPES)})
 def shape(found: Objects, name: str) -> Marks:
     """A shape in or about each object, in its colour."""
     reach = max(found.grid.shape) if name in _BY_WALLS else int(name in _BY_NEIGHBOURS)
@@ -128,18 +128,22 @@ def _by_place(kind: int, member: bool, odd: bool, down: int, across: int, midway
 @kernel
 def _shape(grid: Grid, labels: Field, table: Table, kind: int, reach: int) -> Table:
     buffer = new_buffer()
+    margin = 2 if kind == _WIDE_FRAME else int(kind in (_HALO, _SIDE_HALO, _FRAME, _OUTER_CORNERS))
     for label in range(table.shape[1]):
         top, left, bottom, right = table[:4, label]
         span = min(reach, max(bottom - top, right - left))
-        for y in range(max(0, top - 2), min(len(grid), bottom + 2)):
-            for x in range(max(0, left - 2), min(grid.shape[1], right + 2)):
+        for y in range(max(0, top - margin), min(len(grid), bottom + margin)):
+            for x in range(max(0, left - margin), min(grid.shape[1], right + margin)):
                 member, odd = labels[y, x] == label, grid[y, x] != table[MAIN, label]
+                if span and member != (kind in (_CORE, _RIM)):
+                    continue
                 if span:
                     sides, corners = _in_sight(labels, label, y, x, span)
                     is_drawn = _by_surroundings(kind, member, sides, corners)
                 else:
                     down, across = min(y - top, bottom - 1 - y), min(x - left, right - 1 - x)
-                    is_drawn = _by_place(kind, member, odd, down, across, is_midway(table[:, label], y, x))
+                    midway = abs(2 * y + 1 - top - bottom) <= 1, abs(2 * x + 1 - left - right) <= 1
+                    is_drawn = _by_place(kind, member, odd, down, across, midway)
                 if is_drawn:
                     mark(buffer, grid, label, y, x, table[MAIN, label])
     return marks_in(buffer)

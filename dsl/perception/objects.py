@@ -20,6 +20,8 @@ TOUCHED, TOUCHED_PALETTE, INNER, INNER_CELLS, CENTRE, LENGTH, BREADTH, CORNERS =
 # The count of its cells in each colour starts here.
 COUNTS = 28
 _ROWS = COUNTS + CLEAR
+# For a kernel that takes the objects of several grids and where each grid's end: all are of one grid.
+ONE_GRID = np.array([np.iinfo(np.int32).max], np.int32)
 
 
 class Objects:

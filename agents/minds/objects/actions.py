@@ -1,7 +1,7 @@
 """What the objects of a scene might have drawn, the likeliest first."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -29,18 +29,18 @@ _MAX_COMPLETED_OBJECTS = 40
 _ENDINGS = ("edge", "blocked", "hit", "alike")
 
 
-def actions(scene: Scene, erases: bool) -> Iterator[Expression]:
-    """Where the outputs erase anything, a move may also leave its place blank."""
-    for action in _drawings(scene):
+def actions(scene: Scene, moves: Sequence[Step], erases: bool) -> Iterator[Expression]:
+    """`moves` are the fixed ones. Where the outputs erase anything, a move may also leave its place blank."""
+    for action in _drawings(scene, moves):
         yield action
         if erases and action.operation.function is copies.moved:
             yield call(copies.relocated, *action.arguments)
 
 
-def _drawings(scene: Scene) -> Iterator[Expression]:
+def _drawings(scene: Scene, moves: Sequence[Step]) -> Iterator[Expression]:
     found = scene.found
     yield from (call(shapes.shape, found, name) for name in shapes.SHAPES)
-    for step in (Step(0, 0), *common_moves(scene.problem)):
+    for step in (Step(0, 0), *moves):
         yield call(copies.moved, found, call(motions.all_go, found, step))
     for step in (DOWN, RIGHT, DOWN_RIGHT):
         yield call(copies.flipped, found, call(motions.all_go, found, step))
@@ -97,15 +97,13 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
     ]
     options += [(fixed[step], "four") for step in (DOWN, DOWN_RIGHT)]
     changed = [(before != after).ravel() for before, after in zip(problem.inputs, problem.outputs, strict=False)]
+    shares = np.concatenate([cells / (1 + cells.sum()) for cells in changed])
     covers = {}
     for steps, fan in options:
-        drawn = problem.batch.values(call(beams.beam, found, steps, "body", "edge", fan)) or ()
-        hits = [
-            np.count_nonzero(cells[beam.table[:, marks.CELL]]) / (1 + cells.sum())
-            for beam, cells in zip(drawn, changed, strict=False)
-        ]
-        covers[steps, fan] = sum(min(1.0, hit) for hit in hits) / len(changed)
-    problem.meter.spend(20 * len(options))
+        rows = scene.marks(call(beams.beam, found, steps, "body", "edge", fan))
+        hits = np.bincount(scene.joined.grids[rows[:, marks.OWNER]], shares[rows[:, marks.CELL]])
+        covers[steps, fan] = sum(min(1.0, hit) for hit in hits.tolist()) / len(changed)
+    problem.meter.spend(10 * len(options))
     promising = [option for option in options if covers[option] >= _LEAST_COVER]
     return sorted(promising, key=lambda option: -covers[option] / (2 + option[0].cost))
 
@@ -135,3 +133,11 @@ def common_moves(problem: Problem) -> list[Step]:
             votes[Step(code // 64 - 32, code % 64 - 32)] += round(100 * counts[code] / (1 + len(targets)))
         problem.meter.spend(150 + alike.size / 40)
     return [step for step, count in votes.most_common(_COMMON_MOVES) if count]
+
+
+def action_cost(action: Expression) -> float:
+    """A stamp pays for what it spells out, blanks included, so that it cannot cheaply memorize an output."""
+    if action.operation.name != "stamp":
+        return action.cost
+    pattern = str(action.arguments[1])
+    return action.cost + sum(0.08 if letter in ".;" else 0.3 for letter in pattern)

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
+from agents.minds.objects.joined import JoinedObjects
+from agents.minds.objects.moves import MOVES, JoinedMoves
 from agents.minds.rules.conjunctions import TEST_COST, best_rule
 from agents.minds.rules.object_facts import fact, object_facts
-from agents.minds.rules.predicates import BitRows, Fact, Kind, Predicates, pack
+from agents.minds.rules.predicates import BitRows, Costs, Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Problem
-from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import LEFT, STRAIGHT, UP, Choice
 from dsl.ops import colour_lists, colours, logic, relations, sequences
 from dsl.ops import objects as ops
+from dsl.perception.objects import Table
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -23,6 +25,33 @@ from dsl.ops import objects as ops
 _BEAM_WIDTH = 4
 # How many shared colours get a nearest partner and a count. Each adds facts and actions.
 _PARTNER_COLOURS = 5
+# How many of the relations get every drawing. The others serve only colours and computed parameters.
+_CHIEF_RELATIONS = 16
+
+
+@lru_cache(maxsize=256)
+def _chief_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
+    main = call(ops.colour_of, found, "main")
+    related = [call(relations.partner, found, relation) for relation in relations.RELATIONS[:_CHIEF_RELATIONS]]
+    return related + [call(relations.nearest_of, found, call(logic.equal, main, colour)) for colour in coloured]
+
+
+@lru_cache(maxsize=256)
+def _further_partners(found: Expression) -> list[Expression]:
+    main = call(ops.colour_of, found, "main")
+    kinds = [call(logic.equal, main, call(role, INPUT)) for role in (colours.rarest, colours.commonest)]
+    kinds += [
+        call(logic.equal, call(ops.frequency, main), 1),
+        call(logic.equal, call(ops.measure, found, "size"), 1),
+    ]
+    kinds += [call(logic.at_least, call(ops.measure, found, name), 1) for name in ("at_edge", "gaps")]
+    orders = [call(ops.measure, found, "area"), *(call(ops.margin, found, step) for step in (UP, LEFT))]
+    return [
+        *(call(relations.partner, found, relation) for relation in relations.RELATIONS[_CHIEF_RELATIONS:]),
+        *(call(relations.ahead, found, step) for step in STRAIGHT),
+        *(call(sequences.in_order, *how) for how in product(orders, sequences.PLACES)),
+        *(call(relations.nearest_of, found, kind) for kind in kinds),
+    ]
 
 
 @dataclass(frozen=True)
@@ -44,37 +73,33 @@ class Scene:
         self.counts = [each.count for each in self.objects[: len(problem.outputs)]]
         self.total = sum(self.counts)
         self.main = call(ops.colour_of, found, "main")
-        self._owners = np.repeat(np.arange(len(self.objects)), [each.count for each in self.objects])
+        self.counted = tuple(problem.shared_colours[:_PARTNER_COLOURS])
+        self.joined = JoinedObjects(problem.batch, found)
+        self._owners = self.joined.grids
         self._length = -(-len(self._owners) // 64) * 64
-
-    def row(self, expression: Argument) -> NDArray[np.int32] | None:
-        """Its value for every object, padded to whole words."""
-        values = self.problem.batch.values(expression)
-        if values is None:
-            return None
-        row = np.full(self._length, -1, np.int32)
-        row[: len(self._owners)] = expression if isinstance(expression, int) else np.concatenate(values)
-        self.problem.meter.spend(5)
-        return row
+        self._selections: dict[bytes, Selection | None] = {}
 
     def distinct(self, expressions: Iterable[Expression]) -> Iterator[Expression]:
         """Leaves out each that fails, or gives what an earlier one does."""
         seen = set()
         for expression in expressions:
-            values = self.problem.batch.values(expression)
-            if values and (key := b"".join([value.tobytes() for value in values])) not in seen:
+            values = self.joined.value(expression)
+            if values is not None and (key := values.tobytes()) not in seen:
                 seen.add(key)
                 yield expression
 
     @cached_property
     def partners(self) -> list[Expression]:
-        coloured = [call(logic.equal, self.main, colour) for colour in self.problem.shared_colours]
-        related = [call(relations.partner, self.found, relation) for relation in relations.RELATIONS]
-        related += [call(relations.nearest_of, self.found, choice) for choice in coloured[:_PARTNER_COLOURS]]
-        values = self.problem.batch.values
-        return [
-            one for one in self.distinct(related) if any(max(each, default=-1) >= 0 for each in values(one) or ())
-        ]
+        """The chief ways of pairing the objects, for which every drawing is tried."""
+        return self._some(_chief_partners(self.found, self.counted))
+
+    @cached_property
+    def all_partners(self) -> list[Expression]:
+        return self._some([*self.partners, *_further_partners(self.found)])
+
+    def _some(self, partners: Iterable[Expression]) -> list[Expression]:
+        """Those that are not -1 throughout."""
+        return [each for each in self.distinct(partners) if self.joined[each].tobytes().strip(b"\xff")]
 
     @cached_property
     def colour_facts(self) -> list[Fact]:
@@ -82,24 +107,58 @@ class Scene:
         roles = [call(ops.all_get, self.found, call(role, INPUT)) for role in (colours.commonest, colours.rarest)]
         own = [known.expression for known in object_facts(self.found) if known.kind is Kind.COLOUR]
         chief = (self.main, call(ops.colour_of, self.found, "minor"))
-        theirs = [call(relations.their_colour, partners, colour) for colour in chief for partners in self.partners]
+        theirs = [
+            call(relations.their_colour, partners, colour) for colour in chief for partners in self.all_partners
+        ]
         keys = call(ops.objects, INPUT, "blocks")
         theirs += [call(ops.looked_up, call(colour_lists.next_colours, keys, step), self.main) for step in STRAIGHT]
-        orders = [
-            call(ops.measure, self.found, "area"),
-            *(call(ops.margin, self.found, step) for step in (UP, LEFT)),
-        ]
-        theirs += [
-            call(relations.their_colour, call(sequences.in_order, *how), self.main)
-            for how in product(orders, sequences.PLACES)
-        ]
         return [
             fact(colour, Kind.COLOUR, reference=colour in (self.main, *roles))
             for colour in self.distinct([*own, *roles, *theirs])
         ]
 
+    @cached_property
+    def inks(self) -> tuple[list[Argument], Table, Costs]:
+        """What marks may be inked with, each object's colours in those, and their costs, then 0 for none."""
+        wanted = sorted(set(b"".join(output.tobytes() for output in self.problem.outputs)))
+        inks: list[Argument] = [*wanted, *(known.expression for known in self.colour_facts)]
+        rows = np.empty((len(inks), self.total), np.int32)
+        for row, ink in zip(rows, inks, strict=True):
+            row[:] = ink if isinstance(ink, int) else self.joined[ink][: self.total]
+        self.problem.meter.spend(30 + 2 * len(inks))
+        return inks, rows.T.copy(), np.array([*map(cost_of, inks), 0.0])
+
+    def marks(self, action: Expression) -> Table:
+        """What it draws in the demonstrations, with objects and cells numbered through them all."""
+        if action.operation.function in MOVES:
+            return self.moves.marks(action)
+        values = self.problem.batch.compute(action, len(self.counts))
+        if values is None:
+            return np.empty((0, 3), np.int32)
+        tables = [each.table for each in values]
+        rows: Table = np.concatenate(tables) + self._starts.repeat([len(each) for each in tables], axis=0)
+        self.problem.meter.spend(22 + len(rows) / 60)
+        return rows
+
+    @cached_property
+    def moves(self) -> JoinedMoves:
+        return JoinedMoves(self.joined, self.objects[: len(self.counts)])
+
+    @cached_property
+    def _starts(self) -> Table:
+        sizes = ([count, grid.size, 0] for count, grid in zip(self.counts, self.problem.inputs, strict=False))
+        return np.cumsum([[0, 0, 0], *sizes], axis=0, dtype=np.int32)[:-1]
+
     def select(self, good: Choice, bad: Choice, base_cost: float) -> Selection | None:
         """The simplest tests that hold for many good objects and no bad one."""
+        self.problem.meter.spend(12)
+        if (key := good.tobytes() + bad.tobytes()) not in self._selections:
+            self._selections[key] = self._select(good, bad, base_cost)
+        return self._selections[key]
+
+    def _select(self, good: Choice, bad: Choice, base_cost: float) -> Selection | None:
+        if good.any() and not bad.any():
+            return Selection(None, 0.0, np.ones(self.total, np.bool_))
         predicates = self._predicates
         action, tests, work = best_rule(
             predicates.bits,
@@ -111,7 +170,7 @@ class Scene:
             _BEAM_WIDTH,
             2,
         )
-        self.problem.meter.spend(work + 150)
+        self.problem.meter.spend(work + 110)
         return None if action < 0 else self._selection([test for test in tests.tolist() if test >= 0])
 
     def single_out(self, good: Choice, most: int) -> list[Selection]:
@@ -140,10 +199,9 @@ class Scene:
 
     @cached_property
     def _predicates(self) -> Predicates:
-        counted = tuple(self.problem.shared_colours[:_PARTNER_COLOURS])
         facts = [
             *self.colour_facts,
-            *(known for known in object_facts(self.found, counted) if known.kind is not Kind.COLOUR),
+            *(known for known in object_facts(self.found, self.counted) if known.kind is not Kind.COLOUR),
         ]
         facts += [fact(call(relations.gap_to, self.found, partners), Kind.NUMBER) for partners in self.partners]
         measures = [call(ops.measure, self.found, name) for name in ("size", "holes")]
@@ -151,7 +209,8 @@ class Scene:
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
         facts += [fact(number, Kind.NUMBER) for number in theirs]
-        table = np.array([self.row(known.expression) for known in facts])
+        table = np.full((len(facts), self._length), -1, np.int32)
+        table[:, : len(self._owners)] = [self.joined[known.expression] for known in facts]
         layout = np.arange(len(facts), dtype=np.int32)
         predicates = Predicates(facts, table, layout[:, np.newaxis], self._pack(self._owners >= 0)[0])
         self.problem.meter.spend(predicates.work)

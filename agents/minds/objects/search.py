@@ -5,44 +5,26 @@ from collections.abc import Iterator
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.cells.vocabulary import vocabulary
-from agents.minds.objects.actions import actions
+from agents.minds.objects.actions import action_cost, actions, common_moves
+from agents.minds.objects.computed import computed_rules, wider_computed_rules
 from agents.minds.objects.counting import counts
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
-from agents.minds.objects.rules import ActionTable, learn
+from agents.minds.objects.rules import ActionTable, has_erasures, learn
 from agents.minds.objects.scene import Scene
+from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.search.segmentations import segmentations
 from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.canvases import canvases
-from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.ops import colours
-from dsl.ops.objects import objects
+from dsl.language.expression import INPUT, Expression
+from dsl.language.values import Step
 
-_SEGMENTATIONS = (
-    "figures",
-    "pieces",
-    "strokes",
-    "colours",
-    "panels",
-    "clusters",
-    "rectangles",
-    "gaps",
-    "regions",
-    "squares",
-    "blocks",
-    "cells",
-)
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# How many of those segmentations go before one that leaves out the commonest colour.
-_COMMON = 5
-# A scene with more objects is skipped: it is slow, and probably cuts up noise.
-_MAX_OBJECTS = 80
 # An output this small may be a summary of the objects even though it has the input's size.
 _SMALL_OUTPUT_CELLS = 25
 # The most of the work that is left for one scene's actions. More tries fewer scenes more fully.
@@ -51,33 +33,16 @@ _SCENE_SHARE = 0.25
 _SCENES_TOGETHER = 3
 # How many of a scene's actions the cell rules then get as facts.
 _DRAWINGS = 30
+# The most of the work that is left that goes to the dearer computed actions.
+_COMPUTED_SHARE = 0.4
 
 
 def search(problem: Problem) -> Iterator[Finding]:
     if not problem.keeps_size or max(output.size for output in problem.outputs) <= _SMALL_OUTPUT_CELLS:
         with problem.using(0.3 if problem.keeps_size else 1.0):
-            yield from _extract(problem, list(_scenes(problem)))
+            yield from _extract(problem, list(scenes_of(problem)))
     if problem.keeps_size:
         yield from _act(problem)
-
-
-def _scenes(problem: Problem) -> Iterator[Scene]:
-    for found in segmentations(problem.batch, problem.prior.ranked(_scene_choices(problem))):
-        scene = Scene(problem, found)
-        if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS:
-            yield scene
-
-
-def _scene_choices(problem: Problem) -> Iterator[Expression]:
-    """The whole input cut in each way; then with some colours left out, since they may be noise or walls."""
-    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[:_COMMON])
-    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "figures")
-    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[_COMMON:])
-    marked: list[Argument] = [call(colours.rarest, INPUT), *problem.shared_colours[:2]]
-    for colour in marked:
-        yield from (call(objects, call(colours.only, INPUT, colour), name) for name in ("clusters", "strokes"))
-    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "colours")
-    yield call(objects, call(colours.negative, INPUT), "rectangles")
 
 
 def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
@@ -102,19 +67,24 @@ def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
 def _act(problem: Problem) -> Iterator[Finding]:
     """Scene by scene; and, now and then, with all the scenes so far together."""
     table, action_tables = CellTable(problem), list[ActionTable]()
-    erases = bool(((table.wanted == 0) & table.unlike(INPUT)).any())
-    for scene in _scenes(problem):
-        action_tables.append(action_table := ActionTable(scene, table))
-        with problem.using(_SCENE_SHARE):
-            for action in problem.prior.ranked(actions(scene, erases), scene.found):
-                action_table.add(action)
-        action_table.finalize()
+    erases, moves = has_erasures(table), common_moves(problem)
+    for scene in scenes_of(problem):
+        action_table = ActionTable(scene, table, _ranked_actions(scene, moves, erases), _SCENE_SHARE)
+        action_tables.append(action_table)
         for default in (INPUT, 0) if erases else (INPUT,):
             yield from learn(table, [action_table], default)
         if len(action_tables) % _SCENES_TOGETHER == 0:
             yield from _together(table, action_tables)
+        if len(action_tables) == _SCENES_TOGETHER:
+            with problem.using(_COMPUTED_SHARE):
+                yield from wider_computed_rules(problem)
     if len(action_tables) % _SCENES_TOGETHER:
         yield from _together(table, action_tables)
+
+
+def _ranked_actions(scene: Scene, moves: list[Step], erases: bool) -> Iterator[tuple[Expression, float]]:
+    for action in scene.problem.prior.ranked(actions(scene, moves, erases), scene.found):
+        yield action, action_cost(action)
 
 
 def _together(table: CellTable, action_tables: list[ActionTable]) -> Iterator[Finding]:
@@ -139,4 +109,4 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=2.6,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules))
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules), direct_searches=(computed_rules,))

@@ -31,7 +31,7 @@ _ACTIONS_PER_WIDTH = 6
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _popcount(_context: Any, word: Any) -> Any:
+def popcount(_context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
@@ -39,7 +39,7 @@ def _popcount(_context: Any, word: Any) -> Any:
 def _count(bits: Bits) -> int:
     total = 0
     for word in bits:
-        total += _popcount(word)
+        total += popcount(word)
     return total
 
 
@@ -53,7 +53,7 @@ def _count_each(tests: BitRows, items: Bits, counts: Numbers) -> int:
         if mask:
             read += len(column)
             for test in range(len(column)):
-                counts[test] += _popcount(column[test] & mask)
+                counts[test] += popcount(column[test] & mask)
     return read
 
 

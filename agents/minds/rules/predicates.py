@@ -23,6 +23,7 @@ from dsl.perception.objects import Table
 Bits = NDArray[np.uint64]
 BitRows = NDArray[np.uint64]
 Costs = NDArray[np.float64]
+Links = NDArray[np.int32]
 
 # One bit of a word for each value. Larger values share the last.
 _VALUES = 64

@@ -1,0 +1,50 @@
+"""The ways in which the inputs are cut into objects, the likeliest first."""
+
+from collections.abc import Iterator
+
+from agents.minds.objects.scene import Scene
+from agents.minds.search.problem import Problem
+from agents.minds.search.segmentations import segmentations
+from dsl.language.expression import INPUT, Argument, Expression, call
+from dsl.ops import colours
+from dsl.ops.objects import objects
+
+_SEGMENTATIONS = (
+    "figures",
+    "pieces",
+    "strokes",
+    "colours",
+    "panels",
+    "clusters",
+    "rectangles",
+    "gaps",
+    "regions",
+    "squares",
+    "blocks",
+    "cells",
+)
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# How many of those segmentations go before one that leaves out the commonest colour.
+_COMMON = 5
+# A scene with more objects is skipped: it is slow, and probably cuts up noise.
+_MAX_OBJECTS = 80
+
+
+def scenes_of(problem: Problem) -> Iterator[Scene]:
+    for found in segmentations(problem.batch, problem.prior.ranked(_scene_choices(problem))):
+        scene = Scene(problem, found)
+        if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS:
+            yield scene
+
+
+def _scene_choices(problem: Problem) -> Iterator[Expression]:
+    """The whole input cut in each way; then with some colours left out, since they may be noise or walls."""
+    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[:_COMMON])
+    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "figures")
+    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[_COMMON:])
+    marked: list[Argument] = [call(colours.rarest, INPUT), *problem.shared_colours[:2]]
+    for colour in marked:
+        yield from (call(objects, call(colours.only, INPUT, colour), name) for name in ("clusters", "strokes"))
+    yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "colours")
+    yield call(objects, call(colours.negative, INPUT), "rectangles")
