@@ -125,12 +125,12 @@ class Rpc:
         return self.height + int((time.monotonic() - self._heard_at) / seconds)
 
     async def reach(self, height: int, why: str) -> int:
-        """Returns the final height, once it is at least this."""
+        """Waits until this height is final. Returns the highest heard of, which no receipt so far is beyond."""
         seconds, blocks = await self.block_seconds(), _POLL_BLOCKS
-        while (left := height - (final := await self.final_block(blocks)).height) > 0:
+        while (left := height - (await self.final_block(blocks)).height) > 0:
             self._reminder.tell(f"Waiting {about(left * seconds)} for block {height:,}, {why}", left * seconds)
             await asyncio.sleep((blocks := min(left, _POLL_BLOCKS)) * seconds)
-        return final.height
+        return self.height
 
     async def gas_price(self) -> int:
         return int((await self._transport.call("gas_price", {"block_id": None}))["gas_price"])

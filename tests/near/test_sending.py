@@ -4,7 +4,9 @@ import asyncio
 import json
 import logging
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import replace
 
@@ -13,7 +15,7 @@ from msgspec.structs import replace as changed
 
 import society
 from chain.devnet.paces import PACES
-from chain.ledger import Transaction
+from chain.ledger import ChainError, Transaction
 from chain.local import LocalLedger
 from chain.market import Market
 from chain.near import transport
@@ -154,6 +156,20 @@ def test_a_pruned_call_is_not_taken_for_one_that_never_ran(loopback, tmp_path, s
     loopback.deploy().operate(work)
 
 
+def test_a_wait_never_ends_at_a_block_before_the_last_receipts(loopback):
+    """A journal that makes one call at a time, as the release's do, would then not verify."""
+
+    async def work(operator):
+        ledger = await with_open_lot(operator)
+        # So that the final block which it fetches here stays fresh enough.
+        operator.rpc._block_seconds = 100.0
+        earlier = await operator.rpc.final_block()
+        closed = await ledger.submit(Transaction("broker", 3, calls.CloseBids(0)))
+        assert await ledger.reach(earlier.height) >= closed.height > earlier.height
+
+    loopback.deploy().operate(work)
+
+
 def test_a_busy_node_is_waited_for_from_the_first_contact_and_the_wait_is_told(
     loopback, serve, caplog, monkeypatch
 ):
@@ -224,3 +240,17 @@ def test_what_the_release_stored_on_near_still_opens(tmp_path):
     Outbox(tmp_path).close()
     [signed] = Outbox(tmp_path).get("broker 10").attempts
     assert (signed.is_genuine, b"settle" in signed.body, (tmp_path / "pending").exists()) == (True, True, False)
+
+
+def test_a_run_that_overlaps_its_calls_is_stored_with_its_outbox(tmp_path):
+    replay = society.replay(STORED / "near-2" / "journal.db")
+    assert replay.verify().head == "5afc96b3659a14c1d15cabc4ba9eb1eaa4b6e2f3624e6f46ef53a61b0300cc39"
+    file = shutil.copy(STORED / "near-2" / "outbox.db", tmp_path)
+    with closing(Outbox(tmp_path)) as outbox:
+        sending = outbox.get("broker 5")
+    assert (sending.labels, sending.height) == (("broker 4", "broker 5"), 4603)
+    assert [each.hash for each in sending.attempts] == ["9wrKuZ2DDGeCfCyNjieHmrfK5CarNCCoT3QsWK8J7CQv"]
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(ChainError, match="upgrade arc-society"):
+        Outbox(tmp_path)
