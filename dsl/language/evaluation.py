@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dsl.grid import Grid
-from dsl.language.expression import INPUT, Argument, Expression
+from dsl.language.expression import INPUT, Argument, Expression, Operation
 
 Values = tuple[Any, ...]
 
@@ -91,15 +91,22 @@ class Batch:
             if column is None:
                 return None
             columns.append(column[:first])
+        return self.apply(operation, columns, function)
+
+    def apply(
+        self, operation: Operation, columns: Sequence[Values], function: Callable[..., Any] | None = None
+    ) -> Values | None:
+        """The operation on arguments whose values are known, a column for each."""
         results = []
         for value in map(function or operation.function, *columns):
             if value is None:
                 break
             results.append(value)
-        calls = min(len(results) + 1, len(columns[0]))
+        is_whole = len(results) == len(columns[0])
+        calls = len(results) + (not is_whole)
         self.meter.count.grids += calls
         self.meter.spend(calls * (operation.overhead + self.cells / len(self.inputs) * operation.effort / 1000))
-        return tuple(results) if len(results) == len(columns[0]) else None
+        return tuple(results) if is_whole else None
 
     def remember(self, expression: Expression, values: Values) -> None:
         self._known[expression] = values

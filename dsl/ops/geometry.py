@@ -45,13 +45,13 @@ def mirror_turn(step: Step) -> int:
     return 1 if not step.dy else 2 if not step.dx else 7 if step.dy == step.dx else 4
 
 
-@operation(cost=0.5)
+@operation(cost=0.5, effort=0, overhead=2)
 def flip(grid: Grid, step: Axis) -> Grid:
     """Mirrored, so that this direction and its opposite change places."""
     return turn_grid(grid, mirror_turn(step))
 
 
-@operation(cost=0.7)
+@operation(cost=0.7, effort=0, overhead=2)
 def rotate(grid: Grid, quarters: Quarters) -> Grid:
     """Turned clockwise."""
     return turn_grid(grid, rotation_turn(quarters))
@@ -128,17 +128,30 @@ def shift(grid: Grid, step: Straight) -> Grid:
     return result
 
 
-@operation(cost=2.0, effort=14, overhead=17, accepts={"step": any_of(Type.STEP)})
+@operation(cost=2.0, overhead=6, accepts={"step": any_of(Type.STEP)})
 def roll(grid: Grid, step: Straight) -> Grid:
     """Moved by this step. What leaves the grid comes back on the other side."""
-    return np.roll(grid, step, (0, 1))
+    top, left = -step.dy % len(grid), -step.dx % grid.shape[1]
+    grid = np.concatenate((grid[top:], grid[:top]))
+    return np.concatenate((grid[:, left:], grid[:, :left]), 1)
 
 
-@operation(cost=1.2, effort=30, overhead=18)
+@operation(cost=1.2)
 def fall(grid: Grid, step: Straight) -> Grid:
     """Every coloured cell slides this way as far as it can."""
-    axis, order = int(not step.dy), (grid != 0) == (step.dy + step.dx > 0)
-    return np.take_along_axis(grid, order.argsort(axis, kind="stable"), axis)
+    return _fallen(grid, step.dy + step.dx > 0) if step.dy else _fallen(grid.T, step.dx > 0).T
+
+
+@kernel
+def _fallen(grid: Grid, downwards: bool) -> Grid:
+    result, way = np.zeros(grid.shape, np.uint8), -1 if downwards else 1
+    for x in range(grid.shape[1]):
+        y = free = len(grid) - 1 if downwards else 0
+        for _ in range(len(grid)):
+            if grid[y, x]:
+                result[free, x], free = grid[y, x], free + way
+            y += way
+    return result
 
 
 @operation(cost=1.5)

@@ -46,19 +46,20 @@ def _around(grid: Grid, radius: int, least: int, most: int) -> Surroundings:
     counts = np.zeros(CLEAR + 1, np.int32)
     for y in range(height):
         for x in range(width):
-            counts[:] = 0
+            present, coloured, best, commonest = 0, 0, 0, CLEAR
             for ny in range(max(0, y - radius), min(height, y + radius + 1)):
                 for nx in range(max(0, x - radius), min(width, x + radius + 1)):
-                    counts[grid[ny, nx]] += least <= abs(ny - y) + abs(nx - x) <= most
-            best, result[_MAJORITY, y, x] = 0, CLEAR
-            for colour in range(CLEAR):
-                result[_PALETTE, y, x] |= (counts[colour] > 0) << colour
-                if colour and counts[colour]:
-                    result[_COLOURED, y, x] += counts[colour]
-                    if counts[colour] >= best:
-                        result[_MAJORITY, y, x] = colour if counts[colour] > best else CLEAR
-                        best = counts[colour]
-            result[_ALIKE, y, x] = counts[grid[y, x]]
+                    if least <= abs(ny - y) + abs(nx - x) <= most:
+                        colour = np.int64(grid[ny, nx])
+                        counts[colour] = counts[colour] * (present >> colour & 1) + 1
+                        present |= 1 << colour
+                        if 0 < colour < CLEAR:
+                            coloured += 1
+                            if counts[colour] >= best:
+                                commonest, best = colour if counts[colour] > best else CLEAR, counts[colour]
+            result[_PALETTE, y, x], result[_COLOURED, y, x] = present & ~(1 << CLEAR), coloured
+            result[_ALIKE, y, x] = counts[grid[y, x]] * (present >> grid[y, x] & 1)
+            result[_MAJORITY, y, x] = commonest
     return result
 
 

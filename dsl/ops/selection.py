@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dsl.grid import MAX_SIDE
+from dsl.kernels import kernel
 from dsl.language.expression import Family
 from dsl.language.types import Type, any_of, one_of, rows_of
 from dsl.language.values import (
@@ -17,13 +18,13 @@ from dsl.language.values import (
     Colour,
     Colours,
     Count,
+    Field,
     Grid,
     Height,
     Numbers,
     Side,
     Width,
 )
-from dsl.ops.colours import keep
 from dsl.ops.objects import extent, frequency, symmetric
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
@@ -63,32 +64,35 @@ CRITERIA: dict[str, Callable[[Objects], Numbers]] = {
 }
 
 
-def _meeting(found: Objects, criterion: Criterion) -> Choice | None:
-    if not found.count:
-        return None
-    numbers = CRITERIA[criterion](found)
-    return numbers == numbers.max()
+@kernel
+def _kept(grid: Grid, labels: Field, numbers: Numbers, keeps_greatest: bool) -> Grid:
+    """The objects that have the greatest number, or all else."""
+    result, greatest = np.zeros(grid.shape, np.uint8), numbers[0]
+    for number in numbers:
+        greatest = max(greatest, number)
+    for y in range(grid.shape[0]):
+        for x in range(grid.shape[1]):
+            if (labels[y, x] >= 0 and numbers[labels[y, x]] == greatest) == keeps_greatest:
+                result[y, x] = grid[y, x]
+    return result
 
 
-@operation(cost=0.7, overhead=16, accepts={"criterion": one_of(CRITERIA)})
+@operation(cost=0.7, effort=10, overhead=6, accepts={"criterion": one_of(CRITERIA)})
 def picked(found: Objects, criterion: Criterion) -> Grid | None:
     """Only the objects that best meet the criterion."""
-    choice = _meeting(found, criterion)
-    return None if choice is None else keep(found.grid, np.append(choice, False).take(found.labels))
+    return _kept(found.grid, found.labels, CRITERIA[criterion](found), True) if found.count else None
 
 
-@operation(cost=1.2, overhead=16, accepts={"criterion": one_of(CRITERIA)})
+@operation(cost=1.2, effort=10, overhead=6, accepts={"criterion": one_of(CRITERIA)})
 def unpicked(found: Objects, criterion: Criterion) -> Grid | None:
     """All but the objects that best meet the criterion."""
-    choice = _meeting(found, criterion)
-    return None if choice is None else keep(found.grid, np.append(~choice, True).take(found.labels))
+    return _kept(found.grid, found.labels, CRITERIA[criterion](found), False) if found.count else None
 
 
-@operation(cost=0.7, overhead=11, accepts={"criterion": one_of(CRITERIA)})
+@operation(cost=0.7, overhead=7, accepts={"criterion": one_of(CRITERIA)})
 def picked_box(found: Objects, criterion: Criterion) -> Grid | None:
     """What is in the box of the first object that best meets the criterion."""
-    choice = _meeting(found, criterion)
-    return None if choice is None else box_of(found, choice)
+    return found.grid[found.box(int(CRITERIA[criterion](found).argmax()))] if found.count else None
 
 
 @operation(cost=0.5, overhead=6)

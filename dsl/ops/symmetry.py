@@ -238,20 +238,21 @@ def symmetrized(grid: Grid, symmetry: Symmetry) -> Grid:
     return grid
 
 
-@operation(cost=1.5, effort=35, overhead=65)
+@operation(cost=1.5, effort=20, overhead=14)
 def repeated_to_fill(grid: Grid, step: Axis) -> Grid | None:
     """The band of lines across this direction that holds the drawing, repeated over the whole grid."""
-    rows, columns = np.mgrid[: len(grid), : grid.shape[1]]
-    levels = rows * step.dy + columns * step.dx
-    if not grid.any():
+    box = bounding_box(grid)
+    if not box:
         return None
-    lowest, period = int(levels[grid != 0].min()), int(np.ptp(levels[grid != 0])) + 1
-    phases = (levels - lowest) % period
-    if not (step.dy and step.dx):
-        return grid[phases + lowest, columns] if step.dy else grid[rows, phases + lowest]
-    stripes = np.zeros(period, np.uint8)
-    stripes[phases[grid != 0]] = grid[grid != 0]
-    return stripes[phases]
+    if step.dy and step.dx:
+        levels = np.add.outer(np.arange(len(grid)) * step.dy, np.arange(grid.shape[1]) * step.dx)
+        drawn = levels[grid != 0].tolist()
+        stripes = np.zeros(max(drawn) - min(drawn) + 1, np.uint8)
+        stripes.put(drawn, grid[grid != 0], "wrap")
+        return stripes.take(levels, mode="wrap")
+    axis = int(not step.dy)
+    band = grid[:, box[1]] if axis else grid[box[0]]
+    return band.take(np.arange(-box[axis].start, grid.shape[axis] - box[axis].start), axis, mode="wrap")
 
 
 @operation(cost=1.5, effort=10, overhead=20)

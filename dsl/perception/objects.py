@@ -30,7 +30,7 @@ class Objects:
     def __init__(self, grid: Grid, labels: Field) -> None:
         self.grid = grid
         self.labels = labels
-        self.count = int(labels.max()) + 1
+        self.count = int(labels.item(labels.argmax())) + 1
 
     @cached_property
     def table(self) -> Table:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, product
 
 from dsl.language.values import Colour, Grid
@@ -25,7 +26,14 @@ class Panels:
 
 def find_panels(grid: Grid) -> Panels | None:
     """Where lines of several colours would do, equal panels win, then a colour that is not the background."""
-    row_colours, column_colours = _solid_rows(grid), _solid_rows(grid.T)
+    return _panels_in(grid.tobytes(), grid.shape[1])
+
+
+# Each operation on panels finds them again, and a search tries many on one grid.
+@lru_cache(maxsize=256)
+def _panels_in(cells: bytes, width: int) -> Panels | None:
+    row_colours = _solid([cells[start : start + width] for start in range(0, len(cells), width)])
+    column_colours = _solid([cells[start::width] for start in range(width)])
     found = []
     for colour in dict.fromkeys((*row_colours, *column_colours)):
         if colour is not None:
@@ -39,10 +47,8 @@ def _plausibility(panels: Panels) -> tuple[bool, bool, int]:
     return panels.is_regular, panels.line_colour != 0, len(panels.rows) * len(panels.columns)
 
 
-def _solid_rows(grid: Grid) -> list[Colour | None]:
-    cells, width = grid.tobytes(), grid.shape[1]
-    starts = range(0, len(cells), width)
-    return [cells[at] if cells.count(cells[at], at, at + width) == width else None for at in starts]
+def _solid(lines: list[bytes]) -> list[Colour | None]:
+    return [None if line.lstrip(line[:1]) else line[0] for line in lines]
 
 
 def _bands(colours: list[Colour | None], line_colour: Colour) -> tuple[slice, ...]:

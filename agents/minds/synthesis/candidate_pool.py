@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.synthesis.goals import Cells, Goal, Shapes, goals, joined
+from agents.minds.synthesis.goals import Cells, Goal, Shapes, goals
 from dsl.language.evaluation import Values
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.painting import solid
@@ -27,8 +27,11 @@ _SOURCES = 24
 _MAX_ALTERNATIVES = 12
 
 
-@dataclass(frozen=True)
-class Layer:
+# A candidate's grids, as their shapes and all their cells.
+Result = tuple[Shapes, bytes]
+
+
+class Layer(NamedTuple):
     """A candidate with the outputs' shapes. `errors` is its wrong cells after the best recolouring."""
 
     expression: Expression
@@ -54,25 +57,30 @@ class CandidatePool:
 
     def offer(self, expression: Expression) -> Iterator[Finding]:
         values = self.problem.batch.values(expression)
-        return iter(self.examine(expression, values) or ()) if values else iter(())
+        result = values and self.unseen(values)
+        return iter(self.examine(expression, result) if result else ())
 
-    def examine(self, expression: Expression, values: Values) -> list[Finding] | None:
+    def unseen(self, values: Values) -> Result | None:
         """None if an earlier candidate gave the same grids."""
-        shapes, cells = tuple([grid.shape for grid in values]), joined(values)
-        self.problem.meter.spend(12 + len(cells) / 400)
-        key = hash((shapes, cells.tobytes()))
-        if key in self._seen:
+        result = tuple([grid.shape for grid in values]), b"".join([grid.tobytes() for grid in values])
+        self.problem.meter.spend(4 + len(result[1]) / 600)
+        if (key := hash(result)) in self._seen:
             return None
         self._seen.add(key)
-        findings = []
+        return result
+
+    def examine(self, expression: Expression, result: Result) -> list[Finding]:
+        shapes, findings, work = result[0], [], 5.0
         for goal in self._goals.get(shapes[: len(self.problem.outputs)], ()):
-            self.problem.meter.spend(2 + len(goal.cells) / 800)
+            work += 4 + len(goal.cells) / 800
+            cells = np.frombuffer(result[1], np.uint8)
             _, errors = goal.errors(cells)
             if not errors and self._findings < _MAX_ALTERNATIVES:
                 self._findings += 1
                 findings.append(goal.finding(expression, cells))
             if goal is self._outputs and len(self.layers) < min(_MAX_LAYERS, _MAX_LAYER_CELLS / len(cells)):
                 self.layers.append(Layer(expression, shapes, cells[: len(goal.cells)], errors))
+        self.problem.meter.spend(work)
         return findings
 
     def nearest(self, count: int) -> list[Layer]:

@@ -10,7 +10,9 @@ novel, gets a discount.
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, product
+from operator import attrgetter
 from statistics import fmean
 
 from agents.minds.search.problem import Finding, Problem
@@ -19,6 +21,7 @@ from agents.minds.synthesis.added import added_steps
 from agents.minds.synthesis.candidate_pool import CandidatePool
 from agents.minds.synthesis.novelty import Novelty
 from agents.minds.synthesis.output_sizes import TOTALS, predicted_sizes
+from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import INPUT, Argument, Expression, Operation, call, cost_of
 from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGHT
 from dsl.ops import all_operations, colours, painting, selection
@@ -66,20 +69,35 @@ _PATIENCE = 6
 _PARTNERS = 40
 _PAIR_COST = 1.0
 
+# The measured work of taking a move from the queue and setting it up. Passing one over takes a unit.
+_MOVE_WORK = 5
+_COST = attrgetter("cost")
+
 
 @dataclass(slots=True)
 class _Move:
-    """An operation and its arguments, with None wherever the expression that it extends goes."""
+    """An operation and its arguments, with None wherever the expression that it extends goes.
+
+    `columns` are the other arguments' values for each input, once the move has been tried.
+    """
 
     cost: float
     operation: Operation
     arguments: tuple[Argument | None, ...]
     fruitless: int = 0
+    columns: list[Values | None] | None = None
 
-    def is_due(self) -> bool:
-        """A move that keeps giving nothing new is tried ever more rarely."""
-        self.fruitless += 1
-        return self.fruitless <= _PATIENCE or self.fruitless.bit_count() == 1
+    def extending(self, parent: Expression) -> Expression:
+        return Expression(self.operation, tuple([parent if part is None else part for part in self.arguments]))
+
+    def values(self, batch: Batch, parent: Expression) -> Values | None:
+        """Most moves give nothing new, so this runs one without making an expression of it."""
+        if self.operation.is_form:
+            return batch.compute(self.extending(parent))
+        if self.columns is None:
+            self.columns = [None if part is None else batch.values(part) or () for part in self.arguments]
+        own = batch.values(parent) or ()
+        return batch.apply(self.operation, [own if column is None else column for column in self.columns])
 
 
 def enumerate_programs(pool: CandidatePool) -> Iterator[Finding]:
@@ -89,42 +107,43 @@ def enumerate_programs(pool: CandidatePool) -> Iterator[Finding]:
     # An entry stands for the next move of one expression, so the queue grows only with the expressions.
     queue: list[tuple[float, int, float, Expression, list[_Move], int]] = []
 
-    def extend(expression: Expression, priority: float, choices: list[_Move], index: int = 0) -> None:
-        if index < len(choices):
-            heapq.heappush(
-                queue, (priority + choices[index].cost, next(order), priority, expression, choices, index)
-            )
+    def extend(expression: Expression, priority: float, choices: list[_Move]) -> None:
+        if choices:
+            heapq.heappush(queue, (priority + choices[0].cost, next(order), priority, expression, choices, 1))
 
     yield from pool.offer(INPUT)
     extend(INPUT, 0.0, moves["Grid"])
     novelty = Novelty(problem) if problem.guide.curiosity else None
     least_errors, partners = min((layer.errors for layer in pool.layers), default=batch.cells * 100), 0
+    skipped = 0
     while queue:
-        priority, _, base, parent, choices, index = heapq.heappop(queue)
-        extend(parent, base, choices, index + 1)
-        move = choices[index]
-        batch.meter.spend(2)
-        if not move.is_due():
+        priority, _, base, parent, choices, index = queue[0]
+        if index < len(choices):
+            heapq.heapreplace(queue, (base + choices[index].cost, next(order), base, parent, choices, index + 1))
+        else:
+            heapq.heappop(queue)
+        move = choices[index - 1]
+        # A move that keeps giving nothing new is tried ever more rarely.
+        move.fruitless += 1
+        if move.fruitless > _PATIENCE and move.fruitless.bit_count() > 1:
+            skipped += 1
             continue
-        operation, arguments = move.operation, move.arguments
-        expression = Expression(operation, tuple([parent if part is None else part for part in arguments]))
-        values = batch.compute(expression)
-        batch.meter.spend(10)
+        batch.meter.spend(_MOVE_WORK + skipped)
+        values, skipped = move.values(batch, parent), 0
         if values is None:
             continue
-        if operation.gives == "Objects":
+        if move.operation.gives == "Objects":
             key = hash(tuple([found.grid.tobytes() + found.labels.tobytes() for found in values]))
-            if key not in seen_objects and max(found.count for found in values) > 1:
+            if key not in seen_objects and max([found.count for found in values]) > 1:
                 seen_objects.add(key)
                 move.fruitless = 0
-                batch.remember(expression, values)
+                batch.remember(expression := move.extending(parent), values)
                 extend(expression, priority - _STEP_COST, moves["Objects"])
             continue
-        layers, findings = len(pool.layers), pool.examine(expression, values)
-        if findings is None:
+        if not (result := pool.unseen(values)):
             continue
-        move.fruitless = 0
-        yield from findings
+        move.fruitless, expression, layers = 0, move.extending(parent), len(pool.layers)
+        yield from pool.examine(expression, result)
         if len(pool.layers) > layers and pool.layers[-1].errors < 0.8 * least_errors:
             least_errors, priority = pool.layers[-1].errors, priority * 0.6
         if novelty:
@@ -145,7 +164,7 @@ def _pairings(pool: CandidatePool, expression: Expression) -> list[_Move]:
         for arguments in ((None, other), (other, None))
     ]
     pool.problem.meter.spend(len(moves))
-    return sorted(moves, key=lambda move: move.cost)
+    return sorted(moves, key=_COST)
 
 
 def _moves(problem: Problem) -> dict[str, list[_Move]]:
@@ -153,15 +172,15 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
     sizes = predicted_sizes(problem)[:1]
     choices, prior = dict(_FIXED_CHOICES), problem.prior
     choices["Colour"] = (*problem.shared_colours, *roles)
-    choices |= {"Height": [height for height, _ in sizes], "Width": [width for _, width in sizes]}
+    choices |= {"Height": tuple(height for height, _ in sizes), "Width": tuple(width for _, width in sizes)}
     moves: dict[str, list[_Move]] = {"Grid": [], "Objects": []}
     for operation in all_operations().values():
         if operation.family in _FAMILY_COSTS and operation.gives in moves and operation.takes[0] in moves:
             extra = _STEP_COST + _FAMILY_COSTS[operation.family][not problem.keeps_size]
-            for arguments in _argument_lists(operation, choices):
-                cost = operation.cost + sum(cost_of(part) for part in arguments if part is not None)
+            for cost, arguments, step in _steps(
+                operation, *[choices.get(kind, ()) for kind in operation.takes[1:]]
+            ):
                 if prior.is_learned:
-                    step = Expression(operation, tuple([INPUT if part is None else part for part in arguments]))
                     extra = _STEP_COST + _SURPRISE_WEIGHT * prior.surprise(step)
                 moves[operation.takes[0]].append(_Move(cost + extra, operation, arguments))
     for step in added_steps(problem):
@@ -177,19 +196,28 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
         for cost, label, steps in versions(problem.guide.skills, choices)
     ]
     moves["Grid"] += learned
-    problem.meter.spend(1500 + 8 * len(learned))
-    return {kind: sorted(found, key=lambda move: move.cost) for kind, found in moves.items()}
+    problem.meter.spend(600 + 8 * len(learned))
+    return {kind: sorted(found, key=_COST) for kind, found in moves.items()}
 
 
-def _argument_lists(
-    operation: Operation, choices: Mapping[str, Sequence[Argument]]
-) -> Iterator[tuple[Argument | None, ...]]:
-    """None at all if it takes a type that has no choices. A second grid is the input, on either side."""
-    _, *rest = operation.takes
+@lru_cache(maxsize=1 << 10)
+def _steps(
+    operation: Operation, *choices: Sequence[Argument]
+) -> list[tuple[float, tuple[Argument | None, ...], Expression]]:
+    """Each list of arguments, with its cost and as a step from the input.
+
+    There are none if it takes a type that has no choices. A second grid is the input, on either side.
+    """
     grids: list[tuple[Argument | None, ...]] = [(None,)]
-    if rest[:1] == ["Grid"]:
-        grids, rest = [(None, INPUT), (INPUT, None), *[(None, None)] * (operation.family == "resizing")], rest[1:]
-    if operation.name not in _LEFT_TO_OTHERS:
-        yield from (
-            (*first, *others) for first in grids for others in product(*(choices.get(kind, ()) for kind in rest))
+    if operation.takes[1:2] == ("Grid",):
+        grids = [(None, INPUT), (INPUT, None), *[(None, None)] * (operation.family == "resizing")]
+        choices = choices[1:]
+    lists = [(*first, *others) for first in grids for others in product(*choices)]
+    return [
+        (
+            operation.cost + sum(cost_of(part) for part in arguments if part is not None),
+            arguments,
+            Expression(operation, tuple([INPUT if part is None else part for part in arguments])),
         )
+        for arguments in (() if operation.name in _LEFT_TO_OTHERS else lists)
+    ]
