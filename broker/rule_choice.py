@@ -19,7 +19,7 @@ from msgspec import UNSET
 
 from broker.events import RulesVariant, Settings
 from chain.market import DEFAULT_MAX_SEATS
-from chain.rules import RULES
+from chain.rules import BUILT_IN_RULES, RULES
 from chain.rules.base import Rules
 from chain.rules.checked import MAX_NUMBER, CheckedRules, RulesError, running
 from chain.rules.numbers import check_built_in, numbers_of
@@ -30,7 +30,7 @@ from protocols.values import Amount
 
 _TEXT = re.compile(r"(?:(?P<file>.+\.py)\s*:)?\s*(?P<name>\w+)\s*(?::(?P<numbers>[^:]*))?", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*(\w+)\s*=\s*([-+]?[0-9]{1,16}(?:_[0-9]{3}){0,5})\s*")
-_FORMS = f"{', '.join(RULES)} or FILE.py:CLASS, and perhaps numbers, as in evidence:bonus_bps=2000"
+_FORMS = f"{', '.join(sorted(BUILT_IN_RULES))} or FILE.py:CLASS, and perhaps numbers, as in evidence:bonus_bps=2000"
 _OVERRIDABLE = ("stake", "rank", "ranked", "grid_ranks", "pay")
 
 
@@ -60,8 +60,8 @@ class RulesChoice:
 
     @property
     def is_released(self) -> bool:
-        """Whether these are built-in rules with their own numbers, which are all that the contract has."""
-        return not self.file and not self.changes
+        """Whether these are `evidence` or `paper` with their own numbers, which are all that the contract has."""
+        return not self.file and not self.changes and self.name in RULES
 
     @property
     def sha256(self) -> str:
@@ -90,7 +90,7 @@ class RulesChoice:
         )
 
     def _made(self) -> Rules:
-        kind, changes = _own_class(self) if self.file else type(RULES[self.name]), dict(self.changes)
+        kind, changes = _own_class(self) if self.file else type(BUILT_IN_RULES[self.name]), dict(self.changes)
         with running(self.label, "when they were made"):
             # What `__init__` takes goes through it, since it may work other values out from that.
             rules = kind(**{name: changes[name] for name in signature(kind).parameters.keys() & changes})
@@ -111,7 +111,7 @@ def choose_rules(text: str | RulesChoice, folder: Path = Path()) -> RulesChoice:
 
 def is_built_in(label: str) -> bool:
     """Whether choosing these rules would run no file."""
-    return bool((match := _TEXT.fullmatch(label)) and not match["file"] and match["name"] in RULES)
+    return bool((match := _TEXT.fullmatch(label)) and not match["file"] and match["name"] in BUILT_IN_RULES)
 
 
 def recorded_rules(settings: Settings, file: str | Path | None = None) -> RulesChoice:
@@ -141,7 +141,7 @@ def refusing(place: str = "") -> Iterator[None]:
 
 def _parsed(text: object) -> tuple[str, str, dict[str, int]]:
     match = _TEXT.fullmatch(text.strip()) if isinstance(text, str) else None
-    if not match or not (match["file"] or match["name"] in RULES):
+    if not match or not (match["file"] or match["name"] in BUILT_IN_RULES):
         raise InputError(f"no rules named {text}; there are {_FORMS}")
     pairs = []
     for part in filter(str.strip, (match["numbers"] or "").split(",")):

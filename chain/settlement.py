@@ -4,13 +4,10 @@ from collections.abc import Callable
 
 from msgspec import UNSET
 
-from chain.rules.base import Contest, Rules, slash
-from protocols.commitments import tie_break
+from chain.rules.base import ATTEMPTS, Contest, Rules, ranked_grids, slash
 from protocols.grids import PackedGrid
 from protocols.outcomes import Ending, LotEnded, Ranks
 from protocols.values import Amount
-
-ATTEMPTS = 2
 
 
 def judge(
@@ -23,7 +20,7 @@ def judge(
 ) -> LotEnded:
     """With no answer the bids are ranked, and only the unrevealed ones pay."""
     # Ranking comes first, so that nothing which the rules learn from the answer can choose the attempts.
-    attempts = tuple(grid for grid, _ in _ranked_grids(rules, contest)[:ATTEMPTS])
+    attempts = tuple(grid for grid, _ in ranked_grids(rules, contest)[:ATTEMPTS])
     ranks = ranks_of(rules, contest) if records_ranks else UNSET
     helpers = [entry.hire.helper for entry in contest.entries if entry.hire]
     parties = {*contest.unrevealed, *helpers, *(entry.agent for entry in contest.entries)}
@@ -42,9 +39,4 @@ def ranks_of(rules: Rules, contest: Contest) -> Ranks:
         entry.agent: tuple(rules.rank(contest, entry, guess) for guess in entry.bid.guesses)
         for entry in contest.entries
     }
-    return Ranks(bids, _ranked_grids(rules, contest), rules.pays_by_rank)
-
-
-def _ranked_grids(rules: Rules, contest: Contest) -> tuple[tuple[PackedGrid, int], ...]:
-    ranks = rules.grid_ranks(contest).items()
-    return tuple(sorted(ranks, key=lambda each: (-each[1], tie_break(contest.lot, each[0]))))
+    return Ranks(bids, ranked_grids(rules, contest), rules.pays_by_rank)

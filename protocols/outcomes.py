@@ -8,7 +8,7 @@ from protocols.grids import PackedGrid
 from protocols.values import Amount, Record, Variant
 
 REASON_PATTERN = r"\A[a-z][a-z ]{0,31}\Z"
-# The built-in rules give score, bonus, price, help, wrong and unrevealed. A user's may give others.
+# The built-in rules give score, bonus, gain, harm, error, price, help, wrong and unrevealed. A user's may differ.
 Reason = Annotated[str, Meta(pattern=REASON_PATTERN)]
 Ending = Literal["settled", "cancelled", "timed out"]
 

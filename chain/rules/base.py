@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from protocols.calls import Bid, Guess, Subcontract
+from protocols.commitments import tie_break
 from protocols.grids import PackedGrid
 from protocols.outcomes import Payment, Reason
 from protocols.values import UNIT_BPS, Amount
+
+ATTEMPTS = 2
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,12 @@ class Rules(ABC):
         return sorted(
             contest.entries, key=lambda each: (-self.rank(contest, each, each.bid.guesses[0]), each.agent)
         )
+
+
+def ranked_grids(rules: Rules, contest: Contest) -> tuple[tuple[PackedGrid, int], ...]:
+    """With their ranks, best first."""
+    ranks = rules.grid_ranks(contest).items()
+    return tuple(sorted(ranks, key=lambda each: (-each[1], tie_break(contest.lot, each[0]))))
 
 
 def slash(rules: Rules, agent: str, reason: Reason, stake: int, reputations: dict[str, int]) -> Payment:

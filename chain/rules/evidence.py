@@ -58,19 +58,22 @@ class EvidenceRules(Rules):
         right_bids = sum(entry.confidence_in(answer) > 0 for entry in contest.entries)
         payments = []
         for entry in contest.entries:
-            right_bps = entry.confidence_in(answer)
-            squares = sum(guess.confidence_bps**2 for guess in entry.bid.guesses)
+            right_bps, squares = entry.confidence_in(answer), _squares(entry)
             score = 2 * contest.stake * right_bps // UNIT_BPS - _ceil(contest.stake * squares, UNIT_BPS**2)
             payments.append(Payment(entry.agent, "score", Amount(score)))
             if right_bps:
                 payments += entry.paid("bonus", contest.bounty * self.bonus_bps // UNIT_BPS // right_bids)
-            reputations[entry.agent] = self._next_reputation(reputations[entry.agent], right_bps, squares)
+            reputations[entry.agent] = self._next_reputation(reputations[entry.agent], entry, answer)
         return payments
 
-    def _next_reputation(self, reputation: int, right_bps: int, squares: int) -> int:
-        gain = self.reputation_step * right_bps // UNIT_BPS
-        loss = _ceil(self.reputation_step * reputation * squares, self.max_reputation * UNIT_BPS**2)
+    def _next_reputation(self, reputation: int, entry: Entry, answer: PackedGrid) -> int:
+        gain = self.reputation_step * entry.confidence_in(answer) // UNIT_BPS
+        loss = _ceil(self.reputation_step * reputation * _squares(entry), self.max_reputation * UNIT_BPS**2)
         return min(self.max_reputation, max(0, reputation + gain - loss))
+
+
+def _squares(entry: Entry) -> int:
+    return sum(guess.confidence_bps**2 for guess in entry.bid.guesses)
 
 
 def _ceil(numerator: int, denominator: int) -> int:
