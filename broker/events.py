@@ -10,7 +10,8 @@ from chain.rules.numbers import numbers_of
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
-Phase = Literal["hires", "bids", "reveals"]
+Phase = Literal["offers", "last offers", "hires", "bids", "reveals"]
+AuctionEnding = Literal["sure", "hopeless", "spent", "deadline"]
 Status = Literal["complete", "interrupted", "aborted", "out of time"]
 
 
@@ -49,6 +50,21 @@ class PluginRecord(Record, frozen=True):
     sha256: str
 
 
+class AuctionTerms(Record, frozen=True, kw_only=True):
+    """How a run's work is sold. docs/auction.md explains each number.
+
+    `shares_bps` has each member's fixed share of the budget. The `trusted` are believed from the start.
+    """
+
+    version: Literal[1] = 1
+    reserve_bps: int
+    opening_work: int
+    sales_a_step: int
+    protected_bps: int
+    shares_bps: dict[str, int]
+    trusted: tuple[str, ...]
+
+
 class Settings(Record, frozen=True, kw_only=True):
     """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
 
@@ -84,6 +100,11 @@ class Settings(Record, frozen=True, kw_only=True):
     puzzles_sha256: str = ""
     variant: RulesVariant | UnsetType = UNSET
     plugins: tuple[PluginRecord, ...] | UnsetType = UNSET
+    auction: AuctionTerms | UnsetType = UNSET
+
+    @property
+    def allocation(self) -> str:
+        return "auction" if self.auction else "shares"
 
     @property
     def rules_form(self) -> str:
@@ -178,6 +199,27 @@ class TaskOffered(Variant, frozen=True):
     work: int | None = None
 
 
+class Sale(Record, frozen=True):
+    """A slice of work, with the price that was `offered` and the `price` that it went for.
+
+    An opening slice has no offer.
+    """
+
+    agent: str
+    work: int
+    offered: int | None
+    price: int
+
+
+class WorkSold(Variant, frozen=True):
+    """A step of a round's auction, with the highest believed claim before it. The last has no sale."""
+
+    round: int
+    sales: tuple[Sale, ...]
+    sureness_bps: int
+    ending: AuctionEnding | None = None
+
+
 class Transacted(Variant, frozen=True):
     """`round` is 0 for a transaction that concerns no lot."""
 
@@ -232,6 +274,7 @@ Event = (
     | TaskArrived
     | EarningsShared
     | TaskOffered
+    | WorkSold
     | Transacted
     | BlockReached
     | AnswersOpened

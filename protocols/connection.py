@@ -27,6 +27,7 @@ class Terms(Record, frozen=True, kw_only=True):
     deadline_seconds: float = 120.0
     rules_name: str = ""
     rules_parameters: dict[str, int] = field(default_factory=dict)
+    allocation: str = "shares"
 
     def check_version(self) -> None:
         if self.version != WIRE_VERSION:

@@ -7,6 +7,7 @@ from msgspec import Meta, ValidationError, convert, field
 
 from protocols.calls import Bid, Call, Guess, PlaceBid, RevealBid, Subcontract
 from protocols.grids import PackedGrid, PackedPuzzle
+from protocols.prices import Prices
 from protocols.values import UNIT_BPS, Amount, Bps, Bytes32, Count, Name, Record, Seconds, Text, Variant
 
 # How soon lost news is made up for, against idle traffic. Not measured.
@@ -71,7 +72,7 @@ class Join(Variant, frozen=True):
 
     `upbringing` is how it was raised, as JSON, for those who read the journal. A helper that `judges` can also be
     hired to choose between a hirer's candidates. One that `follows` the market is told its balance and the revealed
-    bids.
+    bids. One that `offers` buys its work, if the run has an auction.
     """
 
     name: Name
@@ -87,6 +88,20 @@ class Join(Variant, frozen=True):
     upbringing: Text = ""
     judges: bool = False
     follows: bool = False
+    offers: bool = False
+
+
+class WorkOffer(Variant, frozen=True):
+    """Asks for a slice of `work`, having spent the `bought` so far. It stands until it is acknowledged.
+
+    `sureness_bps` is the chance that what the agent now holds is right.
+    """
+
+    round: Count
+    bought: Count
+    work: Count
+    prices: Prices
+    sureness_bps: Bps = 0
 
 
 class Hire(Variant, frozen=True):
@@ -119,7 +134,8 @@ class Deliver(Variant, frozen=True):
 class Commit(Variant, frozen=True):
     """An agent's one answer to a round. A lot without a bid is a pass; `trouble` owns up to a failure.
 
-    `cpu_seconds` is a running total, but `work` and `costs` are what this answer alone took.
+    `cpu_seconds` is a running total, but `work` and `costs` are what this answer alone took. In an auction it
+    takes the place of a last offer, and `sureness_bps` is as there.
     """
 
     round: Count
@@ -129,6 +145,7 @@ class Commit(Variant, frozen=True):
     cpu_seconds: Seconds = 0.0
     work: Count = 0
     costs: Costs = field(default_factory=dict)
+    sureness_bps: Bps = 0
 
 
 class Opening(Record, frozen=True):
@@ -180,7 +197,7 @@ class Leave(Variant, frozen=True):
     costs: Costs = field(default_factory=dict)
 
 
-Request = Join | Hire | Deliver | Commit | Reveal | Poll | Prepare | Leave
+Request = Join | WorkOffer | Hire | Deliver | Commit | Reveal | Poll | Prepare | Leave
 
 
 def market_calls(request: Hire | Commit | Reveal, lots: Sequence[int]) -> tuple[Call, ...]:
@@ -198,7 +215,8 @@ class RoundOpened(Variant, frozen=True):
     """`lots` has one number for each test input; `seats` maps those who may bid to their reputations.
 
     Under a time limit, `work` takes the place of the run's budget. `balances` has the funds of the agents that
-    follow the market, locked stakes included, without what held-out rounds paid.
+    follow the market, locked stakes included, without what held-out rounds paid. In an auction, each of the
+    `buyers` has bought `opening_work`, and no offer under the `reserve` is served.
     """
 
     round: Count
@@ -213,6 +231,9 @@ class RoundOpened(Variant, frozen=True):
     judges: dict[Name, Bytes32] = field(default_factory=dict)
     work: Count | None = None
     balances: dict[str, Amount] = field(default_factory=dict)
+    buyers: tuple[str, ...] = ()
+    opening_work: Count = 0
+    reserve: Count = 0
 
 
 class HelpWanted(Variant, frozen=True):
@@ -286,6 +307,9 @@ class Ack(Variant, frozen=True):
 
     The reply to a join names the last round that has `settled`, and the `launch` that was joined. Its `seed` is
     the agent's own, and comes from the run's seed and its name.
+
+    The reply to an offer waits for its answer. It has all the work that the agent has `bought` in that round, which
+    is more than the offer said unless the agent is to bid now.
     """
 
     request: Count
@@ -294,6 +318,8 @@ class Ack(Variant, frozen=True):
     settled: Count = 0
     launch: Count = 0
     seed: Count = 0
+    bought: Count = 0
+    others_sureness_bps: Bps = 0
 
 
 Message = Request | Bulletin | Ack

@@ -9,7 +9,7 @@ from pathlib import Path
 from broker import events
 from broker.journal.signatures import checking_signatures
 from broker.journal.store import BadEventError, Row, UnfinishedError, chained_rows
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Submit
+from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Sell, Submit
 from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
 from broker.reports.records import Recorder, RoundRecord
@@ -166,6 +166,8 @@ class _Auditor:
                 tests = {listing.tests, len(event.puzzle.test_inputs), len(event.answer_commitments)}
                 require(event.task_id == listing.task_id and len(tests) == 1, "the task is not the one listed")
                 require(0 <= (event.work or 0) <= self._state.settings.work, "the round is over the run's budget")
+            case Sell(), events.WorkSold():
+                require(event == instruction.step, "the sales are not those that the offers give")
             case OpenAnswers(), events.AnswersOpened():
                 tests = {self._state.listings[instruction.round - 1].tests, len(event.answers), len(event.salts)}
                 require(event.round == instruction.round and len(tests) == 1, "the answers are another round's")

@@ -5,6 +5,7 @@ In a run that overlaps its calls, a `LedgerCall` is answered whenever it ends. O
 
 from dataclasses import dataclass
 
+from broker.events import WorkSold
 from chain.ledger import Transaction
 
 
@@ -23,6 +24,13 @@ class OfferTask:
     round: int
     seats: tuple[str, ...]
     shadows: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sell:
+    """`WorkSold`. The state machine has decided it, and the shell only records it."""
+
+    step: WorkSold
 
 
 @dataclass(frozen=True)
@@ -57,4 +65,4 @@ class OpenAnswers:
     round: int
 
 
-Instruction = Admit | OfferTask | Submit | Reach | OpenAnswers | Release
+Instruction = Admit | OfferTask | Sell | Submit | Reach | OpenAnswers | Release

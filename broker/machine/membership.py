@@ -15,6 +15,7 @@ class _Agent:
     last_number: int
     judging_key: bytes | None
     follows: bool
+    offers: bool
     present: bool = True
 
 
@@ -47,6 +48,9 @@ class Membership:
     def followers(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if self._agents[name].follows]
 
+    def buyers(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self._agents[name].offers]
+
     def is_news(self, name: str, number: int) -> bool:
         """False for a join or leave that was retried, replayed or overtaken."""
         return name not in self._agents or number > self._agents[name].last_number
@@ -72,7 +76,7 @@ class Membership:
     def join(self, key: bytes, number: int, join: Join) -> None:
         self._names[key] = join.name
         self._agents[join.name] = _Agent(
-            join.shadow, join.helps, number, key if join.judges else None, join.follows
+            join.shadow, join.helps, number, key if join.judges else None, join.follows, join.offers
         )
 
     def leave(self, name: str, number: int = 0) -> None:

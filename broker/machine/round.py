@@ -7,6 +7,7 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from broker.events import Phase, Settings, TaskOffered
+from broker.machine.auction import Auction
 from chain.market import check_reveal
 from chain.rules import RULES
 from protocols.calls import Call, PlaceBid, RevealBid
@@ -28,8 +29,11 @@ class RoundState(Enum):
 class Round:
     offer: TaskOffered
     lots: tuple[int, ...]
+    auction: Auction | None = None
     state: RoundState = RoundState.POSTING
     expired: bool = False
+    # The buyers who missed the auction's deadline. The round does not wait for their bids.
+    overdue: list[str] = field(default_factory=list)
     closed_at: int = 0
     # On a chain: it waits out a missing reveal; or it settled before an earlier round, and is yet to be released.
     is_set_aside: bool = False
@@ -53,7 +57,28 @@ class Round:
 
     @property
     def phase(self) -> Phase:
-        return "reveals" if self.state is not RoundState.BIDDING else "hires" if self.open_hires else "bids"
+        if self.state is not RoundState.BIDDING:
+            return "reveals"
+        if self.auction and not self.auction.ending:
+            return "last offers" if self.overdue else "offers"
+        return "hires" if self.open_hires else "bids"
+
+    def miss_offers(self, may_go_on: bool) -> None:
+        """A buyer that hangs must not keep work from the rest, so the auction goes on without it, but only once."""
+        assert self.auction
+        if may_go_on and not self.overdue:
+            self.overdue = self.auction.awaited()
+            for agent in self.overdue:
+                self.auction.drop(agent)
+        else:
+            self.auction.cut_short()
+
+    def right_bps(self, agent: str) -> int:
+        """The part of the lots for which its revealed bid named the answer."""
+        answers = dict(zip(self.lots, self.answers, strict=True))
+        calls = (opening.call for opening in self.reveals[agent].openings) if agent in self.reveals else ()
+        right = sum(guess.grid == answers[call.lot] for call in calls for guess in call.bid.guesses)
+        return UNIT_BPS * right // len(self.lots)
 
     def move_on(self) -> None:
         self.state, self.expired = RoundState(self.state.value + 1), False

@@ -15,7 +15,9 @@ from collections import Counter, deque
 
 from broker import events
 from broker.machine import overlap
-from broker.machine.instructions import Instruction, LedgerCall, OfferTask, OpenAnswers, Release
+from broker.machine.auction import Auction
+from broker.machine.credibility import Credibility
+from broker.machine.instructions import Instruction, LedgerCall, OfferTask, OpenAnswers, Release, Sell
 from broker.machine.ledger_calls import LedgerCalls
 from broker.machine.membership import Membership
 from broker.machine.round import Round, RoundState
@@ -35,6 +37,7 @@ from protocols.messages import (
     Reveal,
     RoundOpened,
     RunOver,
+    WorkOffer,
     market_calls,
 )
 from protocols.outcomes import RefusalError, require
@@ -59,6 +62,7 @@ class BrokerState:
         self._rounds: dict[int, Round] = {}
         # As agents may know them: what held-out rounds paid is left out.
         self._told_balances: Counter[str] = Counter()
+        self._credibility = Credibility(started.settings.auction.trusted if started.settings.auction else ())
         self._ledger_calls = LedgerCalls(started, self.instructions)
         self.pending = self._ledger_calls.pending
         self._ledger_calls.open_account(BROKER_NAME)
@@ -76,6 +80,12 @@ class BrokerState:
         if oldest is None or self.instructions:
             return None
         return events.DeadlineMissed(oldest.number, oldest.phase)
+
+    def auction_of(self, number: int) -> Auction:
+        """Raises `RefusalError` unless that round is in flight and has one."""
+        if not (auction := self._in_flight(number).auction):
+            raise RefusalError("the round has no auction")
+        return auction
 
     def check(self, letter: Letter) -> str | None:
         """The sender's name; None for a repeat, which needs only its acknowledgement; or `RefusalError`."""
@@ -99,6 +109,8 @@ class BrokerState:
             is_fit = not message.rivals or self.membership.judges([message.helper])
             require(not is_new or is_fit, "the helper does not judge")
             return agent if is_new else None
+        if isinstance(message, WorkOffer):
+            return agent if self.auction_of(message.round).check_offer(agent, message) else None
         if isinstance(message, Deliver):
             return agent if self._in_flight(message.round).check_delivery(agent, message) else None
         if isinstance(message, Commit):
@@ -119,6 +131,8 @@ class BrokerState:
                 self._hear(event.agent, letter or read_frame(event.frame, self._run))
             case events.Departed():
                 self._part_with(event.agent)
+            case events.DeadlineMissed(phase="offers" | "last offers"):
+                self._rounds[event.round].miss_offers(may_go_on=not self.settings.time_limit_seconds)
             case events.DeadlineMissed(phase="hires"):
                 self.announcements += self._rounds[event.round].end_hires()
             case events.DeadlineMissed():
@@ -130,8 +144,10 @@ class BrokerState:
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.TaskOffered():
-                self._rounds[event.round] = Round(event, self._ledger_calls.post(event))
+                self._rounds[event.round] = Round(event, self._ledger_calls.post(event), self._auction_for(event))
                 self.rounds_offered = event.round
+            case events.WorkSold():
+                self.auction_of(event.round).take_step(event)
             case events.Transacted():
                 self._ledger_calls.take_receipt(event)
                 if isinstance(call := event.transaction.call, calls.Deposit) and not event.receipt.refusal:
@@ -147,6 +163,7 @@ class BrokerState:
                 round_ = self._rounds[event.round]
                 round_.answers = (None,) * len(round_.lots) if self.settings.blind else event.answers
                 self._ledger_calls.settle(round_, event.salts)
+                self._check_claims(round_)
             case events.RunStopped():
                 self.status, self._present_at_stop = event.status, self.membership.present()
                 self.announcements.append(RunOver(event.status == "complete", self.launch))
@@ -163,6 +180,19 @@ class BrokerState:
         require(number in self._rounds, "late: the round is over")
         return self._rounds[number]
 
+    def _auction_for(self, offer: events.TaskOffered) -> Auction | None:
+        """None if there is nothing to sell. All are then served as under fixed shares."""
+        if not (terms := self.settings.auction):
+            return None
+        believed = {name: self._credibility.believes(name) for name in self.membership.buyers(offer.seats)}
+        auction = Auction(offer.round, offer.work or self.settings.work, terms, believed)
+        return auction if auction.opening_work else None
+
+    def _check_claims(self, round_: Round) -> None:
+        if round_.auction and all(round_.answers) and not round_.offer.held_out:
+            for name, buyer in round_.auction.buyers.items():
+                self._credibility.note(name, buyer.highest_claim_bps, round_.right_bps(name))
+
     def _hear(self, agent: str, letter: Letter) -> None:
         match letter.message:
             case Join() as join:
@@ -171,6 +201,8 @@ class BrokerState:
                 self.membership.join(letter.sender, letter.number, join)
             case Leave():
                 self._part_with(agent, letter.number)
+            case WorkOffer() as offer:
+                self.auction_of(offer.round).take_offer(agent, offer)
             case Hire() as hire:
                 self.announcements.append(self._rounds[hire.round].open_hire(agent, letter.sender, hire))
                 self._forward(agent, hire, letter)
@@ -180,6 +212,8 @@ class BrokerState:
             case Commit() as commit:
                 self._rounds[commit.round].commits[agent] = commit
                 del self._rounds[commit.round].awaited[agent]
+                if auction := self._rounds[commit.round].auction:
+                    auction.take_commit(agent, commit)
                 self._forward(agent, commit, letter)
             case Reveal() as reveal:
                 self._rounds[reveal.round].reveals[agent] = reveal
@@ -190,6 +224,8 @@ class BrokerState:
         self.membership.leave(agent, number)
         for round_ in () if self.status else self._rounds.values():
             self.announcements += round_.end_hires(agent)
+            if round_.auction:
+                round_.auction.drop(agent)
 
     def _calls(self, agent: str, request: Hire | Commit | Reveal) -> tuple[calls.Call, ...]:
         round_ = self._in_flight(request.round)
@@ -203,7 +239,9 @@ class BrokerState:
     def _step(self) -> bool:
         """Takes the one step that is due, if any is."""
         newest = self._rounds.get(self.rounds_offered)
-        if newest and newest.state is RoundState.POSTING and not self.settings.overlaps:
+        if sold := self._due_sale():
+            self.instructions.append(Sell(sold))
+        elif newest and newest.state is RoundState.POSTING and not self.settings.overlaps:
             self._announce_opened(newest)
         elif self._may_offer():
             seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
@@ -214,6 +252,10 @@ class BrokerState:
             oldest = next(iter(self._rounds.values()), None)
             return oldest is not None and (self._advance(oldest) or self._close_ahead(oldest))
         return True
+
+    def _due_sale(self) -> events.WorkSold | None:
+        auctions = (round_.auction for round_ in self._rounds.values()) if self.settings.auction else ()
+        return next(filter(None, (auction.due() for auction in auctions if auction)), None)
 
     def _may_offer(self) -> bool:
         begun = self.rounds_offered > 0 or self.membership.is_gathered(self.settings.wait_for)
@@ -249,7 +291,8 @@ class BrokerState:
     def _advance(self, round_: Round) -> bool:
         number = round_.number
         waiting = round_.state in (RoundState.BIDDING, RoundState.REVEALING) and not round_.expired
-        if waiting and any(map(self.membership.is_present, round_.awaited)):
+        overdue = round_.overdue if round_.state is RoundState.BIDDING else ()
+        if waiting and any(self.membership.is_present(name) and name not in overdue for name in round_.awaited):
             return False
         match round_.state:
             case RoundState.BIDDING:
@@ -276,7 +319,7 @@ class BrokerState:
         return True
 
     def _announce_opened(self, round_: Round) -> None:
-        offer, bounty = round_.offer, self.settings.bounty
+        offer, bounty, auction = round_.offer, self.settings.bounty, round_.auction
         round_.move_on()
         self.announcements.append(
             RoundOpened(
@@ -292,6 +335,7 @@ class BrokerState:
                 self.membership.judges(offer.seats),
                 offer.work,
                 {name: Amount(self._told_balances[name]) for name in self.membership.followers(offer.seats)},
+                *((tuple(auction.buyers), auction.opening_work, auction.reserve) if auction else ((), 0, 0)),
             )
         )
 

@@ -90,6 +90,8 @@ class RoundRecord:
     subtasks: dict[str, Hire] = field(default_factory=dict)
     answered: set[str] = field(default_factory=set)
     troubled: set[str] = field(default_factory=set)
+    # The steps of its auction, if it had one.
+    auction: list[events.WorkSold] = field(default_factory=list)
     cpu_seconds: float = field(default=0.0, compare=False)
     spending: dict[str, Spending] = field(default_factory=dict, compare=False)
 
@@ -105,6 +107,9 @@ class RoundRecord:
     def score(self) -> float | None:
         scored = self.scored_lots
         return sum(lot.solved for lot in scored) / len(scored) if scored else None
+
+    def bought(self, agent: str) -> int:
+        return sum(sale.work for step in self.auction for sale in step.sales if sale.agent == agent)
 
     def silence(self, lot: LotRecord, agent: str) -> str:
         """Why the lot has no revealed bid from this agent."""
@@ -143,6 +148,8 @@ class Recorder:
                 )
             case events.Heard():
                 self.hear(event.agent, read_frame(event.frame, self._run).message)
+            case events.WorkSold():
+                self.in_flight[event.round].auction.append(event)
             case events.AnswersOpened():
                 for lot, answer in zip(self.in_flight[event.round].lots, event.answers, strict=True):
                     lot.answer = answer

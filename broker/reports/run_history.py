@@ -117,6 +117,7 @@ class RunHistory:
             answers_sha256=self._answers.hexdigest() if self.status == "complete" and not settings.blind else None,
             society=settings.society,
             rules=settings.rules,
+            allocation=settings.allocation,
             budget_seconds=settings.budget_seconds,
             seed=settings.seed,
             blind=settings.blind,

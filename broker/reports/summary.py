@@ -39,6 +39,7 @@ class Summary:
     answers_sha256: str | None = None
     society: str
     rules: str
+    allocation: str = "shares"
     budget_seconds: float
     seed: int
     blind: bool

@@ -21,13 +21,14 @@ from broker.server.liveness import Liveness
 from broker.server.pacer import Pacer
 from broker.server.requester import Requester
 from broker.server.transport import LoopbackTransport, Transport
+from broker.server.waiting_offers import WaitingOffers
 from chain.ledger import ChainError
 from chain.rules.checked import RulesError
 from protocols.allowance import REQUESTS_A_SECOND, Allowance
 from protocols.clock import Clock
 from protocols.codec import MalformedError
 from protocols.connection import Connection, is_admitted
-from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare
+from protocols.messages import JOINS_TOO_OFTEN, Ack, Join, Poll, Prepare, WorkOffer
 from protocols.outcomes import RefusalError, require
 from protocols.signing import WIRE_VERSION, Key, Letter, open_frame
 
@@ -81,6 +82,8 @@ class Broker:
         self._deps = deps
         self._chain_calls = ChainCalls(deps.requester)
         self._bus = BusServer(deps.transport, deps.key, started.settings.window)
+        self._offers = WaitingOffers(self._bus)
+        self._holds_answers = False
         # The same after a resume, so that an admission lasts.
         self._token = hashlib.sha256(deps.key.sign(b"token")).digest()
         self._clock = Clock(lambda: asyncio.get_running_loop().time())
@@ -109,6 +112,11 @@ class Broker:
     @property
     def present(self) -> tuple[str, ...]:
         return self._state.membership.present()
+
+    @property
+    def _has_news(self) -> bool:
+        """Whether an agent waits for something that is held."""
+        return self._holds_answers or bool(self._state.announcements)
 
     def tell(self, event: events.TaskArrived | events.EarningsShared) -> None:
         """News from the outer run. May be called from any thread."""
@@ -158,7 +166,7 @@ class Broker:
                 await self._watch_clocks()
                 await self._follow_chain()
                 # Agents wait for news, not for acknowledgements, so a busy round needs only one commit.
-                hold_seconds = _NEWS_HOLD_SECONDS if state.announcements else _HOLD_SECONDS
+                hold_seconds = _NEWS_HOLD_SECONDS if self._has_news else _HOLD_SECONDS
                 if not is_busy or self._clock.now - self._flushed >= hold_seconds:
                     self._flush()
             if state.finished:
@@ -193,6 +201,7 @@ class Broker:
             work=settings.work,
             deadline_seconds=settings.deadline_seconds,
             chain="near" if settings.chain else "local",
+            allocation=settings.allocation,
         )
 
     async def _see_agents_off(self) -> None:
@@ -208,13 +217,15 @@ class Broker:
 
     async def _take_requests(self) -> bool:
         """Returns whether any came."""
-        lull_seconds = _NEWS_LULL_SECONDS if self._state.announcements else _LULL_SECONDS
+        lull_seconds = _NEWS_LULL_SECONDS if self._has_news else _LULL_SECONDS
         # A time limit's deadlines can be shorter than a tick.
         pacer = self._deps.pacer
         tick_seconds = min(_TICK_SECONDS, pacer.deadline_seconds / 4) if pacer else _TICK_SECONDS
         if self._state.pending:
             tick_seconds = min(tick_seconds, _RECEIPT_TICK_SECONDS)
-        requests = await self._bus.receive(lull_seconds if self._unobserved else tick_seconds)
+        requests = await self._bus.receive(
+            lull_seconds if self._unobserved or self._holds_answers else tick_seconds
+        )
         seconds = self._clock.tick()
         self._bus.allowance.grant(REQUESTS_A_SECOND * seconds)
         self._rare.grant(_RARE_A_SECOND * seconds)
@@ -248,7 +259,11 @@ class Broker:
         if joins := isinstance(message, Join):
             is_welcome = is_admitted(message.admission, self._token, letter.sender, message.name)
             require(is_welcome, "the admission is not from this run, or not for this name")
-        if agent := state.check(letter):
+        agent = state.check(letter)
+        if isinstance(message, WorkOffer):
+            self._offers.add(state.membership.name_of(letter.sender), route, letter.number, message)
+            self._answer_offers(message.round)
+        if agent:
             require(not joins or self._rare.take(agent), JOINS_TOO_OFTEN)
             self.liveness.hear(agent, self._clock.now, joins)
             if isinstance(message, Join) and is_admitted(message.admission, self._token, letter.sender):
@@ -257,7 +272,11 @@ class Broker:
         ack = Ack(letter.number)
         if isinstance(message, Join):
             ack = replace(ack, settled=self._bus.settled, launch=state.launch, seed=self._seed_of(message.name))
-        self._bus.hold(route, ack)
+        if not isinstance(message, WorkOffer):
+            self._bus.hold(route, ack)
+
+    def _answer_offers(self, round_number: int) -> None:
+        self._holds_answers |= self._offers.answer(round_number, self._state.auction_of(round_number))
 
     def _seed_of(self, agent: str) -> int:
         """31 bits, which every library takes.
@@ -336,6 +355,8 @@ class Broker:
         except RefusalError as refusal:
             raise ChainError(f"{refusal}. Is something else using this market?") from None
         self._append(event, getattr(event, "round", 0))
+        if isinstance(event, events.WorkSold):
+            self._answer_offers(event.round)
 
     def _append(self, event: events.Event, round_number: int = 0) -> None:
         self._deps.journal.append(event, round_number)
@@ -349,6 +370,7 @@ class Broker:
         self._bus.announce(self._state.announcements)
         self._state.announcements.clear()
         self._bus.release()
+        self._holds_answers = False
         self._flushed = self._clock.now
         if durable:
             self._deps.observe(durable)

@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Sequence
 
 from broker import events
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Submit
+from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Sell, Submit
 from chain.ledger import Ledger
 from dsl.task import Task
 from protocols.commitments import answer_commitment
@@ -32,6 +32,8 @@ class Requester:
                 return events.BlockReached(await self.ledger.reach(height))
             case OfferTask():
                 return self._offer(instruction)
+            case Sell(step):
+                return step
             case OpenAnswers(number):
                 return self._answers(number)
             case Release(number):

@@ -56,9 +56,9 @@ class Harness:
         for name in members:
             self.join(name)
 
-    def join(self, name, shadow=False, helps=True, judges=False):
+    def join(self, name, shadow=False, helps=True, judges=False, offers=False):
         self.keys.setdefault(name, Key())
-        return self.send(name, Join(name, bytes(32), shadow, helps=helps, judges=judges))
+        return self.send(name, Join(name, bytes(32), shadow, helps=helps, judges=judges, offers=offers))
 
     def send(self, name, message, number=None):
         """Returns whether the request was news."""
