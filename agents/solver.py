@@ -172,13 +172,18 @@ class Solver:
     is_instant = False
     has_just_compiled = False
     has_strategy = False
+    works_in_slices = False
     state = b""
+
+    def __init_subclass__(cls) -> None:
+        """An agent must say whether it makes offers when it joins, before it has any job to `begin`."""
+        cls.works_in_slices = cls.begin is not Solver.begin
 
     def solve(self, job: Job) -> Solution:
         raise NotImplementedError
 
     def begin(self, job: Job) -> Effort | None:
-        """None if it cannot work in slices. Several efforts may be open at once, and none hires."""
+        """None unless it `works_in_slices`. Several efforts may be open at once, and none hires."""
         return None
 
     def restore(self, state: bytes) -> None:

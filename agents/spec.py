@@ -21,6 +21,8 @@ MAX_ARGS_BYTES = 1 << 15
 # An attached agent that is stopped waits so long for its sealed bids to be revealed. More would save more stakes
 # but make Ctrl-C slow. Guessed.
 WIND_DOWN_SECONDS = 3.0
+# What an agent's `offers` may be, other than a file: no network, or one that has learned nothing.
+NAMED_OFFERS = ("none", "untrained")
 KINDS = ("upbringing", "solver", "exec", "submission", "society")
 
 
@@ -40,6 +42,7 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     args: dict[str, Any] = field(default_factory=dict)
     mind: str = ""
     strategy: bool = False
+    offers: str = ""
 
     @property
     def description(self) -> str:
@@ -86,12 +89,19 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
         if self.share is not None and (self.share < 1 or not (self.upbringing or self.society or self.mind)):
             raise InputError("share is at least 1, and goes only with upbringing, society or mind")
         self._check_strategy()
+        self._check_offers(folder)
         for file in (self.solver and self.solver_parts[0], self.submission):
             if file and not (folder / file).is_file():
                 raise InputError(f"{file}: no such file")
         for program in (self.python, self.exec and self.command[0]):
             if program and not shutil.which(folder.absolute() / program if "/" in program else program):
                 raise InputError(f"{program}: no such program, or it is not executable")
+
+    def _check_offers(self, folder: Path) -> None:
+        if self.offers and not self.upbringing:
+            raise InputError("offers goes only with upbringing")
+        if self.offers not in ("", *NAMED_OFFERS) and not (folder / self.offers).is_file():
+            raise InputError(f"offers {self.offers}: no such file, and not {' or '.join(NAMED_OFFERS)}")
 
     def _check_strategy(self) -> None:
         if self.strategy and not self.exec:

@@ -88,6 +88,14 @@ def solution_of(replies: Sequence[Reply]) -> Solution:
     )
 
 
+def as_guesses(candidates: Sequence[Candidate]) -> list[dict[str, Any]]:
+    """In the form in which a solver could give them back."""
+    return [
+        {"grid": each.grid.tolist(), "confidence": float(each.confidence), "explanation": each.program}
+        for each in candidates
+    ]
+
+
 def _check_keys(content: dict[str, Any], valid: Sequence[str]) -> None:
     for key in sorted(content.keys() - valid):
         raise InputError(f"no key {brief(key)}; there are {', '.join(valid)}")

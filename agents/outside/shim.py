@@ -28,6 +28,7 @@ from typing import Any
 METHODS = {
     "bid": ("task", "context"),
     "help": ("task", "context"),
+    "work_offer": ("task", "context"),
     "settled": ("result",),
     "save": (),
     "restore": ("state",),
@@ -119,6 +120,7 @@ class Served:
         for name in filter(has.get, METHODS):
             check_signature(getattr(self.target, name), f"{loaded.__name__}.{name}", *METHODS[name])
         self.abilities = {"settled": has["settled"], "help": has["help"], "saves": has["save"]}
+        self.abilities["work_offer"] = has["work_offer"]
 
     def reply(self, request: dict[str, Any]) -> Any:
         if not self.abilities:
@@ -127,6 +129,8 @@ class Served:
         if name == "restore":
             self.finished(self.target.restore(pickle.loads(base64.b64decode(request["state"]))))
             return None
+        if name == "work_offer":
+            return self.finished(self.target.work_offer(request["task"], request["context"]))
         try:
             result = self.finished(getattr(self.target, name)(*(request[key] for key in METHODS[name])))
             result = answer(result if name != "settled" or isinstance(result, dict) else None)

@@ -10,10 +10,12 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from agents.offers.purchase import PricingSolver, Purchase
 from agents.outside.program import Program
-from agents.outside.replies import Reply, SolverError, parse_reply, solution_of
+from agents.outside.replies import Reply, SolverError, as_guesses, parse_reply, solution_of
+from agents.outside.work_offers import StrategyPurchase
 from agents.packing import tasks_of
-from agents.solver import HELPER_SHARE_BPS, Candidate, Job, Solution, Solver, SubTask
+from agents.solver import HELPER_SHARE_BPS, Job, Solution, Solver, SubTask
 from agents.spec import AgentSpec
 from dsl.grid import parse_grid
 from dsl.inputs import InputError, brief, checked
@@ -30,6 +32,7 @@ class _Abilities(Struct, forbid_unknown_fields=True):
     settled: bool = False
     help: bool = False
     saves: bool = False
+    work_offer: bool = False
 
 
 class _Pair(Struct):
@@ -48,7 +51,7 @@ class _Hire(Struct, forbid_unknown_fields=True):
     task: _Task | None = None
 
 
-class StrategySolver(Solver):
+class StrategySolver(PricingSolver):
     has_strategy = True
 
     def __init__(self, program: Program, spec: AgentSpec, mind: Solver | None) -> None:
@@ -58,11 +61,14 @@ class StrategySolver(Solver):
             raise InputError(f"{spec.description}: its reply to start: {error}") from None
         if spec.jobs > 1 and (self._abilities.settled or self._abilities.saves):
             raise InputError("a strategy with settled or a state takes its tasks in turn, so its jobs must be 1")
+        if spec.jobs > 1 and self._abilities.work_offer:
+            raise InputError("a strategy with work_offer does all of a task's slices itself, so its jobs must be 1")
         program.max_line_bytes = _MAX_LINE_BYTES
         self._program, self._description, self._mind = program, spec.description, mind
         # So that the second `bid` of a hirer does not make the mind think again.
         self._last_found: tuple[Puzzle, Solution] | None = None
         self.helps = self._abilities.help
+        self.prices_work = self._abilities.work_offer
         if mind:
             self.parameters, self.has_just_compiled = mind.parameters, mind.has_just_compiled
 
@@ -70,15 +76,25 @@ class StrategySolver(Solver):
         if job.results:
             results = job.results if self._abilities.settled else ()
             return solution_of([self._call(job, "settled", result=result) for result in results])
-        found, work = self._candidates(job)
+        return self._bid(job, self._candidates(job))
+
+    def buy(self, job: Job) -> Purchase:
+        return StrategyPurchase(job, self._mind, self._program.ask, self._bid)
+
+    def _bid(self, job: Job, found: Solution) -> Solution:
+        """`found` is the mind's, with the work that it has just taken."""
+        if self._mind:
+            self.grids = self._mind.grids
+        if "hirer" not in job.context:
+            self._last_found = job.puzzle, found
         replies = []
         for test, task in enumerate(tasks_of(job.puzzle)):
             context = {**job.context, "test": test + 1, "work": job.work, "helpers": list(job.helpers)}
-            context["candidates"] = _guesses(found.candidates[test])
-            context["help"] = _guesses(job.help.candidates[test]) if job.help else None
+            context["candidates"] = as_guesses(found.candidates[test])
+            context["help"] = as_guesses(job.help.candidates[test]) if job.help else None
             replies.append(self._call(job, "help" if "hirer" in context else "bid", task=task, context=context))
         subtask = _subtask(job, replies)
-        return replace(solution_of(replies), subtask=subtask, work=work)
+        return replace(solution_of(replies), subtask=subtask, work=found.work)
 
     def restore(self, state: bytes) -> None:
         if self._keep(state):
@@ -97,17 +113,13 @@ class StrategySolver(Solver):
         self._program.restore = {"call": "restore", "state": json.loads(state)} if state else None
         return bool(state)
 
-    def _candidates(self, job: Job) -> tuple[Solution, int]:
-        """The mind's, and the work that they took. It learns nothing, so that only the strategy has a past."""
+    def _candidates(self, job: Job) -> Solution:
+        """The mind's. It learns nothing, so that only the strategy has a past."""
         if not self._mind:
-            return Solution.empty(job), 0
+            return Solution.empty(job)
         if job.help and self._last_found and self._last_found[0] is job.puzzle:
-            return self._last_found[1], 0
-        found = self._mind.solve(Job(job.puzzle, job.work, job.held_out, abandoned=job.abandoned))
-        self.grids = self._mind.grids
-        if "hirer" not in job.context:
-            self._last_found = job.puzzle, found
-        return found, found.work
+            return replace(self._last_found[1], work=0)
+        return self._mind.solve(Job(job.puzzle, job.work, job.held_out, abandoned=job.abandoned))
 
     def _call(self, job: Job, call: str, **fields: Any) -> Reply:
         try:
@@ -121,13 +133,6 @@ class StrategySolver(Solver):
         if reply.is_rubbish:
             self._program.doubt()
         return reply
-
-
-def _guesses(candidates: tuple[Candidate, ...]) -> list[dict[str, Any]]:
-    return [
-        {"grid": each.grid.tolist(), "confidence": float(each.confidence), "explanation": each.program}
-        for each in candidates
-    ]
 
 
 def _subtask(job: Job, replies: list[Reply]) -> SubTask | None:

@@ -29,7 +29,7 @@ class Bidder:
     rules: Rules
     base_price_bps: int
 
-    def seal(self, opened: RoundOpened, solution: Solution) -> Sealed:
+    def seal(self, opened: RoundOpened, solution: Solution, sureness_bps: int = 0) -> Sealed:
         bids, hires, openings = [], [], []
         reputation = opened.seats.get(self.name, self.rules.starting_reputation)
         usual_price = opened.bounty * self.price_bps(reputation) // UNIT_BPS
@@ -54,6 +54,7 @@ class Bidder:
             trouble=bool(solution.trouble),
             work=solution.work,
             costs=dict(solution.costs),
+            sureness_bps=sureness_bps if bids else 0,
         )
         return Sealed(commit, Reveal(opened.round, tuple(openings)))
 

@@ -134,7 +134,8 @@ class BusClient:
         elif pending and not pending.reply.done() and ack.refusal != JOINS_TOO_OFTEN:
             pending.reply.set_result(ack)
             if self._membership and not ack.refusal:
-                self._unanswered_seconds = 0
+                # An offer's acknowledgement may come long after the broker heard it.
+                self._unanswered_seconds = min(self._unanswered_seconds, pending.seconds)
 
     def _take_bulletin(self, bulletin: Bulletin) -> None:
         self._subscribed.set()

@@ -40,7 +40,8 @@ def live(
         solvers = [stack.enter_context(closing(make_solver(launch, report))) for _ in range(launch.spec.jobs)]
         if solvers[0].has_just_compiled and not launch.restarted:
             raise StartAgain
-        agent = _Agent(launch, Session(launch, solvers, SolverPool(solvers).solve, report), report, start_log)
+        pool = SolverPool(solvers)
+        agent = _Agent(launch, Session(launch, solvers, pool.solve, pool.call, report), report, start_log)
         if launch.invite:
             _until_told_to_stop(agent.visit())
         else:

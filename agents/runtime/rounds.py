@@ -14,6 +14,7 @@ from agents.packing import unpacked_puzzle
 from agents.runtime import hiring
 from agents.runtime.bidding import Bidder, Sealed
 from agents.runtime.bus_client import BusClient
+from agents.runtime.buying import Buying
 from agents.runtime.near_signer import NearSigner
 from agents.runtime.reports import Played, Reporter, Trouble
 from agents.runtime.state_store import StateStore
@@ -60,7 +61,7 @@ class _Round:
 
 @dataclass
 class RoundHandler:
-    """Its part of the run's `work` for a task is `budget_bps`."""
+    """Its part of the run's `work` for a task is `budget_bps`, unless it is `buying` that in an auction."""
 
     bidder: Bidder
     key: Key
@@ -73,6 +74,7 @@ class RoundHandler:
     report: Reporter
     signer: NearSigner | None = None
     turns: Turns | None = None
+    buying: Buying | None = None
     # The costs that no accepted message has carried. The agent reports them when it leaves.
     unreported_costs: Costs = field(default_factory=dict)
     _rounds: dict[int, _Round] = field(default_factory=dict)
@@ -173,12 +175,18 @@ class RoundHandler:
             memos=self.store.take_memos(opened.round),
             context=self.turns.context(opened) if self.turns else {},
         )
-        solution = await self._solve(opened, job)
+        if self.buying and name in opened.buyers:
+            at_most = self._watched(dataclasses.replace(job, work=opened.work or self.work))
+            work, solution, sureness_bps = await self.buying.solve(opened, at_most)
+            job = dataclasses.replace(job, work=work)
+            self._own_up(opened, solution)
+        else:
+            solution, sureness_bps = await self._solve(opened, job), 0
         if solution.memo:
             self.store.note(opened.round, solution.memo)
         if solution.subtask and (finished := await self._hire(round_, job, solution.subtask)):
             solution = hiring.with_spending_of(solution, finished)
-        sealed, round_.solution = self.bidder.seal(opened, solution), solution
+        sealed, round_.solution = self.bidder.seal(opened, solution, sureness_bps), solution
         if self.turns:
             self.turns.end_bid(sealed)
         # A strategy's pass is kept too, since asking it again would change its state.
@@ -209,13 +217,17 @@ class RoundHandler:
         await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
+        self._own_up(opened, solution := await self.solve(self._watched(job)))
+        return solution
+
+    def _watched(self, job: Job) -> Job:
         soon = asyncio.get_running_loop().call_soon_threadsafe
-        job = dataclasses.replace(job, on_reloading=lambda begins: soon(self.bus.tell_reloading, begins))
-        solution = await self.solve(job)
+        return dataclasses.replace(job, on_reloading=lambda begins: soon(self.bus.tell_reloading, begins))
+
+    def _own_up(self, opened: RoundOpened, solution: Solution) -> None:
         if solution.trouble:
             cause = "the solver failed on a held-out task" if opened.held_out else solution.trouble
             self.report(Trouble(opened.round, cause))
-        return solution
 
     def _end_hire(self, round_: _Round, given: HelpGiven) -> None:
         if given.hirer == self.bidder.name and not round_.help_given.done():

@@ -7,9 +7,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from agents.offers.buyers import buyer_for
 from agents.runtime import reports, usage
 from agents.runtime.bidding import Bidder
 from agents.runtime.bus_client import BusClient
+from agents.runtime.buying import Buying, InSolverThread
 from agents.runtime.links import Link
 from agents.runtime.near_signer import NearSigner
 from agents.runtime.rounds import RoundHandler
@@ -36,6 +38,7 @@ class Session:
     launch: Launch
     solvers: Sequence[Solver]
     solve: Callable[[Job], Awaitable[Solution]]
+    in_solver_thread: InSolverThread
     report: reports.Reporter
     has_joined: bool = False
     on_leaving: Callable[[], object] | None = None
@@ -63,7 +66,8 @@ class Session:
         """An agent that crashes does not leave, nor does a member that is stopped: each keeps its seats."""
         launch, startup = self.launch, self._cpu_seconds()
         chain_key = Key.kept_in(state_dir / "near") if welcome.chain == "near" and not launch.spec.shadow else None
-        ack = await bus.join(self._join(welcome, chain_key, startup))
+        buyer = buyer_for(launch, self.solvers[0]) if welcome.allocation == "auction" else None
+        ack = await bus.join(self._join(welcome, chain_key, startup, offers=bool(buyer)))
         if ack.refusal == RUN_IS_OVER:
             return RunOver(complete=False)
         if ack.refusal:
@@ -85,8 +89,9 @@ class Session:
             turns = Turns(self.solvers, launch.spec.name, welcome, ack.seed, state_dir) if has_strategy else None
             # A strategy with no share gets the whole budget, as an attached agent does, to spend on a helper.
             budget = (welcome.work, launch.budget_bps or UNIT_BPS * has_strategy)
+            buying = Buying(buyer, self.in_solver_thread, bus) if buyer else None
             handler = RoundHandler(
-                bidder, key, bus, self.solve, *budget, store, cpu_seconds, self.report, signer, turns
+                bidder, key, bus, self.solve, *budget, store, cpu_seconds, self.report, signer, turns, buying
             )
             playing = asyncio.create_task(handler.take_part(ack))
             try:
@@ -111,7 +116,7 @@ class Session:
             self.report(reports.Unrevealed(tuple(handler.unrevealed)))
         return not handler.unrevealed
 
-    def _join(self, welcome: Welcome, chain_key: Key | None, startup_cpu_seconds: float) -> Join:
+    def _join(self, welcome: Welcome, chain_key: Key | None, startup_cpu_seconds: float, offers: bool) -> Join:
         spec, upbringing, solver = self.launch.spec, self.launch.upbringing, self.solvers[0]
         plugins = [(plugin.name, plugin.sha256) for plugin in self.launch.plugins]
         return Join(
@@ -128,6 +133,7 @@ class Session:
             upbringing=clip(described(upbringing, plugins)) if upbringing and spec.upbringing else "",
             judges=solver.judges,
             follows=solver.has_strategy,
+            offers=offers,
         )
 
     async def _leave(self, bus: BusClient, handler: RoundHandler, farewell: bool) -> None:

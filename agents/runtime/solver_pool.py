@@ -2,11 +2,14 @@
 
 import asyncio
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
+from typing import TypeVar
 
 from agents.solver import Job, Solution, Solver
+
+T = TypeVar("T")
 
 
 class SolverPool:
@@ -27,6 +30,10 @@ class SolverPool:
             return await asyncio.get_running_loop().run_in_executor(self._threads, self._solve, job)
         finally:
             job.abandoned.set()
+
+    def call(self, call: Callable[[], T]) -> asyncio.Future[T]:
+        """It takes its turn among the jobs, but holds no solver. So several solvers must allow calls at once."""
+        return asyncio.get_running_loop().run_in_executor(self._threads, call)
 
     def _solve(self, job: Job) -> Solution:
         solver = self._idle.get()

@@ -1,0 +1,99 @@
+"""From the records of several minds on the same puzzles, to each one's offer network.
+
+An example is a mind at the end of a slice, beside the other minds as they might stand then. It counts only if none
+of them is right, since the network is asked only about that case. A fifth of the tasks is kept back, with all their
+puzzles, to choose when to stop and to say how good the network is.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.learning.mlp import Adam, Matrix, cross_entropy, gradients, neutral_weights
+from agents.offers.features import FEATURES
+from agents.offers.network import HORIZONS, OfferNetwork, inputs
+from agents.offers.recording import Records
+from dsl.inputs import InputError
+
+_KEPT_BACK_ONE_IN = 5
+# How many times the others' standing is drawn for each slice. It and the numbers below were set by hand.
+_DRAWS = 4
+_HIDDEN = 16
+_STEPS, _BATCH, _RATE, _DECAY = 1500, 256, 0.003, 0.3
+_STEPS_A_CHECK = 25
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The losses are cross-entropies on the tasks kept back. The `baseline` knows only which slice it is."""
+
+    network: OfferNetwork
+    examples: int
+    loss: float
+    baseline_loss: float
+
+
+def is_kept_back(task_id: str) -> bool:
+    return int.from_bytes(hashlib.sha256(task_id.encode()).digest()[:4]) % _KEPT_BACK_ONE_IN == 0
+
+
+def fit(
+    records: Mapping[str, Records], mind: str, task_ids: Sequence[str], seed: int, shuffled: bool = False
+) -> Fit:
+    """With `shuffled` labels it can learn only how often a slice gains, which makes it a control."""
+    rng = np.random.default_rng(seed)
+    rows, targets, puzzles, slices = _examples(records, mind, rng)
+    if shuffled:
+        targets = rng.permutation(targets)
+    kept = np.array(list(map(is_kept_back, task_ids)))[puzzles]
+    if kept.all() or not kept.any():
+        raise InputError(f"{mind}: too few puzzles were left for it to search; give more tasks, or harder ones")
+    bounds = np.stack([rows[~kept].min(axis=0), rows[~kept].max(axis=0)])
+    layers = neutral_weights((rows.shape[1], _HIDDEN, len(HORIZONS)), seed)
+    layers["b1"][:] = _log_odds(targets[~kept])
+    network = OfferNetwork(FEATURES, bounds, layers)
+    rows = network.scaled(rows)
+    learned, checked = np.flatnonzero(~kept), (rows[kept], targets[kept])
+    optimizer, best = Adam(layers, _RATE, _DECAY), (np.inf, layers)
+    for step in range(_STEPS):
+        if step % _STEPS_A_CHECK == 0 and (loss := cross_entropy(layers, *checked)) < best[0]:
+            best = loss, {name: matrix.copy() for name, matrix in layers.items()}
+        batch = rng.choice(learned, _BATCH)
+        optimizer.step(gradients(layers, rows[batch], targets[batch]))
+    by_slice = np.array([_log_odds(targets[~kept & (slices == each)]) for each in range(slices.max() + 1)])
+    odds = by_slice[slices[kept]]
+    baseline = float((np.logaddexp(0, odds) - targets[kept] * odds).sum()) / len(odds)
+    return Fit(OfferNetwork(FEATURES, bounds, best[1]), len(learned), best[0], baseline)
+
+
+def _examples(
+    records: Mapping[str, Records], mind: str, rng: np.random.Generator
+) -> tuple[Matrix, Matrix, np.ndarray, np.ndarray]:
+    """The inputs, the targets, and each one's puzzle and slice."""
+    own, last = records[mind], records[mind].right.shape[1] - 1
+    puzzles, slices = (np.repeat(each, _DRAWS) for each in np.nonzero(own.is_finished[:, :last] == 0))
+    sureness, others_right = np.zeros((2, len(puzzles)), np.float32)
+    for other in (each for name, each in records.items() if name != mind):
+        # Another mind has had its opening slice, and seldom more than one slice beyond this one's.
+        reached = rng.integers(0, slices + 2)
+        sureness = np.maximum(sureness, other.feature("confidence")[puzzles, reached])
+        others_right = np.maximum(others_right, other.right[puzzles, reached])
+    counts = others_right < 1
+    puzzles, slices, held = puzzles[counts], slices[counts], others_right[counts]
+    held = np.maximum(held, own.right[puzzles, slices])
+    gains = [own.right[puzzles, np.minimum(last, slices + ahead)] - held for ahead in HORIZONS]
+    return (
+        inputs(own.features[puzzles, slices], sureness[counts]),
+        np.maximum(0, np.column_stack(gains)),
+        puzzles,
+        slices,
+    )
+
+
+def _log_odds(targets: Matrix) -> Matrix:
+    """Of each output, with half an example of each kind added, so that it is finite."""
+    gained = targets.sum(axis=0)
+    odds: Matrix = np.log((gained + 0.5) / (len(targets) - gained + 0.5))
+    return odds
