@@ -4,7 +4,7 @@ VM_TARGET ?= $(CURDIR)/chain/contract/vm/target
 
 SHIPPED := from agents.registry import built_in_upbringings as every; print(*(n for n, u in every().items() if u.weights))
 
-.PHONY: run near test test-firefox lint weights contract release-check offline-check python-check
+.PHONY: run near test test-firefox lint weights offers contract release-check offline-check python-check
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
@@ -37,6 +37,15 @@ weights: .venv/has-test
 	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
 	$(BIN)/python -m tests.agents.test_shipped_weights
+	$(MAKE) offers
+
+# The offers come last, since they are raised on what the minds do. PAIRS names folders of pair lists, which are not
+# in the clone: docs/auction.md says how to make them.
+OFFER_FLAGS ?= --puzzles 3000 --budget fast
+offers: .venv/has-test
+	mkdir -p build && rm -f build/offers.safetensors
+	$(BIN)/society raise-offers dev-study $(PAIRS) $(OFFER_FLAGS) --out build/offers.safetensors
+	mv build/offers.safetensors agents/upbringings/
 
 # The Kaggle example, from real wheels and with no network. It needs the right to make a network namespace.
 offline-check: .venv/has-run

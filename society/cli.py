@@ -27,6 +27,7 @@ _COMMANDS = {
     "sweep": ("sweep", "sweep"),
     "skills": ("skills", "skills"),
     "raise": ("raising", "raise_mind"),
+    "raise-offers": ("raise_offers", "raise_offers"),
     "bench": ("bench", "app"),
     "protocol": ("protocol", "app"),
     "chain": ("chain", "app"),

@@ -20,6 +20,13 @@ from society.terminal.steps import Steps
 from society.terminal.text import plain, print_json, tell
 
 
+def check_new_weights(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path}: it already exists, and weights are never replaced; remove it, or choose --out")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path.parent}: no such folder, or it cannot be written")
+
+
 def raise_mind(
     name: Annotated[str, Argument(metavar="NAME|FILE.toml", help="An upbringing with a curriculum.")],
     out: Annotated[
@@ -39,10 +46,7 @@ def raise_mind(
     if not isinstance(upbringing, Learner) or not upbringing.curriculum:
         raise InputError(f"{name}: it has no [curriculum], so there is nothing to raise")
     path = out or Path(upbringing.weights or f"{Path(name).stem}.safetensors")
-    if path.exists():
-        raise InputError(f"{path}: it already exists, and weights are never replaced; remove it, or choose --out")
-    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"{path.parent}: no such folder, or it cannot be written")
+    check_new_weights(path)
     tasks = own_tasks(upbringing)
     for note in tasks.notes if tasks else ():
         tell(note)
