@@ -20,7 +20,7 @@ from society.cluster.connecting import require_code
 # A worker's memory, against loading a mind again. Not measured.
 _MINDS_KEPT = 32
 # A mind is used from one thread at a time, and the language's caches are the whole process's.
-_one_at_a_time = Lock()
+one_at_a_time = Lock()
 
 
 @dataclass(frozen=True)
@@ -37,24 +37,25 @@ class Traits(NamedTuple):
     parameters: int
     helps: bool
     judges: bool
+    works_in_slices: bool
 
 
 def traits_of(kit: Kit) -> Traits:
-    with _one_at_a_time:
-        solver = _solver(kit)
-    return Traits(solver.parameters, solver.helps, solver.judges)
+    with one_at_a_time:
+        solver = solver_of(kit)
+    return Traits(solver.parameters, solver.helps, solver.judges, solver.works_in_slices)
 
 
 def think(kit: Kit, job: dict[str, Any]) -> tuple[Solution, float, int]:
     """The solution, its CPU-seconds and the grids that it took."""
-    with _one_at_a_time, threadpool_limits(1):
-        solver = _solver(kit)
+    with one_at_a_time, threadpool_limits(1):
+        solver = solver_of(kit)
         began, grids = time.thread_time(), solver.grids
         return solver.solve(Job(**job)), time.thread_time() - began, solver.grids - grids
 
 
 @lru_cache(_MINDS_KEPT)
-def _solver(kit: Kit) -> Solver:
+def solver_of(kit: Kit) -> Solver:
     require_code(kit.code)
     upbringing = kit.upbringing
     with TemporaryDirectory() as folder:

@@ -13,6 +13,7 @@ from protocols.codec import MalformedError, from_json
 from society.commands.options import PluginFiles, payout_of
 from society.processes.agent_process import MAX_RESTARTS, AgentProcess, Exited
 from society.processes.signals import on_interrupt
+from society.runs.allocation import check_offers
 from society.runs.roster import load_roster
 from society.terminal.progress import report_lines
 from society.terminal.text import counted, money, tell
@@ -32,6 +33,9 @@ def attach(
     args: Annotated[str, Option(metavar="JSON", help='The solver\'s arguments, like {"margin": 0.05}.')] = "",
     mind: Annotated[
         str, Option(metavar="NAME|FILE.toml", help="An upbringing whose candidates a strategy is given.")
+    ] = "",
+    offers: Annotated[
+        str, Option(metavar="FILE|untrained|none", help="What an upbringing prices its work with, in an auction.")
     ] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
     tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
@@ -68,8 +72,10 @@ def attach(
         args=_arguments(args),
         mind=mind,
         strategy=strategy,
+        offers=offers,
     )
     spec.check(Path.cwd())
+    check_offers([spec], Path.cwd())
     if society and invite:
         raise InputError("a whole society attaches only on the run's own machine")
     has_minds = bool(spec.upbringing_name or society)

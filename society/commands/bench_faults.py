@@ -17,6 +17,7 @@ _SHOWN = {
     "departed": "agents taken for dead",
     "deadline_missed": "deadlines missed",
     "transacted": "transactions checked",
+    "work_sold": "steps of auctions checked",
     "compared": "runs compared with one without faults",
 }
 

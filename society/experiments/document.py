@@ -43,6 +43,9 @@ class Arm(_Table, frozen=True, kw_only=True):
     draws: tuple[str, ...] = ()
     budget: str | float = "fast"
     rules: str = DEFAULT_RULES
+    allocation: str | None = None
+    reserve: float | None = None
+    offers: str | None = None
     blind: bool = True
     window: Window | None = None
     learn: bool = False

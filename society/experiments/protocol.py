@@ -19,6 +19,7 @@ from society.experiments.document import Arm, Document, Draw
 from society.experiments.questions import check_known, check_questions
 from society.experiments.trials import Trial
 from society.experiments.variations import Variation, leaves
+from society.runs.allocation import allocated
 from society.runs.budgets import budget_seconds
 from society.runs.options import RunOptions, measuring
 from society.runs.plan import try_out_rules
@@ -104,6 +105,7 @@ def _roster(
     else:
         society = arm.society if arm.society in built_in_names() else folder / arm.society
         roster = load_roster(society, changes=variation.roster_changes, plugins=plugins)
+    roster = allocated(roster, arm.allocation, arm.reserve, arm.offers, folder)
     return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 

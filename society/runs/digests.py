@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import to_builtins
 
 from agents.minds.skills.library import Library
+from agents.offers.network_file import SHIPPED_NETWORKS
 from agents.spec import AgentSpec
 from agents.upbringing import with_paths
 from dsl.task import TaskSet
@@ -16,7 +17,7 @@ from protocols.codec import to_json
 from society.runs.plan import Plan
 from society.runs.roster import Roster, load_roster
 
-_LATER_KEYS = ("society", "payout", "args", "mind", "strategy")
+_LATER_KEYS = ("society", "payout", "args", "mind", "strategy", "offers")
 
 
 def plan_digest(plan: Plan) -> str:
@@ -58,6 +59,10 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
         for agent in roster.agents
     ]
     yield to_json((specs, settings, roster.window)).encode()
+    if roster.allocation == "auction":
+        yield to_json((roster.allocation, roster.reserve_bps)).encode()
+        if any(agent.upbringing and not agent.offers for agent in roster.agents):
+            yield SHIPPED_NETWORKS.read_bytes()
     yield from (data for agent in roster.agents for data in _own_files(agent, roster.folder))
     for agent in roster.agents:
         if agent.society:
@@ -68,8 +73,12 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
 
 
 def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:
-    """An outside solver's file, or those that its command names. `own_files` follows what they import."""
+    """An outside solver's file, or those that its command names, or a mind's offer networks.
+
+    `own_files` follows what they import.
+    """
     names = [agent.submission, agent.solver and agent.solver_parts[0], *(agent.command if agent.exec else ())]
+    names.append(agent.offers)
     for name in filter(None, names):
         with suppress(OSError):
             if (folder / name).is_file():

@@ -59,8 +59,18 @@ class RunOptions:
         str | float | None, Flag("DURATION", "Like 45m or 11h30m: spread it over the tasks, and end on time.")
     ] = None
     rules: Annotated[
-        str | RulesChoice, Flag("RULES", "evidence, paper or FILE.py:CLASS; with numbers, evidence:bonus_bps=2000.")
+        str | RulesChoice,
+        Flag("RULES", "evidence, contribution, paper or FILE.py:CLASS; with numbers, evidence:bonus_bps=2000."),
     ] = DEFAULT_RULES
+    allocation: Annotated[
+        str | None, Flag("auction|shares", "How the budget is divided. By default the roster's, or fixed shares.")
+    ] = None
+    reserve: Annotated[
+        float | None, Flag("PERCENT", "In an auction, what a whole budget of work must promise to add to a task.")
+    ] = None
+    offers: Annotated[
+        str | Path | None, Flag("FILE|untrained", "In an auction, the networks with which the minds price work.")
+    ] = None
     limit: Annotated[int | None, Flag("N", "The first N tasks; or how many to draw, where they are drawn.")] = None
     seed: Annotated[int, Flag("N", "Draws the default sample, and synthetic and generated tasks.")] = 0
     out: Annotated[

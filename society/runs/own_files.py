@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from agents.learning.training_inputs import curriculum_hashes
-from agents.spec import AgentSpec
+from agents.spec import NAMED_OFFERS, AgentSpec
 from broker.rule_choice import RulesChoice
 from dsl.local_imports import module_hashes, source_hashes
 from society.runs.digests import digest
@@ -17,7 +17,7 @@ FileHashes = dict[str, str]
 
 def file_hashes(roster: Roster, rules: RulesChoice) -> FileHashes:
     """Of the Python files that the agents, their plug-ins and the rules run, with all of the user's own that those
-    import; and of the files that curricula name.
+    import; of the files that curricula name; and of the agents' own offer networks.
 
     A name starts from the folder of the file that imports it, so it holds when the project is moved.
     """
@@ -44,6 +44,8 @@ def _of_roster(roster: Roster) -> Iterator[FileHashes]:
     for agent in {(each.solver, each.exec, each.society): each for each in roster.agents}.values():
         yield from _of_agent(agent, roster)
     yield from (source_hashes(Path(plugin.path)) for plugin in roster.plugins if not plugin.module)
+    for file in {agent.offers for agent in roster.agents} - {"", *NAMED_OFFERS}:
+        yield {Path(file).name: digest([(roster.folder / file).read_bytes()])}
     for upbringing in set(roster.upbringings.values()):
         yield {f"that curriculum.{key} names": sha256 for key, sha256 in curriculum_hashes(upbringing).items()}
 

@@ -22,6 +22,7 @@ from protocols.version import VERSION
 from society.cluster.connecting import check_choice
 from society.near.settings import Near
 from society.processes.hosting import Listener
+from society.runs.allocation import allocated, auction_terms
 from society.runs.budgets import WORK_PER_SECOND
 from society.runs.options import RunOptions
 from society.runs.plugins import check_scripts_own, plugin_records, refuse_on_cluster
@@ -91,6 +92,7 @@ def make_plan(options: RunOptions) -> Plan:
         check_free(RunFolder(Path(options.out)))
     listener, wait_for = options.listener, options.settings["wait_for"]
     roster = load_roster(options.society, plugins=choose_plugins(options.plugins))
+    roster = allocated(roster, options.allocation, options.reserve, options.offers)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
     if options.chain:
@@ -116,6 +118,7 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * limit_seconds / len(tasks.tasks))
         # The pace is learned from rounds that have settled, so few tasks must not all be in flight at once.
         roster = replace(roster, window=min(roster.window, max(2, len(tasks.tasks) // _PACED_WINDOWS)))
+    present = allocated(roster, options.allocation, options.reserve, options.offers).at(usual_seconds)
     settings = Settings(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
@@ -130,9 +133,10 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         closes_ahead=True,
         skills_sha256=library.digest if library else "",
         plugins=plugin_records(roster),
+        auction=auction_terms(present),
         **chosen,
     )
-    roster, out = roster.at(usual_seconds), None if options.out is None else Path(options.out)
+    roster, out = present, None if options.out is None else Path(options.out)
     try_out_rules(options, roster)
     check_scripts_own(roster)
     return Plan(settings, tasks, roster, out, library, rules=options.chosen_rules)

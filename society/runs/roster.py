@@ -21,10 +21,14 @@ from protocols.values import UNIT_BPS
 DEFAULT_WINDOW = 8
 MAX_WINDOW = 32
 MAX_NESTING = 3
+# In percent: the least chance of turning a task that a whole budget's worth of work must promise.
+DEFAULT_RESERVE = 2.0
+MIN_RESERVE, MAX_RESERVE = 0.01, 10_000
 
 # For some of a roster's tables, by name, the keys to change. `args` are changed one by one.
 Changes = Mapping[str, Mapping[str, Any]]
 Window = Annotated[int, msgspec.Meta(ge=1, le=MAX_WINDOW)]
+Allocation = Literal["shares", "auction"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Roster:
     # Every agent's, and those that only the societies among them have.
     plugins: Plugins = ()
     nested_plugins: Plugins = ()
+    allocation: str = "shares"
+    reserve: float = DEFAULT_RESERVE
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -56,6 +62,10 @@ class Roster:
     @property
     def all_plugins(self) -> Plugins:
         return distinct((*self.plugins, *self.nested_plugins))
+
+    @property
+    def reserve_bps(self) -> int:
+        return round(self.reserve * UNIT_BPS / 100)
 
     @property
     def groups(self) -> dict[str, tuple[str, ...]]:
@@ -112,6 +122,8 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     version: Literal[1] = 1
     window: Window = DEFAULT_WINDOW
     plugins: tuple[str, ...] = ()
+    allocation: Allocation = "shares"
+    reserve: Annotated[float, msgspec.Meta(ge=MIN_RESERVE, le=MAX_RESERVE)] = DEFAULT_RESERVE
 
 
 def built_in_names() -> tuple[str, ...]:
@@ -211,6 +223,7 @@ def _roster_of(content: _RosterFile, path: Path, nesting: int, changes: Changes,
     roster = Roster(path.name, tuple(agents), upbringings, folder, content.window, shares, copies=copies)
     for name in changes.keys() - roster.groups.keys():
         raise InputError(f"no agent {brief(name)} to change; there are {', '.join(roster.groups)}")
+    roster = replace(roster, allocation=content.allocation, reserve=content.reserve)
     return replace(roster, plugins=plugins, nested_plugins=distinct(nested))
 
 

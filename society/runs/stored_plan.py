@@ -21,6 +21,7 @@ from protocols.storage import write_atomically
 from protocols.values import Record
 from society.near.settings import Near
 from society.processes.hosting import Listener
+from society.runs.allocation import check_offers, under_terms
 from society.runs.own_files import FileHashes, file_hashes
 from society.runs.plan import Plan
 from society.runs.roster import Roster
@@ -111,19 +112,21 @@ def stored_plan(path: Path) -> Plan:
         check_unchanged(plugin)
     with using(stored.plugins), inside(folder.plan):
         upbringings = {name: parse_upbringing(each) for name, each in stored.upbringings.items()}
+    check_offers(stored.agents, Path(stored.folder))
+    roster = Roster(
+        settings.society,
+        stored.agents,
+        upbringings,
+        Path(stored.folder),
+        settings.window,
+        stored.shares,
+        plugins=stored.plugins,
+        nested_plugins=stored.nested_plugins,
+    )
     return Plan(
         settings,
         TaskSet(settings.source, tuple(map(_unpacked, stored.tasks))),
-        Roster(
-            settings.society,
-            stored.agents,
-            upbringings,
-            Path(stored.folder),
-            settings.window,
-            stored.shares,
-            plugins=stored.plugins,
-            nested_plugins=stored.nested_plugins,
-        ),
+        under_terms(roster, settings.auction),
         path,
         library_file=Path(stored.library_file) if stored.library_file else None,
         near=Near(**structs.asdict(stored.near)) if stored.near else None,

@@ -1,11 +1,12 @@
 """What must hold at every step of a run, whatever goes wrong around it."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from broker import events
 from chain.ledger import Receipt, Transaction
 from chain.local import LocalLedger
-from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Message, Reveal
+from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Commit, Message, Reveal
 from protocols.outcomes import LotEnded
 from protocols.signing import read_frame
 
@@ -40,6 +41,10 @@ class InvariantChecker:
         self._announced: dict[int, Announcement] = {}
         self._closed_rounds: set[int] = set()
         self._lots_ended = 0
+        self._budget = 0
+        # By round, the work that each agent has bought, and what the budget has been charged for it.
+        self._bought: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        self._charged: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
     def commit(self, committed: Iterable[events.Event]) -> None:
         for event in committed:
@@ -47,6 +52,13 @@ class InvariantChecker:
             if isinstance(event, events.Heard):
                 letter = read_frame(event.frame, self._run)
                 self._journalled.add(_subject(letter.sender, letter.message))
+                if isinstance(commit := letter.message, Commit):
+                    charged = self._charged[commit.round]
+                    charged[event.agent] = min(charged[event.agent], commit.work)
+            elif isinstance(event, events.RunStarted):
+                self._budget = event.settings.work
+            elif isinstance(event, events.WorkSold):
+                self._check_sales(event)
             elif isinstance(event, events.Transacted) and isinstance(ended := event.receipt.outcome, LotEnded):
                 hold(ended.lot == self._lots_ended, "a lot was paid twice, or out of its turn")
                 self._lots_ended += 1
@@ -57,6 +69,9 @@ class InvariantChecker:
             case Bulletin():
                 for number, news in enumerate(message.announcements, message.start):
                     self._check_news(number, news)
+            case Ack() if message.bought:
+                bought = self._bought[self._asked[route, message.request][2]][route.decode()]
+                hold(message.bought <= bought, "a sale was told before it was durable")
             case Ack() if not message.refusal:
                 subject = self._asked[route, message.request]
                 # A delivery or a leave that has been overtaken is acknowledged, and has no effect.
@@ -67,6 +82,14 @@ class InvariantChecker:
             case Reveal():
                 hold(message.round in self._closed_rounds, "a bid was revealed while bids were open")
         self._asked[route, letter.number] = _subject(letter.sender, message)
+
+    def _check_sales(self, step: events.WorkSold) -> None:
+        hold(step.round not in self._closed_rounds, "work was sold after the bids had closed")
+        for sale in step.sales:
+            hold(sale.offered is None or sale.price <= sale.offered, "a slice cost more than was offered")
+            self._bought[step.round][sale.agent] += sale.work
+            self._charged[step.round][sale.agent] += sale.work
+        hold(self._charged[step.round].total() <= self._budget, "more than the budget was sold")
 
     def _check_news(self, number: int, news: Announcement) -> None:
         if isinstance(news, BidsClosed):

@@ -11,7 +11,7 @@ from agents.spec import AgentSpec
 from broker import events
 from broker.journal.store import chained_rows
 from broker.journal.verify import verify_journal
-from chain.rules import RULES
+from chain.rules import BUILT_IN_RULES
 from dsl.task import TaskSet
 from protocols.outcomes import LotEnded
 from society.runs.options import RunOptions
@@ -48,19 +48,23 @@ def try_seed(seed: int) -> Trial:
             happened["compared"] = 1
             calm = _run(plan, Faults(), rng, Counter())
             hold(_endings(journal) == _endings(calm), "the results differ from those of a run without faults")
+            hold(_sales(journal) == _sales(calm), "the sales differ from those of a run without faults")
     except Exception as error:
         return Trial(seed, happened, _cause(error))
     return Trial(seed, happened)
 
 
 def _plan(rng: Random) -> Plan:
-    agents = tuple(AgentSpec(f"member-{number}") for number in range(rng.randint(1, 3)))
-    roster = Roster("simulated", agents, {}, Path(), window=rng.randint(1, 4))
-    rules, blind, guests, learn = rng.choice(list(RULES)), rng.random() < 0.2, rng.randint(0, 2), rng.random() < 0.5
+    """A run with an auction has fewer tasks, since each takes more messages."""
+    agents = tuple(AgentSpec(f"member-{number}", "guesser", share=1) for number in range(rng.randint(1, 3)))
+    allocation, most_tasks = ("auction", 4) if rng.random() < 0.4 else ("shares", 8)
+    roster = Roster("simulated", agents, {}, Path(), window=rng.randint(1, 4), allocation=allocation)
+    rules, blind = rng.choice(list(BUILT_IN_RULES)), rng.random() < 0.2
+    guests, learn = rng.randint(0, 2), rng.random() < 0.5
     options = RunOptions(
         budget=1, rules=rules, blind=blind, wait_for=guests, deadline=_DEADLINE_SECONDS, learn=learn
     )
-    return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, 8))), roster, options)
+    return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, most_tasks))), roster, options)
 
 
 def _faults(rng: Random) -> Faults:
@@ -96,6 +100,11 @@ def _run(plan: Plan, faults: Faults, rng: Random, happened: Counter[str]) -> lis
 def _endings(journal: list[events.Event]) -> list[LotEnded]:
     outcomes = (event.receipt.outcome for event in journal if isinstance(event, events.Transacted))
     return [outcome for outcome in outcomes if isinstance(outcome, LotEnded)]
+
+
+def _sales(journal: list[events.Event]) -> list[events.WorkSold]:
+    """Timing decides how the steps of different rounds interleave."""
+    return sorted((event for event in journal if isinstance(event, events.WorkSold)), key=lambda step: step.round)
 
 
 def _cause(error: BaseException) -> str:

@@ -144,7 +144,7 @@ class World:
             with suppress(FileNotFoundError):
                 self._connection = Connection.load(self.folder.connection)
         await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
-        session = Session(launch, [solver], solver.think, lambda _: None)
+        session = Session(launch, [solver], solver.think, solver.call, lambda _: None)
         welcome, state_dir = self._connection.welcome(key.public, name), self.folder.state(name)
         # A guest's process, and so its solver, outlasts a stop.
         while not (await session.take_part(link, welcome, key, state_dir)).complete and not is_member:

@@ -8,12 +8,14 @@ from threading import Lock
 from threadpoolctl import ThreadpoolController
 
 from agents.learning.training_inputs import curriculum_hashes
+from agents.offers.buyers import buyer_for
 from agents.packing import packed_puzzle
 from agents.registry import solver_for
 from agents.registry.plugins import Files, choose_plugins, using
 from agents.runtime import hiring
 from agents.runtime.bidding import Bidder
 from agents.solver import Job, ShowProgress, Solution, Solver, quietly
+from agents.spec import Launch
 from agents.upbringing import Upbringing
 from chain.rules import DEFAULT_RULES, RULES
 from chain.rules.base import Contest, Entry
@@ -25,8 +27,10 @@ from dsl.task import Puzzle, Task
 from protocols.messages import HelpWanted, Opening, RoundOpened, backing_of
 from protocols.signing import Key
 from protocols.values import UNIT_BPS, Amount
+from society.runs.allocation import auction_terms
 from society.runs.budgets import WORK_PER_SECOND, budget_seconds
 from society.runs.roster import load_roster
+from society.solving.auction import auctioned
 
 _RULES = RULES[DEFAULT_RULES]
 # Memory, against building a solver again. It holds a few societies.
@@ -73,9 +77,14 @@ class Members:
         for agent in ranked:
             if not agent.upbringing:
                 raise InputError(f"agent {agent.name} needs a process of its own, so use run, which starts one")
-        work = round(seconds * WORK_PER_SECOND)
+        self._budget = work = round(seconds * WORK_PER_SECOND)
         self._work = {agent.name: work * roster.budget_bps(agent) // UNIT_BPS for agent in ranked}
         self._upbringings = {agent.name: roster.upbringings[agent.name] for agent in ranked}
+        self._terms = auction_terms(roster)
+        self._launches = {
+            agent.name: Launch(agent, str(roster.folder), "", roster.upbringings[agent.name].plain())
+            for agent in ranked
+        }
         self._plugins = roster.plugins
         self._show_progress = show_progress
 
@@ -93,13 +102,19 @@ class Members:
         judges = {name: key.public for name in helpers if solvers[name].judges}
         seats = dict.fromkeys(solvers, _RULES.starting_reputation)
         opened = RoundOpened(1, packed_puzzle(puzzle), lots, Amount(0), seats, (), False, helpers, judges=judges)
-        openings = {}
+        openings, bought = {}, self._auctioned(puzzle, solvers)
         for name, solver in solvers.items():
             others = tuple(other for other in helpers if other != name)
-            solution = solver.solve(Job(puzzle, self._work[name], helpers=others, judges=tuple(judges)))
-            solution = _with_help(solution, name, opened, solvers, key)
+            job = Job(puzzle, self._work[name], helpers=others, judges=tuple(judges))
+            solution = _with_help(bought.get(name) or solver.solve(job), name, opened, solvers, key)
             openings[name] = Bidder(name, "", _RULES, 0).seal(opened, solution).reveal.openings
         return openings
+
+    def _auctioned(self, puzzle: Puzzle, solvers: dict[str, Solver]) -> dict[str, Solution]:
+        if not self._terms:
+            return {}
+        buyers = {name: buyer for name in solvers if (buyer := buyer_for(self._launches[name], solvers[name]))}
+        return auctioned(Job(puzzle, self._budget), self._terms, buyers)
 
 
 def _with_help(

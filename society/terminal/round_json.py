@@ -7,6 +7,7 @@ from broker.reports.ranks import Ranking, Tie
 from broker.reports.records import LotRecord, RoundRecord
 from protocols.grids import PackedPuzzle
 from protocols.outcomes import Payment
+from society.terminal.auction import auction_json
 from society.terminal.programs import laid_out
 
 _REASONS = {
@@ -15,6 +16,9 @@ _REASONS = {
     "price": "as its price",
     "help": "for helping",
     "wrong": "slashed for a wrong bid",
+    "gain": "for a bid without which the society would have missed",
+    "harm": "slashed for a bid without which the society would have been right",
+    "error": "slashed for the error in its stated confidence",
     "unrevealed": "slashed for not revealing its bid",
 }
 
@@ -44,6 +48,7 @@ def round_json(record: RoundRecord) -> dict[str, Any]:
             {"agent": agent, "helper": hire.helper, "work": hire.work, "train": _pairs(hire.puzzle)}
             for agent, hire in sorted(record.subtasks.items())
         ],
+        "auction": auction_json(record),
         "late": record.late,
         "errors": sorted(record.troubled),
         "lots": [_lot_json(record, lot) for lot in record.lots],

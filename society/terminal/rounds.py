@@ -11,6 +11,7 @@ from broker.reports.ranks import Ranking
 from broker.reports.records import LotRecord, RoundRecord
 from protocols.calls import Guess
 from protocols.grids import PackedGrid
+from society.terminal.auction import auction_story
 from society.terminal.grids import pictures
 from society.terminal.programs import laid_out
 from society.terminal.round_json import tie_told, why
@@ -48,6 +49,7 @@ def round_story(record: RoundRecord) -> RenderableType:
     ]
     for number, (before, after) in enumerate(record.puzzle.demonstrations, 1):
         parts += ["", pictures([(f"demonstration {number}", before), ("becomes", after)])]
+    parts += auction_story(record)
     for hirer, hire in sorted(record.subtasks.items()):
         before, after = hire.puzzle.demonstrations[0]
         parts += ["", Text(f"{hirer} posted a sub-task to {hire.helper}", "bold")]

@@ -1,5 +1,6 @@
 // One round: the task, the society's attempts, every bid, and the payments.
 
+import { auctionCard } from "auction";
 import { bidsOf, judged } from "bids";
 import { card, h, note, table } from "dom";
 import { cellFor, figure, pair, sizeOf, wrongCells } from "grids";
@@ -37,7 +38,7 @@ export function roundStory(round, context) {
   const bids = round.lots.map((lot) => bidsOf(lot, context));
   const lotParts = (lot, index) => {
     const test = card(round.lots.length > 1 ? `Test ${index + 1} of ${round.lots.length}` : "Test", attempts(lot));
-    const top = index ? test : [h(".abreast", {}, card("Demonstrations", pairs(round.train)), test), round.subtasks.map(subtask)];
+    const top = index ? test : [h(".abreast", {}, card("Demonstrations", pairs(round.train)), test), round.auction && auctionCard(round.auction), round.subtasks.map(subtask)];
     return [top, card("Bids", bids[index].parts), card("Payments", payments(lot, context.blind))];
   };
   return {
