@@ -13,6 +13,7 @@ from agents.registry import load_upbringing, solver_for
 from agents.registry.table import mind_kinds
 from dsl.task import Puzzle, Task
 from dsl.task_files import task_json
+from society import replay
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -74,6 +75,11 @@ def wait_until(condition):
 
 def agents_by_name(run_dir):
     return {agent["name"]: agent for agent in json.loads((run_dir / "summary.json").read_text())["agents"]}
+
+
+def sales(run):
+    """The steps of each round's auction."""
+    return [record.auction for record in replay(run).rounds()]
 
 
 def has_ended(process):

@@ -10,7 +10,7 @@ import society
 from society.terminal.text import money
 from tests.dashboard.pages import FITS_THE_WINDOW, check_society, figure, show, shown
 from tests.dashboard.runs import market_tasks, roster
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, STORED
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +147,12 @@ def test_the_cores_bid_says_why_it_has_no_steps(page, kernels, tmp_path):
     ended = society.run(EXAMPLES / "tasks" / "recolour.json", society="core", budget="fast", out=tmp_path / "run")
     show(page, exported(ended, tmp_path), "round/1")
     assert "is a network, which drew the grid" in page.inner_text("[data-agent='core']")
+
+
+def test_a_round_shows_who_bought_what_and_why_its_auction_ended(page, tmp_path):
+    page.goto(f"{exported(STORED / 'auction-1/run', tmp_path)}#/round/1")
+    shown(page, "round/1")
+    rows = [row.split() for row in page.locator("tbody tr").all_inner_texts()]
+    assert ["0", "quick", "15,000", "opening", "12.5", "0%"] in rows
+    assert ["1", "quick", "30,000", "1,666.7", "12.5", "0%"] in rows
+    assert "The auction ended because the budget was spent." in page.inner_text("main")

@@ -20,7 +20,7 @@ from chain.near.costs import NEAR
 from protocols.outcomes import LotEnded
 from society.runs.on_near import verify_on_chain
 from tests.near.proxy import error_reply, forward, methods_in, rejection, transaction_in
-from tests.support import EXAMPLES, flip_task, task_json, wait_until, write_json
+from tests.support import EXAMPLES, STORED, flip_task, sales, task_json, wait_until, write_json
 from tests.support import society as command
 
 SOLVER = """
@@ -317,3 +317,13 @@ def test_a_failed_quote_is_only_a_line_in_the_report(loopback, small, tmp_path, 
     )
     assert row["error"] == "1Click answered 400: amount is too low"
     assert json.loads(command("chain", "quote", tmp_path / "near", "--json").stdout) == [row]
+
+
+def test_work_is_auctioned_as_on_the_local_ledger(network, tmp_path):
+    tasks = [flip_task(number) for number in range(3)]
+    choices = {"society": STORED / "auction-1/roster.toml", "budget": "fast"}
+    local = society.run(tasks, out=tmp_path / "local", **choices)
+    near = society.run(tasks, out=tmp_path / "near", chain=network.deploy().near, **choices)
+    assert (sales(near), endings(near.folder)) == (sales(local), endings(local.folder))
+    assert all(len(steps) > 2 for steps in sales(near))
+    society.replay(near).verify()

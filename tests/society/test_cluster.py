@@ -6,7 +6,7 @@ from distributed import Client, LocalCluster
 
 import society as api
 from society.cluster import connecting
-from tests.support import society, wait_until
+from tests.support import sales, society, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +41,14 @@ def test_a_run_is_that_of_one_machine_though_a_worker_is_killed(tmp_path, cluste
     assert (there.grids, there.bids, there.late, there.errors) == (here.grids, here.bids, 0, 0)
     assert here.bids
     shared.verify()
+
+
+def test_slices_bought_on_a_cluster_are_those_of_one_machine(tmp_path, cluster, kernels):
+    choices = {"limit": 4, "budget": 0.2, "society": "cells", "allocation": "auction", "offers": "untrained"}
+    shared = api.run(out=tmp_path / "shared", cluster=cluster.scheduler.address, **choices)
+    alone = api.run(out=tmp_path / "alone", **choices)
+    assert sales(shared) == sales(alone) and any(len(steps) > 2 for steps in sales(alone))
+    assert api.replay(shared).submission() == api.replay(alone).submission()
 
 
 def test_a_sweeps_runs_are_made_on_a_local_cluster(tmp_path):

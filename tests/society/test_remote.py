@@ -112,6 +112,16 @@ def test_the_one_file_client_needs_nothing_of_ours(tmp_path, host, rules, source
     assert (lean["pass_at_2"], lean["earned"] > 1_000_000) == (1, True)
 
 
+def test_the_released_client_bids_beside_an_auction(tmp_path, host):
+    shutil.copy(STORED / "auction-1/buyer.py", tmp_path)
+    shutil.copy(STORED / "auction-1/roster.toml", tmp_path)
+    with subprocess.Popen([sys.executable, STORED / "client-1.py", host.invite("lean")]) as client:
+        assert society(*host.run(tmp_path / "run", 2, wait_for=1), "--rules", "contribution").returncode == 0
+        assert client.wait(PATIENCE_SECONDS) == 0
+    assert [agents_by_name(tmp_path / "run")[name]["pass_at_2"] for name in ("lean", "quick")] == [1, 1]
+    assert api.replay(tmp_path / "run").round(1).bought("quick") == 135_000
+
+
 def test_a_stored_invite_and_guest_list_still_admit_their_agent(tmp_path, host, start):
     shutil.copytree(STORED / "invite-1/guests", host.guests.folder)
     # The port that it names may be in use here.

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from agents.runtime.state_store import StateStore
+from broker.machine.auction import Auction
 from broker.server.broker import Broker
 from chain.market import Market
 from society.simulation.trials import try_seed
@@ -38,6 +39,7 @@ def pay_extra(market, account, amount, credit=Market._credit):
     [
         (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
         (Market, "_credit", pay_extra, "money was made or lost"),
+        (Auction, "_left", lambda auction: auction.for_sale, "more than the budget was sold"),
         (StateStore, "settle", forget_lessons, "differ from those of a run without faults"),
         (StateStore, "note", lambda *_: None, "differ from those of a run without faults"),
     ],

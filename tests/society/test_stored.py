@@ -63,6 +63,15 @@ def test_an_interrupted_run_of_strategies_under_changed_rules(tmp_path):
     society.replay(ended).verify()
 
 
+def test_a_run_that_was_interrupted_in_mid_auction(tmp_path):
+    moved = shutil.copytree(STORED / "auction-1", tmp_path / "moved")
+    assert society.replay(moved / "run").summary().tasks == 3
+    ended = society.resume(moved / "run")
+    assert [agent.earned for agent in ended.summary.agents] == [6 * (500_000 - 156), 0], "as in an unbroken run"
+    assert [record.bought("quick") for record in society.replay(ended).rounds()] == [135_000] * 6
+    society.replay(ended).verify()
+
+
 def test_a_roster_with_its_upbringings_and_weights_and_a_skill_library(tmp_path, kernels):
     stored = {"society": STORED / "roster-1.toml", "skills": STORED / "skills-1.json"}
     agents = society.run(EXAMPLES / "tasks", budget=1, out=tmp_path, **stored).summary.agents
