@@ -41,6 +41,8 @@ FAMILIES = (
     "sequences",
     "symmetry",
     "walks",
+    "routes",
+    "physics",
     "keys",
     "colour_lists",
     "parts",

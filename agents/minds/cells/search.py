@@ -6,6 +6,9 @@ from itertools import product
 from agents.minds.base.mind import Mind
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
+from agents.minds.processes.pouring import grains, liquids
+from agents.minds.processes.routing import shortest_paths
+from agents.minds.processes.sliding import sliders
 from agents.minds.processes.walking import walkers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -92,4 +95,10 @@ _TRUST = EvidenceWeights(
     holdout_correct=1.7,
 )
 # The tolerance is in nats. A lower one leaves more facts out of a first search, which is then quicker and blinder.
-MIND = Mind(search, _TRUST, finishers=(search,), direct_searches=(walkers,), tolerance=6.0)
+MIND = Mind(
+    search,
+    _TRUST,
+    finishers=(search,),
+    direct_searches=(walkers, sliders, grains, liquids, shortest_paths),
+    tolerance=6.0,
+)

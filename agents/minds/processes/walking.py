@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from agents.minds.processes.dealing import dealt_layers
-from agents.minds.processes.walk_tables import Walk, WalkLearner
+from agents.minds.processes.walk_tables import WalkLearner
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
@@ -56,7 +56,9 @@ def walkers(problem: Problem) -> Iterator[Finding]:
         chosen.append(further[0])
     if missing <= (1 - _LEAST_COVER) * total:
         for first in (walk for walk in rivals[:_RIVALS] if walk.gain >= rivals[0].gain):
-            yield from _coloured(problem, learner, [first, *chosen[1:]])
+            kinds = [first, *chosen[1:]]
+            cost = _WALKING_COST + sum(walk.cost for walk in kinds)
+            yield from coloured_trails(problem, [learner.expression(walk) for walk in kinds], cost)
 
 
 def _drawn_cells(problem: Problem) -> list[Mask]:
@@ -73,16 +75,16 @@ def _covered(problem: Problem, trails: Expression) -> list[Mask]:
     return [np.minimum(*layers) != CLEAR for layers in zip(own, struck, strict=True)]
 
 
-def _coloured(problem: Problem, learner: WalkLearner, chosen: Sequence[Walk]) -> Iterator[Finding]:
-    """A walk is paid for once, however many rules read its trails."""
+def coloured_trails(problem: Problem, trails: Sequence[Expression], cost: float) -> Iterator[Finding]:
+    """The trails' `cost` is paid once, however many rules read them."""
     facts = [fact(INPUT, Kind.COLOUR, reference=True)]
     facts += [fact(call(logic.filled, INPUT, call(role, INPUT)), Kind.COLOUR) for role in _ROLES]
     table = CellTable(problem)
-    for walk in chosen:
-        facts += _trail_facts(learner.expression(walk))
-    facts += _dealt_along(table, learner.expression(chosen[0]))
+    for each in trails:
+        facts += _trail_facts(each)
+    facts += _dealt_along(table, trails[0])
     for finding in RuleLearner(table, facts).learn(INPUT, _BEAM):
-        yield Finding(finding.program, _WALKING_COST + finding.cost + sum(walk.cost for walk in chosen))
+        yield Finding(finding.program, finding.cost + cost)
 
 
 def _dealt_along(table: CellTable, trails: Expression) -> list[Fact]:
