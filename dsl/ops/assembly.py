@@ -28,12 +28,14 @@ operation = Family("assembly").operation
 FREEDOMS = {"fixed": (0,), "rotated": (0, 5, 3, 6), "turned": (0, 5, 3, 6, 1, 2, 4, 7)}
 OUTLINES = ("solid", "frame")
 CLUES = ("marks", "holes")
+USES = ("once", "again")
 JOINTS = ("overlapping", "abutting")
 # The numbers below bound an operation's time. They were chosen by hand, not measured.
 _MAX_PIECES = 12
 _MAX_TRIES = 6000
 _MAX_COVERS = 24
 _MAX_MARKS = 60
+_MAX_AREA = 400
 # A row of bits is longer than any grid's, so that no part wraps from one row into the next.
 _STRIDE = 128
 
@@ -75,11 +77,11 @@ def largest_first(parts: Parts) -> list[Grid]:
 
 
 def _covers(
-    free: int, pieces: dict[int, list[_Pose]], tries: Iterator[int]
-) -> Iterator[dict[int, tuple[Grid, Cell]]]:
+    free: int, pieces: dict[int, list[_Pose]], tries: Iterator[int], reuse: bool = False
+) -> Iterator[list[tuple[int, Grid, Cell]]]:
     """The ways to cover the free cells with some of the pieces, until the tries run out."""
     if not free:
-        yield {}
+        yield []
         return
     start, tried = _lowest(free), set()
     ahead = free >> start
@@ -87,9 +89,9 @@ def _covers(
         for pose, _ in zip(poses, tries, strict=False):
             if pose.bits & ahead == pose.bits and (key := fingerprint(pose.grid)) not in tried:
                 tried.add(key)
-                others = {other: pieces[other] for other in pieces if other != index}
-                for rest in _covers(free ^ pose.bits << start, others, tries):
-                    yield {index: (pose.grid, divmod(start - pose.first, _STRIDE)), **rest}
+                others = pieces if reuse else {other: pieces[other] for other in pieces if other != index}
+                for rest in _covers(free ^ pose.bits << start, others, tries, reuse):
+                    yield [(index, pose.grid, divmod(start - pose.first, _STRIDE)), *rest]
 
 
 def _seams(grid: Grid) -> int:
@@ -112,7 +114,7 @@ def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
             mask = np.ones(shape, np.bool_)
             mask[1:-1, 1:-1] = outline == "solid"
             for cover in islice(_covers(_bits(mask), poses, tries), _MAX_COVERS):
-                found.append(pasted(*zip(*cover.values(), strict=True)))
+                found.append(pasted([piece for _, piece, _ in cover], [corner for _, _, corner in cover]))
         if found:
             return min((grid for grid in found if grid is not None), key=_seams)
     return None
@@ -121,14 +123,29 @@ def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
 @operation(cost=2.0, effort=100, overhead=500, accepts={"freedom": one_of(FREEDOMS)})
 def inlaid(grid: Grid, parts: Parts, freedom: str) -> Grid | None:
     """Each blank piece of the grid filled exactly by one or more of the parts, where that can be done."""
+    drawn = _covering(grid == 0, parts, freedom, False)
+    return grid + drawn if drawn.any() else None
+
+
+@operation(cost=2.0, effort=100, overhead=500, accepts={"freedom": one_of(FREEDOMS), "use": one_of(USES)})
+def paved(grid: Grid, parts: Parts, freedom: str, use: str) -> Grid | None:
+    """Each piece of the grid's drawing covered exactly by parts, each used `once` or `again` and again."""
+    drawn = _covering(grid != 0, parts, freedom, use == "again")
+    return drawn if drawn.any() else None
+
+
+def _covering(area: Mask, parts: Parts, freedom: str, reuse: bool) -> Grid:
+    """The smaller pieces of the area go first, since they leave least choice."""
     poses = {index: _poses(piece, freedom) for index, piece in enumerate(largest_first(parts))}
-    holes, result = connected((grid == 0).view(np.uint8), 1, False, False, False), grid.copy()
-    tries = iter(range(_MAX_TRIES))
-    for hole in np.argsort(np.bincount(holes.ravel() + 1)[1:], kind="stable")[: 2 * _MAX_PIECES]:
-        for index, (piece, (y, x)) in next(_covers(_bits(holes == hole), poses, tries), {}).items():
+    labels, result = connected(area.view(np.uint8), 1, False, False, False), np.zeros(area.shape, np.uint8)
+    sizes, tries = np.bincount(labels.ravel() + 1)[1:], iter(range(_MAX_TRIES))
+    for label in np.argsort(sizes, kind="stable")[: 2 * _MAX_PIECES]:
+        covers = _covers(_bits(labels == label), poses, tries, reuse)
+        for index, piece, (y, x) in next(covers, []) if sizes[label] <= _MAX_AREA else []:
             result[y : y + len(piece), x : x + piece.shape[1]] += piece
-            del poses[index]
-    return result if (result != grid).any() else None
+            if not reuse:
+                del poses[index]
+    return result
 
 
 @operation(cost=2.0, effort=600, overhead=400, accepts={"clue": one_of(CLUES), "freedom": one_of(FREEDOMS)})

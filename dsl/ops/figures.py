@@ -10,6 +10,7 @@ from dsl.grid import MAX_SIDE
 from dsl.language.expression import Family
 from dsl.language.types import MARGIN, between, one_of
 from dsl.language.values import Colour, Field, Grid, Mask
+from dsl.ops.colours import by_frequency
 from dsl.ops.geometry import turn_grid
 from dsl.ops.resizing import fractal, stretch, tile_to
 
@@ -17,6 +18,7 @@ operation = Family("figures").operation
 
 # The first three give a number to whole lines of cells, and the others to one cell at a time.
 PATHS = ("stripes", "rings", "corners", "diagonal", "rows", "snake", "spiral", "alternate")
+ORDERS = ("commonest", "rarest", "earliest")
 RULINGS = ("between", "around")
 
 
@@ -56,6 +58,14 @@ def path_numbers(shape: tuple[int, int], path: str, turn: int) -> Field:
 def spelled(line: Grid, places: Field) -> Grid:
     """For each number, the cell at that place in the line. Past the line's end it is blank."""
     return np.append(line, np.uint8(0)).take(np.where((places < 0) | (places > line.size), line.size, places))
+
+
+@operation(cost=3.0, overhead=18, counted=1, accepts={"first": one_of(ORDERS)})
+def sorted_cells(grid: Grid, places: Field, first: str) -> Grid:
+    """The coloured cells along a path, colour by colour: the `commonest`, the `rarest` or the `earliest` first."""
+    cells, ranked = grid.tobytes(), by_frequency(grid)
+    colours = {"commonest": ranked, "rarest": ranked[::-1], "earliest": sorted(ranked, key=cells.index)}[first]
+    return spelled(np.array(colours, np.uint8).repeat([cells.count(colour) for colour in colours]), places)
 
 
 @operation(cost=0.0, overhead=8)

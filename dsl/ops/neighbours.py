@@ -50,7 +50,7 @@ def _around(grid: Grid, radius: int, least: int, most: int) -> Surroundings:
             for ny in range(max(0, y - radius), min(height, y + radius + 1)):
                 for nx in range(max(0, x - radius), min(width, x + radius + 1)):
                     if least <= abs(ny - y) + abs(nx - x) <= most:
-                        colour = np.int64(grid[ny, nx])
+                        colour = int(grid[ny, nx])
                         counts[colour] = counts[colour] * (present >> colour & 1) + 1
                         present |= 1 << colour
                         if 0 < colour < CLEAR:

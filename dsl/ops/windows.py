@@ -33,6 +33,13 @@ def window(grid: Grid, top: int, left: int, bottom: int, right: int) -> Grid | N
     return result if result.size else None
 
 
+@operation(cost=0.5, effort=10, overhead=6)
+def window_of(grid: Grid, original: Grid, part: Grid) -> Grid | None:
+    """What the grid has at the first place where the original has this part."""
+    corners = places(part, original)[:1].tolist() if grid.shape == original.shape else []
+    return next((grid[y : y + len(part), x : x + part.shape[1]] for y, x in corners), None)
+
+
 @operation(cost=1.0, effort=14, overhead=17)
 def rolled(grid: Grid, down: int, across: int) -> Grid:
     """Like `roll`, by so many rows and columns."""

@@ -6,7 +6,9 @@ import pytest
 from agents.minds.objects.search import search as objects_search
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
-from agents.minds.parts.search import built_from_parts
+from agents.minds.parts.pavings import pavings, sortings
+from agents.minds.parts.search import built_after_a_step, built_from_parts
+from agents.minds.patterns.search import keyed_workspace
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -159,3 +161,44 @@ def test_pieces_go_into_the_notches_that_they_fit():
             after[8 : 8 + height, notch : notch + width] = before[1 : 1 + height, start : start + width] = ink
         pairs.append((before, after))
     assert_learns(rearrangements, pairs)
+
+
+def test_an_area_is_paved_with_fixed_tiles():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        after, (top, left) = np.zeros((9, 9), np.uint8), rng.integers(1, 4, 2)
+        after[top : top + 2, left : left + 2] = 2
+        after[top + rng.integers(2), left + 2 : left + 5] = after[top + 2 : top + 5, left] = 3
+        pairs.append((5 * np.sign(after), after))
+    assert_learns(pavings, pairs)
+
+
+def test_cells_are_sorted_along_a_path():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        line = np.uint8([*rng.permutation(9)[:3] + 1, 0]).repeat(
+            [*(counts := rng.integers([8, 5, 2], [11, 8, 5])), 25 - sum(counts)]
+        )
+        pairs.append((rng.permutation(line).reshape(5, 5), line.reshape(5, 5)))
+    assert_learns(sortings, pairs)
+
+
+def test_a_legend_outside_the_output_is_read():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        old, new = rng.permutation([1, 2, 3, 4, 6, 7, 8, 9])[:6].reshape(2, 3)
+        before, drawing = np.zeros((15, 9), np.uint8), rng.integers(-5, 3, (9, 9))
+        before[0:5:2, 1], before[0:5:2, 2], before[5] = old, new, 5
+        before[6:] = np.where(drawing < 0, 0, old[drawing % 3])
+        pairs.append((before, np.uint8(np.where(drawing < 0, 0, new[drawing % 3]))))
+    assert_learns(keyed_workspace, pairs)
+
+
+def test_parts_are_read_once_the_noise_is_gone():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        patches = [np.where(patch == 5, 0, patch) for patch in blobs(rng, 5) if patch.max() != 5]
+        before = scattered(rng, patches)
+        before[(before == 0) & (rng.random(before.shape) < 0.1)] = 5
+        pairs.append((before, np.hstack(patches)))
+    assert_learns(built_after_a_step, pairs)

@@ -12,6 +12,7 @@ from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
 from agents.minds.objects.rules import ActionTable, has_erasures, learn
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
+from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
@@ -95,6 +96,10 @@ def _together(table: CellTable, action_tables: list[ActionTable]) -> Iterator[Fi
     yield from RuleLearner(table, facts).learn(INPUT, BeamSettings(max_cost=50))
 
 
+def objects_in_workspace(problem: Problem) -> Iterator[Finding]:
+    return in_a_workspace(problem, computed_rules, search)
+
+
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=5.9,
@@ -109,4 +114,4 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=2.6,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules), direct_searches=(computed_rules,))
+MIND = Mind(search, _TRUST, finishers=(search, plain_rules), direct_searches=(computed_rules, objects_in_workspace))

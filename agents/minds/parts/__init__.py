@@ -4,5 +4,6 @@
 reads a sequence of copies or bars, and `tables` a cell or a motif for each. `windows` finds it in the input, and
 `collages` finds `regions` of the input in it. `products` paints it from a few regions, each brought to its size,
 and `fittings` piles parts up or fits them together. Once a reading says which objects were used, `things` finds
-tests that choose them and numbers that order them. `counterparts` is for panels that take after each other.
+tests that choose them and numbers that order them. `counterparts` is for panels that take after each other,
+`pavings` for areas that are filled piece by piece, and `workspaces` lets other searches change one region.
 """

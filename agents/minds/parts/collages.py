@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.minds.parts.regions import Region, Regions, places_of
+from agents.minds.parts.regions import Region, Regions, places_of, region_of
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.goals import joined
 from agents.minds.synthesis.last_steps import colour_for
 from agents.minds.synthesis.output_sizes import formulas
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
-from dsl.language.values import CLEAR, DIRECTIONS, DOWN, RIGHT, STRAIGHT, TURNS, Step
+from dsl.language.values import CLEAR, DOWN, RIGHT, STRAIGHT, TURNS, Step
 from dsl.ops import geometry, layouts, logic, normal_forms, selection
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -96,16 +96,11 @@ def collages(problem: Problem, regions: Regions, grids: Sequence[Grid]) -> Itera
 
 
 def _regions(problem: Problem, regions: Regions) -> Iterator[Region]:
-    yield from regions.plain[:_MAX_REGIONS]
-    cuts = [call(geometry.half, INPUT, step) for step in DIRECTIONS]
+    yield from (*regions.plain[:_MAX_REGIONS], *regions.halves)
     for step in STRAIGHT:
-        length = call(geometry.side_length, INPUT, RIGHT if step.dy else DOWN)
-        cuts.append(
-            call(geometry.corner, INPUT, Step(step.dy or -1, step.dx or -1), *(1, length)[:: 1 if step.dy else -1])
-        )
-    for cut in cuts:
-        if values := problem.batch.values(cut):
-            yield Region(cut, values, tuple(grid.shape for grid in values))
+        size = (1, call(geometry.side_length, INPUT, RIGHT if step.dy else DOWN))[:: 1 if step.dy else -1]
+        if edge := region_of(problem, call(geometry.corner, INPUT, Step(step.dy or -1, step.dx or -1), *size)):
+            yield edge
 
 
 def _pieces(problem: Problem, region: Region, grids: Sequence[Grid]) -> Iterator[tuple[_Piece, list[Grid]]]:

@@ -16,7 +16,7 @@ from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Expression, call
-from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, DOWN_RIGHT, LEFT, RIGHT, STRAIGHT, TURNS, UP
+from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN_RIGHT, LEFT, STRAIGHT, TURNS, UP
 from dsl.ops import colours, counterparts, lines, logic, parts, relations
 from dsl.ops import objects as ops
 from dsl.perception import objects as rows
@@ -162,4 +162,5 @@ def _votes(found: Expression) -> Iterator[Expression]:
     for step in AXES:
         sides = (call(counterparts.in_table_beside, found, each, "marked") for each in (step, -step))
         yield call(lines.agreed, *(_counterpart(found, each) for each in sides))
-    yield from (call(ops.flip_each, found, step) for step in (DOWN, RIGHT))
+    yield from (call(ops.flip_each, found, step) for step in AXES)
+    yield from (call(ops.rotate_each, found, quarters) for quarters in (1, 2, 3))

@@ -45,6 +45,7 @@ def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
     if are_equal:
         largest = call(selection.picked, call(ops.objects, INPUT, "pieces"), "largest")
         drawings.append(call(forms.each, alone, largest))
+    solid = call(parts.blocks, things.main, *(call(ops.extent, found, side) for side in (DOWN, RIGHT)))
     numbers = [call(ops.measure, found, name) for name in ("area", "size", "odd_cells")]
     numbers += [call(ops.margin, found, step) for step in (DOWN, LEFT)]
     orders = things.known([*numbers, *(call(ops.rank_down, each) for each in numbers[1:])])
@@ -53,7 +54,8 @@ def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
             yield from (call(layouts.overlaid, each, step, "first", ground) for each in drawings)
             yield from (call(layouts.overlaid, alone, step, rule, ground) for rule in layouts.RULES[1:])
         for order in orders if are_equal else orders[:2]:
-            yield call(layouts.overlaid, call(parts.ordered, alone, order.expression), step, "first", ground)
+            for drawn in (alone, solid) if grounds[0] and not (are_equal or ground) else (alone,):
+                yield call(layouts.overlaid, call(parts.ordered, drawn, order.expression), step, "first", ground)
 
 
 def jigsaws(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:

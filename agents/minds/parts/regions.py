@@ -11,7 +11,7 @@ from agents.minds.parts.things import Things
 from agents.minds.search.problem import Problem
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import STRAIGHT, TURNS
+from dsl.language.values import DIRECTIONS, STRAIGHT, TURNS
 from dsl.ops import colours, geometry, logic, panels, resizing, selection, windows
 from dsl.ops.objects import margin, objects, rank_up
 from dsl.perception.objects import Objects
@@ -35,6 +35,11 @@ class Region(NamedTuple):
     shapes: tuple[tuple[int, ...], ...]
 
 
+def region_of(problem: Problem, expression: Expression) -> Region | None:
+    grids = problem.batch.values(expression)
+    return Region(expression, grids, tuple(grid.shape for grid in grids)) if grids else None
+
+
 class Regions:
     """`plain` are boxes in the input. `derived` are made from those, and cost as much work again."""
 
@@ -47,6 +52,12 @@ class Regions:
         boxes = self._new(self._boxes())
         inner = (call(cut, box.expression) for box in boxes for cut in (geometry.trim, geometry.crop))
         return sorted(boxes + self._new(inner), key=lambda region: region.expression.cost)
+
+    @cached_property
+    def halves(self) -> list[Region]:
+        """And quarters, of the input itself."""
+        halves = (call(geometry.half, INPUT, step) for step in DIRECTIONS)
+        return [region for each in halves if (region := region_of(self._problem, each))]
 
     @cached_property
     def derived(self) -> list[Region]:
@@ -81,10 +92,10 @@ class Regions:
         found = []
         for expression in sorted(expressions, key=lambda each: each.cost):
             self._problem.meter.spend(20)
-            grids = self._problem.batch.values(expression)
-            if grids and (key := b"".join(map(fingerprint, grids))) not in self._seen:
+            region = region_of(self._problem, expression)
+            if region and (key := b"".join(map(fingerprint, region.grids))) not in self._seen:
                 self._seen.add(key)
-                found.append(Region(expression, grids, tuple(grid.shape for grid in grids)))
+                found.append(region)
         return found
 
     def _boxes(self) -> Iterator[Expression]:

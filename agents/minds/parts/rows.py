@@ -112,10 +112,13 @@ def copy_rows(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
         return
     for side in (DOWN, RIGHT):
         lying = [grid if side.dy else grid.T for grid in grids]
-        for drawn in _drawings(things, side, [grid.shape[1] for grid in lying]):
+        for drawn in _drawings(things, side, lying):
             groups = (problem.batch.values(drawn) or ())[: len(grids)]
             groups = tuple(group if side.dy else tuple(part.T for part in group) for group in groups)
-            for gap, alignment in product(_GAPS if groups else (), layouts.ALIGNMENTS):
+            problem.meter.spend(10 + 3 * sum(map(len, groups[:1])))
+            if not groups or not _may_begin(lying[0], groups[0]):
+                continue
+            for gap, alignment in product(_GAPS, layouts.ALIGNMENTS):
                 wanted = []
                 for grid, group in zip(lying, groups, strict=True):
                     problem.meter.spend(5 + 3 * len(group))
@@ -128,15 +131,26 @@ def copy_rows(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
                         yield _row(drawn, order, side, alignment, gap, drawn.cost + _ROW_COST)
 
 
-def _drawings(things: Things, side: Step, widths: list[int]) -> Iterator[Expression]:
-    """Those in which some part may be as wide as the row."""
-    things.problem.meter.spend(10 * len(widths))
+def _may_begin(grid: Grid, group: Parts) -> bool:
+    """Whether the grid's first row is that of some part that it has room for."""
+    first = grid[0].tobytes().strip(b"\0")
+    return any(len(part) <= len(grid) and part[0].tobytes().strip(b"\0") == first for part in group)
+
+
+def _drawings(things: Things, side: Step, lying: list[Grid]) -> Iterator[Expression]:
+    """Those in which some part may be as wide as the row. They are flipped or dyed only if they are not too few."""
+    things.problem.meter.spend(14 * len(lying))
+    widths = [grid.shape[1] for grid in lying]
     own = [ops.extent(each, RIGHT if side.dy else DOWN).tolist() for each in things.shown]
     alone, box = (call(parts.parts_of, things.found, cut) for cut in parts.CUTS)
     if all(width in each for width, each in zip(widths, own, strict=True)):
         yield from (alone, box)
-        yield from (call(parts.dyed, alone, known.expression) for known in things.colours)
-        yield from (call(forms.each, alone, call(geometry.flip, INPUT, step)) for step in (DOWN, RIGHT))
+        pairs = zip(lying, things.shown, strict=True)
+        if min(widths) > 1 and all(
+            np.count_nonzero(grid) <= ops.measure(each, "size").sum() for grid, each in pairs
+        ):
+            yield from (call(parts.dyed, alone, known.expression) for known in things.colours)
+            yield from (call(forms.each, alone, call(geometry.flip, INPUT, step)) for step in (DOWN, RIGHT))
     if all(width + 2 in each for width, each in zip(widths, own, strict=True)):
         yield call(forms.each, box, call(geometry.trim, INPUT))
     if things.found.arguments[1] in ("panels", "squares"):

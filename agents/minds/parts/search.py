@@ -26,6 +26,8 @@ from dsl.ops.objects import objects
 
 # Set by hand. The demonstrations' outputs can be undone in many ways only where they are too plain to tell much.
 _MAX_GOALS = 5
+# Set by hand. A first step seldom helps, so all of them together get only this share of the work.
+_LATER_SHARE = 0.25
 
 
 def built_from_parts(problem: Problem) -> Iterator[Finding]:
@@ -91,8 +93,9 @@ def built_after_a_step(problem: Problem) -> Iterator[Finding]:
     widest = call(selection.picked_box, call(objects, INPUT, "figures"), "widest")
     steps += [widest, call(trim, widest), *(call(panels.panel, INPUT, index) for index in (0, -1))]
     seen = {tuple(map(fingerprint, problem.inputs))}
-    for step in steps:
-        grids = problem.batch.values(step)
-        if grids and all(map(np.ptp, grids)) and (key := tuple(map(fingerprint, grids))) not in seen:
-            seen.add(key)
-            yield from (finding.after(step) for finding in built_from_parts(problem.starting_from(grids)))
+    with problem.using(_LATER_SHARE):
+        for step in steps:
+            grids = problem.batch.values(step)
+            if grids and all(map(np.ptp, grids)) and (key := tuple(map(fingerprint, grids))) not in seen:
+                seen.add(key)
+                yield from (finding.after(step) for finding in built_from_parts(problem.starting_from(grids)))

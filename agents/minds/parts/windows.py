@@ -6,6 +6,7 @@ cells from an edge of one chosen object, from an edge of the grid, or from the w
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -67,7 +68,7 @@ def _anchored(things: Things, places: list[list[tuple[int, int, int, int]]]) -> 
             return
         holders[axis].append(found)
     plans = sorted(product(holders[0][-1], holders[1][-1]), key=_cost)
-    things.problem.meter.spend(8 * len(plans))
+    things.problem.meter.spend(4 * len(plans))
     tried = 0
     for plan in plans:
         labels = [{label for _, label in a[plan[0]] & b[plan[1]]} for a, b in zip(*holders, strict=True)]
@@ -93,6 +94,7 @@ def _rules(start: int, stop: int, first: int, last: int, length: int) -> Iterato
     return iter((*product(starts, stops + size), *product(size, stops)))
 
 
+@lru_cache(maxsize=1 << 12)
 def _cost(plan: tuple[tuple[Rule, Rule], tuple[Rule, Rule]]) -> float:
     """A rule that is used again is cheap."""
     rules = [rule for pair in plan for rule in pair]

@@ -7,7 +7,9 @@ from agents.minds.cells.search import plain_rules
 from agents.minds.keys.reading import keyed
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
-from agents.minds.parts.search import built_from_parts
+from agents.minds.parts.pavings import pavings, sortings
+from agents.minds.parts.search import built_after_a_step, built_from_parts
+from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
 from agents.minds.patterns.mending import continuations, cycles, images, repairs
@@ -39,6 +41,10 @@ def search(problem: Problem) -> Iterator[Finding]:
     yield from pool.combine(_BEAMS, [fact(grid, Kind.COLOUR, reference=True) for grid in references])
 
 
+def keyed_workspace(problem: Problem) -> Iterator[Finding]:
+    return in_a_workspace(problem, keyed, plain_rules)
+
+
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=4.9,
@@ -57,5 +63,14 @@ MIND = Mind(
     search,
     _TRUST,
     finishers=(plain_rules,),
-    direct_searches=(built_from_parts, from_counterparts, rearrangements, keyed),
+    direct_searches=(
+        built_from_parts,
+        from_counterparts,
+        rearrangements,
+        keyed,
+        pavings,
+        sortings,
+        keyed_workspace,
+        built_after_a_step,
+    ),
 )
