@@ -216,3 +216,11 @@ def _matches(grid: Grid, groups: Field, asked: Table, offered: Table, pick: int)
                 total += merits[colour]
             result[y, x] = total if pick == len(PICKS) else best
     return result
+
+
+@operation(cost=0.7, effort=10, overhead=20)
+def nesting(found: Objects) -> Numbers:
+    """How many other objects' boxes hold each one's box strictly inside."""
+    starts, ends = found.table[: LEFT + 1, :, np.newaxis], found.table[BOTTOM : RIGHT + 1, :, np.newaxis]
+    holds = (starts < starts.transpose(0, 2, 1)) & (ends > ends.transpose(0, 2, 1))
+    return np.asarray(holds.all(axis=0).sum(axis=0, dtype=np.int32))

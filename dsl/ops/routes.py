@@ -7,7 +7,7 @@ import numpy as np
 from dsl.cell_sets import CellSets, each_cell, moved, next_to
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, STRAIGHT, UP, Grid, Mask, Step, Trails
+from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, STRAIGHT, UP, Field, Grid, Mask, Step, Trails
 from dsl.ops.walks import TRAIL_COLOURS, TRAIL_NUMBERS
 from dsl.perception.segments import connected
 
@@ -95,3 +95,31 @@ def _draw(planes: Trails, grid: Grid, path: list[list[tuple[int, int]]], colour:
     if len(steps) == len(path):
         bends = 1 + np.flatnonzero(np.diff([rows, columns], 2).any(axis=0))
         planes[_PLANES["turn"], rows[bends], columns[bends]] = colour
+
+
+@operation(cost=1.5, effort=120, overhead=60)
+def steps_along(grid: Grid, step: Step) -> Field | None:
+    """On each line of coloured cells, the steps from the end that lies farthest against this direction."""
+    sets, result = CellSets(grid.shape), np.full(grid.shape, -1, np.int32)
+    labels = connected(grid, 1, True, True, False)
+    if labels.max() >= MAX_ROUTES:
+        return None
+    sides, corners = ([sets.offset(each) for each in steps] for steps in (STRAIGHT, DIAGONAL))
+
+    def fronts(cells: int, line: int) -> list[int]:
+        found = []
+        while cells:
+            found.append(cells)
+            line &= ~cells
+            cells = next_to(cells, sides) & line or next_to(cells, corners) & line
+        return found
+
+    for line in sets.of_labels(labels, int(labels.max()) + 1):
+        one_end = fronts(line & -line, line)[-1]
+        forwards = fronts(one_end & -one_end, line)
+        dy, dx = np.subtract(sets.place(forwards[-1]), sets.place(forwards[0])).tolist()
+        is_forwards = (dy * step.dy + dx * step.dx, dy * step.dx + dx * step.dy) >= (0, 0)
+        for steps, cells in enumerate(forwards if is_forwards else forwards[::-1]):
+            for cell in each_cell(cells):
+                result[sets.place(cell)] = steps
+    return result

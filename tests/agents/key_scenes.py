@@ -201,6 +201,78 @@ def stripes_from_strip(rng):
     return before, after
 
 
+def labelled_stamps(rng):
+    """The key's shapes are grey, and are drawn in the colour of the dot below each."""
+    (before, taken), patches = divided(rng, 6), []
+    for place, (shape, colour) in enumerate(zip(some_shapes(rng, 3), palette(rng), strict=False)):
+        shape = shape | np.pad(np.uint8([[1]]), 1)
+        before[:3, 1 + 6 * place : 4 + 6 * place], before[4, 2 + 6 * place] = shape * GREY, colour
+        patches += [(np.pad(np.uint8([[colour]]), 1), shape * colour)] * (1 + (place == 0))
+    return scatter(rng, before, patches, taken)
+
+
+def only_the_workspace(rng):
+    """The output leaves the key out."""
+    before, after = shape_to_colour(rng)
+    return before, after[6:].copy()
+
+
+def beads_are_reversed(rng):
+    before, colours, place = blank(rng, 12), rng.choice(palette(rng), rng.integers(7, 11)), np.array([1, 1])
+    after = before.copy()
+    for old, new in zip(colours, colours[::-1], strict=True):
+        before[tuple(place)], after[tuple(place)] = old, new
+        place[rng.integers(2)] += 1
+    return before, after
+
+
+def nested_frames(rng):
+    """The strip colours the frames from the outside in."""
+    before, colours = blank(rng, 22), palette(rng)[:3]
+    before[0, :3] = colours
+    after, (top, left), (bottom, right) = before.copy(), (1, 1), before.shape
+    for colour in colours:
+        top, left, bottom, right = np.array([top, left, bottom, right]) + rng.integers(2, 4, 4) * [1, 1, -1, -1]
+        for grid, ink in ((before, GREY), (after, colour)):
+            grid[top:bottom, left:right] = ink
+            grid[top + 1 : bottom - 1, left + 1 : right - 1] = 0
+    return before, after
+
+
+def rooms_by_their_walls(rng):
+    """Each box is filled with the colour that the key pairs with its own."""
+    before, pairs, patches = blank(rng, 22), np.reshape(palette(rng)[:6], (3, 2)), []
+    before[-2:, :3] = pairs.T
+    for wall, inside in pairs:
+        room = np.zeros(rng.integers(2, 5, 2), np.uint8)
+        patches.append(tuple(np.pad(room + ink, 1, constant_values=wall) for ink in (0, int(inside))))
+    return scatter(rng, before, patches)
+
+
+def stretched_shapes(rng):
+    (before, taken), entries = divided(rng, 4), list(zip(some_shapes(rng, 3), palette(rng), strict=False))
+    before, taken = (np.pad(each, (0, 5), "edge") for each in (before, taken))
+    for place, (shape, colour) in enumerate(entries):
+        before[:3, 1 + 5 * place : 4 + 5 * place] = shape * colour
+    large = [(shape.repeat(2, 0).repeat(rng.integers(1, 3), 1), colour) for shape, colour in entries]
+    return scatter(rng, before, [(shape * GREY, shape * colour) for shape, colour in large], taken)
+
+
+def panels_take_patterns(rng):
+    """A dot in a panel calls for the pattern of its colour from the first row."""
+    colours, before = palette(rng)[:3], np.zeros((15, 11), np.uint8)
+    before[3::4] = before[:, 3::4] = GREY
+    patterns = [
+        (shape | np.pad(np.uint8([[1]]), 1)) * ink for shape, ink in zip(some_shapes(rng, 3), colours, strict=True)
+    ]
+    after = before.copy()
+    for row, column in np.ndindex(4, 3):
+        index, box = rng.integers(3) if row else column, np.s_[4 * row : 4 * row + 3, 4 * column : 4 * column + 3]
+        after[box] = patterns[index]
+        before[box] = np.pad(np.uint8([[colours[index]]]), 1) if row else patterns[index]
+    return before, after
+
+
 def puzzle(scene, seed=0):
     """Three demonstrations and a test."""
     return [scene(np.random.default_rng([seed, index])) for index in range(4)]

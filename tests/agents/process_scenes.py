@@ -126,3 +126,13 @@ def pairs_are_joined(rng):
         for step in range(across + 1):
             after[top + min(step, down), left + step] = colour
     return before, after
+
+
+def an_automaton(rng):
+    """A cell is drawn if just one of the two diagonally above it is, in colours that alternate by row."""
+    before = blank(rng, 10)
+    before[0, rng.permutation(10)[:3]] = 1
+    after = np.pad(before, ((0, 0), (1, 1)))
+    for row in range(1, len(after)):
+        after[row, 1:-1] = ((after[row - 1, :-2] > 0) != (after[row - 1, 2:] > 0)) * (1 + row % 2)
+    return before, after[:, 1:-1].copy()

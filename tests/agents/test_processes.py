@@ -1,10 +1,11 @@
-"""Sliding, pouring and shortest paths are learned from scenes that plain loops draw."""
+"""Processes are learned from scenes that plain loops draw."""
 
 import pytest
 
 from agents.minds.processes.pouring import grains, liquids
 from agents.minds.processes.routing import shortest_paths
 from agents.minds.processes.sliding import sliders
+from agents.minds.processes.sweeping import sweeps
 from tests.agents import process_scenes as scenes
 from tests.agents.direct import assert_learns, findings
 from tests.agents.key_scenes import colour_pairs, puzzle
@@ -24,12 +25,13 @@ pytestmark = pytest.mark.usefixtures("kernels")
         (liquids, scenes.a_spring_fills_a_cup),
         (shortest_paths, scenes.a_way_through_walls),
         (shortest_paths, scenes.pairs_are_joined),
+        (sweeps, scenes.an_automaton),
     ],
 )
 def test_a_process_is_learned(search, scene):
     assert_learns(search, puzzle(scene))
 
 
-@pytest.mark.parametrize("search", [sliders, grains, liquids, shortest_paths])
+@pytest.mark.parametrize("search", [sliders, grains, liquids, shortest_paths, sweeps])
 def test_a_recolouring_is_no_process(search):
     assert not findings(search, puzzle(colour_pairs))

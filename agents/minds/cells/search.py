@@ -9,6 +9,7 @@ from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.processes.pouring import grains, liquids
 from agents.minds.processes.routing import shortest_paths
 from agents.minds.processes.sliding import sliders
+from agents.minds.processes.sweeping import sweeps
 from agents.minds.processes.walking import walkers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -99,6 +100,6 @@ MIND = Mind(
     search,
     _TRUST,
     finishers=(search,),
-    direct_searches=(walkers, sliders, grains, liquids, shortest_paths),
+    direct_searches=(walkers, sliders, grains, liquids, shortest_paths, sweeps),
     tolerance=6.0,
 )

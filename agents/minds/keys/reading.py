@@ -8,14 +8,16 @@ import numpy as np
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.keys.matching import Matcher, Samples
 from agents.minds.keys.traits import Sort
+from agents.minds.keys.workspaces import workspaces
 from agents.minds.processes.dealing import dealt_layers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
-from agents.minds.search.problem import Finding, Problem
+from agents.minds.search.problem import Finding, Problem, sequence
+from dsl.cell_sets import CellSets, next_to
 from dsl.language.expression import INPUT, Expression, call
-from dsl.language.values import CLEAR, Field, Mask, Numbers
+from dsl.language.values import CLEAR, DIRECTIONS, Field, Mask, Numbers
 from dsl.ops import colours, keys, logic
 from dsl.perception.segments import connected
 
@@ -32,6 +34,8 @@ _TRIED, _OFFERED = 6, 3
 _LEAST_RIGHT, _NEARLY_RIGHT = 0.6, 0.93
 # The cell rules get every fact unless a program fits for less than this.
 _SHORT = 18.0
+# What is drawn farther than this from any colour is no stamp.
+_STAMP_REACH = 3
 _BEAM = BeamSettings(max_cost=30)
 
 
@@ -44,7 +48,15 @@ class _Graded(NamedTuple):
 
 
 def keyed(problem: Problem) -> Iterator[Finding]:
-    if not problem.keeps_size or not all(grid.any() for grid in problem.inputs):
+    if problem.keeps_size:
+        yield from _read(problem)
+    for region, outputs in workspaces(problem):
+        for finding in _read(Problem(problem.inputs, outputs, problem.meter, problem.guide)):
+            yield Finding(sequence(finding.program, region), finding.cost + region.cost + 1)
+
+
+def _read(problem: Problem) -> Iterator[Finding]:
+    if not all(grid.any() for grid in problem.inputs):
         return
     changes = _Changes(problem)
     if not (questions := list(changes.questions())):
@@ -81,7 +93,9 @@ class _Changes:
         present[self.grids, self.before] = True
         self.copied = self.changed & (self.after != 0) & present[self.grids, self.after]
         self.stayed = ~self.changed & np.isin(self.before, self.before[self.copied])
-        problem.meter.spend(400 + len(self.before) / 4)
+        self._is_near = np.concatenate([_within(before != 0, _STAMP_REACH) for before, _ in pairs], axis=None)
+        self._is_beside = np.concatenate([_within(before != after, 1) for before, after in pairs], axis=None)
+        problem.meter.spend(600 + len(self.before) / 4)
 
     def questions(self) -> Iterator[tuple[Samples, bool]]:
         """Samples, and whether their matches must have their new colours."""
@@ -92,9 +106,19 @@ class _Changes:
         if 2 * np.count_nonzero(changed) > drawn and len(np.unique(self.after[changed])) <= 2 and stayed.any():
             yield self._samples(changed, stayed, 1.0), False
             yield self._samples(stayed, changed, 1.0), False
+        if (
+            np.count_nonzero(drawn_around := self.changed & self._is_near & (self.before == 0))
+            > _NEARLY_RIGHT * drawn
+        ):
+            yield self._samples(drawn_around, ~self.changed & (self.before == 0) & self._is_beside, 1.0), False
 
     def _samples(self, matching: Mask, unmatched: Mask, counter_share: float) -> Samples:
-        some, others = self._spread(matching, _SAMPLES), self._spread(unmatched, _COUNTER_SAMPLES)
+        """Cells that stay beside ones that change say most about where a match must end."""
+        some, beside = (
+            self._spread(matching, _SAMPLES),
+            self._spread(unmatched & self._is_beside, _COUNTER_SAMPLES // 2),
+        )
+        others = np.union1d(beside, self._spread(unmatched, _COUNTER_SAMPLES - len(beside)))
         shares = ((len(some), 1.0), (len(others), -counter_share))
         weights = np.concatenate([np.full(count, _CREDIT * share / max(1, count)) for count, share in shares])
         cells = np.concatenate([some, others])
@@ -110,6 +134,14 @@ class _Changes:
             ranks[order] = np.arange(len(cells)) - np.searchsorted(groups[cells][order], groups[cells][order])
             cells = cells[np.argsort(ranks, kind="stable")]
         return cells[:count].astype(np.int32)
+
+
+def _within(mask: Mask, reach: int) -> Mask:
+    sets = CellSets(mask.shape)
+    cells, ring = sets.of(mask), [0, *map(sets.offset, DIRECTIONS)]
+    for _ in range(reach):
+        cells = next_to(cells, ring) & sets.inside
+    return sets.mask(cells)
 
 
 def _numbered(labels: Sequence[Field]) -> Numbers:

@@ -12,8 +12,8 @@ from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, DOWN_RIGHT, RIGHT, STRAIGHT, UP_LEFT, Numbers, Step
-from dsl.ops import colour_lists, colours, geometry, keys, lines, neighbours, paths, relations
+from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, DOWN_RIGHT, RIGHT, STRAIGHT, UP, UP_LEFT, Numbers, Step
+from dsl.ops import colour_lists, colours, geometry, keys, lines, neighbours, paths, relations, routes
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
 
@@ -148,6 +148,7 @@ def _cell_traits(is_wide: bool) -> tuple[Trait, ...]:
         origins = product((INPUT, call(colours.negative, INPUT), marks), ("ring", "sides"))
         by_sort[Sort.INDEX] += [call(neighbours.how_far, call(neighbours.nearest, *each)) for each in origins]
         by_sort[Sort.INDEX].append(call(paths.walk_from, INPUT, marks))
+        by_sort[Sort.INDEX] += [call(routes.steps_along, INPUT, step) for step in (DOWN, UP)]
         by_sort[Sort.COLOUR] += [call(colour_lists.next_panel, INPUT, step) for step in STRAIGHT]
         by_sort[Sort.COLOUR] += [call(geometry.flip, INPUT, step) for step in (DOWN, RIGHT)]
     return (
@@ -182,7 +183,9 @@ def _object_traits(found: Expression) -> tuple[Trait, ...]:
     }
     ranks = {f"from {step}": call(ops.rank_up, call(ops.margin, found, step)) for step in STRAIGHT}
     ranks |= {rank.__name__: call(rank, measures["size"]) for rank in (ops.rank_down, ops.rank_up)}
+    ranks["nesting"] = call(keys.nesting, found)
     nearest = call(relations.partner, found, "nearest")
+    holder = call(relations.partner, found, "container")
     theirs = {Sort.SHAPE: codes[Sort.SHAPE], Sort.FORM: codes[Sort.FORM], Sort.COUNT: measures["size"]}
     return (
         *(trait(each, Sort.COLOUR, name, 0.3 if name == "main" else 0.7, True) for name, each in roles.items()),
@@ -191,6 +194,7 @@ def _object_traits(found: Expression) -> tuple[Trait, ...]:
         *(trait(each, sort, sort.name, 0.3 + sort / 40) for sort, each in codes.items()),
         *(trait(each, Sort.INDEX, name, 1.2, True) for name, each in ranks.items()),
         trait(call(relations.their_colour, nearest, roles["main"]), Sort.COLOUR, "main", 1.5, True),
+        trait(call(relations.their_colour, holder, roles["main"]), Sort.COLOUR, "holder", 1.2, True),
         *(
             trait(call(relations.their_number, nearest, each), sort, sort.name, 1.5)
             for sort, each in theirs.items()

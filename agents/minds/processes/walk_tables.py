@@ -62,6 +62,8 @@ del _REACTION_COSTS[machine.STRAIGHT]
 _OPTIONS = np.array(list(_REACTION_COSTS), np.int32)
 _OPTION_COSTS = np.array([_REACTION_COSTS.get(option, 0.0) for option in range(2 * ONTO)])
 _SIGHT_COSTS = [0.5 if sight in ("colour", "edge") else 1.0 if sight == "own" else 1.5 for sight in SIGHTS]
+# One reaction to two opposite sides is one entry, and this much cheaper than one for a single side.
+_OPPOSITE_SIDES, _PAIR_DISCOUNT = ((EDGE + 1, EDGE + 2), (EDGE + 3, EDGE + 4)), 0.2
 
 
 class _Start(NamedTuple):
@@ -109,17 +111,28 @@ class WalkLearner:
         """The best first. Other gaits are tried only if going straight explains too little."""
         starts, whole = list(self._leading_starts()), int(self._gains[self._gains > 0].sum())
         climbed = self._climbed(list(self._tried(starts, _PLAIN_TABLES)), whole)
-        if not any(walk.gain > 0.9 * whole for walk in climbed):
-            few = [start for start in starts if len(self._cells[start.source]) <= _FEW_WALKERS * self._grids]
-            few = [start for start in few if self._leads[start] > _LEAST_GAIT_LEAD]
-            others = list(self._other_gaits(few))
+        few = [start for start in starts if len(self._cells[start.source]) <= _FEW_WALKERS * self._grids]
+        # A flood is the same whichever way it faces.
+        floods = {start.source: start._replace(gait=_GAIT_NAMES.index("flood")) for start in few[::-1]}
+        others = list(self._tried(list(floods.values()), _PLAIN_TABLES[:1]))
+        if any(walk.gain > 0.9 * whole for walk in climbed):
+            climbed += others
+        else:
+            others += self._other_gaits([start for start in few if self._leads[start] > _LEAST_GAIT_LEAD])
             climbed += self._climbed([walk for walk in others if walk.gain > whole / 4], whole)
         return sorted(climbed, key=_worth, reverse=True)
 
+    def alternatives(self, walk: Walk) -> list[Walk]:
+        """Those that gain as much with another facing or one other reaction, the cheapest first."""
+        starts = [each._replace(gait=walk.start.gait) for each in self._leads if each.source == walk.start.source]
+        others = list(self._tried(starts, walk.table[np.newaxis], homes=True))
+        for sight in np.flatnonzero(walk.table != UNSET).tolist():
+            tables = _with_entry(walk.table, (sight,))
+            others += self._tried([walk.start], tables[tables[:, sight] != walk.table[sight]], homes=True)
+        return sorted((each for each in others if each.gain >= walk.gain), key=_worth, reverse=True)
+
     def _other_gaits(self, starts: Sequence[_Start]) -> Iterator[Walk]:
-        """A flood is the same whichever way it faces, and other gaits start along the rows and columns."""
-        floods = {start.source: start._replace(gait=_GAIT_NAMES.index("flood")) for start in starts[::-1]}
-        yield from self._tried(list(floods.values()), _PLAIN_TABLES[:1])
+        """They start along the rows and columns."""
         square = [
             each for each in starts if not (self._headings[each.facing, self._cells[each.source]] & 0xAA).any()
         ]
@@ -182,13 +195,10 @@ class WalkLearner:
             is_late = self._problem.meter.count.work > self._deadline
             if walk.gain >= whole or is_late or walk.visits > _MOST_VISITS * self._grids:
                 break
-            sights = list(self._sights(walk.met))
-            tables = np.tile(walk.table, (len(sights), len(_OPTIONS), 1))
-            for changed, sight in zip(tables, sights, strict=True):
-                changed[:, sight] = (
-                    _OPTIONS if sight < machine.TRAIL else np.where(_OPTIONS < ONTO, _OPTIONS, UNSET)
-                )
-            [best] = self._tried([walk.start], tables.reshape(-1, len(SIGHTS)), homes=True)
+            entries: list[tuple[int, ...]] = [(sight,) for sight in self._sights(walk.met)]
+            entries += [sides for sides in _OPPOSITE_SIDES if any((side,) in entries for side in sides)]
+            tables = np.concatenate([_with_entry(walk.table, sights) for sights in entries])
+            [best] = self._tried([walk.start], tables, homes=True)
             if best.worth <= walk.worth:
                 break
             walk = best
@@ -212,7 +222,10 @@ class WalkLearner:
     def _tried(self, starts: Sequence[_Start], tables: Table, homes: bool = False) -> Iterator[Walk]:
         """For each start, the walk with the best of the tables."""
         board, costs = self._board, ((tables != UNSET) * _SIGHT_COSTS + _OPTION_COSTS[tables]).sum(axis=1)
-        self._problem.meter.spend(30 + len(tables) / 2)
+        for one, other in _OPPOSITE_SIDES:
+            is_pair = (tables[:, one] == tables[:, other]) & (tables[:, one] != UNSET)
+            costs -= is_pair * (_SIGHT_COSTS[one] + _OPTION_COSTS[tables[:, one]] + _PAIR_DISCOUNT)
+        self._problem.meter.spend(50 + len(tables) / 2)
         visits = np.empty((machine.VISITS_PER_GRID * len(board.boxes), machine.IS_END + 1), np.int32)
         for start in starts:
             source, facing, gait = start
@@ -224,6 +237,13 @@ class WalkLearner:
             cost = self._sources[source].cost + self._facings[facing].cost + GAITS[_GAIT_NAMES[gait]] + costs[best]
             gain, met, walker_count, visit_count = result[best].tolist()
             yield Walk(start, tables[best], gain, met, walker_count, visit_count, float(cost))
+
+
+def _with_entry(table: Numbers, sights: tuple[int, ...]) -> Table:
+    """A table for each reaction to these sights. Only a colour can be stepped onto."""
+    tables = np.tile(table, (len(_OPTIONS), 1))
+    tables[:, sights] = np.where((_OPTIONS < ONTO) | (sights[0] < machine.TRAIL), _OPTIONS, UNSET)[:, np.newaxis]
+    return tables
 
 
 def _worth(walk: Walk) -> float:

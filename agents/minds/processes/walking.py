@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from agents.minds.processes.dealing import dealt_layers
-from agents.minds.processes.walk_tables import WalkLearner
+from agents.minds.processes.walk_tables import Walk, WalkLearner
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Finding, Problem
+from dsl.grid import same
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import CLEAR, Mask
 from dsl.ops import colours, logic, neighbours, walks
@@ -19,6 +20,8 @@ from dsl.ops import colours, logic, neighbours, walks
 
 # How many kinds of walker a program may have, and how many rivals for the first kind are coloured.
 _MOST_WALKS, _RIVALS = 4, 2
+# How many other walkers that do as well on the demonstrations are run on the tests.
+_ALTERNATIVES = 5
 # The share of the changed cells that a first kind must gain, and that all the trails must cover.
 _LEAST_GAIN, _LEAST_COVER = 0.15, 0.35
 # Unless it changes no more cells of a grid than this, a walker draws mostly on the background.
@@ -54,11 +57,33 @@ def walkers(problem: Problem) -> Iterator[Finding]:
         if not further or further[0].worth < max(1, 4 * _LEAST_GAIN * missing):
             break
         chosen.append(further[0])
+    is_whole = len(chosen) == 1 and not missing
     if missing <= (1 - _LEAST_COVER) * total:
         for first in (walk for walk in rivals[:_RIVALS] if walk.gain >= rivals[0].gain):
             kinds = [first, *chosen[1:]]
             cost = _WALKING_COST + sum(walk.cost for walk in kinds)
-            yield from coloured_trails(problem, [learner.expression(walk) for walk in kinds], cost)
+            for finding in coloured_trails(problem, [learner.expression(walk) for walk in kinds], cost):
+                yield finding
+                if is_whole and first is rivals[0] and problem.is_solved_by(problem.batch.values(finding.program)):
+                    yield from _other_readings(problem, learner, first, finding)
+
+
+def _other_readings(problem: Problem, learner: WalkLearner, walk: Walk, finding: Finding) -> Iterator[Finding]:
+    """The same program with other walkers, where they draw the same demonstrations but another test."""
+    trails, answers = learner.expression(walk), [problem.batch.values(finding.program) or ()]
+    for other in learner.alternatives(walk)[:_ALTERNATIVES]:
+        program = _replaced(finding.program, trails, learner.expression(other))
+        grids = problem.batch.values(program)
+        if grids and problem.is_solved_by(grids) and not any(all(map(same, grids, each)) for each in answers):
+            answers.append(grids)
+            yield Finding(program, finding.cost + max(0.0, other.cost - walk.cost))
+
+
+def _replaced(program: Expression, old: Expression, new: Expression) -> Expression:
+    if program is old or program is INPUT:
+        return new if program is old else program
+    parts = (_replaced(each, old, new) if isinstance(each, Expression) else each for each in program.arguments)
+    return Expression(program.operation, tuple(parts))
 
 
 def _drawn_cells(problem: Problem) -> list[Mask]:
