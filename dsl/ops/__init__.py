@@ -55,6 +55,7 @@ FAMILIES = (
     "series",
     "quantities",
     "placements",
+    "templates",
 )
 
 

@@ -27,7 +27,8 @@ SLIDES = ("until_blocked", "to_edge", "together", "past")
 _UNTIL_BLOCKED = SLIDES.index("until_blocked")
 _TOGETHER = SLIDES.index("together")
 _PAST = SLIDES.index("past")
-POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner")
+POINTERS = ("odd_cells", "light_side", "nearest_edge", "long_side", "nearest_corner", "contact")
+_CONTACT = POINTERS.index("contact")
 _LIGHT_SIDE = POINTERS.index("light_side")
 _NEAREST_EDGE = POINTERS.index("nearest_edge")
 _LONG_SIDE = POINTERS.index("long_side")
@@ -72,7 +73,8 @@ def own_length(found: Objects, steps: Steps, gap: int) -> Steps:
 
 @operation(cost=1.0, accepts={"pointer": one_of(POINTERS)})
 def pointing(found: Objects, pointer: str) -> Steps:
-    """Where each object points: to its odd cells, away from its weight, to the edge or corner, or lengthwise."""
+    """Where each object points: to its odd cells, away from its weight, to the edge or corner, lengthwise, or to
+    what it touches."""
     return _pointing(found.grid, found.labels, found.table, POINTERS.index(pointer))
 
 
@@ -82,7 +84,12 @@ def _pointing(grid: Grid, labels: Field, table: Table, pointer: int) -> Steps:
     for y in range(len(grid)):
         for x in range(grid.shape[1]):
             label = labels[y, x]
-            if label >= 0:
+            if label >= 0 and pointer == _CONTACT:
+                for ny, nx in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+                    if 0 <= ny < len(grid) and 0 <= nx < grid.shape[1] and grid[ny, nx] and labels[ny, nx] != label:
+                        moments[label, 0] += ny - y
+                        moments[label, 1] += nx - x
+            elif label >= 0:
                 weight = -1 if pointer == _LIGHT_SIDE else int(grid[y, x] == table[MINOR, label])
                 moments[label, 0] += weight * (2 * y + 1 - table[TOP, label] - table[BOTTOM, label])
                 moments[label, 1] += weight * (2 * x + 1 - table[LEFT, label] - table[RIGHT, label])

@@ -16,11 +16,14 @@ from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
 from dsl.language.types import between, one_of
 from dsl.language.values import Field, Grid, Numbers, Partners, Steps
-from dsl.ops.marks import CELL, INK, OWNER, Marks, mark, marks_in, new_buffer
+from dsl.ops.marks import CELL, OWNER, Marks, mark, marks_in, new_buffer
+from dsl.ops.quantities import their_step
 from dsl.perception.objects import BOTTOM, LEFT, MAIN, MINOR, RIGHT, TOP, Objects, Table
 
 operation = Family("placements").operation
 
+SERIES_ENDINGS = ("edge", "blocked", "hit")
+_BLOCKED = SERIES_ENDINGS.index("blocked")
 AXES = ("along", "across")
 # What a span is given by. Seen from the other end, the first three are in the opposite order.
 SPAN_PARTS = ("back", "centre", "front", "length")
@@ -206,31 +209,45 @@ def _placed(
     return marks_in(buffer)
 
 
-@operation(cost=0.5, overhead=12)
-def step_of(headings: Steps, along: Numbers, across: Numbers) -> Steps | None:
-    """For each object, the step of so many half cells on each of its own axes."""
-    if not len(headings) == len(along) == len(across):
-        return None
-    dy, dx = np.sign(headings).T
-    steps = np.where(dy, [dy * along, np.where(dx, dx, 1) * across], [np.abs(dx) * across, dx * along])
-    return np.ascontiguousarray(steps.T // 2, np.int32)
+@operation(cost=0.3, overhead=9)
+def their_length(found: Objects, partners: Partners, steps: Steps, gap: int) -> Steps:
+    """Each object's step, as far as its partner's box and this gap."""
+    sides = (found.table[BOTTOM : RIGHT + 1] - found.table[: LEFT + 1]).T + np.int32(gap)
+    return steps * their_step(partners, sides)
 
 
-@operation(cost=1.0, effort=15, overhead=8, accepts={"ways": one_of(("onwards", "both"))})
-def in_series(marks: Marks, found: Objects, steps: Steps, ways: str) -> Marks:
-    """Each object's marks, and the same after each of its steps to the grid's edge: `onwards`, or `both` ways."""
-    if marks.table[:, OWNER].max(initial=-1) >= found.count:
-        raise IndexError("the marks are of other objects")
-    return Marks(marks.grid, _in_series(marks.grid, marks.table, steps, ways == "both"))
+@operation(cost=1.0, effort=25, overhead=7, accepts={"ending": one_of(SERIES_ENDINGS)})
+def series(found: Objects, sources: Partners, steps: Steps, counts: Numbers, ending: str) -> Marks:
+    """For each object, so many copies of its source, each a step on from the last. They run on to the `edge`, stop
+    short when `blocked`, or end with the first to `hit` something."""
+    arguments = sources, steps, counts, SERIES_ENDINGS.index(ending)
+    return Marks(found.grid, _series(found.grid, found.labels, found.table, *arguments))
 
 
 @kernel
-def _in_series(grid: Grid, marks: Table, steps: Steps, both: bool) -> Table:
+def _series(
+    grid: Grid, labels: Field, table: Table, sources: Partners, steps: Steps, counts: Numbers, ending: int
+) -> Table:
     buffer, (height, width) = new_buffer(), grid.shape
-    for row in range(len(marks)):
-        own, y, x = marks[row, OWNER], marks[row, CELL] // width, marks[row, CELL] % width
-        dy, dx = int(steps[own, 0]), int(steps[own, 1])
-        count = max(height, width) // max(abs(dy), abs(dx)) if dy or dx else 0
-        for copy in range(-count if both else 0, count + 1):
-            mark(buffer, grid, own, y + copy * dy, x + copy * dx, marks[row, INK])
+    for own in range(len(sources)):
+        source, dy, dx = sources[own], int(steps[own, 0]), int(steps[own, 1])
+        most = max(height, width) // max(abs(dy), abs(dx)) if source >= 0 and (dy or dx) else 0
+        for copy in range(1, min(counts[own], most) + 1):
+            marks_before, meets = buffer[0, 0], False
+            for y in range(table[TOP, source], table[BOTTOM, source]):
+                for x in range(table[LEFT, source], table[RIGHT, source]):
+                    ny, nx = y + copy * dy, x + copy * dx
+                    if labels[y, x] == source and 0 <= ny < height and 0 <= nx < width:
+                        meets |= grid[ny, nx] != 0 and labels[ny, nx] != source and labels[ny, nx] != own
+                        mark(buffer, grid, own, ny, nx, grid[y, x])
+            if meets and ending:
+                buffer[0, 0] = marks_before if ending == _BLOCKED else buffer[0, 0]
+                break
     return marks_in(buffer)
+
+
+@operation(cost=0.7, overhead=22)
+def frontmost(marks: Marks, numbers: Numbers) -> Marks:
+    """Where marks overlap, only that of the object with the greatest number."""
+    table = marks.table[numbers[marks.table[:, OWNER]].argsort(kind="stable")[::-1]]
+    return Marks(marks.grid, table[np.unique(table[:, CELL], return_index=True)[1]])

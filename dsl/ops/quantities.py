@@ -58,3 +58,15 @@ def mainly(steps: Steps) -> Steps:
     """The straight direction that is nearest to each step; none for an exact diagonal."""
     lengths = np.abs(steps)
     return np.multiply(np.sign(steps), lengths > lengths[:, ::-1], dtype=np.int32)
+
+
+@operation(cost=0.5, overhead=6)
+def comparison(numbers: Numbers, others: Numbers) -> Numbers | None:
+    """0 where the first number is less than the second, 1 where they are equal, and 2 where it is greater."""
+    return np.add(numbers > others, numbers >= others, dtype=np.int32) if len(numbers) == len(others) else None
+
+
+@operation(cost=0.5, overhead=7)
+def claims(partners: Partners) -> Numbers:
+    """For each object, how many have it as their partner."""
+    return np.bincount(partners + 1, minlength=len(partners) + 1)[1:].astype(np.int32)

@@ -53,6 +53,8 @@ RELATIONS = (
     "sharing_colour",
     "farthest",
     "longest",
+    "longest_same_colour",
+    "same_form_other_colour",
 )
 # The kernel is given a relation's place in that list.
 _NEAREST = RELATIONS.index("nearest")
@@ -77,10 +79,13 @@ _OF_MINOR_COLOUR = RELATIONS.index("of_minor_colour")
 _SHARING_COLOUR = RELATIONS.index("sharing_colour")
 _FARTHEST = RELATIONS.index("farthest")
 _LONGEST = RELATIONS.index("longest")
+_LONGEST_SAME_COLOUR = RELATIONS.index("longest_same_colour")
+_SAME_FORM_OTHER_COLOUR = RELATIONS.index("same_form_other_colour")
 # After them comes one for being in line in each of the `STRAIGHT` directions.
 FIRST_AHEAD = len(RELATIONS)
 # More than the distance between any two boxes in an ARC grid, so that distance only breaks ties.
 _OUTWEIGHS_DISTANCE = 100
+OUT_OF_REACH = 1000
 # The columns of what `_towards` gives. Each but the last has a row step and then a column step.
 _DIRECTION = 0
 _TWICE_TO_CENTRE = 2
@@ -110,6 +115,26 @@ def ahead(found: Objects, step: Step) -> Partners | None:
     return nearest_related(
         found.table, ONE_GRID, FIRST_AHEAD + STRAIGHT.index(step), np.ones(found.count, np.bool_)
     )
+
+
+@operation(cost=0.5, overhead=25)
+def partner_with(found: Objects, mine: Numbers, theirs: Numbers) -> Partners:
+    """For each object, the nearest whose second number is this one's first. It is itself only if no other is."""
+    return nearest_with(distances(found.table), mine, theirs)
+
+
+def distances(table: Table) -> Table:
+    """Between each two boxes. An object is farther from itself than from any other."""
+    starts, ends = table[: LEFT + 1, :, np.newaxis], table[BOTTOM : RIGHT + 1, np.newaxis]
+    apart = np.maximum(starts - ends + 1, 0).sum(axis=0, dtype=np.int32)
+    result: Table = apart + apart.T + np.eye(len(apart), dtype=np.int32) * (OUT_OF_REACH - 1)
+    return np.minimum(result, OUT_OF_REACH - 1)
+
+
+def nearest_with(apart: Table, mine: Numbers, theirs: Numbers) -> Partners:
+    scores = np.full((len(mine), len(mine) + 1), OUT_OF_REACH, np.int32)
+    np.copyto(scores[:, 1:], apart, where=mine[:, np.newaxis] == theirs)
+    return scores.argmin(axis=1).astype(np.int32) - 1
 
 
 @helper
@@ -182,6 +207,10 @@ def nearest_related(table: Table, ends: Numbers, relation: int, allowed: Choice)
                 rank = -max(0, rows + 1) - max(0, columns + 1)
             elif relation == _LONGEST:
                 rank = -other[LENGTH]
+            elif relation == _LONGEST_SAME_COLOUR:
+                stands, rank = alike and other[LENGTH] > one[LENGTH], -other[LENGTH]
+            elif relation == _SAME_FORM_OTHER_COLOUR:
+                stands = one[FORM] == other[FORM] and not alike
             elif relation >= FIRST_AHEAD:
                 axis, is_forward = divmod(relation - FIRST_AHEAD, 2)
                 is_beside = (rows if axis else columns) < 0 <= (columns if axis else rows)

@@ -5,6 +5,7 @@ import pytest
 
 from agents.minds.objects.actions import actions
 from agents.minds.objects.computed import computed_rules, wider_computed_rules
+from agents.minds.objects.likenesses import template_rules
 from agents.minds.objects.scene import Scene
 from agents.minds.rules.object_facts import object_facts
 from agents.minds.search.problem import Problem
@@ -14,6 +15,14 @@ from dsl.programs.parsing import parse_expression
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
+
+
+def early_wider_rules(problem):
+    """As far as the first short program that fits."""
+    for finding in wider_computed_rules(problem):
+        yield finding
+        if finding.cost < 20 and problem.is_solved_by(problem.batch.values(finding.program)):
+            return
 
 
 def drawn(make, count=4, side=16):
@@ -34,7 +43,7 @@ def test_each_object_moves_by_its_number_of_marks():
             patch.flat[rng.choice(12, marks, replace=False)] = 2
             before[top : top + 3, left : left + 4] = after[top + marks : top + marks + 3, left : left + 4] = patch
 
-    assert_learns(wider_computed_rules, drawn(make))
+    assert_learns(early_wider_rules, drawn(make))
 
 
 def test_each_dot_draws_halfway_to_its_partner():
@@ -44,7 +53,7 @@ def test_each_dot_draws_halfway_to_its_partner():
             before[y, [left, left + 2 * half]] = after[y, [left, left + 2 * half]] = colour
             after[y - 1 : y + 2, left + half] = colour
 
-    assert_learns(wider_computed_rules, drawn(make))
+    assert_learns(early_wider_rules, drawn(make))
 
 
 def test_objects_are_mirrored_beyond_a_wall_that_runs_either_way():
@@ -58,6 +67,59 @@ def test_objects_are_mirrored_beyond_a_wall_that_runs_either_way():
 
     pairs = [tuple(np.rot90(grid, turn).copy() for grid in pair) for turn, pair in enumerate(drawn(make, side=17))]
     assert_learns(computed_rules, pairs)
+
+
+def test_a_shape_is_repeated_as_often_as_it_has_marks():
+    def make(rng, before, after):
+        for top, marks in zip((1, 6, 11), rng.permutation(3) + 1, strict=True):
+            patch, left = np.full((3, 3), rng.integers(3, 9)), rng.integers(2)
+            patch.flat[rng.choice(9, marks, replace=False)] = 2
+            before[top : top + 3, left : left + 3] = patch
+            for copy in range(marks + 1):
+                after[top : top + 3, left + 4 * copy : left + 4 * copy + 3] = patch
+
+    assert_learns(computed_rules, drawn(make, side=22))
+
+
+def test_bars_are_sorted_into_each_others_places():
+    def make(rng, before, after):
+        bars = list(zip(rng.permutation(12)[:5] + 2, rng.permutation(9) + 1, strict=False))
+        for grid, order in ((before, bars), (after, sorted(bars))):
+            for place, (height, colour) in enumerate(order):
+                grid[-height:, 3 * place + 1] = colour
+
+    assert_learns(early_wider_rules, drawn(make))
+
+
+def test_a_template_is_drawn_turned_and_enlarged_between_its_marks():
+    def make(rng, before, after):
+        template = np.array([[2, 1, 1, 1], [0, 1, 0, 0], [0, 1, 1, 3]])
+        template[1, rng.integers(2, 4)] = 1
+        image = np.rot90(template, rng.integers(4)).repeat(2, 0).repeat(2, 1)
+        before[:3, :4] = after[:3, :4] = template
+        place = np.s_[6 : 6 + len(image), (left := rng.integers(6)) : left + image.shape[1]]
+        before[place], after[place] = image * (image > 1), image
+
+    assert_learns(template_rules, drawn(make))
+
+
+def test_a_rival_test_that_answers_differently_is_found_too():
+    def pair(*bars):
+        before = np.zeros((8, 9), np.uint8)
+        for place, (height, colour) in enumerate(bars):
+            before[:height, 3 * place + 1] = colour
+        return before, before * (before != 2)
+
+    pairs = [
+        pair((6, 2), (3, 1), (2, 3)),
+        pair((3, 4), (5, 2), (4, 1)),
+        pair((2, 1), (1, 5), (7, 2)),
+        pair((2, 2), (6, 1), (3, 4)),
+    ]
+    answers = {
+        Batch([pairs[-1][0]]).values(each.program)[0][0].tobytes() for each in findings(computed_rules, pairs)
+    }
+    assert {bytes([0, 0, 0, 0, 1, 0, 0, 4, 0]), bytes([0, 2, 0, 0, 0, 0, 0, 4, 0])} <= answers
 
 
 def test_an_output_of_another_size_is_left_alone():

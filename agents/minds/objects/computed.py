@@ -1,20 +1,22 @@
 """Rules whose actions are read from the outputs anew before each rule is chosen."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from agents.minds.objects.likenesses import staying
 from agents.minds.objects.parameters.proposals import Match, Matcher, Unexplained
+from agents.minds.objects.parameters.series import Series
 from agents.minds.objects.progress import Progress
-from agents.minds.objects.rules import ActionTable, Proposal, RuleSource, has_erasures, learn
+from agents.minds.objects.rules import ActionTable, Proposal, RuleSource, defaults, learn
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import MAX_SIDE
-from dsl.language.expression import INPUT, Expression, call
-from dsl.language.values import Step
-from dsl.ops import copies, motions, shapes
+from dsl.language.expression import Expression
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -24,65 +26,82 @@ _RIVAL_SHARE = 0.6
 # Among more objects in all the demonstrations, some object reaches any target by chance.
 _MAX_OBJECTS = 100
 
+_Matches = list[tuple[Scene, Match | Series]]
+
 
 class _Breadth(NamedTuple):
-    """How many segmentations are tried together, what a formula and its frame may cost, and what a list may."""
+    """How many segmentations and frames are tried, what a formula with its frame may cost, and what a list may."""
 
     scenes: int
+    frames: int
     reach: float
     most_cost: float
+    rule_cost: float
+
+
+_FIRST = [_Breadth(2, 48, 3.0, 36.0, 4.0)]
+_WIDER = [
+    _Breadth(5, 70, 3.8, 44.0, 8.0),
+    _Breadth(3, 180, 4.6, 48.0, 0.0),
+    _Breadth(3, 40, 7.0, 52.0, 8.0),
+    _Breadth(16, 70, 4.2, 52.0, 4.0),
+]
 
 
 def computed_rules(problem: Problem) -> Iterator[Finding]:
-    return _search(problem, [_Breadth(2, 3.0, 36.0)])
+    return _search(problem, _FIRST)
 
 
 def wider_computed_rules(problem: Problem) -> Iterator[Finding]:
-    return _search(problem, [_Breadth(5, 3.8, 44.0), _Breadth(3, 7.0, 52.0), _Breadth(12, 4.5, 52.0)])
+    return _search(problem, _WIDER)
 
 
 def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]:
     # A row of targets must fit in a word.
     if not problem.keeps_size or max(max(grid.shape) for grid in problem.inputs) > MAX_SIDE:
         return
-    table, matchers, plain = CellTable(problem), list[Matcher](), list[RuleSource]()
+    table, listed = CellTable(problem), dict[Scene, ActionTable]()
     scenes = (scene for scene in scenes_of(problem) if scene.total <= _MAX_OBJECTS)
     for breadth in breadths:
-        for scene in islice(scenes, max(0, breadth.scenes - len(plain))):
-            matchers.append(Matcher(scene))
-            plain.append(ActionTable(scene, table, ((each, each.cost) for each in _plain(scene))))
-        sources = [*plain[: breadth.scenes], ComputedActions(matchers[: breadth.scenes], table, breadth.reach)]
-        for default in (INPUT, 0) if has_erasures(table) else (INPUT,):
-            yield from learn(table, sources, default, breadth.most_cost)
+        for scene in islice(scenes, max(0, breadth.scenes - len(listed))):
+            listed[scene] = staying(scene, table)
+        chosen = [*listed][: breadth.scenes]
+        computed = ComputedActions([Matcher(scene, breadth.frames, breadth.reach) for scene in chosen], table)
+        sources: list[RuleSource] = [*(listed[scene] for scene in chosen), computed]
+        for default in defaults(table):
+            yield from learn(table, sources, default, breadth.most_cost, breadth.rule_cost)
 
 
 class ComputedActions:
     """Those of several scenes."""
 
-    def __init__(self, matchers: Sequence[Matcher], table: CellTable, reach: float) -> None:
+    def __init__(self, matchers: Sequence[Matcher], table: CellTable) -> None:
         self._matchers = matchers
         self._table = table
-        self._reach = reach
 
     def best_rule(self, progress: Progress, to_beat: float) -> Proposal | None:
-        best = None
-        for match in self._shortlist(Unexplained(progress), to_beat):
-            if best and best.merit >= match.merit:
-                break
-            actions = ActionTable(match.frames.scene, self._table, [(match.action, match.cost)])
-            best = actions.best_rule(progress, best.merit if best else to_beat) or best
-        return best
+        best, matches = None, self._shortlist(Unexplained(progress), to_beat)
+        for scene, match in matches:
+            if match.merit > to_beat and (rule := self._rule(scene, match, progress, to_beat)):
+                best, to_beat = rule, rule.merit
+        return best and replace(best, rivals=partial(self._rivals, best, matches, progress.copy()))
 
-    def _shortlist(self, unexplained: Unexplained, to_beat: float) -> list[Match]:
-        found: list[Match] = []
+    def _rule(self, scene: Scene, match: Match | Series, progress: Progress, to_beat: float) -> Proposal | None:
+        return ActionTable(scene, self._table, match.actions).best_rule(progress, to_beat)
+
+    def _rivals(self, best: Proposal, matches: _Matches, progress: Progress) -> Iterator[tuple[Expression, float]]:
+        yield from best.rivals()
+        for scene, match in matches:
+            if (rule := self._rule(scene, match, progress, _RIVAL_SHARE * best.merit)) and rule.gain >= best.gain:
+                yield rule.layer, rule.cost - best.cost
+
+    def _shortlist(self, unexplained: Unexplained, to_beat: float) -> _Matches:
+        found: _Matches = []
         for matcher in self._matchers:
-            for match in matcher.matches(unexplained, to_beat, self._reach):
-                found.append(match)
-                to_beat = max(to_beat, _RIVAL_SHARE * match.merit)
-        return sorted((each for each in found if each.merit >= to_beat), key=lambda each: -each.merit)[:_SHORTLIST]
-
-
-def _plain(scene: Scene) -> Iterator[Expression]:
-    """Staying, and being recoloured or erased."""
-    yield call(shapes.shape, scene.found, "body")
-    yield call(copies.moved, scene.found, call(motions.all_go, scene.found, Step(0, 0)))
+            for match in matcher.matches(unexplained, to_beat):
+                found.append((matcher.scene, match))
+                # A series counts each cell as often as it is drawn, so its merit sets no standard.
+                to_beat = max(to_beat, _RIVAL_SHARE * match.merit * isinstance(match, Match))
+        found = sorted((each for each in found if each[1].merit >= to_beat), key=lambda each: -each[1].merit)
+        kinds = ([each for each in found if isinstance(each[1], kind)] for kind in (Series, Match))
+        return [each for kind in kinds for each in kind[:_SHORTLIST]]

@@ -5,6 +5,7 @@ compare objects are told where each grid's end. Any other is run on each grid, a
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from dsl.language.evaluation import Batch, Meter
 from dsl.language.expression import Argument, Expression
 from dsl.language.values import STRAIGHT, Choice, Numbers, Partners, Step
-from dsl.ops import logic, motions, quantities, relations, sequences
+from dsl.ops import logic, motions, placements, quantities, relations, sequences
 from dsl.ops import objects as ops
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
@@ -24,7 +25,7 @@ _ON_ANY_TABLE = frozenset({
     *(relations.toward, relations.onto, relations.opposite, relations.up_to, relations.across),
     *(motions.all_go, motions.backwards, motions.along, motions.times, motions.own_length),
     *(quantities.itself, quantities.all_count, quantities.their_step, quantities.quadrant, quantities.mainly),
-    *(quantities.plus, logic.no, logic.every),
+    *(placements.their_length, quantities.comparison, quantities.claims, quantities.plus, logic.no, logic.every),
 })  # fmt: skip
 # The measured work of one call, and of looking at one pair of objects for a relation.
 _CALL_WORK = 4.5
@@ -93,6 +94,19 @@ class JoinedObjects:
         self._batch.meter.spend(_PAIR_WORK * self._pairs)
         return relations.nearest_related(self.table, self.ends, relation, self._all if allowed is None else allowed)
 
+    def partner_with(self, mine: Numbers, theirs: Numbers) -> Partners:
+        self.meter.spend(8 + self.count**2 / 400)
+        return relations.nearest_with(self._distances, mine, theirs)
+
+    @cached_property
+    def _distances(self) -> rows.Table:
+        self.meter.spend(30 + self.count**2 / 100)
+        return np.where(
+            self.grids[:, np.newaxis] == self.grids,
+            relations.distances(self.table),
+            np.int32(relations.OUT_OF_REACH),
+        )
+
     def in_order(self, numbers: Numbers, place: str) -> Partners:
         order, counts = np.lexsort((numbers, self.grids)).astype(np.int32), self._counts[self.grids]
         ranks = order.argsort() - self._firsts
@@ -109,6 +123,7 @@ _WITHIN_GRIDS: dict[Callable[..., Any], Callable[..., Any]] = {
     ops.rank_down: lambda joined, numbers: ops.compared(numbers, joined.ends, 1),
     ops.rank_up: lambda joined, numbers: ops.compared(numbers, joined.ends, -1),
     ops.frequency: lambda joined, numbers: ops.compared(numbers, joined.ends, 0),
+    relations.partner_with: lambda joined, _, *numbers: joined.partner_with(*numbers),
     sequences.in_order: JoinedObjects.in_order,
     ops.margin: lambda joined, _, step: joined.margin(step),
     ops.all_get: lambda joined, _, colour: np.full(joined.count, colour, np.int32),

@@ -9,23 +9,28 @@ those objects from the ones that would do harm.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import accumulate
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from agents.minds.objects.gains import shortlist
+from agents.minds.objects.partners import depth_orders
 from agents.minds.objects.progress import DECIDED, TO_FIX, Progress
-from agents.minds.objects.scene import Scene
+from agents.minds.objects.scene import Scene, Selection
 from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.predicates import Costs
 from agents.minds.rules.rule_list import Rule, RuleList
-from agents.minds.search.problem import Finding
+from agents.minds.search.problem import Finding, Problem
+from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import CLEAR
-from dsl.ops import marks
-from dsl.ops.marks import CELL
+from dsl.language.values import CLEAR, Numbers
+from dsl.ops import colours, logic, marks
+from dsl.ops.marks import CELL, INK
+from dsl.ops.placements import frontmost
 from dsl.perception.objects import Table
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -36,17 +41,41 @@ _RULE_COST = 1.5
 # finish more long lists, which take work and are seldom right.
 _MAX_COST = 60.0
 _HOPELESS_COST = 120.0
+# A list that fits for at most this cost is also tried with so many rivals for each part of each rule. They may give
+# the second attempt, but each takes work.
+_MAX_RIVALLED_COST = 24.0
+_MAX_RIVALS = 3
+# Overlapping drawings are put in order only if they cover this much of what changes.
+_LEAST_LAYERED_COVER = 0.3
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """`rivals` gives other layers that would do as well in the demonstrations, each with what it costs more."""
+
     layer: Expression
     cost: float
     gain: int
+    rivals: Callable[[], Iterable[tuple[Expression, float]]]
 
     @property
     def merit(self) -> float:
         return self.gain / self.cost
+
+
+class _Drawing(NamedTuple):
+    """With no test it is for all objects, and with no ink in the marks' own colours."""
+
+    action: Expression
+    test: Expression | None
+    ink: Argument | None
+    is_behind: bool
+
+    @property
+    def layer(self) -> Expression:
+        drawn = self.action if self.test is None else call(marks.chosen, self.action, self.test)
+        drawn = drawn if self.ink is None else call(marks.inked, drawn, self.ink)
+        return call(marks.draw, call(marks.behind, drawn, INPUT) if self.is_behind else drawn)
 
 
 class RuleSource(Protocol):
@@ -63,35 +92,56 @@ class ActionTable:
         """Each action comes with its cost. They are drawn until this share of the work that is left is spent."""
         self._scene = scene
         self._table = table
-        self._actions: list[Expression] = []
         self._marks: list[Table] = []
-        costs, seen = [], set()
+        # For each drawing, the actions that make it, with their costs. The cheapest stands for all.
+        twins: dict[int, list[tuple[Expression, float]]] = {}
         with scene.problem.using(share):
             for action, cost in actions:
-                rows = scene.marks(action)
-                if len(rows) and (key := hash(rows.tobytes())) not in seen:
-                    seen.add(key)
-                    self._actions.append(action)
-                    self._marks.append(rows)
-                    costs.append(cost)
-        self._inks, self._ink_rows, self._ink_costs = scene.inks
+                if len(rows := scene.marks(action)):
+                    if (key := hash(rows.tobytes())) not in twins:
+                        self._marks.append(rows)
+                    twins.setdefault(key, []).append((action, cost))
+        self._twins = [sorted(each, key=lambda twin: twin[1]) for each in twins.values()]
+        self._actions, costs = [each[0][0] for each in self._twins], [each[0][1] for each in self._twins]
         self._all_marks = np.concatenate([np.empty((0, 3), np.int32), *self._marks])
         self._ends = np.array([*accumulate(map(len, self._marks))], np.int32)
         self._costs = np.array(costs) + _RULE_COST
 
     def likeliest(self, count: int) -> list[Expression]:
         """As layers, the actions that best cover the cells that change, in whatever colour."""
-        changed = self._table.unlike(INPUT)
-        sizes = np.diff(self._ends, prepend=0)
+        order = np.argsort(-self.covers / (2 + self._costs), kind="stable")
+        return [call(marks.draw, self._actions[index]) for index in order[:count]]
+
+    def layered(self, count: int) -> ActionTable:
+        """The likeliest actions in which objects draw over each other, with each order of who is in front."""
+        actions = []
+        for index in np.argsort(-self.covers, kind="stable")[:count].tolist():
+            rows, (action, cost) = self._marks[index], self._twins[index][0]
+            shown, is_right = np.empty(self._table.length, np.int32), np.zeros(self._table.length, np.bool_)
+            shown[rows[:, CELL]] = rows[:, INK]
+            is_right[rows[rows[:, INK] == self._table.wanted[rows[:, CELL]], CELL]] = True
+            contested = rows[shown[rows[:, CELL]] != rows[:, INK], CELL]
+            self._scene.problem.meter.spend(25 + len(rows) / 40)
+            if len(contested) and is_right[contested].all() and self.covers[index] >= _LEAST_LAYERED_COVER:
+                actions += [
+                    (call(frontmost, action, order), cost + 1.5) for order in depth_orders(self._scene.found)
+                ]
+        return ActionTable(self._scene, self._table, actions[: 2 * len(depth_orders(self._scene.found))])
+
+    @cached_property
+    def covers(self) -> Costs:
+        """For each action, the share of the changed cells that it draws on; less if it draws on many others."""
+        changed, sizes = self._table.unlike(INPUT), np.diff(self._ends, prepend=0)
         hits = np.add.reduceat(changed[self._all_marks[:, CELL]], self._ends - sizes, dtype=np.int32)
-        merits = np.minimum(hits, changed.sum()) * np.sqrt(hits / sizes) / (2 + self._costs)
         self._scene.problem.meter.spend(50 + len(self._all_marks) / 200)
-        return [call(marks.draw, self._actions[index]) for index in np.argsort(-merits, kind="stable")[:count]]
+        return np.asarray(np.minimum(hits / max(1, changed.sum()), 1) * np.sqrt(hits / sizes))
 
     def best_rule(self, progress: Progress, to_beat: float) -> Proposal | None:
-        scene, best = self._scene, None
+        if not self._actions:
+            return None
+        scene, best, inks = self._scene, None, [*self._scene.inks[0], None]
         drawings, gains, steps = shortlist(
-            *(self._all_marks, self._ends, self._costs, self._ink_rows, self._ink_costs),
+            *(self._all_marks, self._ends, self._costs + progress.rule_cost, *scene.inks[1:]),
             *(self._table.wanted, progress.canvas, progress.state, to_beat),
         )
         scene.problem.meter.spend(18 + steps / 350)
@@ -100,35 +150,76 @@ class ActionTable:
             if merit > to_beat and (found := scene.select(each > 0, each < 0, cost)):
                 gain, cost = min(int(each[found.holds].sum()), progress.left), cost + found.cost
                 if gain > to_beat * cost:
-                    best = Proposal(self._layer(int(action), found.test, int(ink), behind), cost, gain)
-                    to_beat = best.merit
+                    drawing = _Drawing(self._actions[int(action)], found.test, inks[int(ink)], bool(behind))
+                    rivals = partial(self._rivals, drawing, int(action), int(ink), each, found)
+                    best, to_beat = Proposal(drawing.layer, cost, gain, rivals), gain / cost
         return best
 
-    def _layer(self, action: int, test: Expression | None, ink: int, is_behind: bool) -> Expression:
-        drawn = self._actions[action] if test is None else call(marks.chosen, self._actions[action], test)
-        drawn = call(marks.inked, drawn, self._inks[ink]) if ink < len(self._inks) else drawn
-        return call(marks.draw, call(marks.behind, drawn, INPUT) if is_behind else drawn)
+    def _rivals(
+        self, drawing: _Drawing, action: int, ink: int, gains: Numbers, found: Selection
+    ) -> Iterator[tuple[Expression, float]]:
+        """With another action, test or ink in turn."""
+        (_, least), *twins = self._twins[action][: _MAX_RIVALS + 1]
+        for twin, cost in twins:
+            yield drawing._replace(action=twin).layer, cost - least
+        helpful, (inks, rows, costs) = found.holds & (gains > 0), self._scene.inks
+        for other in self._scene.rival_tests(helpful, gains < 0, _MAX_RIVALS) if found.test else ():
+            yield drawing._replace(test=other.test).layer, other.cost - found.cost
+        if ink < len(inks):
+            alike = np.flatnonzero((rows[helpful] == rows[helpful, ink : ink + 1]).all(axis=0)).tolist()
+            for index in sorted(alike, key=costs.__getitem__)[: _MAX_RIVALS + 1]:
+                yield drawing._replace(ink=inks[index]).layer, costs[index] - costs[ink]
 
 
 def learn(
-    table: CellTable, sources: Sequence[RuleSource], default: Argument, most_cost: float = math.inf
+    table: CellTable,
+    sources: Sequence[RuleSource],
+    default: Argument,
+    most_cost: float = math.inf,
+    rule_cost: float = 0.0,
 ) -> Iterator[Finding]:
     """Greedily takes the rule that errs on no undecided cell and fixes most for its length.
 
     It stops when more rules like the best would take the whole list past `most_cost`.
     """
-    progress, rules = Progress(table, default), RuleList(table, default)
+    progress, rules = Progress(table, default, rule_cost), RuleList(table, default)
+    taken: list[Proposal] = []
     while rules.left and rules.cost < min(_MAX_COST, most_cost):
-        best, needed = None, rules.left / min(_HOPELESS_COST, most_cost - rules.cost)
+        best, needed = None, rules.left / min(_HOPELESS_COST, most_cost - rules.cost) / (1 + rule_cost / 8)
         for source in sources:
             best = source.best_rule(progress, best.merit if best else needed) or best
         row = best and table.row(best.layer)
         if best is None or row is None:
             break
-        rules.add(Rule(best.layer, best.cost, (row == table.wanted) & (progress.state == TO_FIX)))
+        rules.add(Rule(best.layer, best.cost - rule_cost, (row == table.wanted) & (progress.state == TO_FIX)))
         progress.state[row != CLEAR], progress.left = DECIDED, rules.left
-    return rules.findings()
+        taken.append(best)
+    findings = [*rules.findings()]
+    yield from findings
+    if findings and not rules.left and rules.cost <= _MAX_RIVALLED_COST:
+        yield from _other_readings(table.problem, findings[0], taken)
+
+
+def _other_readings(problem: Problem, found: Finding, rules: Sequence[Proposal]) -> Iterator[Finding]:
+    """The list with a rival in place of one rule, where that still fits but answers a test differently."""
+    layers, first = found.program.arguments, problem.batch.values(found.program) or ()
+    for place, rule in enumerate(rules):
+        for layer, extra in rule.rivals():
+            program = call(logic.stack, *layers[:place], layer, *layers[place + 1 :])
+            grids = problem.batch.values(program)
+            if grids and problem.is_solved_by(grids) and not all(map(same, grids, first)):
+                yield Finding(program, found.cost + max(0.0, extra))
 
 
 def has_erasures(table: CellTable) -> bool:
     return bool(((table.wanted == 0) & table.unlike(INPUT)).any())
+
+
+def defaults(table: CellTable) -> list[Argument]:
+    """What a list may be drawn over: the input; a blank; or a new colour, where most of the background takes it."""
+    blank = table.wanted[table.row(INPUT) == 0]
+    counts = np.bincount(blank, minlength=1)
+    table.problem.meter.spend(20 + table.cells / 100)
+    if (colour := int(counts.argmax())) and 2 * counts[colour] > len(blank):
+        return [call(colours.recolour, INPUT, 0, colour), colour, INPUT]
+    return [INPUT, 0] if has_erasures(table) else [INPUT]

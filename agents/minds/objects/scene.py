@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import product
+from functools import cached_property
 
 import numpy as np
 
 from agents.minds.objects.joined import JoinedObjects
 from agents.minds.objects.moves import MOVES, JoinedMoves
+from agents.minds.objects.partners import chief_partners, further_numbers, further_partners
 from agents.minds.rules.conjunctions import TEST_COST, best_rule
 from agents.minds.rules.object_facts import fact, object_facts
 from agents.minds.rules.predicates import BitRows, Costs, Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
-from dsl.language.values import LEFT, STRAIGHT, UP, Choice
-from dsl.ops import colour_lists, colours, logic, relations, sequences
+from dsl.language.values import STRAIGHT, Choice
+from dsl.ops import colour_lists, colours, logic, relations
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
 
@@ -25,33 +25,6 @@ from dsl.perception.objects import Table
 _BEAM_WIDTH = 4
 # How many shared colours get a nearest partner and a count. Each adds facts and actions.
 _PARTNER_COLOURS = 5
-# How many of the relations get every drawing. The others serve only colours and computed parameters.
-_CHIEF_RELATIONS = 16
-
-
-@lru_cache(maxsize=256)
-def _chief_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
-    main = call(ops.colour_of, found, "main")
-    related = [call(relations.partner, found, relation) for relation in relations.RELATIONS[:_CHIEF_RELATIONS]]
-    return related + [call(relations.nearest_of, found, call(logic.equal, main, colour)) for colour in coloured]
-
-
-@lru_cache(maxsize=256)
-def _further_partners(found: Expression) -> list[Expression]:
-    main = call(ops.colour_of, found, "main")
-    kinds = [call(logic.equal, main, call(role, INPUT)) for role in (colours.rarest, colours.commonest)]
-    kinds += [
-        call(logic.equal, call(ops.frequency, main), 1),
-        call(logic.equal, call(ops.measure, found, "size"), 1),
-    ]
-    kinds += [call(logic.at_least, call(ops.measure, found, name), 1) for name in ("at_edge", "gaps")]
-    orders = [call(ops.measure, found, "area"), *(call(ops.margin, found, step) for step in (UP, LEFT))]
-    return [
-        *(call(relations.partner, found, relation) for relation in relations.RELATIONS[_CHIEF_RELATIONS:]),
-        *(call(relations.ahead, found, step) for step in STRAIGHT),
-        *(call(sequences.in_order, *how) for how in product(orders, sequences.PLACES)),
-        *(call(relations.nearest_of, found, kind) for kind in kinds),
-    ]
 
 
 @dataclass(frozen=True)
@@ -91,11 +64,11 @@ class Scene:
     @cached_property
     def partners(self) -> list[Expression]:
         """The chief ways of pairing the objects, for which every drawing is tried."""
-        return self._some(_chief_partners(self.found, self.counted))
+        return self._some(chief_partners(self.found, self.counted))
 
     @cached_property
     def all_partners(self) -> list[Expression]:
-        return self._some([*self.partners, *_further_partners(self.found)])
+        return self._some([*self.partners, *further_partners(self.found)])
 
     def _some(self, partners: Iterable[Expression]) -> list[Expression]:
         """Those that are not -1 throughout."""
@@ -184,6 +157,15 @@ class Scene:
         fallback = [] if tests and not good.all() else [self.select(good, ~good, 3.0)]
         return [self._selection([test]) for test in tests[:most]] + [each for each in fallback if each]
 
+    def rival_tests(self, good: Choice, bad: Choice, most: int) -> list[Selection]:
+        """The simplest single tests that hold for every good object and no bad one."""
+        bits = self._predicates.bits
+        tests = np.flatnonzero(~(bits & self._pack(bad).T | ~bits & self._pack(good).T).any(axis=0)).tolist()
+        self.problem.meter.spend(60 + bits.size / 200)
+        return [
+            self._selection([test]) for test in sorted(tests, key=self._predicates.costs.__getitem__)[: most + 1]
+        ]
+
     def _selection(self, tests: list[int]) -> Selection:
         predicates = self._predicates
         bits = np.bitwise_and.reduce(predicates.bits[:, tests], axis=1)
@@ -208,7 +190,7 @@ class Scene:
         theirs = [
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
-        facts += [fact(number, Kind.NUMBER) for number in theirs]
+        facts += [fact(number, Kind.NUMBER) for number in (*theirs, *further_numbers(self.found))]
         table = np.full((len(facts), self._length), -1, np.int32)
         table[:, : len(self._owners)] = [self.joined[known.expression] for known in facts]
         layout = np.arange(len(facts), dtype=np.int32)

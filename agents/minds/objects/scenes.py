@@ -1,6 +1,6 @@
 """The ways in which the inputs are cut into objects, the likeliest first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from agents.minds.objects.scene import Scene
 from agents.minds.search.problem import Problem
@@ -14,25 +14,26 @@ _SEGMENTATIONS = (
     "pieces",
     "strokes",
     "colours",
+    "blocks",
     "panels",
     "clusters",
     "rectangles",
     "gaps",
     "regions",
     "squares",
-    "blocks",
     "cells",
 )
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 # How many of those segmentations go before one that leaves out the commonest colour.
-_COMMON = 5
+_COMMON = 6
 # A scene with more objects is skipped: it is slow, and probably cuts up noise.
 _MAX_OBJECTS = 80
 
 
-def scenes_of(problem: Problem) -> Iterator[Scene]:
-    for found in segmentations(problem.batch, problem.prior.ranked(_scene_choices(problem))):
+def scenes_of(problem: Problem, choices: Iterable[str | Expression] = ()) -> Iterator[Scene]:
+    """By these segmentations, or else by all."""
+    for found in segmentations(problem.batch, choices or problem.prior.ranked(_scene_choices(problem))):
         scene = Scene(problem, found)
         if scene.total and max(each.count for each in scene.objects) <= _MAX_OBJECTS:
             yield scene

@@ -9,7 +9,8 @@ from agents.minds.objects.actions import action_cost, actions, common_moves
 from agents.minds.objects.computed import computed_rules, wider_computed_rules
 from agents.minds.objects.counting import counts
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
-from agents.minds.objects.rules import ActionTable, has_erasures, learn
+from agents.minds.objects.likenesses import template_rules
+from agents.minds.objects.rules import ActionTable, defaults, has_erasures, learn
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
 from agents.minds.parts.workspaces import in_a_workspace
@@ -34,6 +35,10 @@ _SCENE_SHARE = 0.25
 _SCENES_TOGETHER = 3
 # How many of a scene's actions the cell rules then get as facts.
 _DRAWINGS = 30
+# What makes a list prefer broad rules. On 67 study tasks, 5 solved two more than 0.
+_RULE_COST = 5.0
+# How many of them are looked at for objects that draw over each other.
+_LAYERED = 12
 # The most of the work that is left that goes to the dearer computed actions.
 _COMPUTED_SHARE = 0.4
 
@@ -72,8 +77,9 @@ def _act(problem: Problem) -> Iterator[Finding]:
     for scene in scenes_of(problem):
         action_table = ActionTable(scene, table, _ranked_actions(scene, moves, erases), _SCENE_SHARE)
         action_tables.append(action_table)
-        for default in (INPUT, 0) if erases else (INPUT,):
-            yield from learn(table, [action_table], default)
+        sources = [action_table, action_table.layered(_LAYERED)]
+        for default in defaults(table):
+            yield from learn(table, sources, default, rule_cost=_RULE_COST)
         if len(action_tables) % _SCENES_TOGETHER == 0:
             yield from _together(table, action_tables)
         if len(action_tables) == _SCENES_TOGETHER:
@@ -114,4 +120,9 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=2.6,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules), direct_searches=(computed_rules, objects_in_workspace))
+MIND = Mind(
+    search,
+    _TRUST,
+    finishers=(search, plain_rules),
+    direct_searches=(computed_rules, template_rules, objects_in_workspace),
+)

@@ -17,9 +17,8 @@ from dsl.perception.objects import Table
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# Only the cheapest frames and numbers are kept. The time grows with the product of the two.
-_MAX_FRAMES = 60
-_MAX_NUMBERS = 16
+# Only the likeliest numbers are kept. The time grows in proportion.
+_MAX_NUMBERS = 22
 # A pointing object gets only so many kinds of partner, and only so many give their own heading to an object.
 _POINTED_PARTNERS = 4
 
@@ -36,14 +35,17 @@ class Frame(NamedTuple):
 class Frames:
     """Arrays have a column for each of the demonstrations' objects in the first frame, then in the second..."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, most: int) -> None:
+        """Only the cheapest so many are kept."""
         self.scene = scene
         joined, total = scene.joined, scene.total
         distinct: dict[bytes, Frame] = {}
         for frame in sorted(_frames(scene), key=lambda frame: frame.cost):
-            if (headings := joined[frame.headings])[:total].any():
-                distinct.setdefault(joined[frame.partners].tobytes() + headings.tobytes(), frame)
-        self.listed = list(distinct.values())[:_MAX_FRAMES]
+            if len(distinct) == most:
+                break
+            if (headings := joined[frame.headings].tobytes()).strip(b"\0"):
+                distinct.setdefault(joined[frame.partners].tobytes() + headings, frame)
+        self.listed = list(distinct.values())
         self.costs = np.array([frame.cost for frame in self.listed])
         self.partners = np.concatenate([joined[frame.partners][:total] for frame in self.listed])
         self.headings = np.concatenate([joined[frame.headings][:total] for frame in self.listed])
@@ -55,14 +57,8 @@ class Frames:
         scene.problem.meter.spend(150 + 6 * len(distinct) + len(self.partners) / 8)
 
     @cached_property
-    def _numbers(self) -> list[Expression]:
-        joined, total = self.scene.joined, self.scene.total
-        varying = (
-            each
-            for each in self.scene.distinct(_numbers(self.scene.found, self.scene.counted))
-            if len(set(joined[each][:total].tolist())) > 1
-        )
-        return [*varying][:_MAX_NUMBERS]
+    def numbers(self) -> list[Expression]:
+        return varying_numbers(self.scene)
 
     @cached_property
     def _their_numbers(self) -> list[Expression]:
@@ -70,7 +66,7 @@ class Frames:
 
     @cached_property
     def row_costs(self) -> Costs:
-        costs = [0.3 + each.cost / 2 for each in self._numbers] + [
+        costs = [0.3 + each.cost / 2 for each in self.numbers] + [
             0.6 + each.cost / 2 for each in self._their_numbers
         ]
         return np.array([*ROW_COSTS, *costs])
@@ -90,10 +86,10 @@ class Frames:
         joined, total, first = self.scene.joined, self.scene.total, ZERO + 1
         values = np.zeros((2, len(self.row_costs), len(self.partners)), np.int32)
         values[:, :ZERO] = self.coordinates
-        if self._numbers:
-            own = 2 * np.array([joined[each][:total] for each in self._numbers])
+        if self.numbers:
+            own = 2 * np.array([joined[each][:total] for each in self.numbers])
             values[:, first : first + len(own)] = np.tile(own, len(self.listed))
-        for row, each in enumerate(self._their_numbers, first + len(self._numbers)):
+        for row, each in enumerate(self._their_numbers, first + len(self.numbers)):
             values[:, row] = 2 * relations.their_number(self.partners, joined[each])
         self.scene.problem.meter.spend(100 + values.size / 1000)
         return values
@@ -106,7 +102,7 @@ class Frames:
     def formula(self, frame: Frame, axis: int, term: Term) -> Expression:
         offset, parts = term.offset, []
         numbers = [
-            *self._numbers,
+            *self.numbers,
             *(call(relations.their_number, frame.partners, each) for each in self._their_numbers),
         ]
         for row, factor in ((term.first, term.factor), (term.second, term.other_factor)):
@@ -122,6 +118,12 @@ class Frames:
         if not parts:
             return call(quantities.all_count, self.scene.found, offset)
         return call(quantities.plus, *parts) if len(parts) > 1 else parts[0]
+
+
+def varying_numbers(scene: Scene) -> list[Expression]:
+    """Those that are not the same for all the demonstrations' objects."""
+    distinct = scene.distinct(_numbers(scene.found, scene.counted))
+    return [each for each in distinct if len(set(scene.joined[each][: scene.total].tolist())) > 1][:_MAX_NUMBERS]
 
 
 def _frames(scene: Scene) -> Iterator[Frame]:
@@ -166,4 +168,7 @@ def _numbers(found: Expression, counted: tuple[int, ...]) -> list[Expression]:
         *(call(ops.rank_up, place) for place in places),
         *(call(ops.count_of, found, colour) for colour in counted[:3]),
         call(quantities.cells_coloured, found, main),
+        *(call(quantities.claims, call(relations.partner, found, name)) for name in ("container", "larger")),
+        call(ops.frequency, call(ops.identity, found, "shape")),
+        *(call(ops.rank_down, place) for place in places),
     ]

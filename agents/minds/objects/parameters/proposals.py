@@ -9,7 +9,8 @@ import numpy as np
 from agents.minds.objects.parameters import targets
 from agents.minds.objects.parameters.frames import Frame, Frames
 from agents.minds.objects.parameters.matching import FIRST_TERM, INK, SHAPE, THEIR_SHAPES, best_matches
-from agents.minds.objects.parameters.targets import STYLES, Targets
+from agents.minds.objects.parameters.series import Series, SeriesFinder
+from agents.minds.objects.parameters.targets import ANY_COLOUR, STYLES, Targets
 from agents.minds.objects.parameters.terms import Term
 from agents.minds.objects.progress import Progress
 from agents.minds.objects.scene import Scene
@@ -26,6 +27,8 @@ from dsl.perception.objects import Table
 # What a rule that draws a rectangle or a copy costs, before its frame, formulas and colour.
 _RECTANGLE_COST = 2.5
 _COPY_COST = 2.3
+# A guess at the cost of a colour that is found later.
+_ANY_COLOUR_COST = 2.0
 # The measured work of one step of the kernels.
 _STEP_WORK = 0.003
 
@@ -35,6 +38,7 @@ class Unexplained:
 
     def __init__(self, progress: Progress) -> None:
         self._problem = problem = progress.table.problem
+        self.rule_cost = progress.rule_cost
         grids = zip(
             progress.split(progress.table.wanted), progress.split(progress.state), problem.inputs, strict=False
         )
@@ -62,7 +66,10 @@ class Match(NamedTuple):
     choices: list[int]
 
     @property
-    def action(self) -> Expression:
+    def actions(self) -> list[tuple[Expression, float]]:
+        return [(self._action(), self.cost)]
+
+    def _action(self) -> Expression:
         found, frame, shape = self.frames.scene.found, self.frame, self.choices[SHAPE]
         along, across = self._span(0), self._span(1)
         if not self.is_copy:
@@ -85,23 +92,29 @@ class Match(NamedTuple):
 class Matcher:
     """For one scene."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, frames: int, reach: float) -> None:
+        """It tries so many frames, and formulas that cost no more than `reach` together with their frame."""
+        self._frame_count, self._reach = frames, reach
+        self.scene = scene
+        self._series = SeriesFinder(scene, frames)
         self._grids = scene.joined.grids[: scene.total].astype(np.int32)
 
     @cached_property
     def _frames(self) -> Frames:
-        return Frames(self._scene)
+        return Frames(self.scene, self._frame_count)
 
-    def matches(self, unexplained: Unexplained, to_beat: float, reach: float) -> Iterator[Match]:
-        """For each frame, its best copy and its best rectangle, if their cells for each unit of cost beat this."""
-        copies, shapes = self._copies(unexplained)
-        yield from self._matches(copies, shapes, _COPY_COST, to_beat, reach)
-        rectangles = unexplained.rectangles
-        yield from self._matches(rectangles, rectangles.of_kind[self._grids], _RECTANGLE_COST, to_beat, reach)
+    def matches(self, unexplained: Unexplained, to_beat: float) -> Iterator[Match | Series]:
+        """The best series, and each frame's best copy and rectangle, if their cells for their cost beat this."""
+        found, patterns = self._copies(unexplained)
+        yield from self._series.likeliest(found, patterns[:, 0], to_beat, unexplained.rule_cost)
+        copies, rectangles = targets.indexed(found, len(TURNS) * max(self.scene.counts)), unexplained.rectangles
+        shapes, styles = copies.of_kind[self._grids[:, np.newaxis], patterns], rectangles.of_kind[self._grids]
+        yield from self._matches(copies, shapes, _COPY_COST + unexplained.rule_cost, to_beat)
+        yield from self._matches(rectangles, styles, _RECTANGLE_COST + unexplained.rule_cost, to_beat)
 
-    def _copies(self, unexplained: Unexplained) -> tuple[Targets, BitRows]:
-        scene, found = self._scene, []
+    def _copies(self, unexplained: Unexplained) -> tuple[list[Table], Table]:
+        """Those in each demonstration, and the pattern of each object in each turn."""
+        scene, found = self.scene, []
         patterns = np.empty((scene.total, len(TURNS)), np.int32)
         for rows, one, end in zip(unexplained.rows, scene.objects, scene.joined.ends.tolist(), strict=False):
             each, steps = targets.copies(
@@ -109,13 +122,10 @@ class Matcher:
             )
             scene.problem.meter.spend(35 + _STEP_WORK * steps)
             found.append(each)
-        copies = targets.indexed(found, len(TURNS) * max(scene.counts))
-        return copies, copies.of_kind[self._grids[:, np.newaxis], patterns]
+        return found, patterns
 
-    def _matches(
-        self, found: Targets, shapes: BitRows, base_cost: float, to_beat: float, reach: float
-    ) -> Iterator[Match]:
-        scene = self._scene
+    def _matches(self, found: Targets, shapes: BitRows, base_cost: float, to_beat: float) -> Iterator[Match]:
+        scene = self.scene
         most = sum(int(weights[:count].sum()) for weights, count in zip(found.weights, scene.counts, strict=True))
         if most <= to_beat * (base_cost + 1):
             return
@@ -123,7 +133,12 @@ class Matcher:
         matches, steps = best_matches(
             *(frames.values, frames.row_costs, *frames.terms, frames.partners, frames.headings),
             *(frames.costs + base_cost, self._grids, found.weights, found.allowing.ravel(), shapes),
-            *(np.ascontiguousarray(found.of_colour[self._grids, inks]), ink_costs, to_beat, reach + base_cost),
+            *(
+                np.ascontiguousarray(found.of_colour[self._grids, inks]),
+                ink_costs,
+                to_beat,
+                self._reach + base_cost,
+            ),
         )
         scene.problem.meter.spend(80 + _STEP_WORK * steps)
         for frame, (cost, merit, *choices) in zip(frames.listed, matches.tolist(), strict=True):
@@ -135,8 +150,8 @@ class Matcher:
     @cached_property
     def _inks(self) -> tuple[Table, np.ndarray]:
         """Each object's colour in each way of colouring, and their costs. `CLEAR` is a copy's own colours."""
-        scene = self._scene
+        scene = self.scene
         own = [scene.joined[call(ops.colour_of, scene.found, role)][: scene.total] for role in ops.COLOUR_ROLES]
-        fixed = np.arange(CLEAR + 1).repeat(scene.total).reshape(CLEAR + 1, -1)
-        costs = [0.0, *[0.5] * (len(own) - 1), *[1.0] * CLEAR, 0.0]
+        fixed = np.arange(ANY_COLOUR + 1).repeat(scene.total).reshape(ANY_COLOUR + 1, -1)
+        costs = [0.0, *[0.5] * (len(own) - 1), *[1.0] * CLEAR, 0.0, _ANY_COLOUR_COST]
         return np.concatenate([own, fixed]), np.array(costs)

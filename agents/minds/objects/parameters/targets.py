@@ -27,9 +27,11 @@ BitPlanes = NDArray[np.uint64]
 STYLES = ("solid", "outline")
 # A target's columns, after its core and its limits as boxes. Its weight is the cells that it would put right. Its
 # kind is a rectangle's style or a copy's pattern. A copy in several colours has the colour `CLEAR`.
-_LIMITS, _COLOUR, _WEIGHT, _KIND, _PRIORITY = 4, 8, 9, 10, 11
+_LIMITS, _COLOUR, WEIGHT, KIND, _PRIORITY = 4, 8, 9, 10, 11
 _COLUMNS = 12
 MAX_TARGETS = 64
+# Stands for every colour but the background.
+ANY_COLOUR = CLEAR + 1
 # Coordinates from -ORIGIN to ORIGIN - 1 half cells can be looked up.
 ORIGIN = 96
 # The limit of a side that may be off the grid.
@@ -58,13 +60,13 @@ def indexed(found: Sequence[Table], kinds: int) -> Targets:
     targets = Targets(
         np.zeros((count, MAX_TARGETS), np.int32),
         np.zeros((count, 16, 2 * ORIGIN), np.uint64),
-        np.zeros((count, CLEAR + 1), np.uint64),
+        np.zeros((count, ANY_COLOUR + 1), np.uint64),
         np.zeros((count, kinds), np.uint64),
     )
     for index, rows in enumerate(found):
         if len(rows) > MAX_TARGETS:
             rows = rows[(-rows[:, _PRIORITY]).argsort(kind="stable")[:MAX_TARGETS]]
-        _index(rows[(-rows[:, _WEIGHT]).argsort(kind="stable")], index, *targets)
+        _index(rows[(-rows[:, WEIGHT]).argsort(kind="stable")], index, *targets)
     return targets
 
 
@@ -73,9 +75,10 @@ def _index(
     rows: Table, grid: int, weights: Table, allowing: BitPlanes, of_colour: BitRows, of_kind: BitRows
 ) -> None:
     for target in range(len(rows)):
-        bit, weights[grid, target] = np.uint64(1) << np.uint64(target), rows[target, _WEIGHT]
+        bit, weights[grid, target] = np.uint64(1) << np.uint64(target), rows[target, WEIGHT]
         of_colour[grid, rows[target, _COLOUR]] |= bit
-        of_kind[grid, rows[target, _KIND]] |= bit
+        of_colour[grid, ANY_COLOUR] |= bit * np.uint64(rows[target, _COLOUR] > 0)
+        of_kind[grid, rows[target, KIND]] |= bit
         for way in range(4):
             axis = way // 2
             start, end = rows[target, TOP + axis], rows[target, BOTTOM + axis]
@@ -109,8 +112,8 @@ def bit_rows(wanted: Field, state: Field, canvas: Grid) -> Table:
 def _add(found: Table, count: int, box: tuple[int, int, int, int], colour: int, weight: int, kind: int) -> int:
     for side in range(4):
         found[count, side] = found[count, _LIMITS + side] = box[side]
-    found[count, _COLOUR], found[count, _KIND] = colour, kind
-    found[count, _WEIGHT] = found[count, _PRIORITY] = weight
+    found[count, _COLOUR], found[count, KIND] = colour, kind
+    found[count, WEIGHT] = found[count, _PRIORITY] = weight
     return min(count + 1, _MAX_FOUND)
 
 

@@ -1,0 +1,82 @@
+"""Rules in which objects are templates."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+import numpy as np
+
+from agents.minds.objects.rules import ActionTable, defaults, learn
+from agents.minds.objects.scene import Scene
+from agents.minds.objects.scenes import scenes_of
+from agents.minds.rules.cell_table import CellTable
+from agents.minds.search.problem import Finding, Problem
+from dsl.language.expression import INPUT, Expression, call
+from dsl.language.values import Mask, Step
+from dsl.ops import copies, logic, motions, shapes, templates
+from dsl.ops import objects as ops
+from dsl.ops.colours import commonest, without
+from dsl.ops.marks import CELL
+
+_DENOISED = call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "figures")
+_SEGMENTATIONS = ("figures", "blocks", "clusters", "pieces", "colours", _DENOISED)
+
+# The numbers below were set by hand, and no measurement of any one of them is on record.
+
+# Matching is slow among more objects in a grid.
+_MAX_OBJECTS = 40
+# A drawing is passed over unless it covers this share of the newly coloured cells.
+_LEAST_COVER = 0.3
+# Such a list has a rule or two for the templates, and as many for erasing.
+_MOST_COST = 30.0
+_RULE_COST = 4.0
+
+
+def template_rules(problem: Problem) -> Iterator[Finding]:
+    if not problem.keeps_size:
+        return
+    table = CellTable(problem)
+    changed = [
+        (before != after) & (after != 0) for before, after in zip(problem.inputs, problem.outputs, strict=False)
+    ]
+    for scene in scenes_of(problem, _SEGMENTATIONS) if any(cells.any() for cells in changed) else ():
+        if 1 < max(each.count for each in scene.objects) <= _MAX_OBJECTS:
+            actions = (each for each in _actions(scene) if _cover(problem, each[0], changed) >= _LEAST_COVER)
+            if len((drawings := ActionTable(scene, table, actions)).covers):
+                sources = [drawings, staying(scene, table)]
+                for default in defaults(table):
+                    yield from learn(table, sources, default, _MOST_COST, _RULE_COST)
+
+
+def _actions(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    found = scene.found
+    size, colours = (call(ops.measure, found, name) for name in ("size", "colours"))
+    largest, mixed = call(logic.equal, call(ops.rank_down, size), 0), call(logic.at_least, colours, 2)
+    kinds = [largest, mixed, call(logic.at_least, size, 4), call(logic.equal, call(ops.rank_down, colours), 0)]
+    for rank, kind in enumerate(_some(scene, kinds)):
+        for colouring, (turns, scales) in product(templates.COLOURINGS, ((1, 1), (8, 4))):
+            cost = 2.0 + 0.3 * rank + 0.5 * (colouring != "same") + 0.5 * (turns > 1)
+            yield call(templates.instances, found, kind, colouring, turns, scales), cost
+
+
+def _some(scene: Scene, choices: Iterable[Expression]) -> list[Expression]:
+    """Those that choose an object in every input."""
+    starts = scene.joined.ends[:-1]
+    return [
+        each for each in scene.distinct(choices) if all(part.any() for part in np.split(scene.joined[each], starts))
+    ]
+
+
+def _cover(problem: Problem, action: Expression, changed: list[Mask]) -> float:
+    """The share of the newly coloured cells that it draws on, in the first demonstration that has any."""
+    first = next(index for index, cells in enumerate(changed) if cells.any())
+    values = problem.batch.compute(action, first + 1)
+    problem.meter.spend(15)
+    return float(changed[first].take(values[first].table[:, CELL]).sum() / changed[first].sum()) if values else 0.0
+
+
+def staying(scene: Scene, table: CellTable) -> ActionTable:
+    """The actions that leave an object as it is, recolour it or erase it."""
+    still = call(copies.moved, scene.found, call(motions.all_go, scene.found, Step(0, 0)))
+    return ActionTable(
+        scene, table, ((each, each.cost) for each in (call(shapes.shape, scene.found, "body"), still))
+    )

@@ -1,0 +1,81 @@
+"""The ways in which a scene's objects may be paired, and the numbers that compare them."""
+
+from functools import lru_cache
+from itertools import product
+
+from dsl.language.expression import INPUT, Expression, call
+from dsl.language.values import DOWN, LEFT, RIGHT, STRAIGHT, UP
+from dsl.ops import colours, logic, parts, quantities, relations, sequences
+from dsl.ops import objects as ops
+
+# How many of the relations get every drawing. The others serve only colours and computed parameters. Set by hand.
+_CHIEF_RELATIONS = 16
+
+
+@lru_cache(maxsize=256)
+def chief_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
+    main = call(ops.colour_of, found, "main")
+    related = [call(relations.partner, found, relation) for relation in relations.RELATIONS[:_CHIEF_RELATIONS]]
+    return related + [call(relations.nearest_of, found, call(logic.equal, main, colour)) for colour in coloured]
+
+
+@lru_cache(maxsize=256)
+def further_partners(found: Expression) -> list[Expression]:
+    main, minor, inner = (call(ops.colour_of, found, role) for role in ("main", "minor", "inner"))
+    size, holes, room, marks = (
+        call(ops.measure, found, name) for name in ("size", "holes", "hole_cells", "odd_cells")
+    )
+    kinds = [call(logic.equal, main, call(role, INPUT)) for role in (colours.rarest, colours.commonest)]
+    kinds += [call(logic.equal, number, 1) for number in (call(ops.frequency, main), size)]
+    kinds += [call(logic.at_least, call(ops.measure, found, name), 1) for name in ("at_edge", "gaps")]
+    places = [call(ops.margin, found, step) for step in (UP, LEFT)]
+    keys = [(main, minor), (main, inner), (inner, main), (size, room), (room, size), (holes, size), (marks, size)]
+    # The object that sorting by size would bring to this one's place.
+    keys += product(
+        (call(ops.rank_up, place) for place in places), (call(ops.rank_up, size), call(ops.rank_down, size))
+    )
+    return [
+        *(call(relations.partner, found, relation) for relation in relations.RELATIONS[_CHIEF_RELATIONS:]),
+        *(call(relations.ahead, found, step) for step in STRAIGHT),
+        *(
+            call(sequences.in_order, *how)
+            for how in product([call(ops.measure, found, "area"), *places], sequences.PLACES)
+        ),
+        *(call(relations.nearest_of, found, kind) for kind in kinds),
+        *(call(relations.partner_with, found, *pair) for pair in keys),
+    ]
+
+
+@lru_cache(maxsize=256)
+def further_numbers(found: Expression) -> list[Expression]:
+    """For tests: which half an object is in, which way it lies, and how it stands to its partners."""
+    margins, size = {step: call(ops.margin, found, step) for step in STRAIGHT}, call(ops.measure, found, "size")
+    nearest, alike, container, larger = (
+        call(relations.partner, found, name) for name in ("nearest", "same_colour", "container", "larger")
+    )
+    pairs = [(margins[UP], margins[DOWN]), (margins[LEFT], margins[RIGHT])]
+    pairs += [(call(ops.extent, found, DOWN), call(ops.extent, found, RIGHT))]
+    pairs += [(size, call(relations.their_number, partners, size)) for partners in (nearest, alike)]
+    claims = [call(quantities.claims, partners) for partners in (container, larger, nearest)]
+    return [
+        *(call(quantities.comparison, *pair) for pair in pairs),
+        *claims,
+        *(call(rank, each) for each in claims[:2] for rank in (ops.rank_down, ops.rank_up)),
+        *(call(logic.remainder, call(ops.rank_up, margin), 3) for margin in margins.values()),
+        *(
+            call(logic.remainder, call(ops.frequency, each), 2)
+            for each in (call(ops.colour_of, found, "main"), call(quantities.all_count, found, 0))
+        ),
+    ]
+
+
+@lru_cache(maxsize=256)
+def depth_orders(found: Expression) -> list[Expression]:
+    """Numbers that may say which of two objects draws in front."""
+    numbers = [call(ops.measure, found, name) for name in ("size", "area")]
+    numbers += [call(ops.margin, found, step) for step in (UP, LEFT)]
+    numbers += [
+        call(quantities.comparison, *(call(ops.extent, found, step) for step in (DOWN, RIGHT))),
+        call(parts.depth, found),
+    ]
+    return numbers + [call(ops.rank_down, each) for each in numbers]
