@@ -15,9 +15,9 @@ from chain.near.rpc import key_text
 from society import Near
 from society.near.connect import with_operator
 from society.near.credentials import validator_key
+from tests.near.commands import in_process
 from tests.near.proxy import serving
 from tests.near.schema import RecordingNode, validate
-from tests.support import society
 
 
 @dataclass
@@ -44,12 +44,14 @@ class Network:
         return self
 
     def command(self, *arguments):
-        done = society(*arguments, *self.flags, "--json")
+        done = in_process(*arguments, *self.flags, "--json")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
     def status(self):
-        done = society("chain", "status", "--network", self.near.network, "--contract", self.near.market, "--json")
+        done = in_process(
+            "chain", "status", "--network", self.near.network, "--contract", self.near.market, "--json"
+        )
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 

@@ -22,10 +22,11 @@ from society.near.connect import with_operator
 from society.near.credentials import read_key, validator_key
 from society.near.settings import ARCHIVES, yocto
 from tests.chain.auction import RIGHT, SALT
+from tests.near.commands import in_process
 from tests.near.lots import KEY, with_open_lot
 from tests.near.market import funded, lot_calls
 from tests.near.vm import Wasmtime
-from tests.support import EXAMPLES, society
+from tests.support import EXAMPLES
 
 
 def test_an_agents_key_can_bid_and_do_nothing_else(network):
@@ -109,17 +110,18 @@ async def leave_100_near(operator):
         ((*RUN, "--bounty", "500 NEAR"), "It has only"),
     ],
 )
-def test_a_refused_command_sends_nothing(loopback, tmp_path, arguments, cause):
+def test_a_refused_command_sends_nothing(loopback, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
     loopback.deploy().operate(leave_100_near)
     sent = len(loopback.node.blocks.traces)
-    refused = society(*arguments, *loopback.flags, cwd=tmp_path)
+    refused = in_process(*arguments, *loopback.flags)
     assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr
     assert (len(loopback.node.blocks.traces), (tmp_path / "runs").exists()) == (sent, False)
 
 
 def test_mainnet_needs_its_flag_whatever_its_address(loopback):
     loopback.node.blocks.chain_id = "mainnet"
-    refused = society("chain", "deploy", *loopback.flags)
+    refused = in_process("chain", "deploy", *loopback.flags)
     assert (refused.returncode, "--allow-mainnet" in refused.stderr, loopback.node.blocks.traces) == (
         2,
         True,

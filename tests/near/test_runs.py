@@ -19,9 +19,9 @@ from chain.ledger import ChainError
 from chain.near.costs import NEAR
 from protocols.outcomes import LotEnded
 from society.runs.on_near import verify_on_chain
+from tests.near.commands import in_process
 from tests.near.proxy import error_reply, forward, methods_in, rejection, transaction_in
 from tests.support import EXAMPLES, STORED, flip_task, sales, task_json, wait_until, write_json
-from tests.support import society as command
 
 SOLVER = """
 def solve(task):
@@ -53,7 +53,7 @@ def transactions(run_dir):
 
 
 def verified(network, run_dir):
-    done = command("replay", run_dir, "--verify", "--network", network.near.network, "--json")
+    done = in_process("replay", run_dir, "--verify", "--network", network.near.network, "--json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)["transactions_on_chain"]
 
@@ -103,7 +103,7 @@ def test_a_market_serves_run_after_run_and_gives_the_money_back(network, small, 
 
     network.command("chain", "deploy")
     before, run = funds(), (*small, "--chain", "near", "--limit", 2)
-    first = command(*run, *network.flags, "--out", tmp_path / "first", "--json")
+    first = in_process(*run, *network.flags, "--out", tmp_path / "first", "--json")
     may_spend, may_put_up = (float(part.split()[-1]) * NEAR for part in first.stderr.split(" NEAR")[:2])
     assert 0 < json.loads(first.stdout)["fees"] < may_spend
     assert before - funds() < may_spend + may_put_up
@@ -172,7 +172,7 @@ def test_faults_and_broker_restarts_pay_nothing_twice_and_strand_nothing(network
         running = start("run", "--resume", "--out", out)
     assert running.wait() == 0, running.output
     assert all(faults.seen[fault] for fault in ("lost", "timeout", "dropped", "expired", "stale"))
-    command(*small, "--out", tmp_path / "local")
+    in_process(*small, "--out", tmp_path / "local")
     assert endings(out) == endings(tmp_path / "local")
     assert_all_is_accounted_for(network, out)
 
@@ -190,7 +190,7 @@ def test_the_lots_of_a_run_that_never_resumes_can_be_ended(network, small, tmp_p
     killed_at("reveal_bid", network, small, tmp_path / "near", start, serve)
     assert int(network.status()["escrow"]) > 0
     for refused in ((*small, "--chain", "near", "--out", tmp_path / "next"), ("chain", "withdraw")):
-        done = command(*refused, *network.flags)
+        done = in_process(*refused, *network.flags)
         assert (done.returncode, "--end-lots" in done.stderr) == (2, True)
     ending = start("chain", "withdraw", "--end-lots", *network.flags)
     ending.wait_for("can time out")
@@ -299,7 +299,7 @@ def test_a_journal_that_the_chain_does_not_bear_out_fails(loopback, small, tmp_p
     ):
         with pytest.raises(society.BadEventError, match=cause):
             verify_with(change)
-    assert "was not asked" in command("replay", out, "--verify").stdout
+    assert "was not asked" in in_process("replay", out, "--verify").stdout
     with sqlite3.connect(out / "journal.db") as journal:
         assert not any(loopback.near.network in body for [body] in journal.execute("SELECT body FROM events"))
 
@@ -316,7 +316,7 @@ def test_a_failed_quote_is_only_a_line_in_the_report(loopback, small, tmp_path, 
         str(summary["agents"][1]["earned"]),
     )
     assert row["error"] == "1Click answered 400: amount is too low"
-    assert json.loads(command("chain", "quote", tmp_path / "near", "--json").stdout) == [row]
+    assert json.loads(in_process("chain", "quote", tmp_path / "near", "--json").stdout) == [row]
 
 
 def test_work_is_auctioned_as_on_the_local_ledger(network, tmp_path):

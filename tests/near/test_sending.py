@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import shutil
 import sqlite3
 import time
@@ -170,9 +169,7 @@ def test_a_wait_never_ends_at_a_block_before_the_last_receipts(loopback):
     loopback.deploy().operate(work)
 
 
-def test_a_busy_node_is_waited_for_from_the_first_contact_and_the_wait_is_told(
-    loopback, serve, caplog, monkeypatch
-):
+def test_a_busy_node_is_waited_for_from_the_first_contact_and_the_wait_is_told(loopback, serve, monkeypatch):
     monkeypatch.setattr(transport, "THROTTLE_SECONDS", 0.1)
     monkeypatch.setattr(transport, "_LONG_WAIT_SECONDS", 0.1)
     monkeypatch.setattr("society.near.connect._FIRST_CONTACT_SECONDS", 0.01)
@@ -182,11 +179,10 @@ def test_a_busy_node_is_waited_for_from_the_first_contact_and_the_wait_is_told(
         arrivals.append(time.monotonic())
         return (429, b"slow down") if len(arrivals) <= 2 else forward(loopback, request)
 
-    monkeypatch.setattr(transport.WAITS, "propagate", True)
-    with caplog.at_level(logging.INFO, transport.WAITS.name):
-        assert loopback.through(serve(busy)).operate(lambda operator: operator.balance("test.near"))
+    monkeypatch.setattr(transport.WAITS, "info", (told := []).append)
+    assert loopback.through(serve(busy)).operate(lambda operator: operator.balance("test.near"))
     assert arrivals[2] - arrivals[0] >= 0.3
-    assert ["429" in line for line in caplog.messages] == [True]
+    assert ["429" in line for line in told] == [True]
 
 
 async def test_the_throttle_lets_only_so_many_requests_into_any_second(monkeypatch):
