@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -9,8 +10,22 @@ import numpy as np
 
 from dsl.grid import COLOURS, MAX_SIDE
 from dsl.language.expression import Family
-from dsl.language.types import MARGIN, Type, any_of, one_of
-from dsl.language.values import CLEAR, DOWN, RIGHT, Choice, Colour, Colours, Grid, Layer, Parts, Side, Step, Steps
+from dsl.language.types import MARGIN, Type, any_of, between, one_of
+from dsl.language.values import (
+    CLEAR,
+    DOWN,
+    RIGHT,
+    Choice,
+    Colour,
+    Colours,
+    Grid,
+    Layer,
+    Numbers,
+    Parts,
+    Side,
+    Step,
+    Steps,
+)
 from dsl.ops.selection import bands
 from dsl.perception.objects import Objects
 
@@ -52,6 +67,17 @@ def in_row(parts: Parts, step: Side, alignment: str, gap: int) -> Grid | None:
 def table_places(found: Objects) -> Steps:
     """Each object's row and column among them."""
     return np.array([bands(found, side) for side in (DOWN, RIGHT)], np.int32).T
+
+
+@operation(cost=0.5, overhead=16, accepts={"columns": between(0, MAX_SIDE)})
+def wrapped(numbers: Numbers, within: Numbers, columns: int) -> Steps | None:
+    """Places in rows of so many, or with 0 in a square. Least first, the numbers say which row, and the others
+    where in it."""
+    if len(numbers) != len(within) or not len(numbers):
+        return None
+    columns = columns or math.isqrt(len(numbers) - 1) + 1
+    rows = numbers.argsort(kind="stable").argsort() // columns
+    return np.array([rows, np.lexsort((within, rows)).argsort() % columns], np.int32).T
 
 
 @operation(cost=0.5, overhead=70, accepts={"gap": MARGIN})

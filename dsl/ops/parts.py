@@ -10,7 +10,7 @@ import numpy as np
 from dsl.grid import MAX_SIDE
 from dsl.kernels import kernel
 from dsl.language.expression import Family
-from dsl.language.types import MAX_PARTS, Domain, Type, between, one_of
+from dsl.language.types import MAX_PARTS, Domain, Type, between, matching, one_of
 from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Numbers, Parts
 from dsl.ops.colours import keep
 from dsl.perception import objects as rows
@@ -132,6 +132,12 @@ def if_else(choice: Choice, values: Numbers, others: Numbers) -> Numbers:
 def earlier_alike(numbers: Numbers) -> Numbers:
     """How many objects before this one have the same value: 0 for the first of each kind."""
     return np.tril(numbers[:, np.newaxis] == numbers, -1).sum(axis=1, dtype=np.int32)
+
+
+@operation(cost=3.0, overhead=8, accepts={"order": matching("[0-9]*")})
+def rank_in(colours: Colours, order: str) -> Numbers:
+    """Each colour's place among these digits. Other colours come last."""
+    return np.array([f"{order}{colour}".index(str(colour)) for colour in _inks(colours)], np.int32)
 
 
 @operation(cost=1.0, overhead=6)

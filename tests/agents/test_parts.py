@@ -7,13 +7,17 @@ from agents.minds.objects.search import search as objects_search
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.pavings import pavings, sortings
-from agents.minds.parts.search import built_after_a_step, built_from_parts
+from agents.minds.parts.search import built_after_a_step, built_from_parts, built_from_regions
 from agents.minds.patterns.search import keyed_workspace
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
 SEEDS = range(5)
 SLOT = 6
+
+
+def all_readings(problem):
+    return [*built_from_parts(problem), *built_from_regions(problem)]
 
 
 def scattered(rng, patches):
@@ -74,6 +78,25 @@ def jigsaw(rng):
     return scattered(rng, [whole * (whole == colour) for colour in colours[:2]]), whole
 
 
+def table_by_size(rng):
+    patches = blobs(rng, 4)
+    return scattered(rng, patches), np.block([patches[:2], patches[2:]])
+
+
+def counts_in_a_fixed_order(rng):
+    counts = rng.integers(1, 6, 4)
+    cells = np.uint8([3, 1, 4, 2, 0]).repeat([*counts, 144 - sum(counts)])
+    return rng.permutation(cells).reshape(12, 12), np.uint8(
+        (np.arange(max(counts))[:, None] < counts) * [3, 1, 4, 2]
+    )
+
+
+def mirrored_in_the_colour_of_a_dot(rng):
+    [shape], ink = blobs(rng, 1), rng.integers(1, 10)
+    shape[-1, -1], ink = 0, ink % 9 + 1 if ink == shape.max() else ink
+    return scattered(rng, [shape, np.uint8([[ink]])]), np.sign(np.hstack([shape[:, :0:-1], shape])) * np.uint8(ink)
+
+
 def edges_repeated(rng):
     grid = rng.integers(1, 10, rng.integers(3, 7, 2), np.uint8)
     return grid, np.vstack([grid[:1], grid, np.zeros_like(grid[:1]), grid[::-1]])
@@ -102,13 +125,16 @@ def next_in_a_series(rng):
         shape_in_colours_of_another,
         window_beside_a_mark,
         jigsaw,
+        table_by_size,
+        counts_in_a_fixed_order,
+        mirrored_in_the_colour_of_a_dot,
         edges_repeated,
         a_copy_for_each_dot,
         next_in_a_series,
     ],
 )
 def test_an_output_is_built_from_parts(scene):
-    assert_learns(built_from_parts, [scene(np.random.default_rng(seed)) for seed in SEEDS])
+    assert_learns(all_readings, [scene(np.random.default_rng(seed)) for seed in SEEDS])
 
 
 @pytest.mark.parametrize(
@@ -126,7 +152,7 @@ def test_a_count_is_shown_along_a_path(shown):
 def test_nothing_is_made_of_noise():
     rng = np.random.default_rng(0)
     pairs = [(scattered(rng, blobs(rng, 4)), rng.integers(10, size=(5, 7), dtype=np.uint8)) for _ in SEEDS]
-    assert not findings(built_from_parts, pairs)
+    assert not findings(all_readings, pairs)
 
 
 def ruled(panels):

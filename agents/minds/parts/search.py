@@ -1,7 +1,7 @@
 """Which readings are tried, on which goals."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from agents.minds.parts.fittings import inlays, jigsaws, piles
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.rows import bar_rows, copy_rows
-from agents.minds.parts.tables import divisions, sequels, substitutions, summaries, tables
+from agents.minds.parts.tables import divisions, sequels, substitutions, summaries, tables, wrappings
 from agents.minds.parts.things import all_things
 from agents.minds.parts.windows import located, reductions, rolls
 from agents.minds.search.problem import Finding, Problem
@@ -26,20 +26,16 @@ from dsl.ops.objects import objects
 
 # Set by hand. The demonstrations' outputs can be undone in many ways only where they are too plain to tell much.
 _MAX_GOALS = 5
-# Set by hand. A first step seldom helps, so all of them together get only this share of the work.
-_LATER_SHARE = 0.25
+# Set by hand. Regions would explain a smaller output only by chance.
+_LEAST_CELLS = 4
 
 
 def built_from_parts(problem: Problem) -> Iterator[Finding]:
+    """The readings that say which objects were used."""
     if problem.keeps_size and not any(last_steps(problem)):
         return
-    pool, scenes, regions = CandidatePool(problem), all_things(problem), Regions(problem)
-    distinct: dict[tuple[bytes, ...], Goal] = {}
-    for goal in pool.goals:
-        distinct.setdefault(tuple(map(fingerprint, goal.grids)), goal)
-    turns = [goal for goal in distinct.values() if goal.finish(INPUT).operation.function in (flip, rotate)]
-    goals = [goal for goal in distinct.values() if goal not in turns][problem.keeps_size : _MAX_GOALS]
-
+    pool, scenes = CandidatePool(problem), all_things(problem)
+    goals, turns = _goals(pool)
     for goal in goals:
         grids = goal.grids
         rows = chain(bar_rows(scenes, grids), *(copy_rows(things, grids) for things in scenes))
@@ -49,25 +45,41 @@ def built_from_parts(problem: Problem) -> Iterator[Finding]:
     for goal in (*goals, *turns):
         divided = divisions(problem, scenes, goal.grids) if goal in goals else ()
         yield from _finished(goal, chain(*(summaries(things, goal.grids) for things in (*scenes, *divided))))
-        yield from _finished(goal, located(scenes, problem, goal.grids))
-    for goal in goals:
-        for kind in (piles, jigsaws, tables):
-            for program in chain(*(kind(things, goal.grids) for things in scenes)):
-                yield from pool.offer(program)
-    if problem.keeps_size:
-        return
-    for program in chain(reductions(problem), sequels(problem)):
+    for program in () if problem.keeps_size else chain(reductions(problem), sequels(problem)):
         yield from pool.offer(program)
+    for goal, kind, things in product(goals, (piles, tables, wrappings, jigsaws), scenes):
+        for program in kind(things, goal.grids):
+            yield from pool.offer(program)
+    for goal in (*goals, *turns):
+        yield from _finished(goal, located(scenes, problem, goal.grids))
+    if not problem.keeps_size:
+        yield from pool.near_misses()
+
+
+def built_from_regions(problem: Problem) -> Iterator[Finding]:
+    """The readings that take a few regions of the input whole."""
+    if problem.keeps_size or max(output.size for output in problem.outputs) < _LEAST_CELLS:
+        return
+    pool, scenes, regions = CandidatePool(problem), all_things(problem), Regions(problem)
     yield from rolls(problem, regions, problem.outputs)
     regions.add_chosen(scenes, problem.outputs)
-    yield from collages(problem, regions, problem.outputs)
-    for goal in goals[:2]:
+    for goal in _goals(pool)[0][:2]:
         for program in substitutions(scenes, regions, goal.grids):
             yield from pool.offer(program)
         yield from _finished(goal, products(problem, regions, goal.grids))
+    yield from collages(problem, regions, problem.outputs)
     for program in inlays(scenes, regions, problem.outputs):
         yield from pool.offer(program)
     yield from pool.near_misses()
+
+
+def _goals(pool: CandidatePool) -> tuple[list[Goal], list[Goal]]:
+    """The distinct ones, and apart from them those that only turn the outputs."""
+    distinct: dict[tuple[bytes, ...], Goal] = {}
+    for goal in pool.goals:
+        distinct.setdefault(tuple(map(fingerprint, goal.grids)), goal)
+    turns = [goal for goal in distinct.values() if goal.finish(INPUT).operation.function in (flip, rotate)]
+    return [goal for goal in distinct.values() if goal not in turns][pool.problem.keeps_size : _MAX_GOALS], turns
 
 
 def _transposed(goal: Goal) -> Goal:
@@ -93,9 +105,9 @@ def built_after_a_step(problem: Problem) -> Iterator[Finding]:
     widest = call(selection.picked_box, call(objects, INPUT, "figures"), "widest")
     steps += [widest, call(trim, widest), *(call(panels.panel, INPUT, index) for index in (0, -1))]
     seen = {tuple(map(fingerprint, problem.inputs))}
-    with problem.using(_LATER_SHARE):
-        for step in steps:
-            grids = problem.batch.values(step)
-            if grids and all(map(np.ptp, grids)) and (key := tuple(map(fingerprint, grids))) not in seen:
-                seen.add(key)
-                yield from (finding.after(step) for finding in built_from_parts(problem.starting_from(grids)))
+    for step in steps:
+        grids = problem.batch.values(step)
+        if grids and all(map(np.ptp, grids)) and (key := tuple(map(fingerprint, grids))) not in seen:
+            seen.add(key)
+            rest = problem.starting_from(grids)
+            yield from (finding.after(step) for finding in chain(built_from_parts(rest), built_from_regions(rest)))

@@ -11,7 +11,7 @@ from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
-from dsl.language.values import CLEAR, Step
+from dsl.language.values import CLEAR, LEFT, UP, Step
 from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, relations, selection, series
 from dsl.ops import objects as ops
 
@@ -20,6 +20,8 @@ from dsl.ops import objects as ops
 _MAX_RULES = 4
 # So many of the simplest regions are tried as a plan. Each is tried with every segmentation.
 _MAX_PLANS = 2
+# So many of the objects' simplest numbers are tried as the order of a table.
+_MAX_ORDERS = 4
 # Rules that have few cells to go by can make almost anything fit. This is spread over the cells.
 _LUCK = 8.0
 
@@ -101,6 +103,36 @@ def tables(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
             call(layouts.table_places, found),
             0,
         )
+
+
+def wrappings(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
+    """The objects, or a cell for each, in full rows of one length: roughly as they lie, or in some order."""
+    found, counts = things.found, things.counts[: len(grids)]
+    if min(things.counts) < 4:
+        return
+    things.problem.meter.spend(15 * len(grids))
+    sizes = [(each.table[2:4] - each.table[:2]).max(axis=1).tolist() for each in things.shown]
+    for is_whole, gap in ((False, 0), (True, 0), (True, 1)):
+        shapes = [
+            [(side + gap) / (own + gap if is_whole else 1) for side, own in zip(grid.shape, size, strict=True)]
+            for grid, size in zip(grids, sizes, strict=True)
+        ]
+        if [down * across for down, across in shapes] != counts or min(map(min, shapes)) < 2:
+            continue
+        widths = {int(across) for _, across in shapes}
+        if len(widths) > 1 and any(down != across for down, across in shapes):
+            continue
+        cells = [call(parts.blocks, known.expression, 1, 1) for known in things.colours[:2]]
+        orders = [(call(ops.margin, found, UP), call(ops.margin, found, LEFT))]
+        orders += [
+            (each, each)
+            for known in things.quantities[:_MAX_ORDERS]
+            for each in (known.expression, call(ops.rank_down, known.expression))
+        ]
+        for drawn, order in product([call(parts.parts_of, found, "alone")] if is_whole else cells, orders):
+            yield call(
+                layouts.in_table, drawn, call(layouts.wrapped, *order, min(widths) * (len(widths) == 1)), gap
+            )
 
 
 def substitutions(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:

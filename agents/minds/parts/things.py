@@ -141,18 +141,29 @@ class Things:
             numbers += [call(relations.their_number, partners, each) for each in theirs]
         return self.known(numbers)
 
-    def _numbers(self, found: list[Order]) -> Iterator[tuple[Known, int]]:
+    def _numbers(self, found: list[Order], keys: Keys, wanted: Keys) -> Iterator[tuple[Known, int]]:
         """Each both ways. The dearer ones come only if the caller has `found` nothing with the others."""
         yield from product((*self.margins, *self.quantities), (1, -1))
         if not found:
             yield from product(self._related, (1, -1))
+            yield from product(self.known(self._fixed_order(keys, wanted)), (1,))
+
+    def _fixed_order(self, keys: Keys, wanted: Keys) -> Iterator[Expression]:
+        """The longest list of colours that is wanted, if the demonstrations between them show it at least twice."""
+        lists = []
+        for own, each, inks in zip(keys, wanted, self.colours[0].values, strict=False):
+            colour_of = dict(zip(own, inks, strict=True))
+            lists.append("".join(dict.fromkeys(str(colour_of[key]) for key in each)))
+        longest = max(lists, key=len)
+        if set("".join(lists)) == set(longest) and sum(map(len, lists)) >= 2 * len(longest):
+            yield call(parts.rank_in, self.main, longest)
 
     def orders(self, keys: Keys, wanted: Keys) -> list[Order]:
         """The simplest ways to choose objects and order them, so that their keys are the wanted ones in turn."""
         found = []
         for selection in self.selections(keys, wanted):
             ranked = list[Order]()
-            for known, sign in self._numbers(ranked):
+            for known, sign in self._numbers(ranked, keys, wanted):
                 self.problem.meter.spend(6)
                 sequences = _sorted(selection.chosen, known.values, sign, keys, wanted)
                 if sequences:

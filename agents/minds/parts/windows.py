@@ -7,7 +7,7 @@ cells from an edge of one chosen object, from an edge of the grid, or from the w
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -29,6 +29,9 @@ _MAX_PLACES = 4
 _MAX_OFFSET = 3
 # So many of the simplest sets of edges have a test sought for their object.
 _MAX_PLANS = 2
+# So many windows are reported. A small one is easily found by chance, which is spread over its cells.
+_MAX_WINDOWS = 6
+_LUCK = 60.0
 _SIDES = (UP, LEFT, DOWN, RIGHT)
 
 # How an edge is found: from the `near` or `far` side of the object, the `grid`'s edge or the window's `size`, and
@@ -43,9 +46,10 @@ def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -
         places.append(_places(problem, source, grid))
         if not 0 < len(places[-1]) <= _MAX_PLACES:
             return
-    for things in scenes:
-        if things.objects[0].grid.shape == problem.inputs[0].shape:
-            yield from _anchored(things, places)
+    luck = _LUCK / sum(grid.size for grid in grids)
+    whole = (things for things in scenes if things.objects[0].grid.shape == problem.inputs[0].shape)
+    for finding in islice(chain.from_iterable(_anchored(things, places) for things in whole), _MAX_WINDOWS):
+        yield Finding(finding.program, finding.cost + luck)
 
 
 def _places(problem: Problem, source: Grid, grid: Grid) -> list[tuple[int, int, int, int]]:

@@ -8,7 +8,7 @@ from agents.minds.keys.reading import keyed
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.pavings import pavings, sortings
-from agents.minds.parts.search import built_after_a_step, built_from_parts
+from agents.minds.parts.search import built_after_a_step, built_from_parts, built_from_regions
 from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
@@ -65,6 +65,7 @@ MIND = Mind(
     finishers=(plain_rules,),
     direct_searches=(
         built_from_parts,
+        built_from_regions,
         from_counterparts,
         rearrangements,
         keyed,

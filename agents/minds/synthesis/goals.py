@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agents.minds.search.problem import Finding, Problem
-from agents.minds.synthesis.last_steps import last_steps
+from agents.minds.synthesis.last_steps import colour_for, last_steps
 from agents.minds.synthesis.output_sizes import TOTALS
 from dsl.grid import COLOURS, Grid, same
 from dsl.kernels import kernel
 from dsl.language.expression import Argument, Expression, call
 from dsl.language.values import AXES, CLEAR, DOWN, RIGHT, TURNS, Step
-from dsl.ops.colours import recolour
+from dsl.ops.colours import recolour, tinted
 from dsl.ops.geometry import flip, rotate, side_length, turn_grid
-from dsl.ops.resizing import mosaic, scale, stretch
+from dsl.ops.resizing import mosaic, scale, stretch, unfold, unfold_on_edge
 
 Cells = NDArray[np.uint8]
 Shapes = tuple[tuple[int, ...], ...]
@@ -84,13 +86,54 @@ def goals(problem: Problem) -> Iterator[Goal]:
     if not problem.keeps_size:
         yield from (_before(flip, problem, axis, axis) for axis in AXES)
         yield from (_before(rotate, problem, quarters, 4 - quarters) for quarters in (1, 2, 3))
+    yield from _unrepeated(problem)
+    yield from _unstriped(problem)
+    for grids, finish in last_steps(problem):
+        yield Goal(grids, finish)
+    yield from _untinted(problem)
+
+
+def _unrepeated(problem: Problem) -> Iterator[Goal]:
     for factor in (2, 3, 4, 5, *TOTALS):
         yield from _unscaled(problem, factor)
     for down, across in ((1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3)):
         yield from _untiled(problem, down, across)
-    yield from _unstriped(problem)
-    for grids, finish in last_steps(problem):
-        yield Goal(grids, finish)
+    if not problem.keeps_size:
+        yield from _unfolded(problem)
+
+
+def _untinted(problem: Problem) -> Iterator[Goal]:
+    """Outputs that are each a shape in one colour, which has a role in the input."""
+    inks = [set(output.tobytes()) for output in problem.outputs]
+    are_shapes = all(len(each) == 2 and 0 in each for each in inks) and len(set.union(*inks)) > 2
+    if ink := are_shapes and colour_for(problem, list(map(max, inks))):
+        shapes = Problem(problem.inputs, [np.sign(output) for output in problem.outputs], problem.meter)
+        for goal in (Goal(shapes.outputs, lambda program: program), *_unrepeated(shapes)):
+            yield Goal(goal.grids, partial(_tinted, goal, ink))
+
+
+def _tinted(goal: Goal, ink: Argument, program: Expression) -> Expression:
+    return call(tinted, goal.finish(program), ink)
+
+
+def _unfolded(problem: Problem) -> Iterator[Goal]:
+    """Each half or quarter of outputs that are their own mirror images, with the middle line if there is one."""
+    ways: list[list[tuple[Callable[..., Any], Step]]] = []
+    for axis, side in enumerate((DOWN, RIGHT)):
+        problem.meter.spend(10)
+        parities = {output.shape[axis] % 2 if output.shape[axis] > 2 else None for output in problem.outputs}
+        if parities in ({0}, {1}) and all(same(flip(output, side), output) for output in problem.outputs):
+            ways.append([(unfold_on_edge if 1 in parities else unfold, step) for step in (side, -side)])
+    for steps in product(*ways) if ways else ():
+        grids = problem.outputs
+        for _, step in steps:
+            grids = tuple(_first_half(grid, step) for grid in grids)
+        yield Goal(grids, partial(reduce, lambda program, way: call(way[0], program, way[1]), steps))
+
+
+def _first_half(grid: Grid, step: Step) -> Grid:
+    way = step.dy + step.dx
+    return grid[::way][: (len(grid) + 1) // 2][::way] if step.dy else _first_half(grid.T, Step(way, 0)).T
 
 
 def _before(function: Callable[..., Grid], problem: Problem, argument: Argument, inverse: Argument) -> Goal:
