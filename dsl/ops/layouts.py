@@ -69,15 +69,15 @@ def table_places(found: Objects) -> Steps:
     return np.array([bands(found, side) for side in (DOWN, RIGHT)], np.int32).T
 
 
-@operation(cost=0.5, overhead=16, accepts={"columns": between(0, MAX_SIDE)})
-def wrapped(numbers: Numbers, within: Numbers, columns: int) -> Steps | None:
-    """Places in rows of so many, or with 0 in a square. Least first, the numbers say which row, and the others
-    where in it."""
+@operation(cost=0.0, overhead=16, accepts={"length": between(0, MAX_SIDE)})
+def wrapped(numbers: Numbers, within: Numbers, step: Side, length: int) -> Steps | None:
+    """Places in lines that run this way, of this length or with 0 in a square. Least first, the numbers say which
+    line, and the others where in it."""
     if len(numbers) != len(within) or not len(numbers):
         return None
-    columns = columns or math.isqrt(len(numbers) - 1) + 1
-    rows = numbers.argsort(kind="stable").argsort() // columns
-    return np.array([rows, np.lexsort((within, rows)).argsort() % columns], np.int32).T
+    length = length or math.isqrt(len(numbers) - 1) + 1
+    lines = numbers.argsort(kind="stable").argsort() // length
+    return np.array([lines, np.lexsort((within, lines)).argsort() % length][:: -1 if step.dy else 1], np.int32).T
 
 
 @operation(cost=0.5, overhead=70, accepts={"gap": MARGIN})

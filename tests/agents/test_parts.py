@@ -9,6 +9,7 @@ from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.pavings import pavings, sortings
 from agents.minds.parts.search import built_after_a_step, built_from_parts, built_from_regions
 from agents.minds.patterns.search import keyed_workspace
+from agents.minds.patterns.search import search as patterns_search
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -127,7 +128,6 @@ def next_in_a_series(rng):
         jigsaw,
         table_by_size,
         counts_in_a_fixed_order,
-        mirrored_in_the_colour_of_a_dot,
         edges_repeated,
         a_copy_for_each_dot,
         next_in_a_series,
@@ -147,6 +147,10 @@ def test_an_output_is_built_from_parts(scene):
 def test_a_count_is_shown_along_a_path(shown):
     rng = np.random.default_rng(0)
     assert_learns(objects_search, [(scattered(rng, blobs(rng, count)), 5 * shown(count)) for count in (2, 5, 4, 7)])
+
+
+def test_last_steps_are_undone_for_any_search():
+    assert_learns(patterns_search, [mirrored_in_the_colour_of_a_dot(np.random.default_rng(seed)) for seed in SEEDS])
 
 
 def test_nothing_is_made_of_noise():

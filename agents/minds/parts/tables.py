@@ -11,7 +11,7 @@ from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
-from dsl.language.values import CLEAR, LEFT, UP, Step
+from dsl.language.values import CLEAR, DOWN, RIGHT, Step
 from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, relations, selection, series
 from dsl.ops import objects as ops
 
@@ -119,20 +119,18 @@ def wrappings(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
         ]
         if [down * across for down, across in shapes] != counts or min(map(min, shapes)) < 2:
             continue
-        widths = {int(across) for _, across in shapes}
-        if len(widths) > 1 and any(down != across for down, across in shapes):
-            continue
         cells = [call(parts.blocks, known.expression, 1, 1) for known in things.colours[:2]]
-        orders = [(call(ops.margin, found, UP), call(ops.margin, found, LEFT))]
-        orders += [
-            (each, each)
-            for known in things.quantities[:_MAX_ORDERS]
-            for each in (known.expression, call(ops.rank_down, known.expression))
-        ]
-        for drawn, order in product([call(parts.parts_of, found, "alone")] if is_whole else cells, orders):
-            yield call(
-                layouts.in_table, drawn, call(layouts.wrapped, *order, min(widths) * (len(widths) == 1)), gap
-            )
+        numbers = [known.expression for known in things.quantities[:_MAX_ORDERS]]
+        orders = [(each, each) for number in numbers for each in (number, call(ops.rank_down, number))]
+        for axis, (step, other) in enumerate(((DOWN, RIGHT), (RIGHT, DOWN))):
+            lengths = {int(shape[axis]) for shape in shapes}
+            if len(lengths) > 1 and any(down != across for down, across in shapes):
+                continue
+            as_they_lie = call(ops.margin, found, -other), call(ops.margin, found, -step)
+            drawings = [call(parts.parts_of, found, "alone")] if is_whole else cells
+            for drawn, order in product(drawings, (as_they_lie, *orders)):
+                places = call(layouts.wrapped, *order, step, min(lengths) * (len(lengths) == 1))
+                yield call(layouts.in_table, drawn, places, gap)
 
 
 def substitutions(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:

@@ -39,7 +39,8 @@ def assemblies(problem: Problem) -> Iterator[Expression]:
         if grids := problem.batch.values(piece):
             pieces.setdefault(b"".join(map(fingerprint, grids)), (piece, grids))
     frames = [piece for piece, grids in pieces.values() if problem.has_output_shapes(grids)]
-    yield from frames
+    # A piece of another size may be right before a last step.
+    yield from (piece for piece, _ in pieces.values())
     frames += [call(selection.block, *size, 0) for size in predicted_sizes(problem)[:1]]
     simplest = [piece for piece, _ in pieces.values()][:_MAX_PIECES]
     for frame, piece in product(frames[:1], simplest):

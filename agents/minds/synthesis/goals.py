@@ -91,6 +91,7 @@ def goals(problem: Problem) -> Iterator[Goal]:
     for grids, finish in last_steps(problem):
         yield Goal(grids, finish)
     yield from _untinted(problem)
+    yield from _unfolded(problem)
 
 
 def _unrepeated(problem: Problem) -> Iterator[Goal]:
@@ -98,8 +99,6 @@ def _unrepeated(problem: Problem) -> Iterator[Goal]:
         yield from _unscaled(problem, factor)
     for down, across in ((1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3)):
         yield from _untiled(problem, down, across)
-    if not problem.keeps_size:
-        yield from _unfolded(problem)
 
 
 def _untinted(problem: Problem) -> Iterator[Goal]:
@@ -108,7 +107,7 @@ def _untinted(problem: Problem) -> Iterator[Goal]:
     are_shapes = all(len(each) == 2 and 0 in each for each in inks) and len(set.union(*inks)) > 2
     if ink := are_shapes and colour_for(problem, list(map(max, inks))):
         shapes = Problem(problem.inputs, [np.sign(output) for output in problem.outputs], problem.meter)
-        for goal in (Goal(shapes.outputs, lambda program: program), *_unrepeated(shapes)):
+        for goal in (Goal(shapes.outputs, lambda program: program), *_unrepeated(shapes), *_unfolded(shapes)):
             yield Goal(goal.grids, partial(_tinted, goal, ink))
 
 
@@ -119,7 +118,7 @@ def _tinted(goal: Goal, ink: Argument, program: Expression) -> Expression:
 def _unfolded(problem: Problem) -> Iterator[Goal]:
     """Each half or quarter of outputs that are their own mirror images, with the middle line if there is one."""
     ways: list[list[tuple[Callable[..., Any], Step]]] = []
-    for axis, side in enumerate((DOWN, RIGHT)):
+    for axis, side in enumerate(() if problem.keeps_size else (DOWN, RIGHT)):
         problem.meter.spend(10)
         parities = {output.shape[axis] % 2 if output.shape[axis] > 2 else None for output in problem.outputs}
         if parities in ({0}, {1}) and all(same(flip(output, side), output) for output in problem.outputs):
