@@ -37,10 +37,11 @@ def joined(grids: tuple[Grid, ...]) -> Cells:
 
 @dataclass(frozen=True, eq=False)
 class Goal:
-    """`finish` turns a program for these grids into one for the outputs."""
+    """`finish` turns a program for these grids into one for the outputs. An outline may be in any colours."""
 
     grids: tuple[Grid, ...]
     finish: Callable[[Expression], Expression]
+    is_outline: bool = False
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -59,6 +60,8 @@ class Goal:
         table = np.arange(CLEAR + 1)
         table[cells[: len(self.cells)]] = self.cells
         pairs = [int(colour) for old in range(COLOURS) if table[old] != old for colour in (old, table[old])]
+        if self.is_outline and 0 not in pairs:
+            pairs = []
         program = self.finish(call(recolour, expression, *pairs) if pairs else expression)
         # A recolouring that has few cells to go by can make almost anything fit.
         luck = len(pairs) * _RECOLOURING_COST * (1 + 30 / len(self.cells)) / 2
@@ -108,7 +111,7 @@ def _untinted(problem: Problem) -> Iterator[Goal]:
     if ink := are_shapes and colour_for(problem, list(map(max, inks))):
         shapes = Problem(problem.inputs, [np.sign(output) for output in problem.outputs], problem.meter)
         for goal in (Goal(shapes.outputs, lambda program: program), *_unrepeated(shapes), *_unfolded(shapes)):
-            yield Goal(goal.grids, partial(_tinted, goal, ink))
+            yield Goal(goal.grids, partial(_tinted, goal, ink), is_outline=True)
 
 
 def _tinted(goal: Goal, ink: Argument, program: Expression) -> Expression:
