@@ -56,6 +56,7 @@ FAMILIES = (
     "quantities",
     "placements",
     "templates",
+    "motifs",
 )
 
 

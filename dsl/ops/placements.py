@@ -41,7 +41,7 @@ _COORDINATE_COUNT = len(COORDINATES)
 # Stands for a coordinate that an object lacks. No sum of real ones comes near a tenth of it.
 _NOWHERE = 10_000
 # The rows of a survey, after the box. Each has a row for y and then one for x.
-_BACK_STOP, _STOP, _MARK, _GRID = 4, 6, 8, 10
+_BACK_STOP, _STOP, MARK, _GRID = 4, 6, 8, 10
 _SURVEY_ROWS = 12
 
 
@@ -72,7 +72,7 @@ def survey(grid: Grid, labels: Field, table: Table) -> Table:
                 if labels[y, x] == label and grid[y, x] == table[MINOR, label]:
                     least_y, least_x = min(least_y, y), min(least_x, x)
                     most_y, most_x = max(most_y, y), max(most_x, x)
-        result[_MARK, label], result[_MARK + 1, label] = least_y + most_y + 1, least_x + most_x + 1
+        result[MARK, label], result[MARK + 1, label] = least_y + most_y + 1, least_x + most_x + 1
         result[_GRID, label], result[_GRID + 1, label] = 2 * height, 2 * width
     return result
 
@@ -108,14 +108,14 @@ def coordinates(surveyed: Table, partners: Partners, headings: Steps, axis: int)
         result[3, own], result[4, own], result[5, own] = min(0, side), side // 2, max(0, side)
         result[9, own] = sign * box[_BACK_STOP + near]
         result[10, own] = sign * box[_BACK_STOP + far]
-        result[12, own] = sign * box[_MARK + at]
+        result[12, own] = sign * box[MARK + at]
         result[14, own], result[15, own] = front - back, box[3 - at] - box[1 - at]
         result[19, own] = result[12, own] - result[1, own]
         if other >= 0:
             start, end = sign * surveyed[near, other], sign * surveyed[far, other]
             result[6, own], result[7, own], result[8, own] = start, (start + end) // 2, end
             result[11, own] = (min(front, end) + max(back, start)) // 2
-            result[13, own] = sign * surveyed[_MARK + at, other]
+            result[13, own] = sign * surveyed[MARK + at, other]
             result[16, own], result[17, own] = end - start, surveyed[3 - at, other] - surveyed[1 - at, other]
             result[18, own] = abs(max(back, start) - min(front, end))
             result[20, own] = result[13, own] - result[7, own]

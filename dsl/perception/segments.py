@@ -12,6 +12,8 @@ from dsl.perception.panels import find_panels
 
 # Each takes a pass over the grid, and the smaller ones beyond these are no objects. Chosen by hand, not measured.
 _MAX_RECTANGLES = 40
+# A piece this large is a ground for others to lie on. Chosen by hand, not measured.
+_LEAST_GROUND_CELLS, _LEAST_GROUND_SHARE = 16, 0.05
 
 
 @kernel
@@ -96,6 +98,19 @@ def _single_cells(grid: Grid) -> Field:
     return connected(grid, 0, False, False, False)
 
 
+def _inlays(grid: Grid) -> Field:
+    """The figures that lie on large pieces of any colour."""
+    regions = connected(grid, 1, False, False, True)
+    is_large = np.bincount(regions.ravel()) >= max(_LEAST_GROUND_CELLS, _LEAST_GROUND_SHARE * grid.size)
+    return connected(grid * ~is_large[regions], 1, True, True, False)
+
+
+def _enclosures(grid: Grid) -> Field:
+    """Figures, each with all that it encloses."""
+    gaps = connected(np.pad(grid == 0, 1, constant_values=True).view(np.uint8), 1, False, False, False)
+    return connected((gaps[1:-1, 1:-1] != 0).view(np.uint8), 1, True, True, False)
+
+
 SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "pieces": lambda grid: connected(grid, 1, False, False, False),
     "strokes": lambda grid: connected(grid, 1, True, False, False),
@@ -108,6 +123,8 @@ SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "rectangles": _rectangles,
     "cells": _single_cells,
     "squares": _squares,
+    "inlays": _inlays,
+    "enclosures": _enclosures,
     "whole": lambda grid: np.minimum(grid, 1).astype(np.int32) - 1,
     "gaps": lambda grid: connected((grid == 0).view(np.uint8), 1, False, False, False),
 }

@@ -18,7 +18,7 @@ from dsl.ops.colours import commonest, without
 from dsl.ops.marks import CELL
 
 _DENOISED = call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "figures")
-_SEGMENTATIONS = ("figures", "blocks", "clusters", "pieces", "colours", _DENOISED)
+_SEGMENTATIONS = ("figures", "blocks", "clusters", "pieces", "colours", "enclosures", _DENOISED)
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 

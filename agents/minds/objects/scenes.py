@@ -19,6 +19,8 @@ _SEGMENTATIONS = (
     "clusters",
     "rectangles",
     "gaps",
+    "inlays",
+    "enclosures",
     "regions",
     "squares",
     "cells",

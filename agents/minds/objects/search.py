@@ -8,8 +8,10 @@ from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.objects.actions import action_cost, actions, common_moves
 from agents.minds.objects.computed import computed_rules, wider_computed_rules
 from agents.minds.objects.counting import counts
+from agents.minds.objects.decorations import decoration_rules
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
 from agents.minds.objects.likenesses import template_rules
+from agents.minds.objects.rewrites import rewrite_rules
 from agents.minds.objects.rules import ActionTable, defaults, has_erasures, learn
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
@@ -84,6 +86,7 @@ def _act(problem: Problem) -> Iterator[Finding]:
             yield from _together(table, action_tables)
         if len(action_tables) == _SCENES_TOGETHER:
             with problem.using(_COMPUTED_SHARE):
+                yield from decoration_rules(problem)
                 yield from wider_computed_rules(problem)
     if len(action_tables) % _SCENES_TOGETHER:
         yield from _together(table, action_tables)
@@ -124,5 +127,5 @@ MIND = Mind(
     search,
     _TRUST,
     finishers=(search, plain_rules),
-    direct_searches=(computed_rules, template_rules, objects_in_workspace),
+    direct_searches=(rewrite_rules, computed_rules, template_rules, objects_in_workspace),
 )
