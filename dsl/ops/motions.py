@@ -137,7 +137,10 @@ def _occupancy(grid: Grid, labels: Field, moves: Steps) -> Field:
         for x in range(grid.shape[1]):
             label = labels[y, x]
             if grid[y, x] and label >= 0:
-                occupied[y + moves[label, 0], x + moves[label, 1]] = label
+                # A move keeps the object's box in the grid, but after `territories` it has cells outside that.
+                ny, nx = y + moves[label, 0], x + moves[label, 1]
+                if 0 <= ny < len(grid) and 0 <= nx < grid.shape[1]:
+                    occupied[ny, nx] = label
             elif grid[y, x]:
                 occupied[y, x] = _LOOSE_CELL
     return occupied

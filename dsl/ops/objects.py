@@ -215,7 +215,8 @@ def _turn_each(grid: Grid, labels: Field, table: Table, turn: int) -> Layer:
             if labels[y, x] < 0:
                 continue
             top, left, bottom, right = table[:4, labels[y, x]]
-            if turn & 4 and bottom - top != right - left:
+            # After `territories`, an object has cells outside its box.
+            if (turn & 4 and bottom - top != right - left) or not (top <= y < bottom and left <= x < right):
                 continue
             dy, dx = (x - left, y - top) if turn & 4 else (y - top, x - left)
             result[y, x] = grid[
