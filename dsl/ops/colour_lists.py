@@ -8,6 +8,7 @@ from dsl.language.expression import Family
 from dsl.language.types import MAX_WORKING_SIDE, Domain, Type, between, one_of
 from dsl.language.values import CLEAR, DOWN, RIGHT, Colours, Field, Grid, Layer, Step
 from dsl.ops.geometry import shift
+from dsl.ops.objects import extent, flip_each
 from dsl.perception.objects import Objects
 from dsl.perception.panels import find_panels
 
@@ -15,6 +16,7 @@ operation = Family("colour_lists").operation
 
 ORDERS = ("from_edge", "inward", "by_count", "reading")
 ENDINGS = ("repeat", "clear", "last")
+READINGS = ("once", "in_turn", "to_the_end", "exchanged")
 _ORDER = Domain(
     (Type.STEP, Type.TEXT),
     f"a side, or one of {', '.join(map(repr, ORDERS))}",
@@ -87,3 +89,27 @@ def _paired(bands: tuple[slice, ...], step: int) -> tuple[list[int], list[int]]:
             here += range(band.start, band.start + count)
             there += range(other.start, other.start + count)
     return here, there
+
+
+@operation(cost=0.5, effort=25, overhead=45)
+def other_end(found: Objects) -> Layer:
+    """Each cell's mirror image in its object's box: across a side of two cells, or else along the longer side."""
+    heights, widths = extent(found, DOWN), extent(found, RIGHT)
+    lead = np.where((heights == 2) | (widths == 2), (heights == 2) * 1 - (widths == 2), heights - widths)
+    leads = np.append(lead, 0)[found.labels]
+    images = np.where(leads > 0, flip_each(found, DOWN), flip_each(found, RIGHT))
+    return np.where(leads == 0, np.uint8(CLEAR), images)
+
+
+@operation(cost=1.0, overhead=25, accepts={"reading": one_of(READINGS)})
+def pair_table(key: Grid, is_reversed: int, reading: str) -> Colours | None:
+    """The changes of colour that a key two cells wide lists, each made `once`, `in_turn`, or again `to_the_end`."""
+    if 2 not in key.shape:
+        return None
+    pairs, table = (key if len(key.T) == 2 else key.T)[:, :: -1 if is_reversed else 1].tolist(), [*range(CLEAR + 1)]
+    for old, new in pairs * (len(pairs) if reading == "to_the_end" else 1):
+        if reading in ("in_turn", "to_the_end"):
+            table = [new if colour == old else colour for colour in table]
+        else:
+            table[old], table[new] = new, old if reading == "exchanged" else table[new]
+    return np.array(table, np.int32)

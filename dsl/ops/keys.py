@@ -19,8 +19,8 @@ from dsl.perception.segments import connected
 operation = Family("keys").operation
 
 # Kernels are given a choice's place in its list.
-SCALES = ("side", "middle", "nearer_side", "from_middle", "half", "band", "depth", "transposed")
-_SIDE, _MIDDLE, _NEARER_SIDE, _FROM_MIDDLE, _HALF, _BAND, _DEPTH, _TRANSPOSED = range(len(SCALES))
+SCALES = ("side", "middle", "nearer_side", "from_middle", "half", "band", "depth", "transposed", "sector")
+_SIDE, _MIDDLE, _NEARER_SIDE, _FROM_MIDDLE, _HALF, _BAND, _DEPTH, _TRANSPOSED, _SECTOR = range(len(SCALES))
 PICKS = ("commonest", "nearest")
 _NEAREST = PICKS.index("nearest")
 # Added to a coordinate that may be negative, since -1 is no value. It is twice the largest working side.
@@ -81,6 +81,10 @@ def _box_place(grid: Grid, labels: Field, table: Table, scale: int, dy: int, dx:
                 row, column = column, row
             if not (dy and dx):
                 result[y, x] = max(-1, row if dy else column)
+            elif scale == _SECTOR and row // 2 != column // 2:
+                result[y, x] = row % 2 if row < column else 2 + column % 2
+            elif scale == _SECTOR:
+                continue
             elif scale == _DEPTH:
                 depth = min(row, column)
                 result[y, x] = max(-1, depth if dy > 0 else -1 - depth)
@@ -96,7 +100,7 @@ def _along(scale: int, before: int, after: int, way: int) -> int:
         before, after = after, before
     if scale in (_MIDDLE, _TRANSPOSED):
         return before - after + _ORIGIN
-    if scale == _NEARER_SIDE:
+    if scale in (_NEARER_SIDE, _SECTOR):
         return 2 * min(before, after) + (after < before) + _ORIGIN
     if scale == _FROM_MIDDLE:
         return abs(before - after) // 2

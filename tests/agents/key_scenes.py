@@ -273,6 +273,27 @@ def panels_take_patterns(rng):
     return before, after
 
 
+def pairs_in_turn(rng):
+    """The second pair changes what the first has made."""
+    before, (first, second, third, fourth, fifth) = blank(rng), palette(rng)[:5]
+    before[:3, :2] = [[first, second], [second, third], [fourth, fifth]]
+    shapes = zip(some_shapes(rng, 3), [(first, third), (second, third), (fourth, fifth)], strict=True)
+    return scatter(rng, before, [(shape * old, shape * new) for shape, (old, new) in shapes])
+
+
+def sides_from_the_border(rng):
+    """A box's sides take the colours of the grid's."""
+
+    def framed(shape, colours):
+        grid = np.zeros(shape, np.uint8)
+        grid[0, 1:-1], grid[-1, 1:-1], grid[1:-1, 0], grid[1:-1, -1] = colours
+        return grid
+
+    colours, shapes = palette(rng)[:4], rng.integers(4, 7, (2, 2))
+    boxes = [(framed(shape, [GREY] * 4), framed(shape, colours)) for shape in shapes]
+    return scatter(rng, framed(blank(rng).shape, colours), boxes)
+
+
 def puzzle(scene, seed=0):
     """Three demonstrations and a test."""
     return [scene(np.random.default_rng([seed, index])) for index in range(4)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from agents.minds.keys.contexts import by_context
 from agents.minds.keys.reading import keyed
 from tests.agents import key_scenes as scenes
 from tests.agents.direct import assert_learns, findings
@@ -33,6 +34,8 @@ pytestmark = pytest.mark.usefixtures("kernels")
         scenes.nested_frames,
         scenes.rooms_by_their_walls,
         scenes.stretched_shapes,
+        scenes.pairs_in_turn,
+        scenes.sides_from_the_border,
         scenes.listed_colours_go,
         scenes.shown_shape_is_marked,
     ],
@@ -44,3 +47,13 @@ def test_a_key_is_read(scene):
 def test_noise_has_no_key():
     noise = np.random.default_rng(0).integers(0, 10, (4, 2, 9, 9), np.uint8)
     assert not findings(keyed, list(noise))
+
+
+def test_a_marker_chooses_what_is_done():
+    """A 1 in the corner has the grid mirrored to the right, and a 2 has it repeated below."""
+    rng, pairs = np.random.default_rng(0), []
+    for marker in (1, 2, 2, 1, 2):
+        before = rng.integers(3, 7, (4, 5), np.uint8)
+        before[0, 0] = marker
+        pairs.append((before, np.hstack([before, before[:, ::-1]]) if marker == 1 else np.vstack([before] * 2)))
+    assert_learns(by_context, pairs)

@@ -33,6 +33,8 @@ from dsl.perception.objects import Table
 _MOST_PAIRS, _WIDTH, _DEPTH = 400, 5, 4
 # What a condition costs beyond its traits; and more if it compares two traits, or two that differ in name.
 _CONDITION_COST, _OTHER_TRAIT_COST, _OTHER_NAME_COST = 0.5, 0.3, 1.3
+# For a pair in which all the samples ask the same. It does what a test would, and mostly by chance.
+_CONSTANT_COST = 4.0
 # A pair is dropped once samples with this share of the credit have lost their last right match.
 _MOST_LOST = 0.45
 # Values share a bitset if they agree modulo this. A false match only misleads the search, and is rare.
@@ -107,12 +109,14 @@ class Matcher:
         credits, work = _pair_credits(
             asked, self._offered, self._pairs, allowed, *layout, np.zeros((0, 0), np.uint64)
         )
-        kept = np.sort(np.argsort(self._pair_costs - credits, kind="stable")[:_MOST_PAIRS])
+        is_constant = np.ptp(asked[:, samples.weights > 0], axis=1) == 0
+        pair_costs = self._pair_costs + _CONSTANT_COST * is_constant[self._pairs[:, 0]]
+        kept = np.sort(np.argsort(pair_costs - credits, kind="stable")[:_MOST_PAIRS])
         kept = kept[credits[kept] > 0]
         shared = np.zeros((len(words), len(kept)), np.uint64)
         _, more = _pair_credits(asked, self._offered, self._pairs[kept], allowed, *layout, shared)
         self._meter.spend(300 + work + more + len(credits) / 12)
-        costs = _CONDITION_COST + np.concatenate([self._pair_costs[kept], self._tests.costs])
+        costs = _CONDITION_COST + np.concatenate([pair_costs[kept], self._tests.costs])
         return [self._match(node, self._pairs[kept]) for node in self._beam(allowed, shared, costs, layout)]
 
     def _beam(self, allowed: Bits, shared: BitRows, costs: Costs, layout: tuple[Any, ...]) -> list[_Node]:

@@ -1,6 +1,7 @@
 """Outputs that a key in each grid decides. It gives cells their colours, or says which of them change."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.keys.matching import Matcher, Samples
 from agents.minds.keys.traits import Sort
-from agents.minds.keys.workspaces import workspaces
+from agents.minds.keys.workspaces import workspace
 from agents.minds.processes.dealing import dealt_layers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -18,7 +19,8 @@ from agents.minds.search.problem import Finding, Problem, sequence
 from dsl.cell_sets import CellSets, next_to
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import CLEAR, DIRECTIONS, Field, Mask, Numbers
-from dsl.ops import colours, keys, logic
+from dsl.ops import colour_lists, colours, keys, logic, selection
+from dsl.ops.objects import looked_up, objects
 from dsl.perception.segments import connected
 
 # The numbers below were set by hand, and checked only by what they solve of `dev-study`.
@@ -32,8 +34,10 @@ _CREDIT, _COUNTER_SHARE = 40.0, 0.2
 _TRIED, _OFFERED = 6, 3
 # The share of the changes that a match must get right to be offered, and to be offered with every fact.
 _LEAST_RIGHT, _NEARLY_RIGHT = 0.6, 0.93
-# The cell rules get every fact unless a program fits for less than this.
-_SHORT = 18.0
+# More traits are tried, and then every fact of the cell rules, unless a program fits for less than this.
+_SHORT = 12.0
+# Before that, the rules get the traits that cost less than this, and these others.
+_PLAIN_COST, _TELLING = 1.4, ("rank_down", "at_edge")
 # What is drawn farther than this from any colour is no stamp.
 _STAMP_REACH = 3
 _BEAM = BeamSettings(max_cost=30)
@@ -50,7 +54,8 @@ class _Graded(NamedTuple):
 def keyed(problem: Problem) -> Iterator[Finding]:
     if problem.keeps_size:
         yield from _read(problem)
-    for region, outputs in workspaces(problem):
+    elif placed := workspace(problem):
+        region, outputs = placed
         for finding in _read(Problem(problem.inputs, outputs, problem.meter, problem.guide)):
             yield Finding(sequence(finding.program, region), finding.cost + region.cost + 1)
 
@@ -66,6 +71,7 @@ def _read(problem: Problem) -> Iterator[Finding]:
     fits = False
     for is_wide in (False, True):
         matcher = Matcher(problem, cells, is_wide)
+        questions = [each for each in questions if not (each[1] and _is_at_hand(matcher, each[0]))]
         for samples, by_colour in questions:
             graded = sorted(_graded(matcher, samples, by_colour, table, changes), key=lambda each: -each.worth)
             best = [each for each in graded if each.share >= _LEAST_RIGHT][:_OFFERED]
@@ -74,9 +80,19 @@ def _read(problem: Problem) -> Iterator[Finding]:
                 for finding in _explained(table, [each.fact for each in best], _plain_facts(matcher)):
                     yield finding
                     fits |= finding.cost < _SHORT and problem.is_solved_by(problem.batch.values(finding.program))
+        if fits or not questions:
+            return
     hopeful = sorted((each for each in hopeful if each.share >= _NEARLY_RIGHT), key=lambda each: -each.worth)
-    if hopeful and not fits:
+    if hopeful:
         yield from _learned(table, [each.fact for each in hopeful[:_OFFERED]], vocabulary(problem))
+
+
+def _is_at_hand(matcher: Matcher, samples: Samples) -> bool:
+    """Whether the new colours are simply one of the cells' own traits, which needs no key."""
+    changing = samples.weights > 0
+    is_colour = [trait.sort is Sort.COLOUR and trait.cost < _PLAIN_COST for trait in matcher.traits.traits]
+    agrees = matcher.asked(samples.cells[changing])[is_colour] == samples.colours[changing]
+    return bool(agrees.all(axis=1).any())
 
 
 class _Changes:
@@ -106,11 +122,15 @@ class _Changes:
         if 2 * np.count_nonzero(changed) > drawn and len(np.unique(self.after[changed])) <= 2 and stayed.any():
             yield self._samples(changed, stayed, 1.0), False
             yield self._samples(stayed, changed, 1.0), False
-        if (
-            np.count_nonzero(drawn_around := self.changed & self._is_near & (self.before == 0))
-            > _NEARLY_RIGHT * drawn
-        ):
-            yield self._samples(drawn_around, ~self.changed & (self.before == 0) & self._is_beside, 1.0), False
+        stamped = self.changed & self._is_near & (self.before == 0)
+        if np.count_nonzero(stamped) > _NEARLY_RIGHT * drawn and self._sizes_vary(stamped):
+            yield self._samples(stamped, ~self.changed & (self.before == 0) & self._is_beside, 1.0), False
+
+    def _sizes_vary(self, cells: Mask) -> bool:
+        """Whether the demonstrations differ in their patches' sizes. A fixed stamp needs no key."""
+        _, firsts, sizes = np.unique(self._patches[cells], return_index=True, return_counts=True)
+        grids = self.grids[cells][firsts]
+        return len({frozenset(sizes[grids == grid].tolist()) for grid in set(grids.tolist())}) > 1
 
     def _samples(self, matching: Mask, unmatched: Mask, counter_share: float) -> Samples:
         """Cells that stay beside ones that change say most about where a match must end."""
@@ -168,11 +188,21 @@ def _graded(
                 graded = _graded_layer(Fact(layer, Kind.COLOUR, match.cost + extra), table, changes)
                 yield from [graded] * (graded.share > best)
                 best = graded.share
+    if changes.before[changes.copied].all():
+        yield from (_graded_layer(known, table, changes) for known in _pair_tables(table.problem))
     cells, traits = samples.cells[samples.weights > 0], matcher.traits.traits
     numbers = [index for index, trait in enumerate(traits) if trait.sort in (Sort.INDEX, Sort.COUNT)]
     wanted = matcher.asked(cells)[numbers], changes.grids[cells], changes.after[cells]
     for known in dealt_layers(table.problem, [traits[index].fact for index in numbers], *wanted):
         yield _graded_layer(known, table, changes)
+
+
+def _pair_tables(problem: Problem) -> Iterator[Fact]:
+    """A block of pairs read as a whole, since one pair may go on from where another ends."""
+    key = call(selection.picked_box, call(objects, INPUT, "blocks"), "most_colours")
+    for is_reversed, (extra, reading) in product((0, 1), enumerate(colour_lists.READINGS)):
+        if problem.batch.values(table := call(colour_lists.pair_table, key, is_reversed, reading)):
+            yield Fact(call(looked_up, table, INPUT), Kind.COLOUR, table.cost + extra / 2)
 
 
 def _graded_layer(known: Fact, table: CellTable, changes: _Changes) -> _Graded:
@@ -193,7 +223,11 @@ def _plain_facts(matcher: Matcher) -> list[Fact]:
     marking = [trait for trait in matcher.traits.traits if trait.marks_key and trait.expression is not INPUT]
     return [
         *(fact(each, Kind.COLOUR, reference=True) for each in (INPUT, *roles)),
-        *(Fact(trait.expression, trait.fact.kind, trait.cost + 0.5) for trait in marking if trait.cost < 1.4),
+        *(
+            Fact(trait.expression, trait.fact.kind, trait.cost + 0.5)
+            for trait in marking
+            if trait.cost < _PLAIN_COST or trait.name in _TELLING
+        ),
     ]
 
 

@@ -13,7 +13,7 @@ from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, DOWN_RIGHT, RIGHT, STRAIGHT, UP, UP_LEFT, Numbers, Step
-from dsl.ops import colour_lists, colours, geometry, keys, lines, neighbours, paths, relations, routes
+from dsl.ops import colour_lists, colours, geometry, keys, lines, logic, neighbours, paths, relations, routes
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
 
@@ -25,6 +25,7 @@ _MOST_OBJECTS = 80
 _MARKER_COLOURS = 2
 # The cuts that a first, quicker search has.
 _PLAIN_CUTS = ("strokes", "figures", "panels")
+_WHOLE_GRID = call(ops.objects, call(logic.filled, INPUT, 1), "whole")
 
 
 class Sort(IntEnum):
@@ -68,6 +69,8 @@ class Traits:
         self._traits: list[Trait] = []
         self._rows: list[Table] = []
         self._add_cell_traits([each for each in _cell_traits(is_wide) if problem.batch.values(each.expression)])
+        if is_wide:
+            self._add_cell_traits(_place_traits(_WHOLE_GRID, False))
         for found in _cuts(problem, is_wide):
             self._add_object_traits(found)
             self._add_cell_traits(_place_traits(found, is_wide and found.arguments[1] in ("figures", "panels")))
@@ -143,7 +146,9 @@ def _cell_traits(is_wide: bool) -> tuple[Trait, ...]:
         ],
         Sort.OWN: [call(lines.line_number, INPUT, step) for step in AXES[2:]],
     }
+    by_sort[Sort.COLOUR].append(call(colour_lists.other_end, call(ops.objects, INPUT, "figures")))
     if is_wide:
+        by_sort[Sort.COLOUR].append(call(colour_lists.other_end, call(ops.objects, INPUT, "clusters")))
         marks = call(colours.only, INPUT, call(colours.rarest, INPUT))
         origins = product((INPUT, call(colours.negative, INPUT), marks), ("ring", "sides"))
         by_sort[Sort.INDEX] += [call(neighbours.how_far, call(neighbours.nearest, *each)) for each in origins]
@@ -208,7 +213,10 @@ def _place_traits(found: Expression, is_turned: bool) -> tuple[Trait, ...]:
         ("middle", DOWN_RIGHT, Sort.PLACE, 0.3),
         *(("middle", step, Sort.PLACE, 1.2) for step in DIAGONAL[:3]),
         *(("transposed", step, Sort.PLACE, 1.4) for step in DIAGONAL if is_turned),
-        *((scale, DOWN_RIGHT, Sort.OWN, 1.0) for scale in ("side", "nearer_side", "from_middle", "half", "band")),
+        *(
+            (scale, DOWN_RIGHT, Sort.OWN, 1.0)
+            for scale in ("side", "nearer_side", "from_middle", "half", "band", "sector")
+        ),
         *(("side", step, Sort.INDEX, 1.0) for step in STRAIGHT),
         *(("middle", step, Sort.OWN, 1.2) for step in (DOWN, RIGHT)),
         *(("depth", step, Sort.INDEX, 1.0) for step in (DOWN_RIGHT, UP_LEFT)),

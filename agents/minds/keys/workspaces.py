@@ -11,30 +11,25 @@ from dsl.language.values import Grid
 from dsl.ops import geometry, panels, selection
 from dsl.ops.objects import objects
 
-# Set by hand. Each is a search of its own.
-_MOST_WORKSPACES = 2
 
-
-def workspaces(problem: Problem) -> Iterator[tuple[Expression, list[Grid]]]:
-    """A part of the input that has the outputs' size, and the inputs with the outputs in that place."""
-    shown = len(problem.outputs)
+def workspace(problem: Problem) -> tuple[Expression, list[Grid]] | None:
+    """The part of the input that is most like the outputs, and the inputs with the outputs in its place."""
     if any(after.size >= before.size for before, after in zip(problem.inputs, problem.outputs, strict=False)):
-        return
-    found: set[bytes] = set()
-    for region in _regions():
-        parts = problem.batch.values(region)
-        if not parts or not problem.has_output_shapes(parts):
-            continue
-        wholes = list(map(_put_back, problem.inputs[:shown], parts, problem.outputs))
+        return None
+    sized = [(region, parts) for region in _regions() if (parts := problem.batch.values(region))]
+    sized = [(region, parts) for region, parts in sized if problem.has_output_shapes(parts)]
+    for region, parts in sorted(sized, key=lambda each: sum(map(_unlikeness, each[1], problem.outputs))):
+        wholes = list(map(_put_back, problem.inputs, parts, problem.outputs))
         problem.meter.spend(
-            60 * shown + sum(part.size * whole.size for part, whole in zip(parts, wholes, strict=False)) / 600
+            sum(90 + part.size * whole.size / 600 for part, whole in zip(parts, wholes, strict=False))
         )
-        again = problem.starting_from(tuple(wholes)).batch.values(region)
-        if (key := b"".join(map(np.ndarray.tobytes, wholes))) not in found and problem.is_solved_by(again):
-            found.add(key)
-            yield region, wholes
-        if len(found) == _MOST_WORKSPACES:
-            return
+        if problem.is_solved_by(problem.starting_from(tuple(wholes)).batch.values(region)):
+            return region, wholes
+    return None
+
+
+def _unlikeness(part: Grid, output: Grid) -> int:
+    return int(np.count_nonzero(part != output) + np.count_nonzero((part == 0) != (output == 0)))
 
 
 def _regions() -> Iterator[Expression]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
+from agents.minds.keys.contexts import by_context
 from agents.minds.keys.reading import keyed
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
@@ -69,6 +70,7 @@ MIND = Mind(
         from_counterparts,
         rearrangements,
         keyed,
+        by_context,
         pavings,
         sortings,
         keyed_workspace,
