@@ -37,6 +37,8 @@ _TYPES = {
     "BitPlanes": numba.uint64[:, :, ::1],
     "Bits": numba.uint64[::1],
     "BitRows": numba.uint64[:, ::1],
+    "Board": numba.int64[::1],
+    "Boards": numba.int64[:, ::1],
     "Costs": numba.float64[::1],
     "Matrix": numba.float32[:, ::1],
     "Vector": numba.float32[::1],
@@ -59,6 +61,13 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """For a function that only kernels call."""
     return cast(Function, numba.njit(nogil=True)(function))
+
+
+def leaf(function: Function) -> Function:
+    """For a helper that allocates nothing. Numba then counts no references to its arrays, which is most of the time
+    of a short one.
+    """
+    return cast(Function, numba.njit(nogil=True, _nrt=False)(function))
 
 
 def prepare(compiled: Any) -> None:

@@ -45,6 +45,7 @@ FAMILIES = (
     "physics",
     "keys",
     "colour_lists",
+    "masks",
     "parts",
     "layouts",
     "assembly",

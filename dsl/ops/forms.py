@@ -9,9 +9,12 @@ import numpy as np
 from dsl.grid import is_grid, same
 from dsl.language.checking import checked
 from dsl.language.evaluation import Batch, Values
-from dsl.language.expression import FORMS, Expression, Family, all_turned, call
+from dsl.language.expression import FORMS, INPUT, Expression, Family, all_turned, call
 from dsl.language.types import Type, any_of
+from dsl.language.values import CLEAR, ROTATIONS
 from dsl.ops.logic import stack
+from dsl.ops.masks import this_object
+from dsl.perception.objects import SIZE
 
 operation = Family(FORMS).operation
 
@@ -49,6 +52,31 @@ def skill(batch: Batch, name: str, grid: Expression, steps: Expression) -> Value
 def all_turns(batch: Batch, layer: Expression) -> Values | None:
     """The layer stacked with its copies for every rotation and reflection of the directions in it."""
     return batch.values(call(stack, *dict.fromkeys(all_turned(layer))))
+
+
+@operation(cost=0.5)
+def all_rotations(batch: Batch, layer: Expression) -> Values | None:
+    """The layer stacked with its copies for every rotation of the directions in it."""
+    return batch.values(call(stack, *dict.fromkeys(all_turned(layer)[turn] for turn in ROTATIONS)))
+
+
+@operation(cost=1.0, accepts={"found": any_of(Type.OBJECTS)})
+def each_object(batch: Batch, found: Expression, layer: Expression) -> Values | None:
+    """The layer for each object as `this_object(input)`, stacked with the smaller objects' on top."""
+    scenes = batch.values(found)
+    if not scenes or any(each.grid.shape != grid.shape for each, grid in zip(scenes, batch.inputs, strict=True)):
+        return None
+    results = tuple(np.full(grid.shape, CLEAR, np.uint8) for grid in batch.inputs)
+    orders = [np.argsort(-scene.row(SIZE), kind="stable").tolist() for scene in scenes]
+    turns = [(place, index) for place, order in enumerate(orders) for index in order]
+    inner = batch.with_inputs([batch.inputs[place] for place, _ in turns])
+    inner.remember(call(this_object, INPUT), tuple(scenes[place].labels == index for place, index in turns))
+    layers = inner.values(layer) if turns else ()
+    if layers is None or any(each.shape != grid.shape for each, grid in zip(layers, inner.inputs, strict=True)):
+        return None
+    for (place, _), each in zip(turns, layers, strict=True):
+        np.copyto(results[place], each, where=each != CLEAR)
+    return results
 
 
 @operation(cost=1.0)

@@ -32,7 +32,7 @@ _ACTIONS_PER_WIDTH = 6
 
 @intrinsic  # type: ignore[untyped-decorator]
 def popcount(_context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+    return numba.int64(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
 @helper
