@@ -6,7 +6,6 @@ from pathlib import Path
 from agents.offers.features import puzzle_features, search_features
 from agents.offers.network import OfferNetwork
 from agents.offers.network_file import SHIPPED_NETWORKS, read_networks
-from agents.offers.overlap import let_searches_overlap
 from agents.offers.purchase import Buyer, PricingSolver, Purchase
 from agents.offers.slices import Quote, next_slice
 from agents.solver import Job, Solution, Solver
@@ -18,7 +17,6 @@ def buyer_for(launch: Launch, solver: Solver) -> Buyer | None:
     spec, upbringing = launch.spec, launch.upbringing or {}
     if spec.shadow or spec.offers == "none":
         return None
-    let_searches_overlap()
     if isinstance(solver, PricingSolver):
         return solver if solver.prices_work else None
     if not solver.works_in_slices or upbringing.get("helpers"):

@@ -17,13 +17,14 @@ class OutOfWorkError(Exception):
 
 @dataclass(slots=True)
 class Spending:
-    """The work done and the grids made, which a meter shares with its parts.
+    """The work done, the grids made and the times that work ran out, which a meter shares with its parts.
 
     Whoever takes the work past `pause_at` calls `pause`, and goes on when that returns.
     """
 
     work: float = 0.0
     grids: int = 0
+    cutoffs: int = 0
     pause_at: float = math.inf
     pause: Callable[[], object] = bool
 
@@ -45,6 +46,7 @@ class Meter:
         if count.work > count.pause_at:
             count.pause()
         if count.work > self._limit:
+            count.cutoffs += 1
             raise OutOfWorkError
 
     def part(self, share: float, at_least: float = 0.0) -> "Meter":

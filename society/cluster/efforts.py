@@ -12,7 +12,6 @@ from typing import Any
 from distributed import get_worker
 from threadpoolctl import threadpool_limits
 
-from agents.offers.overlap import let_searches_overlap
 from agents.solver import Effort, Job, Progress, Solution
 from society.cluster.thinking import Kit, one_at_a_time, solver_of
 
@@ -36,7 +35,6 @@ class Advanced:
 
 def advance(kit: Kit, job: dict[str, Any], key: str, total: int) -> Advanced:
     with one_at_a_time, threadpool_limits(1):
-        let_searches_overlap()
         solver = solver_of(kit)
         # The search has a thread of its own, so this thread's time would leave it out.
         began, grids = time.process_time(), solver.grids

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def test_a_search_that_fails_raises_in_the_caller():
     def broken(problem):
         raise KeyError("broken")
 
-    effort = Mind(broken, MIND.trust).begin(Job(noise(0), 10**6))
+    effort = Mind(replace(MIND.searches, main=broken), MIND.trust).begin(Job(noise(0), 10**6))
     with pytest.raises(KeyError, match="broken"):
         effort.advance(10**6)
     assert effort.is_finished

@@ -10,6 +10,7 @@ from contextlib import suppress
 from contextvars import copy_context
 from threading import Semaphore, Thread
 
+from agents.minds.base.overlap import let_searches_overlap
 from agents.minds.search.findings import Findings
 from agents.solver import Effort, Progress, Solution
 from dsl.language.evaluation import Spending
@@ -23,6 +24,7 @@ class SearchEffort(Effort):
     """`search` adds to the `findings`, and counts its work in `count`."""
 
     def __init__(self, search: Callable[[], None], findings: Findings, count: Spending) -> None:
+        let_searches_overlap()
         self._findings = findings
         self._count = count
         self._search_turn, self._caller_turn = Semaphore(0), Semaphore(0)

@@ -1,21 +1,20 @@
 """What every mind does around its search: follow an agenda until it is sure or spent, and perhaps hire."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from agents.minds.base.added_search import added_search
 from agents.minds.base.effort import SearchEffort
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
-from agents.minds.search.agenda import SearchStep, hand_set_agenda, learned_agenda
+from agents.minds.search.agenda import Agenda, Searches, SearchStep
 from agents.minds.search.delegation import Delegation
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.findings import Findings
 from agents.minds.search.judging import judging_subtask
-from agents.minds.search.problem import Finding, Problem, Search
+from agents.minds.search.problem import Problem
 from agents.minds.search.views import View, main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
 from agents.minds.skills.memory import Memory
@@ -25,26 +24,18 @@ from dsl.language.expression import ADDED, ADDED_OPERATIONS
 from dsl.skills.skill import Skill
 from dsl.task import Puzzle
 
-# The numbers below were set by hand, and no measurement of any one of them is on record.
-
-# A search needs this much work to get past its preparations. With more, a small budget reaches fewer views.
-_LEAST_WORK = 90_000
-
 
 @dataclass
 class Mind(Solver):
-    """A search, made into a solver. `trust` weighs the evidence. `finishers` are searches for what a near miss
-    leaves undone. `direct_searches` read a rule off the outputs. They end quickly, and go before any other search.
+    """Searches, made into a solver. `trust` weighs the evidence.
 
     It hires the first of its `helpers` who has a seat, for `hire_share` of its work. With `networks`, it
     first tries only what surprises it by less than `tolerance`, and passes on a puzzle that it has less than
     `least_chance` of solving.
     """
 
-    search: Search
+    searches: Searches
     trust: EvidenceWeights
-    finishers: tuple[Search, ...] = ()
-    direct_searches: tuple[Search, ...] = ()
     tolerance: float = math.inf
     helpers: tuple[str, ...] = ()
     hire_share: float = 0.0
@@ -111,29 +102,20 @@ class Mind(Solver):
 
     def _agenda(self, problem: Problem, findings: Findings) -> Iterator[SearchStep]:
         if any(operation.family == ADDED_OPERATIONS for operation in ADDED):
-            yield SearchStep(added_search, View(problem), 1.0)
-        search, *finishers = (
-            partial(_in_turn, (*self.direct_searches, each)) for each in (self.search, *self.finishers)
-        )
-        if not self.networks:
-            yield from hand_set_agenda(problem, findings, search, finishers)
+            yield SearchStep(added_search, View(problem), math.inf)
         # The networks' estimate knows nothing of what a plug-in puts within reach.
-        elif ADDED or not self.least_chance or self._chance(self.networks, problem) >= self.least_chance:
-            yield from learned_agenda(problem, findings, search, finishers, self.networks, self.tolerance)
+        may_pass = self.least_chance and not ADDED
+        if not (self.networks and may_pass and self._chance(self.networks, problem) < self.least_chance):
+            yield from Agenda(findings, self.searches, self.networks, self.tolerance).steps(problem)
 
     @staticmethod
     def _chance(networks: GuidanceNetworks, problem: Problem) -> float:
         return networks.promise(main_views(problem)[0].problem.sketch, "puzzle")
 
 
-def _in_turn(searches: Sequence[Search], problem: Problem) -> Iterator[Finding]:
-    for search in searches:
-        yield from search(problem)
-
-
 def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter, reserve: float = 0.0) -> None:
     """Until only the reserve is left, or the mind is sure of every test input."""
     with suppress(OutOfWorkError):
         while meter.left > reserve and not findings.is_sure() and (step := next(steps, None)):
-            allowance = Meter(meter.left - reserve, meter.count).part(step.share, _LEAST_WORK)
-            findings.run(step.search, step.view, allowance, step.tolerance, step.promise)
+            allowance = Meter(min(step.work, meter.left - reserve), meter.count)
+            findings.run(step.search, step.view, allowance, step.tolerance, step.promise, step.noise)

@@ -13,6 +13,7 @@ from agents.minds.processes.sweeping import sweeps
 from agents.minds.processes.walking import walkers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
+from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
@@ -81,6 +82,7 @@ def _learn(problem: Problem) -> Iterator[Finding]:
     yield from pool.combine([BeamSettings()], vocabulary(problem))
 
 
+_DIRECT = (walkers, sliders, grains, liquids, shortest_paths, sweeps)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=7.1,
@@ -96,10 +98,4 @@ _TRUST = EvidenceWeights(
     holdout_correct=1.7,
 )
 # The tolerance is in nats. A lower one leaves more facts out of a first search, which is then quicker and blinder.
-MIND = Mind(
-    search,
-    _TRUST,
-    finishers=(search,),
-    direct_searches=(walkers, sliders, grains, liquids, shortest_paths, sweeps),
-    tolerance=6.0,
-)
+MIND = Mind(Searches(search, 300_000, finishers=(search,), direct=_DIRECT), _TRUST, tolerance=6.0)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
+from agents.minds.masks.search import mask_chains
 from agents.minds.rules.cell_rules import BeamSettings
+from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
@@ -40,4 +42,4 @@ _TRUST = EvidenceWeights(
     log_work=0.0,
     holdout_correct=1.2,
 )
-MIND = Mind(search, _TRUST, finishers=(search, plain_rules))
+MIND = Mind(Searches(search, 60_000, finishers=(search, plain_rules), late=(mask_chains,)), _TRUST)

@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from agents.minds.guidance.networks import GuidanceNetworks
 from dsl.language.evaluation import Meter
 from dsl.language.expression import INPUT, Expression
@@ -18,16 +21,26 @@ _WORK = 1.5
 _RAREST_SHARE = 0.7
 # Nats for each unit of cost. More puts short candidates before likely ones.
 _LENGTH_WEIGHT = 0.2
+# Of the logarithm of a noisy cost. Only this value was tried.
+_NOISE_SIGMA = 0.5
 
 
 @dataclass(frozen=True)
 class Guide:
-    """What steers one search. Candidates more surprising than `tolerance` are left out."""
+    """What steers one search. Candidates more surprising than `tolerance` are left out. `noise` is a seed, or 0."""
 
     networks: GuidanceNetworks | None = None
     tolerance: float = math.inf
     skills: tuple[Skill, ...] = ()
     curiosity: float = 0.0
+    noise: int = 0
+
+    def noisy(self, costs: NDArray[np.float64], groups: NDArray[np.int32]) -> NDArray[np.float64]:
+        """Each cost times its group's random factor, so that a greedy search takes another path."""
+        if not self.noise:
+            return costs
+        factors = np.random.default_rng(self.noise).lognormal(0, _NOISE_SIGMA, groups.max(initial=0) + 1)
+        return np.asarray(costs * factors.round(3)[groups])
 
 
 class Prior:

@@ -98,7 +98,9 @@ class Demonstrations:
             labels = [
                 np.where(s.labels < 0, -1, s.labels + first) for s, first in zip(scenes, firsts, strict=False)
             ]
-            for test, board in zip(kept.tolist(), self.boards(passes[:, self.table.flatten(labels)]), strict=True):
+            for test, board in zip(
+                kept.tolist(), self.boards(passes[:, self.table.flatten(labels)] > 0), strict=True
+            ):
                 expression = call(masks.cells_of, found, tests.expression(test))
                 seeds.append(Seed(expression, 1.0 + tests.costs[test], board))
         return seeds
@@ -133,7 +135,10 @@ class Atlas:
             weights = [1 << np.arange(width) for _, width in given.shapes]
             this = np.concatenate([(scenes[at].labels == index) @ weights[at] for at, index in self.subjects])
             others = call(masks.minus, call(logic.coloured, INPUT), THIS)
-            bases[2:2] = [Seed(THIS, 0.0, this), Seed(others, 0.5, bases[EVERYTHING].board & ~bases[BLANK].board & ~this)]
+            bases[2:2] = [
+                Seed(THIS, 0.0, this),
+                Seed(others, 0.5, bases[EVERYTHING].board & ~bases[BLANK].board & ~this),
+            ]
             bases = bases[:_MOST_BASES]
         complements = [
             Seed(call(logic.no, seed.expression), seed.cost + 0.3, bases[EVERYTHING].board & ~seed.board)
@@ -195,7 +200,7 @@ class Atlas:
         kinds += [on_pool(code, step_cost(code) + _CONDITION_COST) for code in (codes.PROVIDED, codes.UNLESS)]
         others = _cheapest_first(*map(np.concatenate, zip(*kinds, strict=True)))
         starts = _cheapest_first(*on_pool(codes.OPERAND, 0.0, EVERYTHING))
-        self.steps, self.costs = map(np.concatenate, zip(starts, others, strict=True))
+        self.steps, self.costs = np.concatenate([starts[0], others[0]]), np.append(starts[1], others[1])
 
 
 def goal_rows(tiles: Table) -> Table:

@@ -113,7 +113,7 @@ class Climber:
         made, same = np.zeros_like(atlas.pool[:1]), len(atlas.pool)
         self._try(self.goal.boards, chain, [(len(chain), 0, same, same + 1)], made)
         np.bitwise_or.at(covered, goal_rows(self.goal.tiles), made[0])
-        return covered
+        return np.asarray(covered)
 
     def _try(
         self, boards: Boards, chain: Chain, ranges: list[tuple[int, int, int, int]], made: Boards | None = None

@@ -41,8 +41,8 @@ _ROWS_A_UNIT, _TILE_ROWS = 420, 12
 
 @leaf
 def _run(step: Table, mask: Board, pool: Boards, tiles: Table, out: Board, spare: Board) -> int:
-    """Returns the rows passed over."""
-    code, rows = np.int64(step[CODE]), 0
+    """Returns the rows passed over. Adding 0 widens a number to 64 bits, so that `apply` is compiled once."""
+    code, rows = step[CODE] + 0, 0
     other = mask if step[OPERAND] < 0 else pool[step[OPERAND]]
     if code < bitboards.NOT:
         # These need no tile's bounds.
@@ -56,7 +56,7 @@ def _run(step: Table, mask: Board, pool: Boards, tiles: Table, out: Board, spare
         rows += _TILE_ROWS
         if some or code == bitboards.NOT:
             turned = step[DIRECTIONS] * 0x101 << 2 * tile[ROTATION] >> 8 & 0xFF
-            rows += len(own) * bitboards.apply(code, turned, own, other[start:end], np.int64(tile[WIDTH]), result, spare)
+            rows += len(own) * bitboards.apply(code, turned, own, other[start:end], tile[WIDTH] + 0, result, spare)
     return rows
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
+from statistics import fmean
 
 import numpy as np
 
@@ -61,9 +62,7 @@ def mask_chains(problem: Problem) -> Iterator[Finding]:
                     improved |= climber.worth > worths.setdefault(key, 0.0)
                     worths[key] = max(worths[key], climber.worth)
             if improved:
-                yield from _together(
-                    given, list(layers.values()), np.mean(list(worths.values())) > _PROMISING_WORTH
-                )
+                yield from _together(given, list(layers.values()), fmean(worths.values()) > _PROMISING_WORTH)
 
 
 def _atlases(given: Demonstrations) -> Iterator[Atlas]:
@@ -75,9 +74,8 @@ def _atlases(given: Demonstrations) -> Iterator[Atlas]:
         counts = [scene.count for scene in (batch.values(found) or ())[: len(heights)]]
         if min(counts) and max(counts) > 1:
             choices += [(heights @ counts, False, found), (4 * heights @ counts, True, found)]
-    for rows, rotates, found in sorted(choices, key=lambda choice: choice[0]):
-        if rows <= _MOST_ROWS:
-            yield Atlas(given, rotates, found)
+    choices.sort(key=lambda choice: choice[0])
+    yield from (Atlas(given, rotates, each) for rows, rotates, each in choices if rows <= _MOST_ROWS)
 
 
 def _layers(climber: Climber, rank: int) -> dict[Expression, Fact]:

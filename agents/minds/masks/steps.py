@@ -1,6 +1,6 @@
 """The steps that a chain of mask operations may take, with their costs and their expressions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _STEP_COST = 0.7
 _FAN_COSTS = {"alone": 1.1, "opposite": 0.9, "fork": 1.6, "wide": 1.6, "tee": 1.6, "cross": 0.5, "ring": 0.5}
 _DIAGONAL_COST = 0.3
 
-_FUNCTIONS = {
+_FUNCTIONS: dict[int, Callable[..., object]] = {
     codes.AND: logic.every,
     codes.MINUS: masks.minus,
     codes.UNION: masks.union,
@@ -83,7 +83,9 @@ def step_cost(code: int) -> float:
 
 @cache
 def basic_steps(bases: int) -> list[MaskStep]:
-    """Those whose operand, if any, is a base, or the complement of one past `BLANK`, which follow them in the pool. Their costs leave out the operand's."""
+    """Those whose operand, if any, is a base, or the complement of one past `BLANK`, which follow them in the pool.
+    Their costs leave out the operand's.
+    """
     return _priced(_choices(bases))
 
 

@@ -20,6 +20,7 @@ from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
+from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
@@ -109,6 +110,7 @@ def objects_in_workspace(problem: Problem) -> Iterator[Finding]:
     return in_a_workspace(problem, computed_rules, search)
 
 
+_DIRECT = (rewrite_rules, computed_rules, template_rules, objects_in_workspace)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=5.9,
@@ -123,9 +125,4 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=2.6,
 )
-MIND = Mind(
-    search,
-    _TRUST,
-    finishers=(search, plain_rules),
-    direct_searches=(rewrite_rules, computed_rules, template_rules, objects_in_workspace),
-)
+MIND = Mind(Searches(search, 400_000, finishers=(search, plain_rules), direct=_DIRECT), _TRUST)

@@ -17,6 +17,7 @@ from agents.minds.patterns.mending import continuations, cycles, images, repairs
 from agents.minds.rules.cell_rules import BeamSettings
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
+from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
@@ -46,6 +47,18 @@ def keyed_workspace(problem: Problem) -> Iterator[Finding]:
     return in_a_workspace(problem, keyed, plain_rules)
 
 
+_DIRECT = (
+    built_from_parts,
+    built_from_regions,
+    from_counterparts,
+    rearrangements,
+    keyed,
+    by_context,
+    pavings,
+    sortings,
+    keyed_workspace,
+    built_after_a_step,
+)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=4.9,
@@ -60,20 +73,4 @@ _TRUST = EvidenceWeights(
     log_work=0.4,
     holdout_correct=0.3,
 )
-MIND = Mind(
-    search,
-    _TRUST,
-    finishers=(plain_rules,),
-    direct_searches=(
-        built_from_parts,
-        built_from_regions,
-        from_counterparts,
-        rearrangements,
-        keyed,
-        by_context,
-        pavings,
-        sortings,
-        keyed_workspace,
-        built_after_a_step,
-    ),
-)
+MIND = Mind(Searches(search, 200_000, finishers=(plain_rules,), direct=_DIRECT), _TRUST)

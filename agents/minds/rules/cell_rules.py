@@ -79,12 +79,11 @@ class RuleLearner:
         table, predicates = self._table, self._predicates
         undecided = pack(table.wanted >= 0)
         unfixed = pack(table.unlike(default))
+        costs = table.problem.guide.noisy(predicates.costs, predicates.facts_asked)
         while unfixed.any():
             goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
             search = (beam.penalty, beam.width, beam.depth)
-            source, chosen, work = best_rule(
-                predicates.bits, predicates.costs, goods, bads, self._source_costs, *search
-            )
+            source, chosen, work = best_rule(predicates.bits, costs, goods, bads, self._source_costs, *search)
             table.problem.meter.spend(work + 150)
             if source < 0:
                 return

@@ -71,6 +71,7 @@ class Predicates:
         references = np.flatnonzero([fact.reference for fact in facts]).astype(np.int32)
         costs = np.array([fact.cost for fact in facts])
         self.bits, self.costs, self._recipes = _tests(table, layout, kinds, costs, references, used)
+        self.facts_asked = self._recipes[: len(self.costs), 0]
         self.work = len(facts) * len(used) / 6 + self.bits.size / 40 + len(self.costs) / 8 + 40 * len(self._codes)
 
     def fact(self, index: int) -> Expression:

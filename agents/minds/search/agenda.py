@@ -1,89 +1,150 @@
-"""Which view a mind searches next, how widely, and with what share of the work that is left.
+"""What a mind searches next: a queue of steps, each one search of one view, with the likeliest first.
 
-An agenda is a generator, so it sees the near misses of the steps so far, and can offer what they leave undone as
-further views. The hand-set one takes further views and near misses in turn. The learned one is a priority queue,
-ordered by each view's predicted chance of giving the answer.
+The queue never runs out. Each step that is taken adds more:
+
+- a near miss adds what it leaves undone, as a view for the next program to start from;
+- a view adds the further views that can be built on it;
+- a step that ran out of work comes back with four times as much;
+- the first view is searched again and again, each time under other noise in the costs.
+
+A step's work does not depend on the budget. So a longer search begins as a shorter one does, and the work can be
+bought in slices.
 """
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.search.findings import Findings
 from agents.minds.search.problem import Problem, Search
-from agents.minds.search.views import View, full_size, further_views, main_views
+from agents.minds.search.views import FURTHER_VIEWS, View, full_size, further_views, main_views
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# The most that a main view and a further one may spend of the work that is left. Larger shares search fewer views
-# more deeply.
-_MAIN_SHARE = 0.65
-_FURTHER_SHARE = 0.2
-# How many near misses are gone on from. More can finish worse ones, with work that other views would get.
-_SECOND_PASSES = 30
-# A view's second search, without the prior's pruning, repeats much of the first, so it waits behind other views.
-_WHOLE_DISCOUNT = 0.15
-# Likewise for a view that leaves a demonstration out, which is much like the view that it is built on.
-_OMISSION_DISCOUNT = 0.5
+# The work of a direct search of a main view, and the share of any search's work that other views get.
+_DIRECT_WORK, _FURTHER_SHARE = 80_000, 0.5
+# How much more work a step comes back with, and the most that it gets. A search holds what it has computed, so this
+# also bounds a mind's memory.
+_GROWTH, _MOST_WORK = 4, 4_000_000
+# What a step's promise is multiplied by: when it comes back with more work; without the prior's pruning; for a view
+# built on a further one; for one that leaves a demonstration out; and for the first search under noise.
+_AGAIN, _UNPRUNED, _NESTED, _OMISSION, _NOISY = 0.06, 0.15, 0.15, 0.5, 0.04
+# The promise of each kind of view, for a mind without networks.
+_HAND_SET = {"window": 0.5, "lattice": 0.3, "turn": 0.2, "remainder": 0.2, "omission": 0.1}
+_OTHER_KINDS = 0.15
+
+
+@dataclass(frozen=True)
+class Searches:
+    """A mind's searches. `main` gets `work` on a main view, at first.
+
+    `finishers` take its place on what a near miss leaves undone. `direct` searches read a rule off the outputs, end
+    quickly, and go first on every view. `late` ones go after it, and get twice its work.
+    """
+
+    main: Search
+    work: float = 200_000
+    finishers: tuple[Search, ...] = ()
+    direct: tuple[Search, ...] = ()
+    late: tuple[Search, ...] = ()
 
 
 @dataclass(frozen=True)
 class SearchStep:
+    """`noise` seeds a change to the costs by which the search chooses. With 0 there is none."""
+
     search: Search
     view: View
-    share: float
-    tolerance: float = math.inf
+    work: float
     promise: float = 1.0
+    tolerance: float = math.inf
+    noise: int = 0
 
 
-def hand_set_agenda(
-    problem: Problem, findings: Findings, search: Search, finishers: Sequence[Search]
-) -> Iterator[SearchStep]:
-    main = main_views(problem)
-    base = full_size(problem, main)
-    yield from (SearchStep(search, view, _MAIN_SHARE) for view in main[: main.index(base) + 1])
-    further = [*main[main.index(base) + 1 :], *further_views(base)]
-    for turn in range(max(len(further), _SECOND_PASSES)):
-        yield from (SearchStep(search, view, _FURTHER_SHARE) for view in further[turn : turn + 1])
-        if turn < _SECOND_PASSES and (rest := findings.best_near_miss()):
-            yield from (SearchStep(finisher, rest, _FURTHER_SHARE) for finisher in finishers)
+class Agenda:
+    """With `networks`, they give each view's promise, and a search first keeps within the prior's `tolerance`."""
+
+    def __init__(
+        self, findings: Findings, searches: Searches, networks: GuidanceNetworks | None, tolerance: float
+    ) -> None:
+        self._findings, self._searches, self._networks = findings, searches, networks
+        self._tolerance = tolerance if networks else math.inf
+        # Finding a view's further views takes work, so that too waits for its turn.
+        self._waiting: list[tuple[float, int, SearchStep | Callable[[], None]]] = []
+        self._order = count()
+
+    def steps(self, problem: Problem) -> Iterator[SearchStep]:
+        """Each must have been run before the next is asked for."""
+        main, spending = main_views(problem), problem.meter.count
+        base = full_size(problem, main)
+        for view in main[: main.index(base) + 1]:
+            self._add_searches(view, 1.0, 1.0)
+        self._wait(0.99, partial(self._add_views, [*main[main.index(base) + 1 :]], 1.0))
+        self._wait(0.99, partial(self._build_on, base, 1.0, tuple(FURTHER_VIEWS)))
+        for view in main[: main.index(base)]:
+            self._wait(0.99, partial(self._build_on, view, 0.5, _without("omission")))
+        self._wait(0.99, partial(self._go_on_from_near_miss, 1))
+        self._add(SearchStep(self._searches.main, main[0], self._searches.work, _NOISY, noise=1))
+        while True:
+            step = heapq.heappop(self._waiting)[2]
+            if callable(step):
+                step()
+                continue
+            cutoffs = spending.cutoffs
+            yield step
+            if step.noise:
+                view = main[step.noise % (main.index(base) + 1)]
+                self._add(replace(step, view=view, promise=_NOISY / (1 + step.noise), noise=step.noise + 1))
+            elif spending.cutoffs > cutoffs and step.tolerance == math.inf and step.work * _GROWTH <= _MOST_WORK:
+                self._add(replace(step, work=step.work * _GROWTH, promise=step.promise * _AGAIN))
+
+    def _wait(self, promise: float, entry: SearchStep | Callable[[], None]) -> None:
+        heapq.heappush(self._waiting, (-promise, next(self._order), entry))
+
+    def _add(self, step: SearchStep) -> None:
+        self._wait(step.promise, step)
+
+    def _add_searches(self, view: View, promise: float, share: float) -> None:
+        searches = self._searches
+        for search in searches.direct:
+            self._add(SearchStep(search, view, _DIRECT_WORK * share, promise))
+        for search in searches.finishers if view.kind == "remainder" else (searches.main,):
+            self._add(SearchStep(search, view, searches.work * share, promise, self._tolerance))
+            if self._tolerance < math.inf:
+                self._add(SearchStep(search, view, searches.work * share, promise * _UNPRUNED))
+        for search in searches.late:
+            self._add(SearchStep(search, view, 2 * searches.work * share, promise))
+
+    def _add_views(self, views: Sequence[View], discount: float, kinds: Sequence[str] = ()) -> None:
+        """`kinds` are those that may still be built on them."""
+        for view in views:
+            promise = discount * self._promise(view) * (_OMISSION if view.omits else 1.0)
+            self._add_searches(view, promise, _FURTHER_SHARE)
+            later = [kind for kind in kinds or FURTHER_VIEWS if kind not in (view.kind, "omission")]
+            if later and not view.omits:
+                nested = _NESTED * promise
+                self._wait(nested, partial(self._build_on, view, min(1.0, nested / _OTHER_KINDS), later))
+
+    def _build_on(self, view: View, discount: float, kinds: Sequence[str]) -> None:
+        self._add_views(list(further_views(view, kinds)), discount, kinds)
+
+    def _go_on_from_near_miss(self, number: int) -> None:
+        """The best of those that are known when its turn comes. Each has less promise than the one before."""
+        if rest := self._findings.best_near_miss():
+            self._add_views([rest], 1 / number)
+        best_waiting = -self._waiting[0][0]
+        turn = min(_HAND_SET["remainder"] / number, best_waiting)
+        self._wait(turn, partial(self._go_on_from_near_miss, number + bool(rest)))
+
+    def _promise(self, view: View) -> float:
+        if self._networks:
+            return self._networks.promise(view.problem.sketch, view.kind)
+        return _HAND_SET.get(view.kind, _OTHER_KINDS)
 
 
-def learned_agenda(
-    problem: Problem,
-    findings: Findings,
-    search: Search,
-    finishers: Sequence[Search],
-    networks: GuidanceNetworks,
-    tolerance: float,
-) -> Iterator[SearchStep]:
-    """The main views, then the others by their promise. Each is searched within the tolerance, and later whole."""
-    waiting: list[tuple[float, int, SearchStep]] = []
-    order, remainders = count(), 0
-
-    def add(step: SearchStep, promise: float) -> None:
-        heapq.heappush(waiting, (-promise, next(order), replace(step, tolerance=tolerance, promise=promise)))
-        if tolerance < math.inf:
-            heapq.heappush(waiting, (-promise * _WHOLE_DISCOUNT, next(order), replace(step, promise=promise)))
-
-    def add_further(each: Search, view: View, discount: float = 1.0) -> None:
-        add(SearchStep(each, view, _FURTHER_SHARE), discount * networks.promise(view.problem.sketch, view.kind))
-
-    main = main_views(problem)
-    base = full_size(problem, main)
-    for view in main[: main.index(base) + 1]:
-        add(SearchStep(search, view, _MAIN_SHARE), 1.0)
-    yield heapq.heappop(waiting)[2]
-    for view in (*main[main.index(base) + 1 :], *further_views(base)):
-        add_further(search, view, _OMISSION_DISCOUNT if view.omits else 1.0)
-    while True:
-        if remainders < _SECOND_PASSES and (rest := findings.best_near_miss()):
-            remainders += 1
-            for finisher in finishers:
-                add_further(finisher, rest, 1 / remainders)
-        if not waiting:
-            return
-        yield heapq.heappop(waiting)[2]
+def _without(kind: str) -> list[str]:
+    return [each for each in FURTHER_VIEWS if each != kind]

@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.minds.guidance.prior import Guide
 from agents.minds.search.delegation import PartialSolution
+from agents.minds.search.description import bits_left
 from agents.minds.search.evidence import Evidence, EvidenceWeights, vote
 from agents.minds.search.expectations import Expectations
 from agents.minds.search.problem import Finding, Search
@@ -27,6 +28,10 @@ _SURE = 0.9
 _ENOUGH_FITS = 4
 # The estimated work of weighing one program, for the demonstrations and again for each test input.
 _CHECKING_WORK = 300
+# The estimated work of starting a search, so that even one which does nothing uses up a budget.
+_STEP_WORK = 60
+# The most evidence that is kept for a test input. Past this, the weaker half is dropped.
+_MOST_EVIDENCE = 400
 
 
 @dataclass(frozen=True)
@@ -51,20 +56,25 @@ class Findings:
         self._guide = guide
         self._expectations = Expectations(puzzle)
         self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
+        self._bits = bits_left(puzzle.inputs, puzzle.outputs, Meter()) or 1.0
         self._tried: set[tuple[Expression, bool]] = set()
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
+        self._solution: Solution | None = None
         self._fits = 0
         # The least share of wrong cells so far, and the least cost at that share.
         self._nearest = (1.0, 0.0)
         self._improved_at = 0.0
         self._promise = 1.0
 
-    def run(self, search: Search, view: View, allowance: Meter, tolerance: float, promise: float) -> None:
+    def run(
+        self, search: Search, view: View, allowance: Meter, tolerance: float, promise: float, noise: int = 0
+    ) -> None:
         """Searches one view until its allowance is spent, or enough programs fit and the vote is sure."""
-        problem = view.problem.for_search(allowance, replace(self._guide, tolerance=tolerance))
+        problem = view.problem.for_search(allowance, replace(self._guide, tolerance=tolerance, noise=noise))
         searched = replace(view, problem=problem)
         self.results.append(ViewResult(view, []))
         self._promise = promise
+        allowance.count.work += _STEP_WORK
         with suppress(OutOfWorkError):
             for finding in search(problem):
                 self.results[-1].findings.append(finding)
@@ -77,7 +87,8 @@ class Findings:
         return all(candidates and candidates[0].confidence >= _SURE for candidates in self.solution().candidates)
 
     def solution(self) -> Solution:
-        return Solution(tuple(vote(evidence, self.trust) for evidence in self.gathered))
+        self._solution = self._solution or Solution(tuple(vote(evidence, self.trust) for evidence in self.gathered))
+        return self._solution
 
     def bid(self) -> Solution:
         """The solution with its second readings. They have their own meter, so asking changes no search."""
@@ -137,8 +148,14 @@ class Findings:
                 surprises = self._expectations.surprises(before, grid)
                 strangeness = self._expectations.strangeness(before, grid)
                 evidence.append(Evidence(grid, reported, surprises, strangeness, *fit, *discovery))
-        if 0 < wrong < 0.9 * self._changes and not view.omits:
-            badness = wrong / self._changes + reported.cost / 40
+                self._solution = None
+            if len(evidence) > _MOST_EVIDENCE:
+                evidence[:] = sorted(evidence, key=lambda each: -each.odds(self.trust))[: _MOST_EVIDENCE // 2]
+        if not wrong or view.omits:
+            return
+        left = min(wrong / max(1, self._changes), bits_left(grids, outputs, unlimited) / self._bits)
+        if left < 0.9:
+            badness = left + reported.cost / 40
             self._note_near_miss(view, finding, badness, unlimited)
             if badness < self._least_badness and all(map(is_grid, grids)):
                 self.partial_solution, self._least_badness = PartialSolution(reported, grids), badness
