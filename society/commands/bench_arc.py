@@ -8,8 +8,10 @@ from rich.table import Table
 from typer import Argument, Exit, Option
 
 from agents.spec import AgentSpec
+from broker.journal.replay import Replay
 from dsl.inputs import InputError
 from society.bench.arc import BEST_AGENT, Result, is_done, plan_run, results
+from society.bench.operation_use import operation_use
 from society.commands.options import Json, Limit, Seed
 from society.runs.launcher import Launcher
 from society.runs.plan import new_folder_name
@@ -30,6 +32,9 @@ def arc(
     variant: Annotated[
         str | None, Option(metavar="NAME", help="Change every task first: recoloured, transposed or reordered.")
     ] = None,
+    operations: Annotated[
+        bool, Option("--operations", help="Show how many tasks need each operation, at the largest budget.")
+    ] = False,
     limit: Limit = None,
     seed: Seed = 0,
     out: Annotated[
@@ -56,11 +61,27 @@ def arc(
     (folder / "results.json").write_text(json_module.dumps([asdict(row) for row in rows], indent=2) + "\n")
     (folder / "plot.svg").write_text(_cost_plot(rows), encoding="utf-8")
     (folder / "calibration.svg").write_text(_calibration_plot(rows), encoding="utf-8")
-    if json:
+    if operations:
+        largest = max(plans.values(), key=lambda plan: plan.settings.budget_seconds).out
+        assert largest
+        _show_operations(largest, json)
+    elif json:
         print_json([asdict(row) for row in rows])
     else:
         console().print(_table(rows))
     tell(f"In {folder}: plot.svg, calibration.svg, and results.json with the tasks that only one solver got")
+
+
+def _show_operations(run: Path, json: bool) -> None:
+    rows = operation_use(Replay.of(run).rounds(unseal=True))
+    if json:
+        print_json([asdict(row) for row in rows])
+        return
+    shown = table("operation", ">tasks that need it", ">tasks that use it", "the only one that needs it")
+    for row in rows:
+        only = plain(row.needed_by[0]) if row.needed == 1 else ""
+        shown.add_row(row.operation, str(row.needed), str(row.used), only)
+    console().print(shown)
 
 
 def _peer(text: str) -> AgentSpec:

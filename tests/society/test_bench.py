@@ -26,6 +26,9 @@ def test_a_benchmark_with_a_peer_is_not_run_twice(tmp_path):
 
     journal = (tmp_path / "0.5s" / "journal.db").read_bytes()
     assert "100.0%" in society(*command).stdout
+    use = {row["operation"]: row for row in json.loads(society(*command, "--operations", "--json").stdout)}
+    assert use["flip"]["used"] >= 1 and use["walk"]["used"] == 0
+    assert all(len(row["needed_by"]) == row["needed"] <= row["used"] <= 3 for row in use.values())
     assert (tmp_path / "0.5s" / "journal.db").read_bytes() == journal
     for change in (("--variant", "transposed"), ("--society", "hand-set")):
         different = society(*command, *change)
