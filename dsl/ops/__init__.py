@@ -58,6 +58,7 @@ FAMILIES = (
     "placements",
     "templates",
     "motifs",
+    "reflections",
 )
 
 

@@ -246,6 +246,20 @@ def _series(
     return marks_in(buffer)
 
 
+@operation(cost=0.3, effort=8, overhead=22)
+def vacated(found: Objects, marks: Marks) -> Marks | None:
+    """The marks, and blanks where the objects that draw them stood, unless a mark lies there."""
+    if marks.grid.shape != found.grid.shape:
+        return None
+    has_left = np.zeros(found.count + 1, np.bool_)
+    has_left[marks.table[:, OWNER]] = True
+    is_empty = has_left.take(found.labels.ravel()) & (found.labels.ravel() >= 0)
+    is_empty[marks.table[:, CELL]] = False
+    cells = np.flatnonzero(is_empty)
+    blanks = np.array([found.labels.take(cells), cells, 0 * cells], np.int32).T
+    return Marks(found.grid, np.concatenate([marks.table, blanks]))
+
+
 @operation(cost=0.7, overhead=22)
 def frontmost(marks: Marks, numbers: Numbers) -> Marks:
     """Where marks overlap, only that of the object with the greatest number."""

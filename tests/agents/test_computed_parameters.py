@@ -5,7 +5,7 @@ import pytest
 
 from agents.minds.objects.actions import actions
 from agents.minds.objects.computed import computed_rules, wider_computed_rules
-from agents.minds.objects.likenesses import template_rules
+from agents.minds.objects.likenesses import symmetry_rules, template_rules
 from agents.minds.objects.scene import Scene
 from agents.minds.rules.object_facts import object_facts
 from agents.minds.search.problem import Problem
@@ -101,6 +101,18 @@ def test_a_template_is_drawn_turned_and_enlarged_between_its_marks():
         before[place], after[place] = image * (image > 1), image
 
     assert_learns(template_rules, drawn(make))
+
+
+def test_each_object_is_completed_about_its_own_centre():
+    def make(rng, before, after):
+        for top, left in ((0, 1), (8, 8)):
+            cross = np.zeros((7, 7), np.uint8)
+            cross[3], cross[:, 3], cross[2:5, 2:5] = (colour := rng.integers(1, 9)), colour, colour
+            before[top : top + 7, left : left + 7] = after[top : top + 7, left : left + 7] = cross
+            y, x = [(0, 3), (3, 0), (6, 3), (3, 6)][rng.integers(4)]
+            before[top + y, left + x] = 0
+
+    assert_learns(symmetry_rules, drawn(make))
 
 
 def test_a_rival_test_that_answers_differently_is_found_too():

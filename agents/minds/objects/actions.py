@@ -6,12 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from agents.minds.objects.partners import carried_moves
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.stamps import learned_stamps
 from agents.minds.search.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
-from dsl.ops import beams, copies, logic, marks, matches, motions, paths, relations, shapes
+from dsl.ops import beams, copies, logic, marks, matches, motions, paths, reflections, relations, shapes
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -53,6 +54,12 @@ def _drawings(scene: Scene, moves: Sequence[Step]) -> Iterator[Expression]:
         yield call(copies.moved, found, call(motions.into_hole, found))
     for partners in scene.partners:
         yield from _with_partner(found, partners)
+    for steps in scene.distinct(carried_moves(found)):
+        yield from (call(draw, found, steps) for draw in (copies.moved, copies.mirrored))
+    yield from (
+        call(reflections.image_in, found, call(relations.partner, found, name))
+        for name in ("longest", "larger", "other_colour")
+    )
     for steps, fan in _promising_directions(scene):
         yield from _along(found, steps, fan)
     yield call(copies.moved, found, call(motions.snug, found))

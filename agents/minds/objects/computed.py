@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from agents.minds.objects.likenesses import staying
+from agents.minds.objects.parameters.frames import varying_numbers
 from agents.minds.objects.parameters.proposals import Match, Matcher, Unexplained
 from agents.minds.objects.parameters.series import Series
 from agents.minds.objects.progress import Progress
@@ -16,7 +17,8 @@ from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import MAX_SIDE
-from dsl.language.expression import Expression
+from dsl.language.expression import Expression, call
+from dsl.ops import logic, shapes
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -37,15 +39,12 @@ class _Breadth(NamedTuple):
     reach: float
     most_cost: float
     rule_cost: float
+    has_margins: bool = False
 
 
 _FIRST = [_Breadth(2, 48, 3.0, 36.0, 4.0)]
-_WIDER = [
-    _Breadth(5, 70, 3.8, 44.0, 8.0),
-    _Breadth(3, 180, 4.6, 48.0, 0.0),
-    _Breadth(3, 40, 7.0, 52.0, 8.0),
-    _Breadth(16, 70, 4.2, 52.0, 4.0),
-]
+_WIDER = [_Breadth(5, 70, 3.8, 44.0, 8.0, has_margins=True), _Breadth(1, 200, 4.6, 40.0, 8.0)]
+_WIDEST = [_Breadth(4, 200, 4.6, 48.0, 0.0), _Breadth(3, 40, 7.0, 52.0, 8.0), _Breadth(18, 70, 4.2, 52.0, 4.0)]
 
 
 def computed_rules(problem: Problem) -> Iterator[Finding]:
@@ -54,6 +53,10 @@ def computed_rules(problem: Problem) -> Iterator[Finding]:
 
 def wider_computed_rules(problem: Problem) -> Iterator[Finding]:
     return _search(problem, _WIDER)
+
+
+def widest_computed_rules(problem: Problem) -> Iterator[Finding]:
+    return _search(problem, _WIDEST)
 
 
 def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]:
@@ -68,6 +71,8 @@ def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]
         chosen = [*listed][: breadth.scenes]
         computed = ComputedActions([Matcher(scene, breadth.frames, breadth.reach) for scene in chosen], table)
         sources: list[RuleSource] = [*(listed[scene] for scene in chosen), computed]
+        if breadth.has_margins:
+            sources += [ActionTable(scene, table, _margins(scene)) for scene in chosen]
         for default in defaults(table):
             yield from learn(table, sources, default, breadth.most_cost, breadth.rule_cost)
 
@@ -105,3 +110,12 @@ class ComputedActions:
         found = sorted((each for each in found if each[1].merit >= to_beat), key=lambda each: -each[1].merit)
         kinds = ([each for each in found if isinstance(each[1], kind)] for kind in (Series, Match))
         return [each for kind in kinds for each in kind[:_SHORTLIST]]
+
+
+def _margins(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    """One number for all four sides, which would otherwise take four formulas."""
+    for numbers, offset, corners in product(varying_numbers(scene), (0, -1), ("with", "without")):
+        action = call(
+            shapes.grown, scene.found, call(logic.linear, numbers, 1, offset) if offset else numbers, corners
+        )
+        yield action, action.cost

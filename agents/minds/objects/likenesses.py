@@ -1,6 +1,6 @@
-"""Rules in which objects are templates."""
+"""Rules in which objects are completed: from a template, or by their own symmetry."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -12,18 +12,26 @@ from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import Mask, Step
-from dsl.ops import copies, logic, motions, shapes, templates
+from dsl.ops import copies, logic, motions, reflections, shapes, templates
 from dsl.ops import objects as ops
 from dsl.ops.colours import commonest, without
 from dsl.ops.marks import CELL
+from dsl.ops.symmetry import SYMMETRIES
 
 _DENOISED = call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "figures")
 _SEGMENTATIONS = ("figures", "blocks", "clusters", "pieces", "colours", "enclosures", _DENOISED)
+_WHOLES = (
+    "clusters",
+    "figures",
+    "colours",
+    call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "clusters"),
+)
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 # Matching is slow among more objects in a grid.
 _MAX_OBJECTS = 40
+_MAX_SYMMETRIZED = 8
 # A drawing is passed over unless it covers this share of the newly coloured cells.
 _LEAST_COVER = 0.3
 # Such a list has a rule or two for the templates, and as many for erasing.
@@ -32,22 +40,43 @@ _RULE_COST = 4.0
 
 
 def template_rules(problem: Problem) -> Iterator[Finding]:
+    return _rules(problem, _SEGMENTATIONS, _instances)
+
+
+def symmetry_rules(problem: Problem) -> Iterator[Finding]:
+    """For outputs that add fewer cells than there were, or not many more."""
+    pairs = zip(problem.inputs, problem.outputs, strict=False)
+    if problem.keeps_size and all(
+        np.count_nonzero(before != after) <= 3 * np.count_nonzero(before) for before, after in pairs
+    ):
+        yield from _rules(problem, _WHOLES, _symmetries)
+
+
+def _rules(
+    problem: Problem,
+    segmentations: Iterable[str | Expression],
+    actions: Callable[[Scene], Iterator[tuple[Expression, float]]],
+) -> Iterator[Finding]:
     if not problem.keeps_size:
         return
-    table = CellTable(problem)
-    changed = [
-        (before != after) & (after != 0) for before, after in zip(problem.inputs, problem.outputs, strict=False)
-    ]
-    for scene in scenes_of(problem, _SEGMENTATIONS) if any(cells.any() for cells in changed) else ():
-        if 1 < max(each.count for each in scene.objects) <= _MAX_OBJECTS:
-            actions = (each for each in _actions(scene) if _cover(problem, each[0], changed) >= _LEAST_COVER)
-            if len((drawings := ActionTable(scene, table, actions)).covers):
-                sources = [drawings, staying(scene, table)]
-                for default in defaults(table):
-                    yield from learn(table, sources, default, _MOST_COST, _RULE_COST)
+    table, pairs = CellTable(problem), zip(problem.inputs, problem.outputs, strict=False)
+    changed = [(before != after) & (after != 0) for before, after in pairs]
+    for scene in scenes_of(problem, segmentations) if any(cells.any() for cells in changed) else ():
+        likely = (each for each in actions(scene) if _cover(problem, each[0], changed) >= _LEAST_COVER)
+        if len((drawings := ActionTable(scene, table, likely)).covers):
+            sources = [drawings, staying(scene, table)]
+            for default in defaults(table):
+                yield from learn(table, sources, default, _MOST_COST, _RULE_COST)
 
 
-def _actions(scene: Scene) -> Iterator[tuple[Expression, float]]:
+def _symmetries(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    if max(each.count for each in scene.objects) <= _MAX_SYMMETRIZED:
+        yield from ((call(reflections.lacking, scene.found, kind), 2.5) for kind in SYMMETRIES)
+
+
+def _instances(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    if not 1 < max(each.count for each in scene.objects) <= _MAX_OBJECTS:
+        return
     found = scene.found
     size, colours = (call(ops.measure, found, name) for name in ("size", "colours"))
     largest, mixed = call(logic.equal, call(ops.rank_down, size), 0), call(logic.at_least, colours, 2)

@@ -1,6 +1,6 @@
 """The ways in which a scene's objects may be paired, and the numbers that compare them."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 from dsl.language.expression import INPUT, Expression, call
@@ -10,6 +10,11 @@ from dsl.ops import objects as ops
 
 # How many of the relations get every drawing. The others serve only colours and computed parameters. Set by hand.
 _CHIEF_RELATIONS = 16
+# A partner's partner: what stands by an object's like, or the like of what it stands by.
+_CHAINS = [
+    *product(("same_colour", "same_shape"), ("other_colour", "container")),
+    *product(("container", "other_colour"), ("same_colour", "same_shape")),
+]
 
 
 @lru_cache(maxsize=256)
@@ -43,6 +48,10 @@ def further_partners(found: Expression) -> list[Expression]:
         ),
         *(call(relations.nearest_of, found, kind) for kind in kinds),
         *(call(relations.partner_with, found, *pair) for pair in keys),
+        *(
+            call(relations.their_number, *(call(relations.partner, found, name) for name in names))
+            for names in _CHAINS
+        ),
     ]
 
 
@@ -60,6 +69,7 @@ def further_numbers(found: Expression) -> list[Expression]:
     return [
         *(call(quantities.comparison, *pair) for pair in pairs),
         *claims,
+        *(call(ops.rank_up, call(relations.gap_to, found, partners)) for partners in (larger, nearest)),
         *(call(rank, each) for each in claims[:2] for rank in (ops.rank_down, ops.rank_up)),
         *(call(logic.remainder, call(ops.rank_up, margin), 3) for margin in margins.values()),
         *(
@@ -79,3 +89,13 @@ def depth_orders(found: Expression) -> list[Expression]:
         call(parts.depth, found),
     ]
     return numbers + [call(ops.rank_down, each) for each in numbers]
+
+
+@lru_cache(maxsize=256)
+def carried_moves(found: Expression) -> list[Expression]:
+    """The moves that take what an object stands in or by to another of its kind."""
+    related = partial(call, relations.partner, found)
+    pairs = product(("container", "larger"), ("same_colour", "same_shape", "in_line", "same_size"))
+    return [
+        call(quantities.their_step, related(by), call(relations.onto, found, related(like))) for by, like in pairs
+    ]

@@ -46,7 +46,7 @@ _HOPELESS_COST = 120.0
 _MAX_RIVALLED_COST = 24.0
 _MAX_RIVALS = 3
 # Overlapping drawings are put in order only if they cover this much of what changes.
-_LEAST_LAYERED_COVER = 0.3
+_LEAST_LAYERED_COVER = 0.15
 
 
 @dataclass(frozen=True)

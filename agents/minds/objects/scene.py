@@ -135,7 +135,7 @@ class Scene:
         predicates = self._predicates
         action, tests, work = best_rule(
             predicates.bits,
-            predicates.costs,
+            self._test_costs,
             self._pack(good),
             self._pack(bad),
             np.array([base_cost]),
@@ -178,6 +178,10 @@ class Scene:
         padded = np.zeros((1, self._length), np.bool_)
         padded[0, : len(choice)] = choice
         return pack(padded)
+
+    @cached_property
+    def _test_costs(self) -> Costs:
+        return self.problem.guide.noisy(self._predicates.costs, self._predicates.facts_asked)
 
     @cached_property
     def _predicates(self) -> Predicates:

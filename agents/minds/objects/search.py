@@ -6,11 +6,11 @@ from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.objects.actions import action_cost, actions, common_moves
-from agents.minds.objects.computed import computed_rules, wider_computed_rules
+from agents.minds.objects.computed import computed_rules, wider_computed_rules, widest_computed_rules
 from agents.minds.objects.counting import counts
 from agents.minds.objects.decorations import decoration_rules
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
-from agents.minds.objects.likenesses import template_rules
+from agents.minds.objects.likenesses import symmetry_rules, template_rules
 from agents.minds.objects.rewrites import rewrite_rules
 from agents.minds.objects.rules import ActionTable, defaults, has_erasures, learn
 from agents.minds.objects.scene import Scene
@@ -38,12 +38,11 @@ _SCENE_SHARE = 0.25
 _SCENES_TOGETHER = 3
 # How many of a scene's actions the cell rules then get as facts.
 _DRAWINGS = 30
-# What makes a list prefer broad rules. On 67 study tasks, 5 solved two more than 0.
-_RULE_COST = 5.0
+# What makes a list prefer broad rules. On 67 study tasks, 5 solved two more than 0. A search under noise
+# takes the others in turn.
+_RULE_COSTS = (5.0, 0.0, 14.0)
 # How many of them are looked at for objects that draw over each other.
-_LAYERED = 12
-# The most of the work that is left that goes to the dearer computed actions.
-_COMPUTED_SHARE = 0.4
+_LAYERED = 24
 
 
 def search(problem: Problem) -> Iterator[Finding]:
@@ -52,6 +51,7 @@ def search(problem: Problem) -> Iterator[Finding]:
             yield from _extract(problem, list(scenes_of(problem)))
     if problem.keeps_size:
         yield from _act(problem)
+        yield from widest_computed_rules(problem)
 
 
 def _extract(problem: Problem, scenes: list[Scene]) -> Iterator[Finding]:
@@ -82,13 +82,9 @@ def _act(problem: Problem) -> Iterator[Finding]:
         action_tables.append(action_table)
         sources = [action_table, action_table.layered(_LAYERED)]
         for default in defaults(table):
-            yield from learn(table, sources, default, rule_cost=_RULE_COST)
+            yield from learn(table, sources, default, rule_cost=_RULE_COSTS[problem.guide.noise % len(_RULE_COSTS)])
         if len(action_tables) % _SCENES_TOGETHER == 0:
             yield from _together(table, action_tables)
-        if len(action_tables) == _SCENES_TOGETHER:
-            with problem.using(_COMPUTED_SHARE):
-                yield from decoration_rules(problem)
-                yield from wider_computed_rules(problem)
     if len(action_tables) % _SCENES_TOGETHER:
         yield from _together(table, action_tables)
 
@@ -111,6 +107,7 @@ def objects_in_workspace(problem: Problem) -> Iterator[Finding]:
 
 
 _DIRECT = (rewrite_rules, computed_rules, template_rules, objects_in_workspace)
+_LATE = (symmetry_rules, decoration_rules, wider_computed_rules)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=5.9,
@@ -125,4 +122,4 @@ _TRUST = EvidenceWeights(
     log_work=-0.4,
     holdout_correct=2.6,
 )
-MIND = Mind(Searches(search, 400_000, finishers=(search, plain_rules), direct=_DIRECT), _TRUST)
+MIND = Mind(Searches(search, 400_000, finishers=(search, plain_rules), direct=_DIRECT, late=_LATE), _TRUST)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from agents.minds.objects.parameters.terms import ROW_COSTS, ZERO, Term, terms
 from agents.minds.objects.scene import Scene
 from agents.minds.rules.predicates import Costs
 from dsl.language.expression import Expression, call
-from dsl.language.values import DOWN, LEFT, UP, Numbers
+from dsl.language.values import DOWN, LEFT, RIGHT, UP, Numbers
 from dsl.ops import logic, motions, placements, quantities, relations
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
@@ -19,6 +20,8 @@ from dsl.perception.objects import Table
 
 # Only the likeliest numbers are kept. The time grows in proportion.
 _MAX_NUMBERS = 22
+# A long expression for a number is still only one of those few.
+_MAX_NUMBER_COST = 2.8
 # A pointing object gets only so many kinds of partner, and only so many give their own heading to an object.
 _POINTED_PARTNERS = 4
 
@@ -35,9 +38,9 @@ class Frame(NamedTuple):
 class Frames:
     """Arrays have a column for each of the demonstrations' objects in the first frame, then in the second..."""
 
-    def __init__(self, scene: Scene, most: int) -> None:
-        """Only the cheapest so many are kept."""
-        self.scene = scene
+    def __init__(self, scene: Scene, most: int, packs: bool) -> None:
+        """Only the cheapest so many are kept. With `packs`, formulas may lay objects side by side."""
+        self.scene, self._packs = scene, packs
         joined, total = scene.joined, scene.total
         distinct: dict[bytes, Frame] = {}
         for frame in sorted(_frames(scene), key=lambda frame: frame.cost):
@@ -58,7 +61,7 @@ class Frames:
 
     @cached_property
     def numbers(self) -> list[Expression]:
-        return varying_numbers(self.scene)
+        return varying_numbers(self.scene) + (_packings(self.scene) if self._packs else [])
 
     @cached_property
     def _their_numbers(self) -> list[Expression]:
@@ -66,7 +69,7 @@ class Frames:
 
     @cached_property
     def row_costs(self) -> Costs:
-        costs = [0.3 + each.cost / 2 for each in self.numbers] + [
+        costs = [0.3 + min(each.cost, _MAX_NUMBER_COST) / 2 for each in self.numbers] + [
             0.6 + each.cost / 2 for each in self._their_numbers
         ]
         return np.array([*ROW_COSTS, *costs])
@@ -124,6 +127,18 @@ def varying_numbers(scene: Scene) -> list[Expression]:
     """Those that are not the same for all the demonstrations' objects."""
     distinct = scene.distinct(_numbers(scene.found, scene.counted))
     return [each for each in distinct if len(set(scene.joined[each][: scene.total].tolist())) > 1][:_MAX_NUMBERS]
+
+
+def _packings(scene: Scene) -> list[Expression]:
+    """Where each object would start if all were laid side by side, by size or in their own order."""
+    found, size = scene.found, call(ops.measure, scene.found, "size")
+    numbers = []
+    for side, gap in product((DOWN, RIGHT), (0, 1)):
+        lengths = call(ops.extent, found, side)
+        lengths = call(logic.linear, lengths, 1, gap) if gap else lengths
+        for order in (size, call(ops.rank_down, size), call(ops.margin, found, -side)):
+            numbers.append(call(quantities.total_before, lengths, order))
+    return [*scene.distinct(numbers)]
 
 
 def _frames(scene: Scene) -> Iterator[Frame]:

@@ -12,7 +12,7 @@ from agents.minds.objects.parameters.matching import FIRST_TERM, INK, SHAPE, THE
 from agents.minds.objects.parameters.series import Series, SeriesFinder
 from agents.minds.objects.parameters.targets import ANY_COLOUR, STYLES, Targets
 from agents.minds.objects.parameters.terms import Term
-from agents.minds.objects.progress import Progress
+from agents.minds.objects.progress import TO_FIX, Progress
 from agents.minds.objects.scene import Scene
 from agents.minds.rules.predicates import BitRows
 from dsl.language.expression import Expression, call
@@ -29,6 +29,10 @@ _RECTANGLE_COST = 2.5
 _COPY_COST = 2.3
 # A guess at the cost of a colour that is found later.
 _ANY_COLOUR_COST = 2.0
+# Objects are packed only where formulas may cost this much, since working that out is slow.
+_PACKING_REACH = 3.5
+# The share of its cost that a formula saves when it is used again on the other axis.
+_REUSE_SAVING = 0.6
 # The measured work of one step of the kernels.
 _STEP_WORK = 0.003
 
@@ -39,6 +43,9 @@ class Unexplained:
     def __init__(self, progress: Progress) -> None:
         self._problem = problem = progress.table.problem
         self.rule_cost = progress.rule_cost
+        erased = int(np.count_nonzero((progress.state == TO_FIX) & (progress.table.wanted == 0)))
+        # How many times as many cells a drawing may put right, if its object also leaves its place.
+        self.leaving_factor = min(2.0, progress.left / max(1, progress.left - erased))
         grids = zip(
             progress.split(progress.table.wanted), progress.split(progress.state), problem.inputs, strict=False
         )
@@ -56,18 +63,23 @@ class Unexplained:
 
 
 class Match(NamedTuple):
-    """`choices` are those of `best_matches`."""
+    """`choices` are those of `best_matches`. With `may_leave`, an object may also vanish from where it stood."""
 
     merit: float
     cost: float
     frames: Frames
     frame: Frame
     is_copy: bool
+    may_leave: bool
     choices: list[int]
 
     @property
     def actions(self) -> list[tuple[Expression, float]]:
-        return [(self._action(), self.cost)]
+        action = self._action()
+        moved = (
+            [(call(placements.vacated, self.frames.scene.found, action), self.cost + 0.3)] if self.may_leave else []
+        )
+        return [(action, self.cost), *moved]
 
     def _action(self) -> Expression:
         found, frame, shape = self.frames.scene.found, self.frame, self.choices[SHAPE]
@@ -101,7 +113,7 @@ class Matcher:
 
     @cached_property
     def _frames(self) -> Frames:
-        return Frames(self.scene, self._frame_count)
+        return Frames(self.scene, self._frame_count, self._reach >= _PACKING_REACH)
 
     def matches(self, unexplained: Unexplained, to_beat: float) -> Iterator[Match | Series]:
         """The best series, and each frame's best copy and rectangle, if their cells for their cost beat this."""
@@ -109,8 +121,8 @@ class Matcher:
         yield from self._series.likeliest(found, patterns[:, 0], to_beat, unexplained.rule_cost)
         copies, rectangles = targets.indexed(found, len(TURNS) * max(self.scene.counts)), unexplained.rectangles
         shapes, styles = copies.of_kind[self._grids[:, np.newaxis], patterns], rectangles.of_kind[self._grids]
-        yield from self._matches(copies, shapes, _COPY_COST + unexplained.rule_cost, to_beat)
-        yield from self._matches(rectangles, styles, _RECTANGLE_COST + unexplained.rule_cost, to_beat)
+        yield from self._matches(copies, shapes, _COPY_COST, unexplained, to_beat)
+        yield from self._matches(rectangles, styles, _RECTANGLE_COST, unexplained, to_beat)
 
     def _copies(self, unexplained: Unexplained) -> tuple[list[Table], Table]:
         """Those in each demonstration, and the pattern of each object in each turn."""
@@ -124,12 +136,15 @@ class Matcher:
             found.append(each)
         return found, patterns
 
-    def _matches(self, found: Targets, shapes: BitRows, base_cost: float, to_beat: float) -> Iterator[Match]:
-        scene = self.scene
+    def _matches(
+        self, found: Targets, shapes: BitRows, base_cost: float, unexplained: Unexplained, to_beat: float
+    ) -> Iterator[Match]:
+        scene, factor = self.scene, unexplained.leaving_factor
+        base_cost, to_beat = base_cost + unexplained.rule_cost, to_beat / factor
         most = sum(int(weights[:count].sum()) for weights, count in zip(found.weights, scene.counts, strict=True))
         if most <= to_beat * (base_cost + 1):
             return
-        frames, (inks, ink_costs) = self._frames, self._inks
+        frames, (inks, ink_costs), is_copy = self._frames, self._inks, shapes.shape[1] == len(TURNS)
         matches, steps = best_matches(
             *(frames.values, frames.row_costs, *frames.terms, frames.partners, frames.headings),
             *(frames.costs + base_cost, self._grids, found.weights, found.allowing.ravel(), shapes),
@@ -145,7 +160,9 @@ class Matcher:
             if merit:
                 chosen = list(map(int, choices))
                 cost += 1.0 - base_cost - ink_costs[chosen[INK] % len(ink_costs)]
-                yield Match(merit, cost, frames, frame, shapes.shape[1] == len(TURNS), chosen)
+                repeats = set(chosen[FIRST_TERM::2]) & set(chosen[FIRST_TERM + 1 :: 2]) if not is_copy else ()
+                cost -= _REUSE_SAVING * sum(frames.terms[1][term] for term in repeats)
+                yield Match(merit * factor, cost, frames, frame, is_copy, factor > 1, chosen)
 
     @cached_property
     def _inks(self) -> tuple[Table, np.ndarray]:

@@ -34,7 +34,7 @@ _SHORTLIST = 3
 _SERIES_COST = 3.0
 _UNSEEN_FACTOR = 1.3
 # A scene gets one kind of partner for so many of its frames.
-_FRAMES_PER_PARTNER = 7
+_FRAMES_PER_PARTNER = 3
 
 
 class Series(NamedTuple):
