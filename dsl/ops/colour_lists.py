@@ -6,7 +6,7 @@ import numpy as np
 
 from dsl.language.expression import Family
 from dsl.language.types import MAX_WORKING_SIDE, Domain, Type, between, one_of
-from dsl.language.values import CLEAR, DOWN, RIGHT, Colours, Field, Grid, Layer, Step
+from dsl.language.values import CLEAR, DOWN, RIGHT, Colour, Colours, Field, Grid, Layer, Step
 from dsl.ops.geometry import shift
 from dsl.ops.objects import extent, flip_each
 from dsl.perception.objects import Objects
@@ -113,3 +113,11 @@ def pair_table(key: Grid, is_reversed: int, reading: str) -> Colours | None:
         else:
             table[old], table[new] = new, old if reading == "exchanged" else table[new]
     return np.array(table, np.int32)
+
+
+@operation(cost=0.5, overhead=10)
+def repainted(grid: Grid, before: Grid, colour: Colour, layer: Layer) -> Grid | None:
+    """Where the grid newly has this colour: the layer, or what was there before if that is clear."""
+    if not grid.shape == before.shape == layer.shape:
+        return None
+    return np.where((grid == colour) & (before != colour), np.where(layer == CLEAR, before, layer), grid)

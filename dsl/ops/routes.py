@@ -30,7 +30,7 @@ _PLANES = {name: plane for plane, name in enumerate((*TRAIL_COLOURS, *TRAIL_NUMB
 @operation(
     cost=2.0,
     effort=400,
-    overhead=120,
+    overhead=200,
     accepts={"goal": one_of(GOALS), "moves": one_of(MOVES), "ties": one_of(TIES)},
 )
 def route(grid: Grid, starts: Mask, ends: Mask, passable: Mask, goal: str, moves: str, ties: str) -> Trails | None:

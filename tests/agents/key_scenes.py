@@ -27,7 +27,7 @@ def blank(rng, least=19):
 
 def free_box(rng, taken, height, width, gap=1):
     """A box that is clear of the taken cells, and is then taken."""
-    while True:
+    for _ in range(10_000):
         top, left = (
             rng.integers(gap, len(taken) - height - gap + 1),
             rng.integers(gap, len(taken.T) - width - gap + 1),
@@ -35,6 +35,7 @@ def free_box(rng, taken, height, width, gap=1):
         if not taken[top - gap : top + height + gap, left - gap : left + width + gap].any():
             taken[top : top + height, left : left + width] = 1
             return np.s_[top : top + height, left : left + width]
+    raise AssertionError("the scene has no room")
 
 
 def scatter(rng, before, patches, taken=None, gap=1):
@@ -292,6 +293,17 @@ def sides_from_the_border(rng):
     colours, shapes = palette(rng)[:4], rng.integers(4, 7, (2, 2))
     boxes = [(framed(shape, [GREY] * 4), framed(shape, colours)) for shape in shapes]
     return scatter(rng, framed(blank(rng).shape, colours), boxes)
+
+
+def copies_from_pairs(rng):
+    """Each shape has a copy below it, in the colour that is paired with its own."""
+    before, pairs = blank(rng, 26), np.reshape(palette(rng)[:4], (2, 2))
+    before[:2, :2] = pairs
+    patches = []
+    for shape, (old, new) in zip(some_shapes(rng, 3), [*pairs, pairs[0]], strict=True):
+        shape = shape[: rng.integers(2, 4)].repeat(rng.integers(1, 3), 1)
+        patches.append(tuple(np.vstack([shape * old, shape * ink, shape * 0]) for ink in (0, new)))
+    return scatter(rng, before, patches, gap=2)
 
 
 def puzzle(scene, seed=0):

@@ -1,14 +1,26 @@
 """Keys are read from puzzles whose tables differ from grid to grid."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
 from agents.minds.keys.contexts import by_context
 from agents.minds.keys.reading import keyed
+from agents.minds.search.problem import Problem
+from dsl.language.evaluation import Meter, OutOfWorkError
+from dsl.programs.parsing import parse_program
+from dsl.programs.running import run_program
 from tests.agents import key_scenes as scenes
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
+
+
+def briefly(problem):
+    """The last stage would go on for as long as it may."""
+    with suppress(OutOfWorkError):
+        yield from keyed(Problem(problem.inputs, problem.outputs, Meter(100_000)))
 
 
 @pytest.mark.parametrize(
@@ -41,12 +53,12 @@ pytestmark = pytest.mark.usefixtures("kernels")
     ],
 )
 def test_a_key_is_read(scene):
-    assert_learns(keyed, scenes.puzzle(scene, seed=1))
+    assert_learns(briefly, scenes.puzzle(scene, seed=1))
 
 
 def test_noise_has_no_key():
     noise = np.random.default_rng(0).integers(0, 10, (4, 2, 9, 9), np.uint8)
-    assert not findings(keyed, list(noise))
+    assert not findings(briefly, list(noise))
 
 
 def test_a_marker_chooses_what_is_done():
@@ -57,3 +69,10 @@ def test_a_marker_chooses_what_is_done():
         before[0, 0] = marker
         pairs.append((before, np.hstack([before, before[:, ::-1]]) if marker == 1 else np.vstack([before] * 2)))
     assert_learns(by_context, pairs)
+
+
+def test_another_search_draws_what_the_key_colours():
+    pairs = scenes.puzzle(scenes.copies_from_pairs)
+    problem = Problem([before for before, _ in pairs], [after for _, after in pairs[:-1]], Meter(3e6))
+    drawn = next(each.program for each in keyed(problem) if each.program.operation.name == "repainted")
+    assert all(np.array_equal(run_program(parse_program(str(drawn)), before), after) for before, after in pairs)

@@ -1,5 +1,6 @@
 """Outputs that a key in each grid decides. It gives cells their colours, or says which of them change."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.minds.cells.vocabulary import vocabulary
+from agents.minds.keys.drawing import drawn_in_keyed_colours
 from agents.minds.keys.matching import Matcher, Samples
 from agents.minds.keys.traits import Sort
 from agents.minds.keys.workspaces import workspace
@@ -38,6 +40,8 @@ _LEAST_RIGHT, _NEARLY_RIGHT = 0.6, 0.93
 _SHORT = 12.0
 # Before that, the rules get the traits that cost less than this, and these others.
 _PLAIN_COST, _TELLING = 1.4, ("rank_down", "at_edge")
+# For having a key at all. Without it, only 14 of 23 fits that cost from 6 to 10 were right on `dev-study`.
+_KEY_COST = 3.0
 # What is drawn farther than this from any colour is no stamp.
 _STAMP_REACH = 3
 _BEAM = BeamSettings(max_cost=30)
@@ -53,11 +57,11 @@ class _Graded(NamedTuple):
 
 def keyed(problem: Problem) -> Iterator[Finding]:
     if problem.keeps_size:
-        yield from _read(problem)
+        yield from (Finding(each.program, each.cost + _KEY_COST) for each in _read(problem))
     elif placed := workspace(problem):
         region, outputs = placed
         for finding in _read(Problem(problem.inputs, outputs, problem.meter, problem.guide)):
-            yield Finding(sequence(finding.program, region), finding.cost + region.cost + 1)
+            yield Finding(sequence(finding.program, region), finding.cost + region.cost + _KEY_COST)
 
 
 def _read(problem: Problem) -> Iterator[Finding]:
@@ -68,23 +72,35 @@ def _read(problem: Problem) -> Iterator[Finding]:
         return
     cells, table = np.unique(np.concatenate([samples.cells for samples, _ in questions])), CellTable(problem)
     hopeful: list[_Graded] = []
-    fits = False
+    shortest = math.inf
     for is_wide in (False, True):
         matcher = Matcher(problem, cells, is_wide)
         questions = [each for each in questions if not (each[1] and _is_at_hand(matcher, each[0]))]
         for samples, by_colour in questions:
             graded = sorted(_graded(matcher, samples, by_colour, table, changes), key=lambda each: -each.worth)
-            best = [each for each in graded if each.share >= _LEAST_RIGHT][:_OFFERED]
+            best = _distinct(problem, [each for each in graded if each.share >= _LEAST_RIGHT])[:_OFFERED]
             if best and best[0] not in hopeful:
                 hopeful += best
                 for finding in _explained(table, [each.fact for each in best], _plain_facts(matcher)):
                     yield finding
-                    fits |= finding.cost < _SHORT and problem.is_solved_by(problem.batch.values(finding.program))
-        if fits or not questions:
+                    if problem.is_solved_by(problem.batch.values(finding.program)):
+                        shortest = min(shortest, finding.cost)
+        if shortest < _SHORT or not questions:
             return
     hopeful = sorted((each for each in hopeful if each.share >= _NEARLY_RIGHT), key=lambda each: -each.worth)
     if hopeful:
         yield from _learned(table, [each.fact for each in hopeful[:_OFFERED]], vocabulary(problem))
+    whole = [known for known, share, _ in hopeful if known.kind is Kind.COLOUR and share == 1]
+    if shortest > 2 * _SHORT and whole and (cheapest := min(whole, key=lambda known: known.cost)).cost < _SHORT:
+        yield from drawn_in_keyed_colours(problem, cheapest)
+
+
+def _distinct(problem: Problem, graded: Sequence[_Graded]) -> list[_Graded]:
+    """The first of those that give the same on all the grids, so that the rest are true rivals."""
+    firsts: dict[bytes, _Graded] = {}
+    for each in graded:
+        firsts.setdefault(b"".join(map(np.ndarray.tobytes, problem.batch.values(each.fact.expression) or ())), each)
+    return [*firsts.values()]
 
 
 def _is_at_hand(matcher: Matcher, samples: Samples) -> bool:

@@ -18,6 +18,8 @@ from dsl.ops import colours, logic
 
 # How many near misses are finished, and the share of the changed cells that one may leave unexplained.
 _FINISHED, _MOST_UNEXPLAINED = 2, 0.45
+# One that leaves up to this share is only yielded, for another process to go on from.
+_FARTHEST = 0.75
 # The most that the cell rules may cost.
 _MOST_COST = 16
 
@@ -55,12 +57,14 @@ class Finisher:
             self._near[key] = _NearMiss(float(wrong / (1 + self._changed.sum())), Finding(program, cost), trail)
 
     def finished(self) -> Iterator[Finding]:
-        near = [each for each in self._near.values() if each.unexplained < _MOST_UNEXPLAINED and not self.fits]
+        near = [each for each in self._near.values() if each.unexplained < _FARTHEST and not self.fits]
         roles = [call(logic.filled, INPUT, call(role, INPUT)) for role in (colours.commonest, colours.rarest)]
-        for _, finding, trail in sorted(near, key=lambda each: each.unexplained + each.finding.cost / 100)[
-            :_FINISHED
-        ]:
+        for unexplained, finding, trail in sorted(
+            near, key=lambda each: each.unexplained + each.finding.cost / 100
+        )[:_FINISHED]:
             yield finding
+            if unexplained > _MOST_UNEXPLAINED:
+                continue
             facts = [fact(each, Kind.COLOUR, reference=True) for each in (INPUT, *roles)]
             facts += [Fact(each, Kind.COLOUR, 0.5, True) for each in (finding.program, trail) if each]
             beam = BeamSettings(max_cost=finding.program.cost + _MOST_COST)

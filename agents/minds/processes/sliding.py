@@ -114,7 +114,7 @@ def _directions(problem: Problem, found: Expression, ways: Mask) -> list[tuple[E
         [np.where(left, ~agrees * (1 + 3 * goes), 0.1 * goes) for _, agrees, goes in distinct.values()]
     )
     errors[:, ~ways.any(axis=(1, 2))] = 0
-    costs = np.array([steps.cost for steps in options])
+    costs = np.array([steps.cost * (steps.arguments[-1] != _STILL) for steps in options])
     facts = [known for known in object_facts(found) if known.cost < 1.6]
     table = np.full((len(facts), -(-len(ways) // 64) * 64), -1, np.int32)
     table[:, : len(ways)] = [
@@ -136,7 +136,13 @@ def _directions(problem: Problem, found: Expression, ways: Mask) -> list[tuple[E
         one, other, test = options[within[row].argmin()], options[without[row].argmin()], int(cheapest[row])
         if one is not other and one.arguments[-1] != _STILL:
             steps = call(physics.steps_if, tests.expression(test), one, other)
-            ranked.append((badness[row], steps, one.cost + other.cost + tests.costs[test]))
+            ranked.append(
+                (
+                    badness[row],
+                    steps,
+                    costs[within[row].argmin()] + costs[without[row].argmin()] + tests.costs[test],
+                )
+            )
     return [
         (steps, float(cost)) for badness, steps, cost in sorted(ranked, key=_first) if badness < 6 + 3 * left.sum()
     ]

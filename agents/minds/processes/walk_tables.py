@@ -232,7 +232,7 @@ class WalkLearner:
             home = self._home(source) if homes else board.cells
             walkers = self._cells[source], self._headings[facing], walks.gait_steps(_GAIT_NAMES[gait])
             result = _gains(board.cells, board.offsets, home, *walkers, tables, self._gains, visits)
-            self._problem.meter.spend(18 + len(tables) / 2 + result[:, _VISITS].sum() / 30)
+            self._problem.meter.spend(18 + len(tables) / 2 + result[:, _VISITS].sum() / 19)
             best = int((result[:, 0] - costs).argmax())
             cost = self._sources[source].cost + self._facings[facing].cost + GAITS[_GAIT_NAMES[gait]] + costs[best]
             gain, met, walker_count, visit_count = result[best].tolist()
