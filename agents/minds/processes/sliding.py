@@ -85,7 +85,7 @@ def things_move(problem: Problem) -> bool:
 def _ways(found: Objects, output: Grid) -> Mask:
     """For each object and each step plus one: whether the output has its main cells somewhere that way."""
     sets, mains = CellSets(output.shape), ops.colour_of(found, "main")
-    bodies = sets.of_labels(np.where(found.grid == mains[found.labels], found.labels, -1), found.count)
+    bodies = sets.of_labels(np.where(found.grid == ops.spread(found, mains), found.labels, -1), found.count)
     shown = {colour: sets.of(output == colour) for colour in set(mains.tolist())}
     ways = np.zeros((found.count, 3, 3), np.bool_)
     for index, (body, colour) in enumerate(zip(bodies, mains.tolist(), strict=True)):
