@@ -8,9 +8,9 @@ from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
 from dsl.language.types import one_of
 from dsl.language.values import Field, Grid, Partners, Steps
-from dsl.ops.marks import Marks, belongs, mark, marks_in, new_buffer
+from dsl.ops.marks import CELL, Marks, belongs, mark, marks_in, new_buffer
 from dsl.ops.shapes import is_midway
-from dsl.perception.objects import MAIN, Objects, Table
+from dsl.perception.objects import BOTTOM, LEFT, MAIN, RIGHT, TOP, Objects, Table
 
 operation = Family("beams").operation
 
@@ -40,15 +40,41 @@ _BOX = ROUTES.index("box")
 def beam(found: Objects, steps: Steps, origin: str, ending: str, fan: str) -> Marks:
     """Rays from each object: one, both ways or four. `hit` and `alike` keep only those that reach something."""
     choices = ORIGINS.index(origin), ENDINGS.index(ending), FANS[fan]
-    return Marks(found.grid, _beam(found.grid, found.labels, found.table, steps, *choices))
+    extents = np.array([[*found.grid.shape, found.count]], np.int32)
+    return Marks(found.grid, all_beams(found.grid, found.labels, extents, found.table, steps, *choices))
 
 
 @kernel
-def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, ending: int, fan: int) -> Table:
-    buffer = new_buffer()
-    for label in range(len(steps)):
-        top, left, bottom, right = table[:4, label]
-        dy, dx = steps[label]
+def all_beams(
+    grids: Grid, labels: Field, extents: Table, table: Table, steps: Steps, origin: int, ending: int, fan: int
+) -> Table:
+    """In grids that lie one below another, with objects and cells numbered through them all. `extents` has each
+    one's height and width, and where its objects end."""
+    buffer, top, first_cell, first = new_buffer(), 0, 0, 0
+    for index in range(len(extents)):
+        bottom, width, marks_before = top + extents[index, 0], extents[index, 1], buffer[0, 0]
+        objects, how = (first, int(extents[index, 2])), (origin, ending, fan)
+        _beams(buffer, grids[top:bottom, :width], labels[top:bottom, :width], table, steps, objects, how)
+        for row in range(marks_before + 1, buffer[0, 0] + 1):
+            buffer[row, CELL] += first_cell
+        top, first_cell, first = bottom, first_cell + (bottom - top) * width, objects[1]
+    return marks_in(buffer)
+
+
+@helper
+def _beams(
+    buffer: Table,
+    grid: Grid,
+    labels: Field,
+    table: Table,
+    steps: Steps,
+    objects: tuple[int, int],
+    how: tuple[int, int, int],
+) -> None:
+    origin, ending, fan = how
+    for label in range(objects[0], objects[1]):
+        top, left, bottom, right = table[TOP, label], table[LEFT, label], table[BOTTOM, label], table[RIGHT, label]
+        dy, dx = steps[label, 0], steps[label, 1]
         for _ in range(4 // fan if dy or dx else 0):
             farthest = -grid.size
             for y in range(top, bottom):
@@ -75,7 +101,6 @@ def _beam(grid: Grid, labels: Field, table: Table, steps: Steps, origin: int, en
                         else:
                             _turning_ray(buffer, grid, labels, label, (y, x, dy, dx), ending, colour)
             dy, dx = (dx, -dy) if fan == 1 else (-dy, -dx)
-    return marks_in(buffer)
 
 
 @helper

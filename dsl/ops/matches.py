@@ -145,7 +145,7 @@ def _completed(grid: Grid, labels: Field, table: Table, likeness: int) -> Table:
     return marks_in(buffer)
 
 
-@operation(cost=1.5, effort=150, accepts={"clue": one_of(CLUES), "turns": between(1, 8)})
+@operation(cost=1.5, effort=450, accepts={"clue": one_of(CLUES), "turns": between(1, 8)})
 def recurring(found: Objects, clue: str, turns: int) -> Marks:
     """Each object drawn wherever else the grid shows its odd cells, main cells or holes, or has room for it."""
     return Marks(found.grid, _recurring(found.grid, found.labels, found.table, CLUES.index(clue), turns))

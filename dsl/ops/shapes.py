@@ -164,7 +164,7 @@ def stamp(found: Objects, pattern: str) -> Marks:
     return Marks(found.grid, table.astype(np.int32))
 
 
-@operation(cost=1.0, accepts={"corners": one_of(("with", "without"))})
+@operation(cost=1.0, effort=25, accepts={"corners": one_of(("with", "without"))})
 def grown(found: Objects, margins: Numbers, corners: str) -> Marks:
     """The cells within each object's margin of its box, `with` or `without` the corners."""
     return Marks(found.grid, _grown(found.grid, found.table, margins, corners == "with"))

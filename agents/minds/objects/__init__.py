@@ -3,6 +3,9 @@
 `search` cuts the inputs into objects in one way after another, and each way is a `scene`. Where the size is kept,
 `actions` and `stamps` list what the objects might draw, and `rules` learns a list that says which objects draw
 what. Where it changes, `extraction` cuts out or arranges objects, and `counting` draws a number.
+
+The direct searches read actions from the outputs, and give them to the same `rules`: `computed` with its
+`parameters`, `likenesses` and `decorations`. `rewrites` needs no scene.
 """
 
 from typing import TYPE_CHECKING

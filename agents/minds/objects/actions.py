@@ -25,6 +25,8 @@ _COMMON_MOVES = 4
 _CHIEF_PARTNERS = 5
 # Matching objects against each other is slow, so it is left out of busier scenes.
 _MAX_COMPLETED_OBJECTS = 40
+# The measured work of writing one action down.
+_LISTING_WORK = 5
 
 # Rays that turn are left to the walkers, who learn how.
 _ENDINGS = ("edge", "blocked", "hit", "alike")
@@ -33,6 +35,7 @@ _ENDINGS = ("edge", "blocked", "hit", "alike")
 def actions(scene: Scene, moves: Sequence[Step], erases: bool) -> Iterator[Expression]:
     """`moves` are the fixed ones. Where the outputs erase anything, a move may also leave its place blank."""
     for action in _drawings(scene, moves):
+        scene.problem.meter.spend(_LISTING_WORK)
         yield action
         if erases and action.operation.function is copies.moved:
             yield call(copies.relocated, *action.arguments)

@@ -28,7 +28,7 @@ _ON_ANY_TABLE = frozenset({
     *(placements.their_length, quantities.comparison, quantities.claims, quantities.plus, logic.no, logic.every),
 })  # fmt: skip
 # The measured work of one call, and of looking at one pair of objects for a relation.
-_CALL_WORK = 4.5
+_CALL_WORK = 7.0
 _PAIR_WORK = 0.03
 
 

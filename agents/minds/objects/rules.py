@@ -133,7 +133,7 @@ class ActionTable:
         """For each action, the share of the changed cells that it draws on; less if it draws on many others."""
         changed, sizes = self._table.unlike(INPUT), np.diff(self._ends, prepend=0)
         hits = np.add.reduceat(changed[self._all_marks[:, CELL]], self._ends - sizes, dtype=np.int32)
-        self._scene.problem.meter.spend(50 + len(self._all_marks) / 200)
+        self._scene.problem.meter.spend(60 + len(self._all_marks) / 60)
         return np.asarray(np.minimum(hits / max(1, changed.sum()), 1) * np.sqrt(hits / sizes))
 
     def best_rule(self, progress: Progress, to_beat: float) -> Proposal | None:
@@ -144,7 +144,7 @@ class ActionTable:
             *(self._all_marks, self._ends, self._costs + progress.rule_cost, *scene.inks[1:]),
             *(self._table.wanted, progress.canvas, progress.state, to_beat),
         )
-        scene.problem.meter.spend(18 + steps / 350)
+        scene.problem.meter.spend(30 + steps / 180)
         ranked = sorted(zip(drawings.tolist(), gains, strict=False), key=lambda pair: -pair[0][0])
         for (_, merit, cost, action, ink, behind, _), each in ranked:
             if merit > to_beat and (found := scene.select(each > 0, each < 0, cost)):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from agents.minds.objects.joined import JoinedObjects
-from agents.minds.objects.moves import MOVES, JoinedMoves
+from agents.minds.objects.joined_marks import MOVES, JoinedBeams, JoinedMoves
 from agents.minds.objects.partners import chief_partners, further_numbers, further_partners
 from agents.minds.rules.conjunctions import TEST_COST, best_rule
 from agents.minds.rules.object_facts import fact, object_facts
@@ -15,7 +15,7 @@ from agents.minds.rules.predicates import BitRows, Costs, Fact, Kind, Predicates
 from agents.minds.search.problem import Problem
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import STRAIGHT, Choice
-from dsl.ops import colour_lists, colours, logic, relations
+from dsl.ops import beams, colour_lists, colours, logic, relations
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
 
@@ -104,7 +104,9 @@ class Scene:
     def marks(self, action: Expression) -> Table:
         """What it draws in the demonstrations, with objects and cells numbered through them all."""
         if action.operation.function in MOVES:
-            return self.moves.marks(action)
+            return self._moves.marks(action)
+        if action.operation.function is beams.beam:
+            return self._beams.marks(action)
         values = self.problem.batch.compute(action, len(self.counts))
         if values is None:
             return np.empty((0, 3), np.int32)
@@ -114,7 +116,11 @@ class Scene:
         return rows
 
     @cached_property
-    def moves(self) -> JoinedMoves:
+    def _beams(self) -> JoinedBeams:
+        return JoinedBeams(self.joined, self.objects[: len(self.counts)])
+
+    @cached_property
+    def _moves(self) -> JoinedMoves:
         return JoinedMoves(self.joined, self.objects[: len(self.counts)])
 
     @cached_property
@@ -124,7 +130,7 @@ class Scene:
 
     def select(self, good: Choice, bad: Choice, base_cost: float) -> Selection | None:
         """The simplest tests that hold for many good objects and no bad one."""
-        self.problem.meter.spend(12)
+        self.problem.meter.spend(20)
         if (key := good.tobytes() + bad.tobytes()) not in self._selections:
             self._selections[key] = self._select(good, bad, base_cost)
         return self._selections[key]

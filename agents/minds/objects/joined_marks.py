@@ -1,4 +1,4 @@
-"""The marks of moved objects in all the demonstrations at once. About half of a scene's actions are moves."""
+"""The marks of moves and beams in all the demonstrations at once. Most of a scene's actions are of those kinds."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from dsl.grid import MAX_SIDE
 from dsl.kernels import kernel
 from dsl.language.expression import Expression
 from dsl.language.values import Steps
-from dsl.ops import copies
+from dsl.ops import beams, copies
 from dsl.perception.objects import BOTTOM, LEFT, RIGHT, TOP, Objects, Table
 
 MOVES = (copies.moved, copies.mirrored, copies.flipped, copies.repeated, copies.relocated)
@@ -41,6 +41,30 @@ class JoinedMoves:
         moves, way = self._joined[action.arguments[1]], MOVES.index(action.operation.function)
         rows = _moved(self.cells, self._joined.table, moves, way, self._size)
         self._joined.meter.spend(11 + (len(self.cells) + len(rows)) / 120)
+        return rows
+
+
+class JoinedBeams:
+    """The demonstrations lie one below another."""
+
+    def __init__(self, joined: JoinedObjects, demonstrations: Sequence[Objects]) -> None:
+        self._joined = joined
+        shapes = np.array([found.grid.shape for found in demonstrations], np.int32)
+        self._extents = np.column_stack([shapes, joined.ends[: len(shapes)]])
+        self._grids = np.zeros((shapes[:, 0].sum(), shapes[:, 1].max()), np.uint8)
+        self._labels, top, first = np.empty(self._grids.shape, np.int32), 0, 0
+        for found in demonstrations:
+            place = np.s_[top : top + len(found.grid), : len(found.grid.T)]
+            self._grids[place], self._labels[place] = found.grid, found.labels + first * (found.labels >= 0)
+            top, first = top + len(found.grid), first + found.count
+        joined.meter.spend(20 * len(shapes))
+
+    def marks(self, action: Expression) -> Table:
+        origin, ending, fan = map(str, action.arguments[2:])
+        choices = beams.ORIGINS.index(origin), beams.ENDINGS.index(ending), beams.FANS[fan]
+        steps = self._joined[action.arguments[1]]
+        rows = beams.all_beams(self._grids, self._labels, self._extents, self._joined.table, steps, *choices)
+        self._joined.meter.spend(14 + self._grids.size / 150 + len(rows) / 40)
         return rows
 
 
