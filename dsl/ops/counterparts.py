@@ -53,6 +53,9 @@ def _counterpart(
             height, width = table[BOTTOM, own] - table[TOP, own], table[RIGHT_EDGE, own] - table[LEFT, own]
             dy = table[BOTTOM, own] - 1 - y if turn & 2 else y - table[TOP, own]
             dx = table[RIGHT_EDGE, own] - 1 - x if turn & 1 else x - table[LEFT, own]
+            # An object's cells may have been spread beyond its box.
+            if not (0 <= dy < height and 0 <= dx < width and table[BOTTOM, other]):
+                continue
             if turn & 4:
                 dy, dx, height, width = dx, dy, width, height
             dy = _place(dy, height, table[BOTTOM, other] - table[TOP, other], keeps_edges)

@@ -28,6 +28,8 @@ from dsl.ops.objects import objects
 _MAX_GOALS = 5
 # Set by hand. Regions would explain a smaller output only by chance.
 _LEAST_CELLS = 4
+# Set by hand. First steps seldom help and repeat every reading, so they wait until a step has this much work.
+_LEAST_WORK = 1_000_000
 
 
 def built_from_parts(problem: Problem) -> Iterator[Finding]:
@@ -95,6 +97,9 @@ def built_after_a_step(problem: Problem) -> Iterator[Finding]:
     """The same readings, of an input that is first rid of noise or scenery, or cut down to one region."""
     if problem.keeps_size:
         return
+    if problem.meter.left < _LEAST_WORK:
+        # Running out of work is how a search asks the agenda for a later turn with more.
+        problem.meter.part(0).spend(1)
     inks: list[Argument] = [
         call(colours.commonest, INPUT),
         call(colours.rarest, INPUT),

@@ -18,8 +18,6 @@ from dsl.ops.windows import window_of
 
 # The region must already have this share of the output's cells right. Less tries more regions that merely fit.
 _LEAST_AGREEMENT = 0.4
-# Of the work that is left, for all the searches together.
-_SHARE = 0.5
 
 
 def in_a_workspace(problem: Problem, *searches: Search) -> Iterator[Finding]:
@@ -34,8 +32,8 @@ def in_a_workspace(problem: Problem, *searches: Search) -> Iterator[Finding]:
         sized = _sized(problem, regions)
     for region, outputs in sorted(sized, key=lambda each: -_agreement(problem, each[0]))[:1]:
         if _LEAST_AGREEMENT <= _agreement(problem, region) < 1:
-            for search in searches:
-                with problem.using(_SHARE / len(searches)):
+            for done, search in enumerate(searches):
+                with problem.using(1 / (len(searches) - done)):
                     for finding in search(Problem(problem.inputs, outputs, problem.meter, problem.guide)):
                         program = call(window_of, finding.program, INPUT, region.expression)
                         yield Finding(program, finding.cost + 1 + region.expression.cost)

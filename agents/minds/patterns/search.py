@@ -49,16 +49,14 @@ def keyed_workspace(problem: Problem) -> Iterator[Finding]:
 
 _DIRECT = (
     built_from_parts,
-    built_from_regions,
     from_counterparts,
     rearrangements,
     keyed,
     by_context,
     pavings,
     sortings,
-    keyed_workspace,
-    built_after_a_step,
 )
+_LATE = (built_from_regions, keyed_workspace, built_after_a_step)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=4.9,
@@ -73,4 +71,4 @@ _TRUST = EvidenceWeights(
     log_work=0.4,
     holdout_correct=0.3,
 )
-MIND = Mind(Searches(search, 200_000, finishers=(plain_rules,), direct=_DIRECT), _TRUST)
+MIND = Mind(Searches(search, 200_000, finishers=(plain_rules,), direct=_DIRECT, late=_LATE), _TRUST)
