@@ -8,7 +8,7 @@ import numpy as np
 
 from dsl.grid import MAX_SIDE
 from dsl.language.expression import Family
-from dsl.language.types import MARGIN, between, one_of
+from dsl.language.types import between, one_of
 from dsl.language.values import Colour, Field, Grid, Mask
 from dsl.ops.colours import by_frequency
 from dsl.ops.geometry import turn_grid
@@ -74,7 +74,7 @@ def filled_along(places: Field, count: int, colour: Colour) -> Grid:
     return ((places >= 0) & (places < count)) * np.uint8(colour)
 
 
-@operation(cost=0.5, overhead=10, accepts={"down": between(1), "across": between(1), "gap": MARGIN})
+@operation(cost=0.5, overhead=10, accepts={"down": between(1), "across": between(1), "gap": between(0, MAX_SIDE)})
 def spaced(grid: Grid, down: int, across: int, gap: int) -> Grid | None:
     """This many copies down and across, with so many blank cells between them."""
     motif = np.zeros((len(grid) + gap, grid.shape[1] + gap), np.uint8)

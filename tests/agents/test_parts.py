@@ -10,6 +10,8 @@ from agents.minds.parts.pavings import pavings, sortings
 from agents.minds.parts.search import built_after_a_step, built_from_parts, built_from_regions
 from agents.minds.patterns.search import keyed_workspace
 from agents.minds.patterns.search import search as patterns_search
+from dsl.inputs import InputError
+from dsl.programs.parsing import parse_program
 from tests.agents.direct import assert_learns, findings
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -232,3 +234,8 @@ def test_parts_are_read_once_the_noise_is_gone():
         before[(before == 0) & (rng.random(before.shape) < 0.1)] = 5
         pairs.append((before, np.hstack(patches)))
     assert_learns(built_after_a_step, pairs)
+
+
+def test_copies_cannot_be_spaced_by_less_than_nothing():
+    with pytest.raises(InputError, match="as `gap`, not -1"):
+        parse_program("spaced(input, 2, 2, -1)")
