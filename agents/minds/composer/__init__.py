@@ -1,7 +1,7 @@
 """The mind that tries programs cheapest first, and paints their results over each other.
 
 Its `search` gives most of the work to the shared enumeration of whole-grid
-operations and skills, and the rest to short rules that combine the grids which came nearest. It then
+operations and skills, and the rest to short rules that combine the grids which came nearest. Before that, it
 searches for chains of `masks`.
 """
 

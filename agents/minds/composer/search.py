@@ -42,4 +42,4 @@ _TRUST = EvidenceWeights(
     log_work=0.0,
     holdout_correct=1.2,
 )
-MIND = Mind(Searches(search, 60_000, finishers=(search, plain_rules), late=(mask_chains,)), _TRUST)
+MIND = Mind(Searches(search, 60_000, finishers=(search, plain_rules), direct=(mask_chains,)), _TRUST)

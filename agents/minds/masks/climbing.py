@@ -120,7 +120,8 @@ class Climber:
     ) -> tuple[Costs, Costs]:
         atlas, made = self.atlas, self.atlas.pool[:0] if made is None else made
         tried = (atlas.steps, atlas.costs, np.array(ranges, np.int32))
-        results, work = edits(*as_arrays(chain), *tried, atlas.pool, self.goal.tiles, boards, made)
+        links, costs = as_arrays(chain)
+        results, work = edits(links, costs, *tried, atlas.pool, self.goal.tiles, boards, made)
         atlas.given.problem.meter.spend(work + 70)
         return results[::3], results[1::3]
 

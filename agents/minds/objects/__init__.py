@@ -26,4 +26,4 @@ def _load() -> "Mind":
     return MIND
 
 
-OBJECTS = searching_kind(Objects, _load, shipped("objects", hand_set_share=10))
+OBJECTS = searching_kind(Objects, _load, shipped("objects", hand_set_share=3))

@@ -51,12 +51,11 @@ _DIRECT = (
     built_from_parts,
     from_counterparts,
     rearrangements,
-    keyed,
     by_context,
     pavings,
     sortings,
 )
-_LATE = (built_from_regions, keyed_workspace, built_after_a_step)
+_LATE = (keyed, built_from_regions, keyed_workspace, built_after_a_step)
 # Rounded from a fit to this mind's findings on `dev-study`. A raised mind has its own.
 _TRUST = EvidenceWeights(
     base=4.9,
