@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.masks.search import mask_chains
+from agents.minds.objects.computed import computed_rules
+from agents.minds.objects.search import search as objects_search
+from agents.minds.patterns.search import search as patterns_search
 from agents.minds.rules.cell_rules import BeamSettings
 from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
@@ -42,4 +45,5 @@ _TRUST = EvidenceWeights(
     log_work=0.0,
     holdout_correct=1.2,
 )
-MIND = Mind(Searches(search, 60_000, finishers=(search, plain_rules), direct=(mask_chains,)), _TRUST)
+_BORROWED = (computed_rules, objects_search, patterns_search)
+MIND = Mind(Searches(search, 60_000, (search, plain_rules), direct=(mask_chains,), borrowed=_BORROWED), _TRUST)

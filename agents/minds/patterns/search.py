@@ -6,6 +6,7 @@ from agents.minds.base.mind import Mind
 from agents.minds.cells.search import plain_rules
 from agents.minds.keys.contexts import by_context
 from agents.minds.keys.reading import keyed
+from agents.minds.objects.search import search as objects_search
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
 from agents.minds.parts.pavings import pavings, sortings
@@ -70,4 +71,4 @@ _TRUST = EvidenceWeights(
     log_work=0.4,
     holdout_correct=0.3,
 )
-MIND = Mind(Searches(search, 200_000, finishers=(plain_rules,), direct=_DIRECT, late=_LATE), _TRUST)
+MIND = Mind(Searches(search, 200_000, (plain_rules,), _DIRECT, _LATE, borrowed=(objects_search,)), _TRUST)

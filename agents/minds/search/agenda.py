@@ -31,7 +31,8 @@ _DIRECT_WORK, _FURTHER_SHARE = 80_000, 0.5
 # also bounds a mind's memory.
 _GROWTH, _MOST_WORK = 4, 4_000_000
 # What a step's promise is multiplied by: when it comes back with more work; without the prior's pruning; for a view
-# built on a further one; for one that leaves a demonstration out; for the first search under noise; and for a late search.
+# built on a further one; for one that leaves a demonstration out; for the first search under noise; and for a late
+# search.
 _AGAIN, _UNPRUNED, _NESTED, _OMISSION, _NOISY, _LATE = 0.06, 0.15, 0.15, 0.5, 0.04, 0.2
 # The promise of each kind of view, for a mind without networks.
 _HAND_SET = {"window": 0.5, "lattice": 0.3, "turn": 0.2, "remainder": 0.2, "omission": 0.1}
@@ -43,7 +44,8 @@ class Searches:
     """A mind's searches. `main` gets `work` on a main view, at first.
 
     `finishers` take its place on what a near miss leaves undone. `direct` searches read a rule off the outputs, end
-    quickly, and go first on every view. `late` ones cost much for what they solve, and wait behind the likelier views.
+    quickly, and go first on every view. `late` ones cost much for what they solve, and wait behind the likelier
+    views. So do `borrowed` ones, which are other minds' and only finish near misses.
     """
 
     main: Search
@@ -51,6 +53,7 @@ class Searches:
     finishers: tuple[Search, ...] = ()
     direct: tuple[Search, ...] = ()
     late: tuple[Search, ...] = ()
+    borrowed: tuple[Search, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ class Agenda:
             self._add(SearchStep(search, view, searches.work * share, promise, self._tolerance))
             if self._tolerance < math.inf:
                 self._add(SearchStep(search, view, searches.work * share, promise * _UNPRUNED))
-        for search in searches.late:
+        for search in searches.late + (searches.borrowed if view.kind == "remainder" else ()):
             self._add(SearchStep(search, view, searches.work * share, promise * _LATE))
 
     def _add_views(self, views: Sequence[View], discount: float, kinds: Sequence[str] = ()) -> None:
