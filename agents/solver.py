@@ -64,6 +64,7 @@ class Job:
     context: Mapping[str, Any] = field(default_factory=dict)
     help: "Solution | None" = None
     results: tuple[Mapping[str, Any], ...] = ()
+    round: int = 0
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class Solution:
     on_settled: Callable[[RoundSettled, int], None] | None = None
     # What the solver took from this job that its later answers depend on.
     memo: bytes = b""
+    # How its search went, for a buyer that trains. It comes back in the round's lesson.
+    trace: bytes = b""
     # What this job alone spent: work units, and whatever else the solver counts, as `checked_costs` allows.
     # What a sub-task's `finish` reports is added to what the job had reported before it hired.
     work: int = 0

@@ -5,9 +5,9 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import field
+from msgspec import Meta, field
 
 from agents.upbringing import PlainUpbringing
 from dsl.inputs import InputError, brief, checked, inside, read_json
@@ -23,6 +23,8 @@ MAX_ARGS_BYTES = 1 << 15
 WIND_DOWN_SECONDS = 3.0
 # What an agent's `offers` may be, other than a file: no network, or one that has learned nothing.
 NAMED_OFFERS = ("none", "untrained")
+# Far above what any built-in rules give, and far below what the ledger can count.
+MAX_BALANCE, MAX_REPUTATION = 10**34, 10**9
 KINDS = ("upbringing", "solver", "exec", "submission", "society")
 
 
@@ -43,6 +45,10 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
     mind: str = ""
     strategy: bool = False
     offers: str = ""
+    balance: Annotated[int, Meta(ge=0)] | None = None
+    reputation: Annotated[int, Meta(ge=0, le=MAX_REPUTATION)] | None = None
+    # For some of its `args`, the values that a child's may have.
+    choices: dict[str, list[Any]] = field(default_factory=dict)
 
     @property
     def description(self) -> str:
@@ -90,6 +96,7 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
             raise InputError("share is at least 1, and goes only with upbringing, society or mind")
         self._check_strategy()
         self._check_offers(folder)
+        self._check_standing()
         for file in (self.solver and self.solver_parts[0], self.submission):
             if file and not (folder / file).is_file():
                 raise InputError(f"{file}: no such file")
@@ -103,13 +110,22 @@ class AgentSpec(Record, frozen=True, forbid_unknown_fields=True):
         if self.offers not in ("", *NAMED_OFFERS) and not (folder / self.offers).is_file():
             raise InputError(f"offers {self.offers}: no such file, and not {' or '.join(NAMED_OFFERS)}")
 
+    def _check_standing(self) -> None:
+        if self.shadow and (self.balance, self.reputation) != (None, None):
+            raise InputError("a shadow has no balance and no reputation")
+        if (self.balance or 0) > MAX_BALANCE:
+            raise InputError(f"a balance is at most {MAX_BALANCE:.0e}")
+        for name, values in self.choices.items():
+            if name not in self.args or self.args[name] not in values:
+                raise InputError(f"choices {brief(name)}: name one of its args, and list that arg's own value too")
+
     def _check_strategy(self) -> None:
         if self.strategy and not self.exec:
             raise InputError("strategy goes only with exec; a solver that is a class is a strategy already")
         if (self.args or self.mind) and not (self.solver or self.strategy):
             raise InputError("args and mind go only with solver, or with exec and strategy")
         try:
-            size = len(json.dumps(self.args, allow_nan=False))
+            size = len(json.dumps([self.args, self.choices] if self.choices else self.args, allow_nan=False))
         except (TypeError, ValueError):
             raise InputError("args hold only text, finite numbers, true, false, lists and tables") from None
         if size > MAX_ARGS_BYTES:
@@ -129,7 +145,7 @@ class Launch(Record, frozen=True):
     """An agent process's argument. `folder` is where the spec's paths start; a member is on the roster.
 
     One with an `invite` has no `run_dir`. If it `stays`, it serves run after run.
-    One with a `cluster` thinks there.
+    One with a `cluster` thinks there. A mind that `trains_in` a folder keeps its offer network's snapshots there.
     """
 
     spec: AgentSpec
@@ -143,6 +159,7 @@ class Launch(Record, frozen=True):
     stays: bool = False
     cluster: str = ""
     plugins: tuple[Plugin, ...] = ()
+    trains_in: str = ""
 
     @property
     def grace_seconds(self) -> float:

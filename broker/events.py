@@ -7,6 +7,7 @@ from msgspec import UNSET, UnsetType
 from chain.ledger import Receipt, Standing, Transaction
 from chain.rules import RULES
 from chain.rules.numbers import numbers_of
+from protocols.calls import Deposit, Transfer
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.values import Amount, Bytes32, Record, Variant
 
@@ -65,12 +66,38 @@ class AuctionTerms(Record, frozen=True, kw_only=True):
     trusted: tuple[str, ...]
 
 
+class Turnover(Record, frozen=True):
+    """The rounds after which an agent was born, and those after which one died. A round may be listed twice."""
+
+    births: tuple[int, ...]
+    deaths: tuple[int, ...]
+
+
+class EconomyTerms(Record, frozen=True, kw_only=True):
+    """How agents pay their way. docs/economy.md explains each number.
+
+    `endowment` is the first balance of a child, and of any agent that has none in `balances`. `task_value` turns
+    the auction's prices into money. `shares` are the members' weights in the budget. With a `control`, nobody is
+    charged, and agents that are drawn at random are born and die in its rounds.
+    """
+
+    version: Literal[1] = 1
+    population: int
+    endowment: Amount
+    task_value: Amount
+    balances: dict[str, Amount]
+    shares: dict[str, int]
+    has_births: bool = False
+    control: Turnover | None = None
+
+
 class Settings(Record, frozen=True, kw_only=True):
     """`work` is the budget in the units that minds count. `window` is the number of tasks in flight.
 
     On a chain, `market` is the contract's account. A society that is one agent of another names that `outer` run.
     If it `closes_ahead`, a round in which all have bid need not wait for its turn to take reveals.
     `rules` is a label, and a `variant` is there unless it names built-in rules with their own numbers.
+    `reputations` has the first reputation of each member whose roster sets one.
     """
 
     product_version: str
@@ -101,6 +128,8 @@ class Settings(Record, frozen=True, kw_only=True):
     variant: RulesVariant | UnsetType = UNSET
     plugins: tuple[PluginRecord, ...] | UnsetType = UNSET
     auction: AuctionTerms | UnsetType = UNSET
+    economy: EconomyTerms | UnsetType = UNSET
+    reputations: dict[str, int] | UnsetType = UNSET
 
     @property
     def allocation(self) -> str:
@@ -121,6 +150,9 @@ class Settings(Record, frozen=True, kw_only=True):
     @property
     def starting_reputation(self) -> int:
         return self.rules_parameters["starting_reputation"]
+
+    def first_reputation(self, agent: str) -> int:
+        return (self.reputations or {}).get(agent, self.starting_reputation)
 
     @property
     def stake_limit(self) -> int:
@@ -227,6 +259,17 @@ class Transacted(Variant, frozen=True):
     transaction: Transaction
     receipt: Receipt
 
+    @property
+    def funding(self) -> dict[str, int]:
+        """What it added to each account, apart from stakes and payments."""
+        caller = self.transaction.caller
+        match None if self.receipt.refusal else self.transaction.call:
+            case Deposit(amount):
+                return {caller: amount}
+            case Transfer(payee, amount):
+                return {caller: -amount, payee: amount}
+        return {}
+
 
 class BlockReached(Variant, frozen=True):
     height: int
@@ -244,6 +287,45 @@ class RoundReleased(Variant, frozen=True):
     """On a chain, this round settled before an earlier one did. It is told of now, in its turn."""
 
     round: int
+
+
+class Born(Variant, frozen=True):
+    """A new member, whose name is reserved for its `key`. No task is posted until it has joined, or has
+    failed to.
+    """
+
+    round: int
+    agent: str
+    parent: str
+    endowment: Amount
+    key: bytes = b""
+
+
+class Died(Variant, frozen=True):
+    """It has no seat in any round, and never will. Its `estate` has gone to the broker."""
+
+    round: int
+    agent: str
+    estate: Amount
+
+
+class Charge(Record, frozen=True, array_like=True):
+    """What an agent paid after a round, and the `balance` that it then had, with its locked stakes."""
+
+    work: Amount
+    rent: Amount
+    tax: Amount
+    balance: Amount
+
+
+class Charged(Variant, frozen=True):
+    """In an economy, a round's last event. `charges` has every agent that was alive in it, and `fund` is the
+    broker's balance, with the bounties in escrow.
+    """
+
+    round: int
+    charges: dict[str, Charge]
+    fund: Amount
 
 
 class RunStopped(Variant, frozen=True):
@@ -279,6 +361,9 @@ Event = (
     | BlockReached
     | AnswersOpened
     | RoundReleased
+    | Born
+    | Died
+    | Charged
     | RunStopped
     | RunClosed
     | RunResumed

@@ -70,6 +70,8 @@ class Lot:
 
 @dataclass
 class Market:
+    """Only its `operator`, if it has one, may set a reputation or take money back from the treasury."""
+
     name: str
     rules: Rules
     max_seats: int = DEFAULT_MAX_SEATS
@@ -81,6 +83,7 @@ class Market:
     deposited: int = 0
     withdrawn: int = 0
     records_ranks: bool = False
+    operator: str | None = None
 
     def apply(self, caller: str, call: calls.Call, height: int) -> Outcome | None:
         """Raises `RefusalError` for a call that is not allowed. Checked rules may raise `RulesError`."""
@@ -91,6 +94,12 @@ class Market:
                 self._deposit(caller, call.amount)
             case calls.Withdraw():
                 self._withdraw(caller, call.amount)
+            case calls.Transfer():
+                self._transfer(caller, call)
+            case calls.Reclaim():
+                self._reclaim(caller, call.amount)
+            case calls.SetReputation():
+                self._set_reputation(caller, call)
             case calls.PostTask():
                 return self._post(caller, call, height)
             case _:
@@ -133,6 +142,24 @@ class Market:
         require(amount > 0, "the withdrawal is out of range")
         self._debit(caller, amount)
         self.withdrawn += amount
+
+    def _transfer(self, caller: str, call: calls.Transfer) -> None:
+        require(call.amount > 0, "the transfer is out of range")
+        require(call.to in self.agents or call.to == self.operator, "a transfer goes to an agent or the operator")
+        self._debit(caller, call.amount)
+        self._credit(call.to, call.amount)
+
+    def _reclaim(self, caller: str, amount: int) -> None:
+        require(caller == self.operator, "only the operator may reclaim")
+        require(0 < amount <= self.treasury, "the treasury does not hold that amount")
+        self.treasury -= amount
+        self._credit(caller, amount)
+
+    def _set_reputation(self, caller: str, call: calls.SetReputation) -> None:
+        require(caller == self.operator, "only the operator may set a reputation")
+        require(call.agent in self.agents, "the agent is not registered")
+        require(call.reputation >= 0, "a reputation is not negative")
+        self.agents[call.agent].reputation = call.reputation
 
     def _post(self, caller: str, terms: calls.PostTask, height: int) -> LotPosted:
         periods = (terms.bid_deadline - height, terms.reveal_blocks, terms.settle_blocks)

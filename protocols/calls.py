@@ -28,6 +28,24 @@ class Withdraw(Variant, frozen=True):
     amount: Amount
 
 
+class Transfer(Variant, frozen=True):
+    """From the caller's balance to another account's."""
+
+    to: Name
+    amount: Amount
+
+
+class Reclaim(Variant, frozen=True):
+    """From the treasury to the operator's balance."""
+
+    amount: Amount
+
+
+class SetReputation(Variant, frozen=True):
+    agent: Name
+    reputation: Count
+
+
 class PostTask(Variant, frozen=True):
     """Opens a lot. The bid deadline is a block height; the two later periods start when bids close."""
 
@@ -77,4 +95,6 @@ class Timeout(Variant, frozen=True):
 
 
 LotCall = Subcontract | PlaceBid | CloseBids | RevealBid | Settle | Cancel | Timeout
-Call = RegisterAgent | Deposit | Withdraw | PostTask | LotCall
+# The contract on NEAR has none of these.
+LocalCall = Transfer | Reclaim | SetReputation
+Call = RegisterAgent | Deposit | Withdraw | PostTask | LotCall | LocalCall

@@ -216,7 +216,8 @@ class RoundOpened(Variant, frozen=True):
 
     Under a time limit, `work` takes the place of the run's budget. `balances` has the funds of the agents that
     follow the market, locked stakes included, without what held-out rounds paid. In an auction, each of the
-    `buyers` has bought `opening_work`, and no offer under the `reserve` is served.
+    `buyers` has bought `opening_work`, and no offer under the `reserve` is served. In an economy, `shares_bps` has
+    the fixed shares of the budget, which change with the seats.
     """
 
     round: Count
@@ -234,6 +235,7 @@ class RoundOpened(Variant, frozen=True):
     buyers: tuple[str, ...] = ()
     opening_work: Count = 0
     reserve: Count = 0
+    shares_bps: dict[str, int] = field(default_factory=dict)
 
 
 class HelpWanted(Variant, frozen=True):

@@ -28,6 +28,11 @@ def price_of(chance: float, work: int) -> int:
     return round(MAX_PRICE * chance / work)
 
 
+def reserve_price(reserve_bps: int, work: int) -> int:
+    """At which a whole budget of `work` costs that part of a task."""
+    return max(1, MAX_PRICE * reserve_bps // (UNIT_BPS * max(1, work)))
+
+
 def price_at(prices: Prices, sureness_bps: int) -> int:
     """On a straight line between the two nearest levels. The last price stands for any that are left out."""
     for (low, at_low), (high, at_high) in pairwise(zip(SURENESS_LEVELS_BPS, prices, strict=False)):

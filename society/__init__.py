@@ -28,7 +28,7 @@ _EXPORTS = {
     "dsl.plugins.operations": ("fact", "operation"),
     "dsl.task": ("Task",),
     "protocols.outcomes": ("Payment",),
-    "society.api": ("compare", "load_tasks", "replay", "resume", "run", "run_program", "score"),
+    "society.api": ("compare", "evolve", "load_tasks", "replay", "resume", "run", "run_program", "score"),
     "society.exports.files": ("export",),
     "society.near.settings": ("Near",),
     "society.results.scoring": ("Comparison", "Score"),
@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from dsl.task import Task as Task
     from protocols.outcomes import Payment as Payment
     from society.api import compare as compare
+    from society.api import evolve as evolve
     from society.api import load_tasks as load_tasks
     from society.api import replay as replay
     from society.api import resume as resume

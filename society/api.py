@@ -1,7 +1,7 @@
 """The commands, as functions. Bad input raises `InputError`."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import wraps
 from inspect import Signature, signature
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from agents.registry.plugins import Files, load_plugins
 from agents.runtime.reports import PluginFault, Report
 from broker.journal.replay import Replay
+from chain.rules import DEFAULT_RULES
 from dsl import sources
 from dsl.grid import parse_grid
 from dsl.inputs import InputWarning
@@ -22,6 +23,7 @@ from protocols.run_folder import RunDir
 from society.processes.agent_process import Exited
 from society.results.score_inputs import Attempts, Truth, score_inputs
 from society.results.scoring import Comparison, Score, compare_submissions, score_submission
+from society.runs.evolution import check_survivors, evolution_to_run
 from society.runs.launcher import Launcher, Run, RunAbortedError, Watcher, on_chain
 from society.runs.options import RunOptions
 from society.runs.plan import Plan, make_plan
@@ -53,6 +55,43 @@ def run(options: RunOptions) -> Run:
     began, plan = wall_and_cpu_seconds(), make_plan(options)
     _warn(plan.tasks.warnings, wrappers=1)
     return _finished(on_chain(plan), began)
+
+
+def evolve(
+    tasks: Source = None,
+    *,
+    out: str | Path,
+    society: str | Path = "arc",
+    rounds: int | None = None,
+    population: int | None = None,
+    budget: str | float | None = None,
+    rules: str = DEFAULT_RULES,
+    reserve: float | None = None,
+    seed: int = 0,
+    learn: bool = False,
+    plugins: str | Path | Sequence[str | Path] = (),
+    deadline: float | None = None,
+    resume: bool = False,
+) -> Run:
+    """`society evolve`, printing nothing. The society is saved in `out`, which is also the result's `society`."""
+    options = RunOptions(
+        tasks,
+        society=society,
+        budget=budget,
+        rules=rules,
+        reserve=reserve,
+        population=population,
+        seed=seed,
+        learn=learn,
+        plugins=plugins,
+        deadline=deadline,
+    )
+    began = wall_and_cpu_seconds()
+    if isinstance(ended := evolution_to_run(options, rounds, Path(out), resume), Plan):
+        _warn(ended.tasks.warnings)
+        ended = _finished(ended, began)
+    check_survivors(ended)
+    return ended
 
 
 def resume(run_dir: RunDir) -> Run:

@@ -17,6 +17,7 @@ _TYPER_INTERRUPTED = 130
 # Each with its module in `society.commands`, and its function or group there.
 _COMMANDS = {
     "run": ("run", "run"),
+    "evolve": ("evolve", "evolve"),
     "solve": ("solve", "solve"),
     "attach": ("attach", "attach"),
     "invite": ("invite", "invite"),

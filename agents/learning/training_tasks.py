@@ -64,7 +64,7 @@ class TrainingTasks:
 
 def training_tasks(source: str, count: int, seed: int) -> TrainingTasks:
     """At most `count` puzzles. A path must be absolute."""
-    found, notes = _read(source, count, _drawing_seed(seed))
+    found, notes = _read(source, count, drawing_seed(seed))
     allowed = [(task, pairs) for task, pairs in found if not task.held_out and task.id not in NOT_TO_LEARN]
     usable = [(whole, pairs) for task, pairs in allowed if (whole := _with_answers(task))]
     rng = random.Random(seed)
@@ -86,7 +86,7 @@ def content_digest(tasks: Iterable[Task]) -> str:
     return digest.hexdigest()
 
 
-def _drawing_seed(seed: int) -> int:
+def drawing_seed(seed: int) -> int:
     """Far from the seeds that people type, so that a run with the same seed is not scored on its training tasks."""
     return int.from_bytes(hashlib.sha256(f"curriculum {seed}".encode()).digest()[:7])
 

@@ -44,8 +44,13 @@ class OfferNetwork:
     def chances(self, features: Mapping[str, float]) -> tuple[float, ...]:
         """That the next slice turns the task, at each level of the others' sureness."""
         rows = inputs([[features[name] for name in self.features]] * len(_LEVELS), _LEVELS)
-        found = 0.5 * (1 + np.tanh(0.5 * logits(self.layers, self.scaled(rows))))
+        found = self.found(self.scaled(rows))
         return tuple(((found * _FIRST_SLICE).max(axis=1) * (1 - _LEVELS)).tolist())
+
+    def found(self, scaled_rows: Matrix) -> Matrix:
+        """The chance of finding the answer within each horizon."""
+        probabilities: Matrix = 0.5 * (1 + np.tanh(0.5 * logits(self.layers, scaled_rows)))
+        return probabilities
 
     def scaled(self, rows: Matrix) -> Matrix:
         """From −1 to 1."""

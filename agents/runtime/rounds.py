@@ -167,13 +167,14 @@ class RoundHandler:
         helpers = tuple(other for other in opened.helpers if other != name) if name in opened.seats else ()
         job = Job(
             unpacked_puzzle(opened.puzzle),
-            (opened.work or self.work) * self.budget_bps // UNIT_BPS,
+            (opened.work or self.work) * opened.shares_bps.get(name, self.budget_bps) // UNIT_BPS,
             opened.held_out,
             helpers,
             self.store.take_lessons(opened.round),
             judges=tuple(opened.judges),
             memos=self.store.take_memos(opened.round),
             context=self.turns.context(opened) if self.turns else {},
+            round=opened.round,
         )
         if self.buying and name in opened.buyers:
             at_most = self._watched(dataclasses.replace(job, work=opened.work or self.work))
@@ -190,7 +191,7 @@ class RoundHandler:
         if self.turns:
             self.turns.end_bid(sealed)
         # A strategy's pass is kept too, since asking it again would change its state.
-        if sealed.commit.bids or self.turns:
+        if sealed.commit.bids or self.turns or solution.trace:
             self.store.keep(opened, sealed, None if self.turns else solution)
         return sealed
 

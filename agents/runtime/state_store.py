@@ -26,6 +26,7 @@ class _Attempt(Record, frozen=True):
 
     puzzle: PackedPuzzle
     candidates: tuple[tuple[tuple[PackedGrid, float, str], ...], ...]
+    trace: bytes = b""
 
 
 class _Bid(Record, frozen=True):
@@ -93,8 +94,10 @@ class StateStore:
         return self._bids[number].sealed if number in self._bids else None
 
     def keep(self, opened: RoundOpened, sealed: Sealed, solution: Solution | None) -> None:
-        """The `solution` is for the lesson that the round will give."""
-        attempt = _attempt(opened.puzzle, solution) if solution and opened.learn else None
+        """The `solution` is for the lesson that the round will give. Without `--learn`, only its trace is."""
+        if solution and not opened.learn:
+            solution = Solution(((),) * len(opened.lots), trace=solution.trace) if solution.trace else None
+        attempt = _attempt(opened.puzzle, solution) if solution else None
         self._bids[opened.round] = bid = _Bid(sealed, attempt)
         self._bid_file.add(bid)
         self._untidy += 1
@@ -138,7 +141,7 @@ def _attempt(puzzle: PackedPuzzle, solution: Solution) -> _Attempt:
         tuple((packed_grid(each.grid), float(each.confidence), clip(each.program)) for each in lot)
         for lot in solution.candidates
     )
-    return _Attempt(puzzle, tuple(lots))
+    return _Attempt(puzzle, tuple(lots), solution.trace)
 
 
 def _unpacked(lesson: _Lesson) -> Lesson:
@@ -146,4 +149,5 @@ def _unpacked(lesson: _Lesson) -> Lesson:
         tuple(Candidate(unpacked_grid(each[0]), *each[1:]) for each in lot) for lot in lesson.attempt.candidates
     )
     answers = tuple(None if answer is None else unpacked_grid(answer) for answer in lesson.answers)
-    return Lesson(unpacked_puzzle(lesson.attempt.puzzle), Solution(tuple(lots)), answers)
+    solution = Solution(tuple(lots), trace=lesson.attempt.trace)
+    return Lesson(unpacked_puzzle(lesson.attempt.puzzle), solution, answers)

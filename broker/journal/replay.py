@@ -72,7 +72,7 @@ class Replay:
         started = cast(RunStarted, first.event())
         if number < 1 or (number > len(started.tasks) and not started.settings.outer):
             raise InputError(f"{self.journal}: no round {number}; the rounds are 1 to {len(started.tasks)}")
-        recorder = Recorder(started.run)
+        recorder = Recorder(started)
         record = next(filter(None, (recorder.apply(row.event()) for row in rows)), None)
         if record is None:
             raise InputError(f"{self.journal}: round {number} has not settled")

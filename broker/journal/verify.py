@@ -6,10 +6,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from broker import events
 from broker.journal.signatures import checking_signatures
 from broker.journal.store import BadEventError, Row, UnfinishedError, chained_rows
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Sell, Submit
+from broker.machine.instructions import (
+    Admit,
+    Instruction,
+    Note,
+    OfferTask,
+    OpenAnswers,
+    Reach,
+    Release,
+    Sell,
+    Submit,
+)
 from broker.machine.local_ledger import local_ledger
 from broker.machine.state import BrokerState
 from broker.reports.records import Recorder, RoundRecord
@@ -110,7 +122,7 @@ class _Auditor:
         self._started = started
         self._state = BrokerState(started)
         self._ledger = local_ledger(settings, rules.load())
-        self._recorder = Recorder(started.run)
+        self._recorder = Recorder(started)
         self._unshared: dict[int, RoundRecord] = {}
 
     @property
@@ -151,8 +163,8 @@ class _Auditor:
     def _audit_answer(self, instruction: Instruction, event: events.Event) -> None:
         match instruction, event:
             case Submit(), events.Transacted():
-                due = (instruction.round, instruction.transaction)
-                require((event.round, event.transaction) == due, "the transaction is not the one that was due")
+                is_due = (event.round, event.transaction) == (instruction.round, instruction.transaction)
+                require(is_due, "the transaction is not the one that was due")
                 self._audit_receipt(event)
             case Admit(), events.Admitted():
                 require(event.agent == instruction.agent, "another account was due")
@@ -168,6 +180,10 @@ class _Auditor:
                 require(0 <= (event.work or 0) <= self._state.settings.work, "the round is over the run's budget")
             case Sell(), events.WorkSold():
                 require(event == instruction.step, "the sales are not those that the offers give")
+            case Note(due), events.Born():
+                require(replace(event, key=b"") == due, "the birth is not the one that the balances give")
+            case Note(due), events.Died() | events.Charged():
+                require(event == due, "the charges or deaths are not those that the balances give")
             case OpenAnswers(), events.AnswersOpened():
                 tests = {self._state.listings[instruction.round - 1].tests, len(event.answers), len(event.salts)}
                 require(event.round == instruction.round and len(tests) == 1, "the answers are another round's")
@@ -200,7 +216,7 @@ class _Auditor:
         state = self._state
         match event:
             case events.Departed():
-                require(state.membership.is_present(event.agent), "the agent was not present")
+                require(state.membership.may_depart(event.agent), "the agent was not present")
             case events.DeadlineMissed():
                 require(event == state.deadline, "no such deadline was running")
             case events.TaskArrived() if state.settings.outer:

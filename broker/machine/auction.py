@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from broker.events import AuctionEnding, AuctionTerms, Sale, WorkSold
 from protocols.messages import Commit, WorkOffer
 from protocols.outcomes import require
-from protocols.prices import MAX_PRICE, price_at
+from protocols.prices import MAX_PRICE, price_at, reserve_price
 from protocols.values import UNIT_BPS
 
 # The opening slices together take at most this part of what is for sale.
@@ -26,12 +26,16 @@ _SURE_BPS = 8000
 
 @dataclass
 class Buyer:
-    """`share` is the work that fixed shares would give it, and `taken` what it has cost the budget."""
+    """`share` is the work that fixed shares would give it, and `taken` what it has cost the budget.
+
+    Its `bill` is the sum of each slice's work times its price.
+    """
 
     share: int
     is_believed: bool
     bought: int = 0
     taken: int = 0
+    bill: int = 0
     sureness_bps: int = 0
     highest_claim_bps: int = 0
     offer: WorkOffer | None = None
@@ -58,7 +62,7 @@ class Auction:
         }
         self.for_sale = sum(buyer.share for buyer in self.buyers.values())
         self.opening_work = min(terms.opening_work, self.for_sale // (_OPENING_PART * max(1, len(believed))))
-        self.reserve = max(1, MAX_PRICE * terms.reserve_bps // (UNIT_BPS * max(1, work)))
+        self.reserve = reserve_price(terms.reserve_bps, work)
         self.steps = 0
         self.ending: AuctionEnding | None = None
         self._number = number
@@ -124,6 +128,7 @@ class Auction:
         for sale in step.sales:
             buyer = self.buyers[sale.agent]
             buyer.bought, buyer.taken, buyer.offer = buyer.bought + sale.work, buyer.taken + sale.work, None
+            buyer.bill += sale.work * sale.price
 
     def _step(self, sales: list[Sale], ending: AuctionEnding | None = None) -> WorkSold:
         return WorkSold(self._number, tuple(sales), self.others_sureness_bps(), ending)

@@ -24,6 +24,9 @@ class Credibility:
     def believes(self, agent: str) -> bool:
         return self._credit.get(agent, _STRANGERS_CREDIT) >= 0
 
+    def inherit(self, child: str, parent: str) -> None:
+        self._credit[child] = self._credit.get(parent, _STRANGERS_CREDIT)
+
     def note(self, agent: str, claim_bps: int, right_bps: int) -> None:
         """`right_bps` is the part of the task that its bid solved."""
         change = (4 * claim_bps * right_bps - 3 * claim_bps**2) // (4 * UNIT_BPS)

@@ -5,7 +5,7 @@ In a run that overlaps its calls, a `LedgerCall` is answered whenever it ends. O
 
 from dataclasses import dataclass
 
-from broker.events import WorkSold
+from broker.events import Born, Charged, Died, WorkSold
 from chain.ledger import Transaction
 
 
@@ -31,6 +31,13 @@ class Sell:
     """`WorkSold`. The state machine has decided it, and the shell only records it."""
 
     step: WorkSold
+
+
+@dataclass(frozen=True)
+class Note:
+    """This event, which the economy has decided. The shell adds only a child's key."""
+
+    event: Born | Died | Charged
 
 
 @dataclass(frozen=True)
@@ -65,4 +72,4 @@ class OpenAnswers:
     round: int
 
 
-Instruction = Admit | OfferTask | Sell | Submit | Reach | OpenAnswers | Release
+Instruction = Admit | OfferTask | Sell | Note | Submit | Reach | OpenAnswers | Release

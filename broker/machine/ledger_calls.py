@@ -3,6 +3,7 @@
 from collections import Counter, deque
 
 from broker import events
+from broker.machine.economy import Closing
 from broker.machine.instructions import Admit, Instruction, LedgerCall, Reach, Submit
 from broker.machine.round import Round
 from chain.ledger import Transaction
@@ -38,13 +39,36 @@ class LedgerCalls:
         ahead = settings.window * settings.closes_ahead
         self._period = settings.chain.period_blocks if settings.chain else _LOCAL_PERIOD_BLOCKS + ahead
 
-    def open_account(self, name: str, chain_key: bytes = b"") -> None:
+    def open_account(self, name: str, chain_key: bytes = b"", balance: int | None = None) -> None:
+        """Without a first `balance`, it is funded for the whole run."""
         if self._settings.chain:
             self._ask(Admit(name, chain_key))
             return
         if name != BROKER_NAME:
             self.submit(0, name, calls.RegisterAgent(Amount(self._stake)))
-        self.fund(name, 0)
+        if name in (reputations := self._settings.reputations or {}):
+            self.submit(0, BROKER_NAME, calls.SetReputation(name, reputations[name]))
+        if balance is None:
+            self.fund(name, 0)
+        elif balance:
+            self.submit(0, name, calls.Deposit(Amount(balance)))
+
+    def close_accounts(self, closing: Closing) -> None:
+        """Makes the ledger agree with what the economy has decided after a round."""
+        if closing.slashed:
+            self.submit(0, BROKER_NAME, calls.Reclaim(Amount(closing.slashed)))
+        for name, charge in closing.charged.charges.items():
+            self._transfer(name, BROKER_NAME, charge.work + charge.rent + charge.tax)
+        for died in closing.deaths:
+            self._transfer(died.agent, BROKER_NAME, died.estate)
+        is_control = self._settings.economy and self._settings.economy.control
+        for born in closing.births:
+            self.open_account(born.agent, balance=0)
+            self._transfer(BROKER_NAME if is_control else born.parent, born.agent, born.endowment)
+
+    def _transfer(self, payer: str, payee: str, amount: int) -> None:
+        if amount:
+            self.submit(0, payer, calls.Transfer(payee, Amount(amount)))
 
     def fund(self, account: str, balance: int) -> None:
         """For every lot of the run."""

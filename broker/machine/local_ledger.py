@@ -5,6 +5,7 @@ from chain.local import LocalLedger
 from chain.market import Market
 from chain.rules import RULES
 from chain.rules.base import Rules
+from protocols.values import BROKER_NAME
 
 
 def local_ledger(settings: events.Settings, rules: Rules | None = None) -> LocalLedger:
@@ -12,7 +13,12 @@ def local_ledger(settings: events.Settings, rules: Rules | None = None) -> Local
     first_lot = settings.chain.first_lot if settings.chain else 0
     rules = rules or RULES[settings.rules]
     market = Market(
-        settings.market, rules, settings.max_seats, next_lot=first_lot, records_ranks=settings.has_rule_file
+        settings.market,
+        rules,
+        settings.max_seats,
+        next_lot=first_lot,
+        records_ranks=settings.has_rule_file,
+        operator=None if settings.chain else BROKER_NAME,
     )
     return LocalLedger(market)
 

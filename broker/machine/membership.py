@@ -20,8 +20,12 @@ class _Agent:
 
 
 class Membership:
+    """`members` are the roster's agents and their descendants, while they live. `newborn` have yet to join."""
+
     def __init__(self, members: dict[str, bytes], max_agents: int) -> None:
-        self._members = frozenset(members)
+        self.members = set(members)
+        self.newborn: set[str] = set()
+        self._dead: set[str] = set()
         self._names = {key: name for name, key in members.items()}
         self._agents: dict[str, _Agent] = {}
         self._max_agents = max_agents
@@ -37,6 +41,9 @@ class Membership:
 
     def is_present(self, name: str) -> bool:
         return name in self._agents and self._agents[name].present
+
+    def may_depart(self, name: str) -> bool:
+        return self.is_present(name) or name in self.newborn
 
     def helps(self, name: str) -> bool:
         return self.is_present(name) and self._agents[name].helps
@@ -61,20 +68,24 @@ class Membership:
 
     def is_gathered(self, guests: int) -> bool:
         """Whether the whole roster has joined, and this many more are present."""
-        return self._members <= self._agents.keys() and len(set(self.present()) - self._members) >= guests
+        return self.members <= self._agents.keys() and len(set(self.present()) - self.members) >= guests
+
+    def is_taken(self, name: str) -> bool:
+        return name == BROKER_NAME or name in self._dead or name in self._names.values()
 
     def check_join(self, key: bytes, join: Join) -> None:
+        require(join.name not in self._dead, f"{join.name} could not pay, and has left this run for good")
         if key in self._names:
             require(self._names[key] == join.name, f"the key belongs to {self._names[key]}")
         else:
-            taken = join.name == BROKER_NAME or join.name in self._names.values()
-            require(not taken, f"the name {join.name} is taken")
+            require(not self.is_taken(join.name), f"the name {join.name} is taken")
             require(len(self._names) < self._max_agents, f"a run has at most {self._max_agents} agents")
         if join.name in self._agents:
             require(self._agents[join.name].shadow == join.shadow, "an agent stays a shadow, or stays ranked")
 
     def join(self, key: bytes, number: int, join: Join) -> None:
         self._names[key] = join.name
+        self.newborn.discard(join.name)
         self._agents[join.name] = _Agent(
             join.shadow, join.helps, number, key if join.judges else None, join.follows, join.offers
         )
@@ -82,6 +93,19 @@ class Membership:
     def leave(self, name: str, number: int = 0) -> None:
         agent = self._agents[name]
         agent.present, agent.last_number = False, max(agent.last_number, number)
+
+    def add_child(self, name: str, key: bytes) -> None:
+        self._names[key] = name
+        self.members.add(name)
+        self.newborn.add(name)
+
+    def remove(self, name: str) -> None:
+        """For good. Only its name is kept."""
+        self._names = {key: each for key, each in self._names.items() if each != name}
+        self._agents.pop(name, None)
+        self.members.discard(name)
+        self.newborn.discard(name)
+        self._dead.add(name)
 
     def recall(self, names: Iterable[str]) -> None:
         for name in names:

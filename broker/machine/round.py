@@ -30,6 +30,8 @@ class Round:
     offer: TaskOffered
     lots: tuple[int, ...]
     auction: Auction | None = None
+    # In an economy, the fixed shares follow the seats.
+    shares_bps: dict[str, int] = field(default_factory=dict)
     state: RoundState = RoundState.POSTING
     expired: bool = False
     # The buyers who missed the auction's deadline. The round does not wait for their bids.

@@ -8,16 +8,20 @@ overlaps its calls keeps them apart, in `pending`, and their answers are inputs 
 The window of rounds. One round at a time would idle the fast agents while the slowest thinks. Letting each round
 end when it likes would make reputations, and so results, depend on timing. So up to `window` rounds take bids at
 once, but they close and settle in order, and a new task is posted at the very moment that the oldest settles. Task
-n therefore sees the reputations left by task n − window, however fast or slow the agents are.
+n therefore sees the reputations left by task n − window, however fast or slow the agents are. For the same reason,
+no round settles while a child that the `economy` has made is still loading.
 """
 
 from collections import Counter, deque
+
+from msgspec.structs import replace
 
 from broker import events
 from broker.machine import overlap
 from broker.machine.auction import Auction
 from broker.machine.credibility import Credibility
-from broker.machine.instructions import Instruction, LedgerCall, OfferTask, OpenAnswers, Release, Sell
+from broker.machine.economy import Economy
+from broker.machine.instructions import Instruction, LedgerCall, Note, OfferTask, OpenAnswers, Release, Sell
 from broker.machine.ledger_calls import LedgerCalls
 from broker.machine.membership import Membership
 from broker.machine.round import Round, RoundState
@@ -65,7 +69,8 @@ class BrokerState:
         self._credibility = Credibility(started.settings.auction.trusted if started.settings.auction else ())
         self._ledger_calls = LedgerCalls(started, self.instructions)
         self.pending = self._ledger_calls.pending
-        self._ledger_calls.open_account(BROKER_NAME)
+        self._economy = Economy(started) if started.settings.economy else None
+        self._ledger_calls.open_account(BROKER_NAME, balance=self._economy.fund if self._economy else None)
 
     @property
     def finished(self) -> bool:
@@ -77,7 +82,7 @@ class BrokerState:
         oldest = next(iter(self._rounds.values()), None)
         if self.settings.overlaps:
             oldest = overlap.waiting_for_agents(self._rounds.values())
-        if oldest is None or self.instructions:
+        if oldest is None or self.instructions or self.membership.newborn:
             return None
         return events.DeadlineMissed(oldest.number, oldest.phase)
 
@@ -129,6 +134,9 @@ class BrokerState:
         match event:
             case events.Heard():
                 self._hear(event.agent, letter or read_frame(event.frame, self._run))
+            case events.Departed() if self._economy and event.agent in self.membership.newborn:
+                self.membership.remove(event.agent)
+                self._economy.give_up_on(event.agent)
             case events.Departed():
                 self._part_with(event.agent)
             case events.DeadlineMissed(phase="offers" | "last offers"):
@@ -144,14 +152,17 @@ class BrokerState:
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.TaskOffered():
-                self._rounds[event.round] = Round(event, self._ledger_calls.post(event), self._auction_for(event))
-                self.rounds_offered = event.round
+                self._open(event)
+            case events.Born():
+                self.membership.add_child(event.agent, event.key)
+                self._credibility.inherit(event.agent, event.parent)
+            case events.Died():
+                self.membership.remove(event.agent)
             case events.WorkSold():
                 self.auction_of(event.round).take_step(event)
             case events.Transacted():
                 self._ledger_calls.take_receipt(event)
-                if isinstance(call := event.transaction.call, calls.Deposit) and not event.receipt.refusal:
-                    self._told_balances[event.transaction.caller] += call.amount
+                self._told_balances.update(event.funding)
                 if event.round and not event.receipt.refusal:
                     (round_ := self._rounds[event.round]).note(event.transaction.call, event.receipt.outcome)
                     round_.is_held = bool(round_.endings) and event.round - 1 in self._rounds
@@ -180,13 +191,24 @@ class BrokerState:
         require(number in self._rounds, "late: the round is over")
         return self._rounds[number]
 
-    def _auction_for(self, offer: events.TaskOffered) -> Auction | None:
-        """None if there is nothing to sell. All are then served as under fixed shares."""
-        if not (terms := self.settings.auction):
-            return None
-        believed = {name: self._credibility.believes(name) for name in self.membership.buyers(offer.seats)}
-        auction = Auction(offer.round, offer.work or self.settings.work, terms, believed)
-        return auction if auction.opening_work else None
+    def _open(self, offer: events.TaskOffered) -> None:
+        """It has no auction if there is nothing to sell. All are then served as under fixed shares."""
+        round_ = self._rounds[offer.round] = Round(offer, self._ledger_calls.post(offer))
+        self.rounds_offered = offer.round
+        if terms := self.settings.auction:
+            if self._economy:
+                round_.shares_bps = self._economy.seat(offer.seats, len(round_.lots))
+                terms = replace(terms, shares_bps=round_.shares_bps)
+            believed = {name: self._credibility.believes(name) for name in self.membership.buyers(offer.seats)}
+            auction = Auction(offer.round, offer.work or self.settings.work, terms, believed)
+            round_.auction = auction if auction.opening_work else None
+
+    def _close_accounts(self, economy: Economy, round_: Round) -> None:
+        """A child that could get no seat is not born."""
+        membership, has_tasks = self.membership, self.rounds_offered < len(self.listings)
+        parents = membership.members.intersection(membership.present()) if has_tasks else ()
+        self._ledger_calls.close_accounts(closing := economy.close(round_, parents, membership.is_taken))
+        self.instructions += [*map(Note, closing.deaths), *map(Note, closing.births), Note(closing.charged)]
 
     def _check_claims(self, round_: Round) -> None:
         if round_.auction and all(round_.answers) and not round_.offer.held_out:
@@ -196,8 +218,9 @@ class BrokerState:
     def _hear(self, agent: str, letter: Letter) -> None:
         match letter.message:
             case Join() as join:
-                if not join.shadow and not self.membership.has_joined(agent):
-                    self._ledger_calls.open_account(agent, join.chain_key or b"")
+                if not (join.shadow or self.membership.has_joined(agent) or agent in self.membership.newborn):
+                    balance = self._economy.open_account(agent) if self._economy else None
+                    self._ledger_calls.open_account(agent, join.chain_key or b"", balance)
                 self.membership.join(letter.sender, letter.number, join)
             case Leave():
                 self._part_with(agent, letter.number)
@@ -243,8 +266,12 @@ class BrokerState:
             self.instructions.append(Sell(sold))
         elif newest and newest.state is RoundState.POSTING and not self.settings.overlaps:
             self._announce_opened(newest)
+        elif self.membership.newborn:
+            return False
         elif self._may_offer():
             seats, shadows = self.membership.present(shadow=False), self.membership.present(shadow=True)
+            if self._economy:
+                seats = self._economy.solvent(seats, self.listings[self.rounds_offered].tests)
             self.instructions.append(OfferTask(self.rounds_offered + 1, seats, shadows))
         elif self.settings.overlaps:
             return any(map(self._advance_overlapping, overlap.movable(list(self._rounds.values()))))
@@ -314,6 +341,8 @@ class BrokerState:
                 self.instructions.append(OpenAnswers(number))
             case RoundState.SETTLING:
                 self._announce_settled(self._rounds.pop(number))
+                if self._economy:
+                    self._close_accounts(self._economy, round_)
                 return True
         round_.move_on()
         return True
@@ -336,6 +365,7 @@ class BrokerState:
                 offer.work,
                 {name: Amount(self._told_balances[name]) for name in self.membership.followers(offer.seats)},
                 *((tuple(auction.buyers), auction.opening_work, auction.reserve) if auction else ((), 0, 0)),
+                round_.shares_bps,
             )
         )
 

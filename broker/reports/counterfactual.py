@@ -33,8 +33,9 @@ class Resettler:
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self._rules = rules
         self._bounty = settings.bounty
-        # On a chain, agents bring their reputations from earlier runs.
-        self._keeps_reputations = bool(settings.chain) and rules.starting_reputation == settings.starting_reputation
+        # On a chain or from a roster, agents bring their reputations from earlier runs.
+        is_brought = bool(settings.chain or settings.reputations)
+        self._keeps_reputations = is_brought and rules.starting_reputation == settings.starting_reputation
         self._first_reputations: dict[str, int] = {}
         self._reputations: dict[str, int] = {}
         # A lot is ranked by the reputations at its posting, which is a window of rounds earlier.

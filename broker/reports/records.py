@@ -1,7 +1,9 @@
 """What happened in each round, gathered from its events."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import prod
 from typing import cast
 
 from broker import events
@@ -12,6 +14,8 @@ from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.messages import Commit, Deliver, Hire, Opening, Reveal
 from protocols.outcomes import LotEnded, LotPosted, Payment
 from protocols.signing import read_frame
+
+_FAMILY = re.compile(r"([a-z][a-z_]{0,31})-[0-9]")
 
 
 @dataclass
@@ -92,8 +96,25 @@ class RoundRecord:
     troubled: set[str] = field(default_factory=set)
     # The steps of its auction, if it had one.
     auction: list[events.WorkSold] = field(default_factory=list)
+    # What followed it, in an economy.
+    charges: dict[str, events.Charge] = field(default_factory=dict)
+    births: list[events.Born] = field(default_factory=list)
+    deaths: list[events.Died] = field(default_factory=list)
     cpu_seconds: float = field(default=0.0, compare=False)
     spending: dict[str, Spending] = field(default_factory=dict, compare=False)
+
+    @property
+    def kind(self) -> str:
+        """The family that its id names, as in `cell-12`; or else how its outputs' sizes compare with
+        its inputs'.
+        """
+        if family := _FAMILY.match(self.task_id):
+            return family[1]
+        pairs = [(before.rows(), after.rows()) for before, after in self.puzzle.demonstrations]
+        sizes = [((len(a), len(a[0])), (len(b), len(b[0]))) for a, b in pairs]
+        if all(before == after for before, after in sizes):
+            return "same size"
+        return "larger" if sum(prod(after) - prod(before) for before, after in sizes) > 0 else "smaller"
 
     @property
     def late(self) -> list[str]:
@@ -133,14 +154,17 @@ class RoundRecord:
 
 
 class Recorder:
-    """Needs only the run's key and a round's own events, so one round can be read without the rest."""
+    """Needs only the run's first event and a round's own events, so one round can be read without the rest."""
 
-    def __init__(self, run: bytes) -> None:
-        self._run = run
+    def __init__(self, started: events.RunStarted) -> None:
+        self._run, self._has_economy = started.run, bool(started.settings.economy)
         self.in_flight: dict[int, RoundRecord] = {}
 
     def apply(self, event: events.Event) -> RoundRecord | None:
-        """Returns a round when its last lot ends; or, if it ends before an earlier one, when it is released."""
+        """Returns a round when its last lot ends; or, if it ends before an earlier one, when it is released.
+
+        In an economy, it is returned when its agents have been charged.
+        """
         match event:
             case events.TaskOffered():
                 self.in_flight[event.round] = RoundRecord(
@@ -161,8 +185,16 @@ class Recorder:
             case events.Transacted() if isinstance(ended := event.receipt.outcome, LotEnded):
                 record = self.in_flight[event.round]
                 record.lot(ended.lot).ended = ended
-                if all(lot.ended for lot in record.lots) and event.round - 1 not in self.in_flight:
+                is_due = event.round - 1 not in self.in_flight and not self._has_economy
+                if is_due and all(lot.ended for lot in record.lots):
                     return self.in_flight.pop(event.round)
+            case events.Born():
+                self.in_flight[event.round].births.append(event)
+            case events.Died():
+                self.in_flight[event.round].deaths.append(event)
+            case events.Charged():
+                self.in_flight[event.round].charges = event.charges
+                return self.in_flight.pop(event.round)
             case events.RoundReleased():
                 return self.in_flight.pop(event.round, None)
         return None

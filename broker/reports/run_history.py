@@ -9,7 +9,6 @@ from broker import events
 from broker.reports.records import Recorder, RoundRecord, Spending
 from broker.reports.summary import AgentSummary, Summary
 from broker.reports.tally import Tally
-from protocols.calls import Deposit
 from protocols.messages import Commit, Deliver, Join, Leave, Payout
 from protocols.outcomes import LotEnded
 from protocols.signing import read_frame
@@ -31,10 +30,12 @@ class _Agent:
 class RunHistory:
     def __init__(self, started: events.RunStarted) -> None:
         self.started = started
-        self.recorder = Recorder(started.run)
+        self.recorder = Recorder(started)
         self.tally = Tally()
         self._held_out = Tally()
         self._agents: dict[str, _Agent] = {}
+        self.births: dict[str, events.Born] = {}
+        self.deaths: dict[str, events.Died] = {}
         self.listings = list(started.tasks)
         self._fees = 0
         # On a chain, these begin with what each account already held.
@@ -56,12 +57,15 @@ class RunHistory:
                 self._deposits.setdefault(event.agent, event.standing.balance)
             case events.Transacted():
                 self._fees += event.receipt.fee or 0
-                caller, call = event.transaction.caller, event.transaction.call
-                if isinstance(call, Deposit) and not event.receipt.refusal:
-                    self._deposits[caller] = self._deposits.get(caller, 0) + call.amount
+                for account, amount in event.funding.items():
+                    self._deposits[account] = self._deposits.get(account, 0) + amount
                 if isinstance(ended := event.receipt.outcome, LotEnded):
                     for name, reputation in ended.reputations.items():
                         self._agents[name].reputation = reputation
+            case events.Born():
+                self.births[event.agent] = event
+            case events.Died():
+                self.deaths[event.agent] = event
             case events.TaskArrived():
                 self.listings.append(event.listing)
             case events.EarningsShared():
@@ -80,22 +84,27 @@ class RunHistory:
         return record
 
     def joins(self) -> list[Join]:
-        """Each agent's latest: the roster in its order, then the others by name."""
-        places = {name: index for index, name in enumerate(self.started.members)}
+        """Each agent's latest: the roster in its order, its descendants in theirs, then the others by name."""
+        places = {name: index for index, name in enumerate(self.members())}
         joins = (agent.join for agent in self._agents.values())
         return sorted(joins, key=lambda join: (places.get(join.name, len(places)), join.name))
+
+    def members(self) -> list[str]:
+        """The roster's agents and their descendants, with the dead."""
+        return [*self.started.members, *self.births]
 
     def balance(self, name: str) -> int:
         """Its funds on the ledger, with those that are locked as stakes."""
         return self._deposits.get(name, 0) + self.tally.agents[name].earned
 
     def reputation(self, name: str) -> int:
-        return self._agents[name].reputation
+        agent = self._agents.get(name)
+        return agent.reputation if agent else self.started.settings.first_reputation(name)
 
     def minds(self) -> set[str]:
         """The roster's built-in agents. Only their programs are known to be well formed."""
         built_in = (join.name for join in self.joins() if join.upbringing)
-        return self.started.members.keys() & built_in
+        return set(self.members()).intersection(built_in)
 
     def payouts(self) -> dict[str, Payout]:
         return {join.name: join.payout for join in self.joins() if join.payout}
@@ -166,7 +175,7 @@ class RunHistory:
         if isinstance(message, Commit | Deliver):
             self._agents[name].spending.add(message.work, message.costs)
         if isinstance(message, Join):
-            newcomer = _Agent(message, self.started.settings.starting_reputation)
+            newcomer = _Agent(message, self.started.settings.first_reputation(name))
             agent = self._agents.setdefault(name, newcomer)
             agent.join = message
             agent.startup_cpu_seconds[message.pid] = message.startup_cpu_seconds

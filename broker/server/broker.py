@@ -98,7 +98,7 @@ class Broker:
         if deps.journal.is_empty:
             self._append(started)
         else:
-            self._recall(past, started.members)
+            self._recall(past)
 
     @property
     def is_over(self) -> bool:
@@ -139,7 +139,7 @@ class Broker:
             await self._record(closing_event())
             self._flush()
 
-    def _recall(self, past: Iterable[events.Event], members: Iterable[str]) -> None:
+    def _recall(self, past: Iterable[events.Event]) -> None:
         state = self._state
         for event in past:
             state.apply(event)
@@ -149,7 +149,7 @@ class Broker:
         if state.status and not self.is_over:
             self._append(events.RunResumed())
             state.apply(events.RunResumed())
-        self.liveness.resume(state.membership.present(), members)
+        self.liveness.resume(state.membership.present(), state.membership.members)
 
     async def _play(self, connection: Connection) -> None:
         state, deps = self._state, self._deps
@@ -294,8 +294,9 @@ class Broker:
         # Going through every agent after every request would make a round's cost grow as their square.
         if now - self._silence_checked >= _TICK_SECONDS / 2 and not self._status:
             self._silence_checked = now
-            for agent in state.membership.present():
-                if self.liveness.is_silent(agent, now):
+            for agent in (*state.membership.present(), *state.membership.newborn):
+                # One departure can settle a round, and so end another agent.
+                if self.liveness.is_silent(agent, now) and state.membership.may_depart(agent):
                     self._deps.log.warning("departed", agent=agent)
                     await self._record(events.Departed(agent))
         seconds = state.settings.deadline_seconds, pacer.deadline_seconds if pacer else math.inf
@@ -357,6 +358,8 @@ class Broker:
         self._append(event, getattr(event, "round", 0))
         if isinstance(event, events.WorkSold):
             self._answer_offers(event.round)
+        elif isinstance(event, events.Died):
+            self.liveness.give_up_on(event.agent)
 
     def _append(self, event: events.Event, round_number: int = 0) -> None:
         self._deps.journal.append(event, round_number)

@@ -57,7 +57,7 @@ class Liveness:
         self._reloading_until[agent] = now + _RELOADING_LASTS_SECONDS * is_reloading
 
     def is_silent(self, agent: str, now: float) -> bool:
-        return now >= self._silent_from[agent] and agent not in self._expected
+        return now >= self._silent_from.get(agent, math.inf) and agent not in self._expected
 
     def is_expected(self, agent: str) -> bool:
         return agent in self._expected

@@ -4,10 +4,22 @@ It carries out the state machine's instructions, and answers each with an event.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from broker import events
-from broker.machine.instructions import Admit, Instruction, OfferTask, OpenAnswers, Reach, Release, Sell, Submit
+from broker.machine.instructions import (
+    Admit,
+    Instruction,
+    Note,
+    OfferTask,
+    OpenAnswers,
+    Reach,
+    Release,
+    Sell,
+    Submit,
+)
 from chain.ledger import Ledger
 from dsl.task import Task
 from protocols.commitments import answer_commitment
@@ -16,7 +28,17 @@ from protocols.signing import Key
 
 
 class Requester:
-    def __init__(self, tasks: Sequence[Task], blind: bool, key: Key, ledger: Ledger) -> None:
+    """`key_of` gives the public key of a child, in a run that has births."""
+
+    def __init__(
+        self,
+        tasks: Sequence[Task],
+        blind: bool,
+        key: Key,
+        ledger: Ledger,
+        key_of: Callable[[str], bytes] | None = None,
+    ) -> None:
+        self._key_of = key_of
         self._tasks = tasks
         self._blind = blind
         self._key = key
@@ -34,6 +56,11 @@ class Requester:
                 return self._offer(instruction)
             case Sell(step):
                 return step
+            case Note(events.Born() as born):
+                assert self._key_of
+                return replace(born, key=self._key_of(born.agent))
+            case Note(event):
+                return event
             case OpenAnswers(number):
                 return self._answers(number)
             case Release(number):

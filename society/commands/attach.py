@@ -39,7 +39,7 @@ def attach(
     ] = "",
     submission: Annotated[str, Option(metavar="FILE", help="A finished Kaggle submission to bid.")] = "",
     tasks: Annotated[str, Option("--tasks", metavar="TASKS", help="The tasks that --submission answers.")] = "",
-    society: Annotated[str, Option(metavar="NAME|FILE.toml", help="A whole society, as one agent.")] = "",
+    society: Annotated[str, Option(metavar="NAME|FILE.toml|DIR", help="A whole society, as one agent.")] = "",
     plugins: PluginFiles = None,
     shadow: Annotated[bool, Option("--shadow", help="Be scored, but not ranked or paid.")] = False,
     jobs: Annotated[int, Option(metavar="N", help="Copies of the solver to run at once.")] = 1,

@@ -30,9 +30,13 @@ class Supervisor:
     ) -> None:
         self.failure: Failed | None = None
         self._launches = {launch.spec.name: launch for launch in launches}
+        self._unstarted = list(self._launches)
         self._liveness = liveness
         self._hear = hear
         self._processes: dict[str, AgentProcess] = {}
+        # A child's args may be ones that its solver cannot load with, and that must not end the run.
+        self._children: set[str] = set()
+        self._ending: dict[str, AgentProcess] = {}
         self._restarts: Counter[str] = Counter()
         self._loading: set[str] = set()
         self._have_joined: set[str] = set()
@@ -43,11 +47,30 @@ class Supervisor:
 
     def start(self) -> None:
         _allow_descriptors(_DESCRIPTORS_AN_AGENT * DEFAULT_MAX_SEATS)
-        for launch in self._launches.values():
-            self._start(launch)
+        while self._unstarted:
+            self._start(self._launches[self._unstarted.pop(0)])
+
+    def add_child(self, launch: Launch) -> None:
+        """It is started with the next call of `start`."""
+        self._launches[launch.spec.name] = launch
+        self._children.add(launch.spec.name)
+        self._unstarted.append(launch.spec.name)
+
+    def remove(self, agent: str) -> None:
+        """For good. An agent that attached is not among these, and is left to its owner."""
+        self._launches.pop(agent, None)
+        for names in (self._children, self._loading, self._have_joined):
+            names.discard(agent)
+        if process := self._processes.pop(agent, None):
+            self._ending[agent] = process
+            process.ask_to_stop()
 
     def take(self, agent: str, report: Report | Exited) -> Report | Exited | None:
         """Returns what the user should be told, unless `failure` tells it."""
+        if agent in self._ending:
+            if isinstance(report, Exited):
+                del self._ending[agent]
+            return None
         if agent in self._loading:
             self._loader_heard = self._clock.now
         if isinstance(report, PluginFault):
@@ -58,7 +81,7 @@ class Supervisor:
         elif isinstance(report, Joined):
             self._loading.discard(agent)
             self._have_joined.add(agent)
-        elif isinstance(report, Failed) and (report.is_final or agent not in self._have_joined):
+        elif isinstance(report, Failed) and (report.is_final or not self._may_fail(agent)):
             self._fail(Failed(f"agent {agent}: {report.cause}", report.bad_input))
         elif isinstance(report, Exited) and not self.failure:
             report = self._after_exit(agent, report)
@@ -69,7 +92,7 @@ class Supervisor:
         self._clock.tick()
         if self._loading and self._clock.now - self._loader_heard > self._patience_seconds:
             agent, self._loader_heard = min(self._loading), self._clock.now
-            if agent in self._have_joined:
+            if self._may_fail(agent):
                 self._restarts[agent] = MAX_RESTARTS
                 self._processes[agent].kill()
             else:
@@ -79,8 +102,12 @@ class Supervisor:
     def stop(self) -> None:
         for process in self._processes.values():
             process.ask_to_stop()
-        for process in self._processes.values():
+        for process in (*self._processes.values(), *self._ending.values()):
             process.wait()
+
+    def _may_fail(self, agent: str) -> bool:
+        """Without ending the run."""
+        return agent in self._have_joined or agent in self._children
 
     def _start(self, launch: Launch) -> None:
         name = launch.spec.name
@@ -97,7 +124,7 @@ class Supervisor:
             self._liveness.expect(agent)
             self._start(self._launches[agent])
             return Exited(exited.status, self._restarts[agent])
-        if not has_joined:
+        if not self._may_fail(agent):
             self._fail(Failed(f"agent {agent} {exited} before it joined"))
         elif not self._processes:
             self._fail(Failed("every agent on the roster has died"))

@@ -17,7 +17,7 @@ from protocols.codec import to_json
 from society.runs.plan import Plan
 from society.runs.roster import Roster, load_roster
 
-_LATER_KEYS = ("society", "payout", "args", "mind", "strategy", "offers")
+_LATER_KEYS = ("society", "payout", "args", "mind", "strategy", "offers", "balance", "reputation", "choices")
 
 
 def plan_digest(plan: Plan) -> str:
@@ -53,10 +53,8 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
     settings = {
         name: with_paths(each.plain(), lambda _: "") | {"weights": ""} for name, each in roster.upbringings.items()
     }
-    # These count only where they are given, so that protocols which were frozen without them keep their hashes.
     specs = [
-        {key: value for key, value in to_builtins(agent).items() if value or key not in _LATER_KEYS}
-        for agent in roster.agents
+        {key: value for key, value in to_builtins(agent).items() if _counts(key, value)} for agent in roster.agents
     ]
     yield to_json((specs, settings, roster.window)).encode()
     if roster.allocation == "auction":
@@ -68,8 +66,13 @@ def roster_bytes(roster: Roster, library: Library | None = None) -> Iterator[byt
         if agent.society:
             yield from roster_bytes(load_roster(agent.society, roster.folder, plugins=roster.plugins))
     yield from (plugin.sha256.encode() for plugin in roster.plugins)
-    if library:
+    if library := library or roster.library:
         yield library.as_bytes()
+
+
+def _counts(key: str, value: object) -> bool:
+    """Later keys count only where they are given, so that protocols frozen without them keep their hashes."""
+    return key not in _LATER_KEYS or bool(value) or type(value) is int
 
 
 def _own_files(agent: AgentSpec, folder: Path) -> Iterator[bytes]:

@@ -29,6 +29,7 @@ from chain.rules.checked import RulesError
 from dsl.inputs import InputError
 from protocols.run_folder import RunFolder, agent_process
 from protocols.signing import Key
+from protocols.storage import write_atomically
 from protocols.values import BROKER_NAME
 from society.cluster.connecting import scheduler
 from society.processes.agent_process import Exited
@@ -36,6 +37,7 @@ from society.processes.hosting import gate
 from society.processes.signals import on_interrupt
 from society.processes.supervisor import Supervisor
 from society.runs.folder_lock import claim_folder
+from society.runs.generations import Generations
 from society.runs.plan import Plan
 from society.runs.run_files import RunFiles
 from society.runs.stopwatch import Stopwatch, wall_and_cpu_seconds
@@ -45,6 +47,8 @@ from society.runs.stored_plan import store_plan
 _IDLE_SECONDS = 0.5
 # Taking the broker's events in batches spares its thread many waits for the interpreter.
 _BATCH_SECONDS = 0.02
+# How stale an evolution's saved society may be, against the time that saving takes. Not measured.
+_SAVING_SECONDS = 30.0
 
 
 class RunAbortedError(RuntimeError):
@@ -56,6 +60,7 @@ class Run:
     """A run that has ended. `cause` says why, if its summary's status is `aborted`.
 
     `skills` is the library that it grew, if it learned. `payouts` is its payout report, if it has one.
+    `society` is the folder that an evolution saved.
     """
 
     folder: Path
@@ -63,6 +68,7 @@ class Run:
     cause: str = ""
     skills: Path | None = None
     payouts: Path | None = None
+    society: Path | None = None
 
     def __fspath__(self) -> str:
         """So it serves wherever its folder does."""
@@ -112,6 +118,7 @@ class Launcher:
                 self._plan = replace(plan, cluster=stack.enter_context(scheduler(plan.cluster)))
             store_plan(plan, folder)
             self._history = RunHistory(self._started(folder))
+            self._generations, self._saved_at = Generations(self._plan, folder), time.monotonic()
             self._files = stack.enter_context(closing(RunFiles(folder, self._history)))
             failure = self._launch(folder, stack)
             # What a chain has seen must stay on record.
@@ -134,10 +141,7 @@ class Launcher:
 
     def _started(self, folder: RunFolder) -> events.RunStarted:
         """The same at every launch, since the keys are kept."""
-        members = {
-            agent.name: Key.kept_in(folder.state(agent_process(agent.name, member=True))).public
-            for agent in self._plan.roster.agents
-        }
+        members = {agent.name: _member_key(folder, agent.name) for agent in self._plan.roster.agents}
         return self._plan.first_event(Key.kept_in(folder.state(BROKER_NAME)).public, members)
 
     def _launch(self, folder: RunFolder, stack: ExitStack) -> Failed | None:
@@ -148,7 +152,7 @@ class Launcher:
         log = folder.log(BROKER_NAME).open("a", encoding="utf-8")
         with log, closing(JournalWriter(folder.journal, key)) as journal:
             ledger = self._ledger(folder, journal)
-            requester = Requester(self.tasks, started.settings.blind, key, ledger)
+            requester = Requester(self.tasks, started.settings.blind, key, ledger, partial(_member_key, folder))
             pacer = Pacer(started, self._stopwatch.seconds_left) if started.settings.time_limit_seconds else None
             deps = BrokerDeps(key, journal, requester, folder.connection, json_log(log), self._observe, pacer=pacer)
             self.broker = Broker(started, deps, self._past(folder, ledger))
@@ -157,17 +161,21 @@ class Launcher:
             )
             stack.enter_context(on_interrupt(partial(self.broker.stop, "interrupted")))
             self._watcher.begin(folder.path, self._history)
+            members = self._history.members()
             if not self.broker.is_over and (
-                attached := [name for name in self.broker.present if name not in started.members]
+                attached := [name for name in self.broker.present if name not in members]
             ):
                 self._watcher.expect(attached)
-            launches = [self._plan.launch_of(agent, folder.path) for agent in self._plan.roster.agents]
+            launches = list(self._generations.launches())
             supervisor = Supervisor(
-                launches,
+                (launch for launch in launches if launch.spec.name in started.members),
                 started.settings.deadline_seconds,
                 self.broker.liveness,
                 lambda *news: self._inbox.put(news),
             )
+            for launch in launches:
+                if launch.spec.name not in started.members:
+                    supervisor.add_child(launch)
             self._supervise(supervisor)
             return supervisor.failure
 
@@ -188,6 +196,7 @@ class Launcher:
                 if isinstance(ledger, LocalLedger):
                     with refusing():
                         repeat_on(ledger, event)
+                self._generations.follow(event)
                 if record := self._history.apply(event):
                     self._files.add(record)
                 yield event
@@ -221,28 +230,44 @@ class Launcher:
                 if (news := self._inbox.get(timeout=_IDLE_SECONDS)) is None:
                     return
                 if isinstance(news, list):
-                    self._take_events(news)
+                    self._take_events(news, supervisor)
                 elif not self.broker.has_stopped and (report := supervisor.take(*news)):
                     self._watcher.report(news[0], report)
             if self._inbox.empty():
                 time.sleep(_BATCH_SECONDS)
 
-    def _take_events(self, durable: list[events.Event]) -> None:
+    def _take_events(self, durable: list[events.Event], supervisor: Supervisor) -> None:
         for event in durable:
             record = self._history.apply(event)
+            self._generations.follow(event)
+            if isinstance(event, events.Born) and not self.broker.has_stopped:
+                supervisor.add_child(self._generations.launch_of(event.agent))
+                supervisor.start()
+            elif isinstance(event, events.Died):
+                supervisor.remove(event.agent)
             self._watcher.event(event)
             if record:
                 self._files.add(record)
                 self._watcher.settled(record)
+                if self._plan.saves_as and time.monotonic() - self._saved_at > _SAVING_SECONDS:
+                    self._generations.save(self._history)
+                    self._saved_at = time.monotonic()
 
     def _finish(self, folder: RunFolder, cause: str) -> Run:
         """The plan goes last, so that a launcher that is killed here leaves the rest to the next."""
         plan, summary = self._plan, self._files.finish()
         skills = _grow_library(plan, folder) if plan.settings.learn else None
         payouts = _report_payouts(folder, self._history) if plan.near and self._history.payouts() else None
+        if plan.saves_as and summary.tasks:
+            self._generations.save(self._history)
         if summary.status == "complete":
             folder.plan.unlink(missing_ok=True)
-        return Run(folder.path, summary, cause, skills, payouts)
+        society = folder.path.absolute().with_name(plan.saves_as) if plan.saves_as else None
+        return Run(folder.path, summary, cause, skills, payouts, society)
+
+
+def _member_key(folder: RunFolder, name: str) -> bytes:
+    return Key.kept_in(folder.state(agent_process(name, member=True))).public
 
 
 def on_chain(plan: Plan) -> Plan:
@@ -259,8 +284,11 @@ def _grow_library(plan: Plan, folder: RunFolder) -> Path:
     # The language brings in Numba, which this process does not otherwise need.
     from society.results.skills import grow_library
 
+    file = plan.library_file or folder.skills
+    if not file.exists() and folder.first_skills.exists():
+        write_atomically(file, folder.first_skills.read_bytes())
     with using(plan.roster.plugins):
-        grow_library(file := plan.library_file or folder.skills, Replay(folder.journal))
+        grow_library(file, Replay(folder.journal))
     return file
 
 

@@ -47,8 +47,8 @@ class RunOptions:
     society: Annotated[
         str | Path,
         Flag(
-            "NAME|FILE.toml",
-            "arc (without its core below standard), hand-set, paper, one upbringing alone, or a roster.",
+            "NAME|FILE.toml|DIR",
+            "arc (without its core below standard), hand-set, paper, one upbringing, a roster or a saved society.",
         ),
     ] = "arc"
     budget: Annotated[
@@ -70,6 +70,11 @@ class RunOptions:
     ] = None
     offers: Annotated[
         str | Path | None, Flag("FILE|untrained", "In an auction, the networks with which the minds price work.")
+    ] = None
+    economy: Annotated[bool, Flag("", "Agents pay for their work, and leave when they cannot.")] = False
+    population: Annotated[
+        int | None,
+        Flag("N", "In an economy, how many agents there are places for. By default 16, or the roster's."),
     ] = None
     limit: Annotated[int | None, Flag("N", "The first N tasks; or how many to draw, where they are drawn.")] = None
     seed: Annotated[int, Flag("N", "Draws the default sample, and synthetic and generated tasks.")] = 0

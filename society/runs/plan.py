@@ -1,10 +1,11 @@
 """A run's options, tasks and roster, all checked before anything is started or written."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from agents.minds.skills.library import Library
 from agents.registry.plugins import choose_plugins
@@ -24,6 +25,7 @@ from society.near.settings import Near
 from society.processes.hosting import Listener
 from society.runs.allocation import allocated, auction_terms
 from society.runs.budgets import WORK_PER_SECOND
+from society.runs.economy import check_economy, economy_terms
 from society.runs.options import RunOptions
 from society.runs.plugins import check_scripts_own, plugin_records, refuse_on_cluster
 from society.runs.roster import MAX_WINDOW, Roster, load_roster
@@ -40,6 +42,7 @@ class Plan:
     """A run that learns grows `library_file`, or else a library in its own folder. `notes` are for the user.
 
     One that `resumes` goes on from the journal in `out`. Agents on other machines come in by its `listener`.
+    An evolution `saves_as` a folder of that name, beside its own.
     """
 
     settings: Settings
@@ -54,6 +57,7 @@ class Plan:
     listener: Listener | None = None
     cluster: str = ""
     rules: RulesChoice = field(default=RulesChoice(DEFAULT_RULES))
+    saves_as: str = ""
 
     def __post_init__(self) -> None:
         if self.cluster:
@@ -86,13 +90,17 @@ class Plan:
         return launch
 
 
-def make_plan(options: RunOptions) -> Plan:
-    """The quick checks come first, since tasks may take seconds to load. The chain is not asked: see `on_chain`."""
+def make_plan(options: RunOptions, load: Callable[[], TaskSet] | None = None) -> Plan:
+    """The quick checks come first, since tasks may take seconds to load. The chain is not asked: see `on_chain`.
+
+    `load` gives other tasks than the options name.
+    """
+    check_economy(options)
     if options.out is not None:
         check_free(RunFolder(Path(options.out)))
     listener, wait_for = options.listener, options.settings["wait_for"]
     roster = load_roster(options.society, plugins=choose_plugins(options.plugins))
-    roster = allocated(roster, options.allocation, options.reserve, options.offers)
+    roster = _allocated(roster, options)
     if not 0 <= wait_for <= (room := DEFAULT_MAX_SEATS - len(roster.agents)):
         raise InputError(f"this society can wait for 0 to {room} more agents, not {wait_for}")
     if options.chain:
@@ -103,8 +111,11 @@ def make_plan(options: RunOptions) -> Plan:
     file = None if options.skills is None else Path(options.skills)
     library = Library.read(file) if file and (file.exists() or not options.learn) else None
     check_cluster(options.cluster, options.learn)
-    plan = plan_for(load_tasks(options.tasks, options.limit, options.seed), roster, options, library)
+    tasks = load() if load else load_tasks(options.tasks, options.limit, options.seed)
+    plan = plan_for(tasks, roster, options, library)
     notes = (*plan.notes, *plan.roster.curriculum_notes())
+    if options.chain and roster.reputations:
+        notes += ("On NEAR the contract keeps the reputations, so the roster's are not used",)
     return replace(
         plan, notes=notes, library_file=file, near=options.chain, listener=listener, cluster=options.cluster
     )
@@ -118,7 +129,7 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         usual_seconds = min(usual_seconds, _PACED_BUDGET_A_SECOND * limit_seconds / len(tasks.tasks))
         # The pace is learned from rounds that have settled, so few tasks must not all be in flight at once.
         roster = replace(roster, window=min(roster.window, max(2, len(tasks.tasks) // _PACED_WINDOWS)))
-    present = allocated(roster, options.allocation, options.reserve, options.offers).at(usual_seconds)
+    present, library = _allocated(roster, options).at(usual_seconds), library or roster.library
     settings = Settings(
         product_version=VERSION,
         language_version=LANGUAGE_VERSION,
@@ -134,12 +145,18 @@ def plan_for(tasks: TaskSet, roster: Roster, options: RunOptions, library: Libra
         skills_sha256=library.digest if library else "",
         plugins=plugin_records(roster),
         auction=auction_terms(present),
+        reputations=UNSET if options.chain else present.reputations or UNSET,
         **chosen,
     )
+    settings = structs.replace(settings, economy=economy_terms(options, settings, present, tasks))
     roster, out = present, None if options.out is None else Path(options.out)
     try_out_rules(options, roster)
     check_scripts_own(roster)
     return Plan(settings, tasks, roster, out, library, rules=options.chosen_rules)
+
+
+def _allocated(roster: Roster, options: RunOptions) -> Roster:
+    return allocated(roster, "auction" if options.economy else options.allocation, options.reserve, options.offers)
 
 
 def try_out_rules(options: RunOptions, roster: Roster) -> None:

@@ -59,6 +59,8 @@ def _check_start(run_dir: Path, started: RunStarted, chosen: Plan) -> None:
         "chain": had.market != (chosen.near.market if chosen.near else wanted.market),
         "allocation": had.allocation != wanted.allocation,
         "reserve": bool(had.auction and wanted.auction and had.auction.reserve_bps != wanted.auction.reserve_bps),
+        "economy": had.economy != wanted.economy,
+        "reputations": had.reputations != wanted.reputations,
         "plugins": had.plugins != wanted.plugins,
         # A run that learns has grown its library since.
         "skills": had.skills_sha256 != wanted.skills_sha256 and not had.learn,

@@ -1,4 +1,4 @@
-"""Who is in a society: a built-in roster, one upbringing alone, or a TOML file."""
+"""Who is in a society: a built-in roster, one upbringing alone, a TOML file, or a saved society's folder."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,14 +8,17 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from agents.learning.training_inputs import own_tasks
+from agents.minds.skills.library import Library
 from agents.registry import built_in_upbringings, load_upbringing, parse_upbringing
 from agents.registry.plugins import Plugins, distinct, using, with_files
 from agents.registry.table import SOCIETIES
 from agents.spec import AgentSpec, Plugin
-from agents.upbringing import Upbringing, with_seed
+from agents.upbringing import PlainUpbringing, Upbringing, with_seed
 from chain.market import DEFAULT_MAX_SEATS
 from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
+from protocols.codec import to_plain
 from protocols.values import UNIT_BPS
+from society.population.society_folder import MANIFEST, read_society
 
 # A wider window keeps more cores busy, but ranks bids by older reputations. Not measured.
 DEFAULT_WINDOW = 8
@@ -51,6 +54,8 @@ class Roster:
     nested_plugins: Plugins = ()
     allocation: str = "shares"
     reserve: float = DEFAULT_RESERVE
+    # A saved society's skills.
+    library: Library | None = None
 
     @classmethod
     def of(cls, name: str, upbringings: dict[str, Upbringing], window: int = DEFAULT_WINDOW) -> "Roster":
@@ -66,6 +71,10 @@ class Roster:
     @property
     def reserve_bps(self) -> int:
         return round(self.reserve * UNIT_BPS / 100)
+
+    @property
+    def reputations(self) -> dict[str, int]:
+        return {agent.name: agent.reputation for agent in self.agents if agent.reputation is not None}
 
     @property
     def groups(self) -> dict[str, tuple[str, ...]]:
@@ -95,14 +104,14 @@ class Roster:
 
     def budget_bps(self, agent: AgentSpec) -> int:
         """A shadow takes nothing from the others, and gets what its share would be beside them."""
-        total = sum(self._share(other) for other in self.agents if not other.shadow or other is agent)
-        return UNIT_BPS * self._share(agent) // max(1, total)
+        total = sum(self.share_of(other) for other in self.agents if not other.shadow or other is agent)
+        return UNIT_BPS * self.share_of(agent) // max(1, total)
 
     @property
     def total_share(self) -> int:
-        return sum(self._share(agent) for agent in self.agents if not agent.shadow)
+        return sum(self.share_of(agent) for agent in self.agents if not agent.shadow)
 
-    def _share(self, agent: AgentSpec) -> int:
+    def share_of(self, agent: AgentSpec) -> int:
         upbringing = self.upbringings.get(agent.name)
         own = upbringing.share if upbringing else self.society_shares.get(agent.name, 0)
         return agent.share or own
@@ -124,6 +133,21 @@ class _RosterFile(msgspec.Struct, forbid_unknown_fields=True):
     plugins: tuple[str, ...] = ()
     allocation: Allocation = "shares"
     reserve: Annotated[float, msgspec.Meta(ge=MIN_RESERVE, le=MAX_RESERVE)] = DEFAULT_RESERVE
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A roster's tables as they were read. A saved society has its agents' upbringings, by name, as `raised`."""
+
+    name: str
+    folder: Path
+    tables: dict[str, Any]
+    raised: dict[str, PlainUpbringing] | None = None
+
+    def upbringing_of(self, agent: AgentSpec) -> Upbringing:
+        if self.raised is None:
+            return load_upbringing(agent.upbringing_name, self.folder)
+        return parse_upbringing(self.raised[agent.name], self.folder)
 
 
 def built_in_names() -> tuple[str, ...]:
@@ -151,6 +175,9 @@ def _load_roster(
             raise InputError(f"{society} is built in, and only the agents of a roster file can be changed")
         return replace(_built_in_roster(society), plugins=plugins)
     path = folder / society
+    if society != "" and path.is_dir():
+        with inside(path):
+            return _saved_roster(path, nesting, changes or {}, plugins)
     if not path.is_file():
         names = ", ".join(built_in_names())
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
@@ -182,15 +209,28 @@ def _read_roster(path: Path, nesting: int, changes: Changes, plugins: Plugins) -
     tables, folder = read_toml(path), path.absolute().parent
     if tables.keys() & {"mind", "like"}:
         tables = {"agent": [{"name": path.stem, "upbringing": path.name}]}
-    content = checked(tables, _RosterFile)
+    return _checked_roster(_Source(path.name, folder, tables), nesting, changes, plugins)
+
+
+def _saved_roster(path: Path, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
+    saved = read_society(path)
+    tables = saved.roster | {"agent": [to_plain(member.agent) for member in saved.members]}
+    raised = {member.agent.name: member.upbringing or {} for member in saved.members}
+    with inside(MANIFEST):
+        source = _Source(path.resolve().name, saved.home, tables, raised)
+        return replace(_checked_roster(source, nesting, changes, plugins), library=saved.library)
+
+
+def _checked_roster(source: _Source, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
+    content = checked(source.tables, _RosterFile)
     if not 1 <= len(content.agent) <= DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has from 1 to {DEFAULT_MAX_SEATS} [[agent]] tables")
-    with using(plugins := with_files(plugins, content.plugins, folder)):
-        return _roster_of(content, path, nesting, changes, plugins)
+    with using(plugins := with_files(plugins, content.plugins, source.folder)):
+        return _roster_of(content, source, nesting, changes, plugins)
 
 
-def _roster_of(content: _RosterFile, path: Path, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
-    folder, nested = path.absolute().parent, list[Plugin]()
+def _roster_of(content: _RosterFile, source: _Source, nesting: int, changes: Changes, plugins: Plugins) -> Roster:
+    folder, nested = source.folder, list[Plugin]()
     names, agents, upbringings, shares, copies = (
         [],
         list[AgentSpec](),
@@ -209,7 +249,7 @@ def _roster_of(content: _RosterFile, path: Path, nesting: int, changes: Changes,
                 copies[table.name] = own_names
                 names += own_names
             if table.upbringing_name:
-                upbringings |= dict.fromkeys(own_names, load_upbringing(table.upbringing_name, folder))
+                upbringings |= dict.fromkeys(own_names, source.upbringing_of(table))
             if table.society:
                 if nesting == MAX_NESTING:
                     raise InputError(f"societies nest at most {MAX_NESTING} deep, and none may hold itself")
@@ -220,7 +260,7 @@ def _roster_of(content: _RosterFile, path: Path, nesting: int, changes: Changes,
         raise InputError(f"{count} agents are named {name}")
     if len(agents) > DEFAULT_MAX_SEATS:
         raise InputError(f"a roster has at most {DEFAULT_MAX_SEATS} agents, not {len(agents)}")
-    roster = Roster(path.name, tuple(agents), upbringings, folder, content.window, shares, copies=copies)
+    roster = Roster(source.name, tuple(agents), upbringings, folder, content.window, shares, copies=copies)
     for name in changes.keys() - roster.groups.keys():
         raise InputError(f"no agent {brief(name)} to change; there are {', '.join(roster.groups)}")
     roster = replace(roster, allocation=content.allocation, reserve=content.reserve)

@@ -61,6 +61,7 @@ class _StoredPlan(Record, frozen=True):
     files: FileHashes | None = None
     plugins: Plugins = ()
     nested_plugins: Plugins = ()
+    saves_as: str = ""
 
 
 def store_plan(plan: Plan, folder: RunFolder) -> None:
@@ -87,6 +88,7 @@ def store_plan(plan: Plan, folder: RunFolder) -> None:
         file_hashes(roster, plan.rules),
         roster.plugins,
         roster.nested_plugins,
+        plan.saves_as,
     )
     write_atomically(folder.plan, to_json(stored).encode(), private=True)
 
@@ -134,6 +136,7 @@ def stored_plan(path: Path) -> Plan:
         listener=stored.listener,
         cluster=stored.cluster,
         rules=recorded_rules(settings, stored.rules_file),
+        saves_as=stored.saves_as,
     )
 
 

@@ -8,6 +8,7 @@ from threading import Lock
 from threadpoolctl import ThreadpoolController
 
 from agents.learning.training_inputs import curriculum_hashes
+from agents.minds.skills.library import EMPTY_LIBRARY, Library
 from agents.offers.buyers import buyer_for
 from agents.packing import packed_puzzle
 from agents.registry import solver_for
@@ -85,22 +86,24 @@ class Members:
             agent.name: Launch(agent, str(roster.folder), "", roster.upbringings[agent.name].plain())
             for agent in ranked
         }
-        self._plugins = roster.plugins
+        self._plugins, self._library = roster.plugins, roster.library or EMPTY_LIBRARY
+        self._seats = dict.fromkeys(sorted(self._work), _RULES.starting_reputation) | roster.reputations
         self._show_progress = show_progress
 
     def solve(self, puzzle: Puzzle) -> list[list[Attempt]]:
         with using(self._plugins), _ONE_AT_A_TIME:
-            solvers = {name: _solver(each, self._show_progress) for name, each in sorted(self._upbringings.items())}
+            upbringings = sorted(self._upbringings.items())
+            solvers = {name: _solver(each, self._library, self._show_progress) for name, each in upbringings}
             # An agent's process has one thread, and sums in another order could round differently.
             with _thread_pools().limit(limits=1):
                 openings = self._round(puzzle, solvers)
-        return [_attempts(lot, openings) for lot in range(len(puzzle.test_inputs))]
+        return [_attempts(lot, openings, self._seats) for lot in range(len(puzzle.test_inputs))]
 
     def _round(self, puzzle: Puzzle, solvers: dict[str, Solver]) -> dict[str, tuple[Opening, ...]]:
         key, lots = Key(), tuple(range(len(puzzle.test_inputs)))
         helpers = tuple(name for name, solver in solvers.items() if solver.helps)
         judges = {name: key.public for name in helpers if solvers[name].judges}
-        seats = dict.fromkeys(solvers, _RULES.starting_reputation)
+        seats = self._seats
         opened = RoundOpened(1, packed_puzzle(puzzle), lots, Amount(0), seats, (), False, helpers, judges=judges)
         openings, bought = {}, self._auctioned(puzzle, solvers)
         for name, solver in solvers.items():
@@ -131,9 +134,9 @@ def _with_help(
     return subtask.finish(found) if found else solution
 
 
-def _attempts(lot: int, openings: dict[str, tuple[Opening, ...]]) -> list[Attempt]:
+def _attempts(lot: int, openings: dict[str, tuple[Opening, ...]], seats: dict[str, int]) -> list[Attempt]:
     bids = {name: each for name, own in openings.items() for each in own if each.call.lot == lot}
-    entries = tuple(Entry(name, _RULES.starting_reputation, each.call.bid) for name, each in bids.items())
+    entries = tuple(Entry(name, seats[name], each.call.bid) for name, each in bids.items())
     ended = judge(_RULES, Contest(lot, 0, 0, entries, ()), "settled", None, lambda _: _RULES.starting_reputation)
     return [Attempt(grid.rows(), *backing_of(grid, list(bids.values()))) for grid in ended.attempts]
 
@@ -141,12 +144,12 @@ def _attempts(lot: int, openings: dict[str, tuple[Opening, ...]]) -> list[Attemp
 _built: dict[tuple[object, ...], Solver] = {}
 
 
-def _solver(upbringing: Upbringing, show_progress: ShowProgress) -> Solver:
+def _solver(upbringing: Upbringing, library: Library, show_progress: ShowProgress) -> Solver:
     """With no past. One whose weights file, curriculum's files or plug-ins have changed is built again."""
     weights = Path(getattr(upbringing, "weights", ""))
     files = weights.stat().st_mtime_ns if weights.is_file() else 0, *curriculum_hashes(upbringing).values()
-    key = upbringing, files, declarations_in_use()
-    _built[key] = solver = _built.pop(key, None) or solver_for(upbringing, show_progress)
+    key = upbringing, files, library, declarations_in_use()
+    _built[key] = solver = _built.pop(key, None) or solver_for(upbringing, show_progress, library)
     if len(_built) > _SOLVERS_KEPT:
         del _built[next(iter(_built))]
     solver.forget()

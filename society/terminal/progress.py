@@ -18,6 +18,7 @@ from protocols.messages import Join, Leave
 from protocols.signing import read_frame
 from society.processes.agent_process import Exited
 from society.runs.launcher import Watcher
+from society.terminal.population import turnover_lines
 from society.terminal.rounds import lot_pictures, round_line
 from society.terminal.text import console, counted, money, percent, plain, table, tell
 
@@ -93,7 +94,7 @@ class PlainProgress(Watcher):
         self._stopped |= isinstance(event, events.RunStopped)
         if isinstance(event, events.Departed):
             self.say(f"{event.agent} has gone; rounds no longer wait for it")
-        elif isinstance(event, events.Heard) and event.agent not in started.members and not self._stopped:
+        elif isinstance(event, events.Heard) and self._is_attached(event.agent) and not self._stopped:
             message = read_frame(event.frame, started.run).message
             if isinstance(message, Join | Leave):
                 self.say(f"{event.agent} {'attached' if isinstance(message, Join) else 'left'}")
@@ -107,6 +108,11 @@ class PlainProgress(Watcher):
         elif record.number % _COUNT_EVERY == 0 or record.number in (1, self._planned):
             count = f"{record.number:>{len(str(self._planned))}}/{self._planned}"
             self.say(count + "  held out" * (not self._shows(record)))
+        for line in turnover_lines(record):
+            self.say(line)
+
+    def _is_attached(self, agent: str) -> bool:
+        return agent not in self._history.started.members and agent not in self._history.births
 
     def _shows(self, record: RoundRecord) -> bool:
         return self._unseal or not record.held_out
@@ -171,7 +177,8 @@ class LiveProgress(PlainProgress):
         if done > shown.tasks:
             label += f" without {done - shown.tasks} held out"
         standings = table("agent", ">pass@2", ">bids", ">wrong", ">late", ">earned")
-        for name, agent in sorted(shown.agents.items()):
+        for name in sorted(shown.agents.keys() - self._history.deaths.keys()):
+            agent = shown.agents[name]
             counts = map(str, (agent.bids, agent.wrong, agent.late))
             standings.add_row(name, percent(shown.rate(agent.solved)), *counts, money(agent.earned))
         parts: list[RenderableType] = ["", _bars([(label, done, self._planned)])]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from agents.learning.cache import cached_weights
 from agents.learning.mlp import Weights
@@ -22,11 +22,18 @@ from protocols.values import Name
 if TYPE_CHECKING:
     from agents.minds.base.mind import Mind
 
+# What a mind can do without: each of its kinds of search, and then each kind of view.
+Part = Literal["direct", "main", "late", "window", "turn", "palette", "patch", "backdrop", "omission", "remainder"]
+MIN_BOLDNESS, MAX_BOLDNESS = 0.01, 100.0
+MIN_GROWTH, MAX_GROWTH = 2, 9
+
 
 class Searching(Learner, frozen=True, kw_only=True):
     """A searching mind's upbringing. With no `curriculum` or `weights`, its order and trust are the hand-set ones.
 
-    `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work.
+    `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work. In an auction, its
+    offers are multiplied by `boldness`, and each slice multiplies its work by `growth`. The last three keys are
+    stored only where they are given, so that upbringings without them keep their hashes.
     """
 
     share: Share = 1
@@ -36,6 +43,9 @@ class Searching(Learner, frozen=True, kw_only=True):
     least_chance: Chance = 0.0
     curriculum: ArcCurriculum | None = None
     weights: str = ""
+    without: tuple[Part, ...] | UnsetType = UNSET
+    boldness: Annotated[float, Meta(ge=MIN_BOLDNESS, le=MAX_BOLDNESS)] | UnsetType = UNSET
+    growth: Annotated[int, Meta(ge=MIN_GROWTH, le=MAX_GROWTH)] | UnsetType = UNSET
 
     @property
     def is_stateless(self) -> bool:
@@ -70,6 +80,7 @@ def _build(
     has_compiled = warm_up(show_progress)
     mind = replace(
         _with_weights(mind, weights),
+        searches=replace(mind.searches, without=upbringing.without or ()),
         memory=Memory(library),
         helpers=upbringing.helpers,
         hire_share=upbringing.hire_share,

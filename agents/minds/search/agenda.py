@@ -45,7 +45,8 @@ class Searches:
 
     `finishers` take its place on what a near miss leaves undone. `direct` searches read a rule off the outputs, end
     quickly, and go first on every view. `late` ones cost much for what they solve, and wait behind the likelier
-    views. So do `borrowed` ones, which are other minds' and only finish near misses.
+    views. So do `borrowed` ones, which are other minds' and only finish near misses. The agenda does `without` the
+    searches and the kinds of view that are named there.
     """
 
     main: Search
@@ -54,6 +55,7 @@ class Searches:
     direct: tuple[Search, ...] = ()
     late: tuple[Search, ...] = ()
     borrowed: tuple[Search, ...] = ()
+    without: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class Agenda:
         self._wait(0.99, partial(self._build_on, base, 1.0, tuple(FURTHER_VIEWS)))
         for view in main[: main.index(base)]:
             self._wait(0.99, partial(self._build_on, view, 0.5, _without("omission")))
-        self._wait(0.99, partial(self._go_on_from_near_miss, 1))
+        if "remainder" not in self._searches.without:
+            self._wait(0.99, partial(self._go_on_from_near_miss, 1))
         self._add(SearchStep(self._searches.main, main[0], self._searches.work, _NOISY, noise=1))
         while True:
             step = heapq.heappop(self._waiting)[2]
@@ -113,14 +116,19 @@ class Agenda:
 
     def _add_searches(self, view: View, promise: float, share: float) -> None:
         searches = self._searches
-        for search in searches.direct:
+        for search in self._unless_left_out("direct", searches.direct):
             self._add(SearchStep(search, view, _DIRECT_WORK * share, promise))
-        for search in searches.finishers if view.kind == "remainder" else (searches.main,):
+        main = self._unless_left_out("main", (searches.main,))
+        for search in searches.finishers if view.kind == "remainder" else main:
             self._add(SearchStep(search, view, searches.work * share, promise, self._tolerance))
             if self._tolerance < math.inf:
                 self._add(SearchStep(search, view, searches.work * share, promise * _UNPRUNED))
-        for search in searches.late + (searches.borrowed if view.kind == "remainder" else ()):
+        late = searches.late + (searches.borrowed if view.kind == "remainder" else ())
+        for search in self._unless_left_out("late", late):
             self._add(SearchStep(search, view, searches.work * share, promise * _LATE))
+
+    def _unless_left_out(self, name: str, searches: Sequence[Search]) -> Sequence[Search]:
+        return () if name in self._searches.without else searches
 
     def _add_views(self, views: Sequence[View], discount: float, kinds: Sequence[str] = ()) -> None:
         """`kinds` are those that may still be built on them."""
@@ -133,6 +141,7 @@ class Agenda:
                 self._wait(nested, partial(self._build_on, view, min(1.0, nested / _OTHER_KINDS), later))
 
     def _build_on(self, view: View, discount: float, kinds: Sequence[str]) -> None:
+        kinds = [kind for kind in kinds if kind not in self._searches.without]
         self._add_views(list(further_views(view, kinds)), discount, kinds)
 
     def _go_on_from_near_miss(self, number: int) -> None:
