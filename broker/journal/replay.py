@@ -16,7 +16,7 @@ from broker.reports.records import Recorder, RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.submissions import attempts_of, attempts_without, submission_entries
 from broker.reports.summary import Summary
-from broker.reports.tables import COLUMNS, Row, table_rows
+from broker.reports.tables import Row, table_names, table_rows
 from broker.rule_choice import RulesChoice, choose_rules, recorded_rules, refusing
 from dsl.inputs import InputError, brief
 from dsl.submission import Rows
@@ -82,8 +82,8 @@ class Replay:
 
     @_blaming_the_journal
     def tables(self, unseal: bool = False) -> dict[str, list[Row]]:
-        """`lots`, `bids`, `payments`, `agents` and `agent_rounds`, each as rows that `pandas.DataFrame` takes."""
-        tables: dict[str, list[Row]] = {name: [] for name in COLUMNS}
+        """Those of docs/export.md by name, each as rows that `pandas.DataFrame` takes."""
+        tables: dict[str, list[Row]] = {name: [] for name in table_names(self.started().settings)}
         for name, row in self.table_rows(unseal):
             tables[name].append(row)
         return tables

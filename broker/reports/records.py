@@ -132,6 +132,10 @@ class RoundRecord:
     def bought(self, agent: str) -> int:
         return sum(sale.work for step in self.auction for sale in step.sales if sale.agent == agent)
 
+    def work_of(self, agent: str) -> int:
+        """As it reported."""
+        return self.spending[agent].work if agent in self.spending else 0
+
     def silence(self, lot: LotRecord, agent: str) -> str:
         """Why the lot has no revealed bid from this agent."""
         if agent in lot.sealed:

@@ -35,6 +35,7 @@ class RunHistory:
         self._held_out = Tally()
         self._agents: dict[str, _Agent] = {}
         self.births: dict[str, events.Born] = {}
+        self._founders: dict[str, str] = {}
         self.deaths: dict[str, events.Died] = {}
         self.listings = list(started.tasks)
         self._fees = 0
@@ -64,6 +65,7 @@ class RunHistory:
                         self._agents[name].reputation = reputation
             case events.Born():
                 self.births[event.agent] = event
+                self._founders[event.agent] = self.founder_of(event.parent)
             case events.Died():
                 self.deaths[event.agent] = event
             case events.TaskArrived():
@@ -92,6 +94,10 @@ class RunHistory:
     def members(self) -> list[str]:
         """The roster's agents and their descendants, with the dead."""
         return [*self.started.members, *self.births]
+
+    def founder_of(self, name: str) -> str:
+        """Its earliest ancestor in this run, which may be itself."""
+        return self._founders.get(name, name)
 
     def balance(self, name: str) -> int:
         """Its funds on the ledger, with those that are locked as stakes."""

@@ -1,10 +1,12 @@
-"""A run as five tidy tables. docs/export.md defines the columns."""
+"""A run as tidy tables. docs/export.md defines the columns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from typing import Any
 
+from broker.events import Settings
 from broker.reports.agent_rounds import AgentRound, agent_rounds
+from broker.reports.population import Account, Descent, Kinds, KindTally, accounts, descents
 from broker.reports.records import LotRecord, RoundRecord
 from broker.reports.run_history import RunHistory
 from broker.reports.summary import AgentSummary
@@ -21,12 +23,20 @@ COLUMNS = {
     "payments": (*_PLACE, "agent", "reason", "amount"),
     "agents": ("agent", *(field.name for field in fields(AgentSummary) if field.name != "name")),
     "agent_rounds": ("round", "task", *(field.name for field in fields(AgentRound))),
+    "kinds": tuple(field.name for field in fields(KindTally)),
+    "accounts": ("round", "task", *(field.name for field in fields(Account))),
+    "descent": tuple(field.name for field in fields(Descent)),
 }
+
+
+def table_names(settings: Settings) -> list[str]:
+    return [name for name in COLUMNS if settings.economy or name not in ("accounts", "descent")]
 
 
 def table_rows(history: RunHistory, rounds: Iterable[RoundRecord], unseal: bool) -> Iterator[tuple[str, Row]]:
     """Each row with its table's name. Taking a round from `rounds` brings `history` up to it."""
     hidden: Row = {}
+    kinds = Kinds()
     for record in rounds:
         if record.held_out and not unseal:
             # The step in a running figure across this round would tell how it went.
@@ -35,6 +45,12 @@ def table_rows(history: RunHistory, rounds: Iterable[RoundRecord], unseal: bool)
         yield from _rows_of_lots(record)
         for part in agent_rounds(record, history):
             yield _row("agent_rounds", record.number, record.task_id, *(vars(part) | hidden).values())
+        for account in accounts(record, history):
+            yield _row("accounts", record.number, record.task_id, *vars(account).values())
+        kinds.add(record)
+    yield from (_row("kinds", *vars(tally).values()) for tally in kinds.tallies())
+    if history.started.settings.economy:
+        yield from (_row("descent", *vars(each).values()) for each in descents(history))
     yield from (_row("agents", *asdict(agent).values()) for agent in history.summary().agents)
 
 

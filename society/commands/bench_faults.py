@@ -18,6 +18,8 @@ _SHOWN = {
     "deadline_missed": "deadlines missed",
     "transacted": "transactions checked",
     "work_sold": "steps of auctions checked",
+    "born": "births checked",
+    "died": "deaths checked",
     "compared": "runs compared with one without faults",
 }
 

@@ -27,6 +27,7 @@ def evolve(
     society: Annotated[str, option_of("society")] = "arc",
     rounds: Annotated[int | None, Option(metavar="N", help=f"One task each. By default {DEFAULT_ROUNDS}.")] = None,
     population: Annotated[int | None, option_of("population")] = None,
+    endowment: Annotated[float | None, option_of("endowment")] = None,
     budget: Annotated[
         str | None, Option(metavar="NAME|SECONDS", help=f"CPU-seconds a task. By default {DEFAULT_BUDGET}.")
     ] = None,
@@ -49,6 +50,7 @@ def evolve(
         rules=rules,
         reserve=reserve,
         population=population,
+        endowment=endowment,
         seed=seed,
         learn=learn,
         plugins=tuple(plugins or ()),

@@ -11,9 +11,9 @@ from society.terminal.text import tell
 def export(
     run_dir: RunDir,
     format: Annotated[str, Option(metavar="html|csv|jsonl|submission", help="What to write.")],
-    out: Annotated[Path, Option(metavar="PATH", help="A new file; or for all five tables, a folder.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A new file; or for all the tables, a folder.")],
     table: Annotated[
-        str | None, Option(metavar="NAME", help="Only this table: lots, bids, payments, agents or agent_rounds.")
+        str | None, Option(metavar="NAME", help="Only this table, such as lots, bids, payments, agents or kinds.")
     ] = None,
     agent: Annotated[str | None, Option(metavar="NAME", help="A submission of this agent's own guesses.")] = None,
     without: Annotated[

@@ -50,6 +50,9 @@ class _Analysis:
         measure, draw, family = self._measure(contrast), contrast.draw, contrast.family
         first = self._sample(measure, contrast.first, draw, family, contrast.agent)
         rivals = {arm: self._sample(measure, arm, draw, family, contrast.rival_agent) for arm in contrast.rivals}
+        # An arm that does not evolve has one run, which stands beside each of another's seeds.
+        seeds = max(side.statistics.shape[1] for side in (first, *rivals.values()))
+        first, rivals = _for_each(first, seeds), {arm: _for_each(rival, seeds) for arm, rival in rivals.items()}
         expect = contrast.expect or measure.better
         choose = min if expect == "lower" else max
         best = choose(rivals, key=lambda arm: round(rivals[arm].value, 2 * _DECIMALS))
@@ -108,7 +111,14 @@ class _Analysis:
             [[each for each in self._observed[trial.name] if family in ("", each.family)] for trial in raised_alike]
             for _, raised_alike in groupby(trials, lambda trial: trial.seed)
         ]
-        return measure.sample(runs, subject_in(trials[0].roster, agent))
+        # Each evolution leaves other agents.
+        subjects = [subject_in(trial.roster, agent) for trial in trials]
+        agents = tuple(dict.fromkeys(name for subject in subjects for name in subject.agents))
+        return measure.sample(runs, replace(subjects[0], agents=agents))
+
+
+def _for_each(sample: Sample, seeds: int) -> Sample:
+    return sample._replace(statistics=sample.statistics.repeat(seeds // sample.statistics.shape[1], axis=1))
 
 
 def _by_task(share: Sample) -> Scores:

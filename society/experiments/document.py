@@ -35,6 +35,22 @@ class Draw(_Table, frozen=True, kw_only=True):
     families: tuple[str, ...] = ()
 
 
+class Evolve(_Table, frozen=True, kw_only=True):
+    """How an arm's society evolves before it is run, once with each of the `seeds`.
+
+    As the `control_of` another arm, it has that one's births and deaths, but their agents are drawn at random.
+    """
+
+    tasks: str
+    families: tuple[str, ...] = ()
+    rounds: int | None = None
+    seeds: Annotated[tuple[Seed, ...], Meta(min_length=1, max_length=MAX_SEEDS)] = (0,)
+    population: int | None = None
+    endowment: float | None = None
+    rules: str = DEFAULT_RULES
+    control_of: str = ""
+
+
 class Arm(_Table, frozen=True, kw_only=True):
     """Either `society` or `agents`. With no `draws`, it runs on all of them. `set` holds a variation."""
 
@@ -52,6 +68,7 @@ class Arm(_Table, frozen=True, kw_only=True):
     skills: str = ""
     plugins: tuple[str, ...] = ()
     set: dict[str, Any] = {}
+    evolve: Evolve | None = None
 
 
 class Published(_Table, frozen=True, kw_only=True):

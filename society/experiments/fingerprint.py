@@ -69,6 +69,13 @@ def fingerprint(protocol: Protocol, show_progress: ShowProgress) -> Fingerprint:
     weights = {place: raised[agent] for place, agent in agents_by_place.items() if raised[agent]}
     text = json.dumps(protocol.content, sort_keys=True, default=str).encode()
     tasks = {name: digest(chain(*map(task_bytes, drawn.values()))) for name, drawn in protocol.draws.items()}
+    tasks |= {
+        f"the evolution {trial.arm}+{trial.seed}": digest(
+            [*task_bytes(trial.evolution.tasks), *trial.evolution.options.chosen_rules.hashed_parts()]
+        )
+        for trial in protocol.trials
+        if trial.evolution
+    }
     return Fingerprint(digest([text]), tasks, _rosters(protocol), weights, _code(), files=_files(protocol))
 
 

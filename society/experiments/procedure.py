@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
@@ -13,6 +13,7 @@ from dsl.inputs import InputError
 from protocols.storage import write_atomically
 from society.experiments.analysis import analyse
 from society.experiments.batch import Runner
+from society.experiments.evolutions import evolved
 from society.experiments.files import Files, read_record, write_record
 from society.experiments.fingerprint import Fingerprint, fingerprint
 from society.experiments.protocol import Protocol, load_protocol
@@ -94,12 +95,10 @@ class Procedure:
         def check(name: str) -> None:
             self._refuse_changes(files, now.refreshed(protocol), f"run {name} does not count", "start anew")
 
-        plans = {
-            trial.name: plan_for(trial.tasks, trial.roster, trial.options, trial.library)
-            for trial in protocol.trials
-        }
+        trials = tuple(evolved(trial, files.runs / "societies", self.runner, check) for trial in protocol.trials)
+        plans = {trial.name: plan_for(trial.tasks, trial.roster, trial.options, trial.library) for trial in trials}
         self.runner.complete(files.runs, plans, check)
-        result = analyse(self.path.stem, protocol, files.runs)
+        result = analyse(self.path.stem, replace(protocol, trials=trials), files.runs)
         write_atomically(files.plot, self.plot(result).encode())
         self.runner.say(f"The plot is in {files.plot}")
         return result

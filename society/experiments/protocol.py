@@ -16,6 +16,7 @@ from dsl.inputs import InputError, brief, checked, inside, read_toml, repeats
 from dsl.sources import is_named, load_tasks
 from dsl.task import TaskSet
 from society.experiments.document import Arm, Document, Draw
+from society.experiments.evolutions import Evolutions
 from society.experiments.questions import check_known, check_questions
 from society.experiments.trials import Trial
 from society.experiments.variations import Variation, leaves
@@ -46,7 +47,7 @@ def load_protocol(path: Path) -> Protocol:
         if repeats(document.seeds):
             raise InputError("seeds: each is given once")
         upbringings, draws, trials = {}, {}, list[Trial]()
-        shared = choose_plugins(document.plugins, folder)
+        shared, evolutions = choose_plugins(document.plugins, folder), Evolutions(folder)
         for name, table in document.upbringing.items():
             with using(shared), inside(f"upbringing {name}"):
                 upbringings[name] = parse_upbringing(table, folder)
@@ -63,7 +64,13 @@ def load_protocol(path: Path) -> Protocol:
                 rules = choose_rules(variation.rules_text(arm.rules), folder)
                 options = measuring(budget=arm.budget, rules=rules, blind=arm.blind, learn=arm.learn)
                 try_out_rules(options, roster)
-                trials += _trials(name, arm, roster, options, library, document, draws)
+                own = list(_trials(name, arm, roster, options, library, document, draws))
+                if arm.evolve and document.seeds:
+                    raise InputError("an arm that evolves has seeds of its own, so the protocol can have none")
+                by_seed = evolutions.of(name, arm, roster).items()
+                trials += [
+                    replace(trial, seed=seed, evolution=each) for seed, each in by_seed for trial in own
+                ] or own
         check_questions(document, trials)
         return Protocol(content, document, draws, tuple(trials))
 
@@ -94,6 +101,8 @@ def _roster(
 ) -> Roster:
     if bool(arm.society) == bool(arm.agents):
         raise InputError("give either society or agents")
+    if arm.evolve and arm.allocation not in (None, "auction"):
+        raise InputError("an arm that evolves has the allocation auction")
     if repeats(arm.agents):
         raise InputError("agents: each is named once")
     for agent in arm.agents:
@@ -105,7 +114,7 @@ def _roster(
     else:
         society = arm.society if arm.society in built_in_names() else folder / arm.society
         roster = load_roster(society, changes=variation.roster_changes, plugins=plugins)
-    roster = allocated(roster, arm.allocation, arm.reserve, arm.offers, folder)
+    roster = allocated(roster, "auction" if arm.evolve else arm.allocation, arm.reserve, arm.offers, folder)
     return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 

@@ -66,6 +66,8 @@ def _check_side(
         raise InputError('measure = "cost" goes with the name of a reported cost, as in cost = "tokens"')
     if question.measure in ("by_generator", "aliases") and not own[0].tasks.tasks[0].program:
         raise InputError(f"only generated tasks have {question.measure}")
+    if agent and own[0].evolution:
+        raise InputError(f"arm {arm} evolves, so which agents it will have is not known")
     subject = subject_in(own[0].roster, agent)
     if question.measure == "reputation" and subject.is_society:
         raise InputError("reputation is an agent's, so give agent")

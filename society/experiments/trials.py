@@ -10,10 +10,19 @@ from society.runs.roster import Roster
 
 
 @dataclass(frozen=True)
+class Evolution:
+    """What a trial's roster goes through first. Its `options` have the seed."""
+
+    tasks: TaskSet
+    options: RunOptions
+    control_of: str
+
+
+@dataclass(frozen=True)
 class Trial:
     """One arm on one draw, with one training `seed` or with its upbringings' own.
 
-    It has a `draw_seed` if the draw pools several.
+    It has a `draw_seed` if the draw pools several. With an `evolution`, the `seed` is that one's.
     """
 
     arm: str
@@ -24,6 +33,7 @@ class Trial:
     roster: Roster
     options: RunOptions
     library: Library | None
+    evolution: Evolution | None = None
 
     @property
     def name(self) -> str:

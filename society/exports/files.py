@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 from broker.journal.replay import Replay
-from broker.reports.tables import COLUMNS, Row
+from broker.reports.tables import COLUMNS, Row, table_names
 from dsl.inputs import InputError, brief
 from protocols.run_folder import RunDir
 from society.terminal.text import plain
@@ -53,7 +53,8 @@ def export(
         elif format == "submission":
             draft.write_text(json.dumps(replay.submission(agent, without, rules_file)), "utf-8")
         else:
-            _write_tables(replay.table_rows(unseal), _table_files(draft, format, table), format)
+            files = _table_files(draft, format, table, table_names(replay.started().settings))
+            _write_tables(replay.table_rows(unseal), files, format)
     return out
 
 
@@ -90,15 +91,15 @@ def _page(run_dir: Path, unseal: bool, beside: Path | None, protocols: Sequence[
         return exported_page(site)
 
 
-def _table_files(path: Path, format: str, table: str | None) -> dict[str, Path]:
-    if table is not None and table not in COLUMNS:
-        raise InputError(f"the table is one of {', '.join(COLUMNS)}; not {brief(table)}")
+def _table_files(path: Path, format: str, table: str | None, names: list[str]) -> dict[str, Path]:
+    if table is not None and table not in names:
+        raise InputError(f"the table is one of {', '.join(names)}; not {brief(table)}")
     if path.suffix.lower() in {".csv", ".jsonl"} - {f".{format}"}:
         raise InputError(f"{path.name}: the name is of another format than {format}")
     if table or path.suffix.lower() == f".{format}":
         return {table or (path.stem if path.stem in COLUMNS else "lots"): path}
     path.mkdir()
-    return {name: path / f"{name}.{format}" for name in COLUMNS}
+    return {name: path / f"{name}.{format}" for name in names}
 
 
 def _write_tables(rows: Iterable[tuple[str, Row]], paths: dict[str, Path], format: str) -> None:

@@ -24,7 +24,10 @@ class Part(Struct, array_like=True, gc=False):
 
 
 class Brief(Struct, omit_defaults=True, gc=False):
-    """`alone` and `outranked` hold if they do for any lot. `checksum` tells apart tasks that share an id."""
+    """`alone` and `outranked` hold if they do for any lot. `checksum` tells apart tasks that share an id.
+
+    In an economy, `accounts` has each living agent's balance after the round, and its work in it.
+    """
 
     round: int
     task: str | None = None
@@ -35,6 +38,8 @@ class Brief(Struct, omit_defaults=True, gc=False):
     alone: bool = False
     outranked: bool = False
     parts: dict[str, Part] = {}
+    kind: str = ""
+    accounts: dict[str, tuple[float, int]] = {}
 
 
 def brief_of(record: RoundRecord) -> Brief:
@@ -56,6 +61,8 @@ def brief_of(record: RoundRecord) -> Brief:
         for agent, first in lot.first_guesses().items():
             parts[agent].claims += ((first.confidence_bps, first.grid == lot.answer),)
     brief.score, brief.parts = record.score, dict(parts)
+    brief.kind = record.kind
+    brief.accounts = {name: (float(each.balance), record.work_of(name)) for name, each in record.charges.items()}
     return brief
 
 

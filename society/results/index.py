@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from broker.journal.store import last_hash
+from broker.reports.population import Descent, descents
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
 from protocols.run_folder import RunFolder
@@ -33,6 +34,8 @@ def overview_of(history: RunHistory) -> dict[str, Any]:
     return {
         **{name: getattr(settings, name) for name in _SETTINGS_SHOWN},
         "starting_reputation": settings.starting_reputation,
+        "reputations": settings.reputations or {},
+        "descent": [_descent(each) for each in descents(history)] if settings.economy else None,
         "status": summary.status,
         "planned": summary.tasks_planned,
         "agents": [{name: getattr(join, name) for name in _ON_A_CARD} for join in history.joins()],
@@ -40,6 +43,11 @@ def overview_of(history: RunHistory) -> dict[str, Any]:
         # Totals taken twice while a run goes would give away each held-out task between them.
         "summary": None if summary.status == "unfinished" else asdict(summary),
     }
+
+
+def _descent(descent: Descent) -> dict[str, Any]:
+    """An agent's card has its upbringing."""
+    return {name: value for name, value in vars(descent).items() if name != "upbringing"}
 
 
 class IndexWriter:

@@ -12,17 +12,18 @@ from society.runs.roster import Roster
 
 # More places leave room for rarer specialists, and each takes a process. Guessed.
 DEFAULT_POPULATION = 16
-# What an agent starts with, beyond its stakes for a window of rounds. More keeps a useful agent through bad luck,
-# and a useless one for longer. With 2, one that earns nothing lasts about a hundred rounds at the usual numbers.
-_BOUNTIES_AN_ENDOWMENT = 2
+# In bounties, beyond an agent's stakes for a window of rounds. More keeps a useful agent through bad luck, and a
+# useless one for longer. Guessed.
+DEFAULT_ENDOWMENT = 2.0
+MIN_ENDOWMENT, MAX_ENDOWMENT = 0.01, 100
 # For rules that have no bonus.
 _USUAL_BONUS_BPS = 5000
 
 
 def check_economy(options: RunOptions) -> None:
     if not options.economy:
-        if options.population is not None:
-            raise InputError("population goes only with economy")
+        if (options.population, options.endowment) != (None, None):
+            raise InputError("population and endowment go only with economy")
     elif options.blind:
         raise InputError("a blind run pays nobody, so it cannot have an economy")
     elif options.chain:
@@ -44,10 +45,14 @@ def economy_terms(
     least, population = max(1, len(ranked)), options.population
     if population is not None and not least <= population <= DEFAULT_MAX_SEATS:
         raise InputError(f"this society's population is from {least} to {DEFAULT_MAX_SEATS}, not {population}")
+    bounties = DEFAULT_ENDOWMENT if options.endowment is None else options.endowment
+    if not MIN_ENDOWMENT <= bounties <= MAX_ENDOWMENT:
+        raise InputError(f"the endowment is from {MIN_ENDOWMENT} to {MAX_ENDOWMENT} bounties, not {bounties}")
+    spare = settings.bounty * round(bounties * UNIT_BPS) // UNIT_BPS
     bonus_bps = settings.rules_parameters.get("bonus_bps", _USUAL_BONUS_BPS)
     return EconomyTerms(
         population=population or max(least, DEFAULT_POPULATION),
-        endowment=Amount(_BOUNTIES_AN_ENDOWMENT * settings.bounty + settings.window * settings.stake_limit),
+        endowment=Amount(spare + settings.window * settings.stake_limit),
         task_value=Amount(settings.bounty * bonus_bps // UNIT_BPS),
         balances={agent.name: Amount(agent.balance) for agent in ranked if agent.balance is not None},
         shares={agent.name: roster.share_of(agent) for agent in ranked},

@@ -76,6 +76,9 @@ class RunOptions:
         int | None,
         Flag("N", "In an economy, how many agents there are places for. By default 16, or the roster's."),
     ] = None
+    endowment: Annotated[
+        float | None, Flag("BOUNTIES", "In an economy, what an agent starts with beyond its stakes. By default 2.")
+    ] = None
     limit: Annotated[int | None, Flag("N", "The first N tasks; or how many to draw, where they are drawn.")] = None
     seed: Annotated[int, Flag("N", "Draws the default sample, and synthetic and generated tasks.")] = 0
     out: Annotated[

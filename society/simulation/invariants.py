@@ -9,6 +9,7 @@ from chain.local import LocalLedger
 from protocols.messages import Ack, Announcement, BidsClosed, Bulletin, Commit, Message, Reveal
 from protocols.outcomes import LotEnded
 from protocols.signing import read_frame
+from protocols.values import BROKER_NAME
 
 
 class BrokenError(Exception):
@@ -42,6 +43,8 @@ class InvariantChecker:
         self._closed_rounds: set[int] = set()
         self._lots_ended = 0
         self._budget = 0
+        # Each account's money, from the ledger's receipts alone.
+        self._money: Counter[str] = Counter()
         # By round, the work that each agent has bought, and what the budget has been charged for it.
         self._bought: defaultdict[int, Counter[str]] = defaultdict(Counter)
         self._charged: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -49,6 +52,7 @@ class InvariantChecker:
     def commit(self, committed: Iterable[events.Event]) -> None:
         for event in committed:
             self.durable.append(event)
+            self._check_money(event)
             if isinstance(event, events.Heard):
                 letter = read_frame(event.frame, self._run)
                 self._journalled.add(_subject(letter.sender, letter.message))
@@ -82,6 +86,21 @@ class InvariantChecker:
             case Reveal():
                 hold(message.round in self._closed_rounds, "a bid was revealed while bids were open")
         self._asked[route, letter.number] = _subject(letter.sender, message)
+
+    def _check_money(self, event: events.Event) -> None:
+        if isinstance(event, events.Transacted):
+            self._money.update(event.funding)
+            for payment in event.receipt.outcome.payments if isinstance(event.receipt.outcome, LotEnded) else ():
+                self._money.update({payment.agent: payment.amount, BROKER_NAME: -payment.amount})
+        elif isinstance(event, events.Died):
+            hold(not self._money[event.agent], "a dead agent still has money")
+        elif isinstance(event, events.Born):
+            hold(self._money[event.agent] == event.endowment, "a child does not have its endowment")
+        elif isinstance(event, events.Charged):
+            told = {name: charge.balance for name, charge in event.charges.items()} | {BROKER_NAME: event.fund}
+            hold(
+                all(self._money[name] == told[name] for name in told), "the economy's accounts are not the ledger's"
+            )
 
     def _check_sales(self, step: events.WorkSold) -> None:
         hold(step.round not in self._closed_rounds, "work was sold after the bids had closed")

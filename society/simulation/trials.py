@@ -7,6 +7,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from agents.spec import AgentSpec
 from broker import events
 from broker.journal.store import chained_rows
@@ -14,6 +16,7 @@ from broker.journal.verify import verify_journal
 from chain.rules import BUILT_IN_RULES
 from dsl.task import TaskSet
 from protocols.outcomes import LotEnded
+from society.runs.evolution import with_births
 from society.runs.options import RunOptions
 from society.runs.plan import Plan, plan_for
 from society.runs.roster import Roster
@@ -25,6 +28,7 @@ from society.simulation.world import Faults, World
 
 _DEADLINE_SECONDS = 15.0
 _LONGEST_RUN_SECONDS = 3600
+_BALANCES = (0, 70_000, 1_100_000, 12_000_000)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ def try_seed(seed: int) -> Trial:
             calm = _run(plan, Faults(), rng, Counter())
             hold(_endings(journal) == _endings(calm), "the results differ from those of a run without faults")
             hold(_sales(journal) == _sales(calm), "the sales differ from those of a run without faults")
+            hold(_accounts(journal) == _accounts(calm), "the accounts differ from those of a run without faults")
     except Exception as error:
         return Trial(seed, happened, _cause(error))
     return Trial(seed, happened)
@@ -59,12 +64,32 @@ def _plan(rng: Random) -> Plan:
     agents = tuple(AgentSpec(f"member-{number}", "guesser", share=1) for number in range(rng.randint(1, 3)))
     allocation, most_tasks = ("auction", 4) if rng.random() < 0.4 else ("shares", 8)
     roster = Roster("simulated", agents, {}, Path(), window=rng.randint(1, 4), allocation=allocation)
+    if allocation == "auction" and rng.random() < 0.4:
+        return _evolution(rng, roster)
     rules, blind = rng.choice(list(BUILT_IN_RULES)), rng.random() < 0.2
     guests, learn = rng.randint(0, 2), rng.random() < 0.5
     options = RunOptions(
         budget=1, rules=rules, blind=blind, wait_for=guests, deadline=_DEADLINE_SECONDS, learn=learn
     )
     return plan_for(TaskSet("mirrors", mirror_tasks(rng, rng.randint(2, most_tasks))), roster, options)
+
+
+def _evolution(rng: Random, roster: Roster) -> Plan:
+    """Some start nearly broke and some rich, so that a few rounds bring births and deaths."""
+    agents = tuple(
+        structs.replace(agent, balance=rng.choice(_BALANCES), reputation=rng.choice((None, 0, 700)))
+        for agent in roster.agents
+    )
+    options = RunOptions(
+        budget=1,
+        rules=rng.choice(list(BUILT_IN_RULES)),
+        economy=True,
+        population=len(agents) + rng.randint(0, 2),
+        wait_for=rng.randint(0, 1),
+        deadline=_DEADLINE_SECONDS,
+    )
+    tasks = TaskSet("mirrors", mirror_tasks(rng, roster.window + rng.randint(1, 3)))
+    return with_births(plan_for(tasks, replace(roster, agents=agents), options), saves_as="")
 
 
 def _faults(rng: Random) -> Faults:
@@ -105,6 +130,11 @@ def _endings(journal: list[events.Event]) -> list[LotEnded]:
 def _sales(journal: list[events.Event]) -> list[events.WorkSold]:
     """Timing decides how the steps of different rounds interleave."""
     return sorted((event for event in journal if isinstance(event, events.WorkSold)), key=lambda step: step.round)
+
+
+def _accounts(journal: list[events.Event]) -> list[events.Charged]:
+    """They name every living agent, and so tell of each birth and death."""
+    return [event for event in journal if isinstance(event, events.Charged)]
 
 
 def _cause(error: BaseException) -> str:

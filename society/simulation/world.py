@@ -78,6 +78,7 @@ class World:
         self.happened: Counter[str] = Counter()
         self._plan, self._faults, self._rng = plan, faults, rng
         self._members = [agent.name for agent in plan.roster.agents]
+        self._founders = tuple(self._members)
         self._guests = [f"guest-{number}" for number in range(plan.settings.wait_for)]
         self._keys = {name: Key(rng.randbytes(32)) for name in (*self._members, *self._guests)}
         self._network = Network(rng, faults.rates, self._tap)
@@ -108,13 +109,14 @@ class World:
 
     async def _launch(self) -> None:
         plan, tasks = self._plan, self._plan.tasks.tasks
-        members = {name: self._keys[name].public for name in self._members}
+        members = {name: self._keys[name].public for name in self._founders}
         started = plan.first_event(self.key.public, members)
         ledger = CheckedLedger(local_ledger(plan.settings, plan.rules.load()).market)
         with closing(_Journal(self)) as journal:
-            requester = Requester(tasks, plan.settings.blind, self.key, ledger)
+            requester = Requester(tasks, plan.settings.blind, self.key, ledger, self._key_of)
             log, transport = json_log(io.StringIO()), SimulatedTransport(self._network)
-            deps = BrokerDeps(self.key, journal, requester, self.folder.connection, log, lambda _: None, transport)
+            deps = BrokerDeps(self.key, journal, requester, self.folder.connection, log, self._observe, transport)
+            self._members = list(self._founders)
             self._broker = Broker(started, deps, self._past(ledger))
             for name in self._members:
                 self._start(name)
@@ -124,7 +126,25 @@ class World:
     def _past(self, ledger: LocalLedger) -> Iterator[events.Event]:
         for event in (row.event() for row in chained_rows(self.folder.journal) if row.seq > 1):
             repeat_on(ledger, event)
+            self._follow(event)
             yield event
+
+    def _key_of(self, child: str) -> bytes:
+        """A birth that a crash undid comes again, with the same key."""
+        return self._keys.setdefault(child, Key(self._rng.randbytes(32))).public
+
+    def _follow(self, event: events.Event) -> None:
+        if isinstance(event, events.Born):
+            self._members.append(event.agent)
+        elif isinstance(event, events.Died) and event.agent in self._members:
+            self._members.remove(event.agent)
+            self._kill(event.agent)
+
+    def _observe(self, durable: list[events.Event]) -> None:
+        for event in durable:
+            self._follow(event)
+            if isinstance(event, events.Born):
+                self._start(event.agent)
 
     def _start(self, name: str) -> None:
         link = SimulatedLink(self._network, name.encode())

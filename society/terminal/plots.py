@@ -43,6 +43,16 @@ def calibration_plot(title: str, series: Mapping[str, Sequence[Bin]]) -> str:
     return chart.text()
 
 
+def share_plot(title: str, series: Mapping[str, Sequence[Point]]) -> str:
+    """Each point is a round and a share."""
+    rounds, shares = zip(*(point for line in series.values() for point in line), strict=True)
+    ticks = {max(rounds) * quarter / 4: f"{max(rounds) * quarter / 4:.0f}" for quarter in range(5)}
+    chart = _Chart(title, "Round", ticks, min(10, int(10 * max(shares)) + 1))
+    for index, (name, line) in enumerate(series.items()):
+        chart.line(line, chart.key(index, name))
+    return chart.text()
+
+
 class _Chart(Drawing):
     def __init__(self, title: str, across: str, ticks: Mapping[float, str], tenths: int) -> None:
         super().__init__(_WIDTH, _HEIGHT)

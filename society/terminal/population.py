@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from broker.reports.records import RoundRecord
 from broker.reports.summary import Summary
 from society.population.member import Member
-from society.terminal.text import counted, money, percent, plain, table
+from society.terminal.text import counted, percent, plain, table
 
 _CHANGING_KEYS = ("without", "boldness", "growth")
 
@@ -22,11 +22,9 @@ def population_table(members: Sequence[Member], summary: Summary) -> RenderableT
     agents = table("agent", "parent", ">balance", ">rep.", "what can change")
     for member in members:
         agent = member.agent
-        standing = ("", "shadow") if agent.shadow else (money(agent.balance or 0), str(agent.reputation))
+        standing = ("", "shadow") if agent.shadow else (f"{agent.balance or 0:,}", str(agent.reputation))
         agents.add_row(agent.name, plain(member.parent), *standing, plain(_traits(member)))
-    lived = (
-        f"{len(members):,} of {counted(len(summary.agents), 'agent')} alive after {counted(summary.tasks, 'round')}"
-    )
+    lived = f"{counted(len(members), 'agent')} alive after {counted(summary.tasks, 'round')}"
     return Group(agents, "", f"{lived}; pass@2 {percent(summary.pass_at_2)} on the tasks that they evolved on")
 
 

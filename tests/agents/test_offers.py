@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from agents.minds.base.mind import Mind
+from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.offers.buyers import buyer_for
 from agents.offers.features import FEATURES
@@ -106,7 +107,8 @@ def test_a_search_that_pauses_in_a_cached_property_holds_up_no_other():
             return ()
 
     mind = Mind(
-        lambda problem: iter(Scene(problem.meter).findings), EvidenceWeights(*[0.0] * len(EvidenceWeights._fields))
+        Searches(lambda problem: iter(Scene(problem.meter).findings)),
+        EvidenceWeights(*[0.0] * len(EvidenceWeights._fields)),
     )
     buyer = buyer_for(Launch(AgentSpec("a", "a", offers="untrained"), "", "", None), mind)
     purchases = [buyer.buy(Job(task.puzzle, 10**7)) for task in TASKS[:2]]

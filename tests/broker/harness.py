@@ -50,7 +50,7 @@ class Harness:
         self.keys = {name: Key() for name in members}
         started = run_started(self.key, tasks, {name: key.public for name, key in self.keys.items()}, **settings)
         self.core, self.ledger = BrokerState(started), local_ledger(started.settings, rules.load())
-        self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger)
+        self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger, self._key_of)
         self.journal, self.sealed, self.number = [(started, 0)], {}, 0
         self._follow()
         for name in members:
@@ -111,6 +111,9 @@ class Harness:
         writer.commit()
         writer.close()
         return path
+
+    def _key_of(self, child):
+        return self.keys.setdefault(child, Key()).public
 
     def _follow(self):
         """The local ledger never waits, so no event loop is needed, and a browser's may be running."""

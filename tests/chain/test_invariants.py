@@ -40,6 +40,7 @@ class MarketMachine(RuleBasedStateMachine):
     @initialize(rules=st.sampled_from(list(RULES)))
     def open_market(self, rules):
         self.market = Auction(rules, AGENTS).market
+        self.market.operator, self.children = "requester", 0
         self.ledger, self.nonce = LocalLedger(self.market), 0
         self.bids, self.answers = {}, {}
 
@@ -68,6 +69,31 @@ class MarketMachine(RuleBasedStateMachine):
     )
     def move_money(self, caller, kind, amount):
         self.call(caller, kind(amount))
+
+    @rule(caller=accounts, payee=accounts, amount=amounts)
+    def transfer(self, caller, payee, amount):
+        self.call(caller, calls.Transfer(payee, amount))
+
+    @rule(caller=accounts, agent=accounts, excess=st.sampled_from([0, 1]), reputation=st.sampled_from([-1, 0, 900]))
+    def operate(self, caller, agent, excess, reputation):
+        for call in (calls.Reclaim(Amount(self.market.treasury + excess)), calls.SetReputation(agent, reputation)):
+            if not self.call(caller, call).refusal:
+                assert caller == "requester"
+                REACHED[call.tag] += 1
+
+    @rule(parent=st.sampled_from(AGENTS), endowment=amounts)
+    def birth(self, parent, endowment):
+        self.children += 1
+        self.call(child := f"child.{self.children}", calls.RegisterAgent(Amount(10**6)))
+        REACHED["birth"] += not self.call(parent, calls.Transfer(child, endowment)).refusal
+
+    @rule(data=st.data())
+    def death(self, data):
+        """Also of an agent whose stakes are still locked."""
+        agent = data.draw(st.sampled_from(sorted(self.market.agents.keys() - {"requester"})))
+        estate = Amount(self.market.balances.get(agent, 0))
+        REACHED["death"] += not self.call(agent, calls.Transfer("requester", estate)).refusal
+        assert not self.market.balances.get(agent)
 
     @rule(bounty=st.sampled_from([1, 10**6, 3_200_001, 10**30]), answer=st.sampled_from([RIGHT, RIGHT, None]))
     def post(self, bounty, answer):
@@ -167,3 +193,4 @@ class MarketMachine(RuleBasedStateMachine):
 def test_the_invariants_hold():
     run_state_machine_as_test(MarketMachine, settings=settings(max_examples=80, stateful_step_count=40))
     assert REACHED.keys() >= {"settled", "cancelled", "timed out", "score", "bonus", "price", "wrong", "unrevealed"}
+    assert all(REACHED[each] for each in ("birth", "death", "reclaim", "set_reputation"))

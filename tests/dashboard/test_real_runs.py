@@ -156,3 +156,15 @@ def test_a_round_shows_who_bought_what_and_why_its_auction_ended(page, tmp_path)
     assert ["0", "quick", "15,000", "opening", "12.5", "0%"] in rows
     assert ["1", "quick", "30,000", "1,666.7", "12.5", "0%"] in rows
     assert "The auction ended because the budget was spent." in page.inner_text("main")
+
+
+def test_an_evolution_shows_its_family_tree_and_only_the_living_have_cards(page, tmp_path):
+    address = exported(STORED / "economy-1/unbroken.run", tmp_path)
+    for view, living, last in (
+        ("society/8", ["rich", "rich.1"], "died in 5"),
+        ("society/1", ["rich", "idle", "rich.1"], "526K"),
+    ):
+        show(page, address, view)
+        assert [card.get_attribute("data-agent") for card in page.locator("[data-agent]").all()] == living
+        tree = page.locator("tr:has([data-descendant])").all_inner_texts()
+        assert [row.split("\t")[0] for row in tree] == ["rich", "└ rich.1", "idle"] and last in tree[-1]

@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from agents.runtime.state_store import StateStore
 from broker.machine.auction import Auction
+from broker.machine.economy import Economy
 from broker.server.broker import Broker
 from chain.market import Market
 from society.simulation.trials import try_seed
@@ -34,12 +36,17 @@ def pay_extra(market, account, amount, credit=Market._credit):
     credit(market, account, amount + (amount > 0))
 
 
+def bury_the_estate(economy, *death, die=Economy._die):
+    return replace(die(economy, *death), estate=0)
+
+
 @pytest.mark.parametrize(
     ("owner", "method", "fault", "breach"),
     [
         (Broker, "_flush", acknowledge_early, "an acknowledged join was lost"),
         (Market, "_credit", pay_extra, "money was made or lost"),
         (Auction, "_left", lambda auction: auction.for_sale, "more than the budget was sold"),
+        (Economy, "_die", bury_the_estate, "a dead agent still has money"),
         (StateStore, "settle", forget_lessons, "differ from those of a run without faults"),
         (StateStore, "note", lambda *_: None, "differ from those of a run without faults"),
     ],

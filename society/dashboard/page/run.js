@@ -46,8 +46,10 @@ export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resol
 export const isHidden = (brief) => brief.task === undefined;
 export const isLive = () => run.overview.state === "live" && !run.outage;
 
+// A descendant has its founder's.
 export function colourOf(name) {
-  const index = run.overview.agents.findIndex((agent) => agent.name === name);
+  const founder = run.overview.descent?.find(({ agent }) => agent === name)?.founder ?? name;
+  const index = run.overview.agents.findIndex((agent) => agent.name === founder);
   return index < 0 ? "var(--faint)" : `var(--agent-${index % AGENT_COLOURS})`;
 }
 

@@ -2,6 +2,7 @@
 
 import { agentCard } from "agent_card";
 import { card, h, note, table } from "dom";
+import { isAlive, kindsCard, populationCards } from "population";
 import { named, place, run } from "run";
 import { calibration, histories } from "society_charts";
 import { rate, totalsOf } from "totals";
@@ -13,16 +14,18 @@ const MOST_LINKS = 8;
 export function societyView() {
   const briefs = run.briefs.slice(0, place.round);
   const totals = totalsOf(briefs, run.overview);
-  const agents = [...totals.agents.values()];
+  const absent = new Set((run.overview.descent ?? []).filter((each) => !isAlive(each, briefs.length)).map(({ agent }) => agent));
+  const agents = [...totals.agents.values()].filter(({ name }) => !absent.has(name));
   const hidden = briefs.length - totals.tasks;
   const summary = run.overview.summary?.tasks === briefs.length ? run.overview.summary : null;
   const figuresOf = (agent) => summary?.agents.find(({ name }) => name === agent.name) ?? soFar(agent, totals);
   return [
     summary ? wholeRun(summary, totals, hidden) : partOfRun(briefs.length, totals, hidden),
+    run.overview.descent && totals.tasks > 0 && populationCards(briefs),
     h(".columns.narrow", {}, agents.map((agent) => agentCard(agent, figuresOf(agent)))),
     note("“Solved alone” counts the tests that an agent got right and no other ranked agent did. The calibration error is the mean gap between an agent's confidence in its first guesses and how often they were right: 0 is perfect, and 0.1 is ten points off."),
     summary && hidden > 0 && note(`Calibration errors, skills and the charts leave out the ${counted(hidden, "held-out task")}, so a line may end apart from its total above. --unseal puts them in.`),
-    totals.tasks > 0 && h(".columns", {}, histories(totals, agents), alone(agents, figuresOf), calibration(agents)),
+    totals.tasks > 0 && h(".columns", {}, histories(totals, agents), alone(agents, figuresOf), kindsCard(briefs, agents), calibration(agents)),
   ];
 }
 

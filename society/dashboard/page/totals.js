@@ -8,7 +8,8 @@ const BINS = 10;
 const MOST_POINTS = 300;
 
 export function totalsOf(briefs, overview) {
-  const agents = new Map(overview.agents.map((agent) => [agent.name, newAgent(agent, overview.starting_reputation)]));
+  const first = new Map(Object.entries(overview.reputations ?? {}));
+  const agents = new Map(overview.agents.map((agent) => [agent.name, newAgent(agent, first.get(agent.name) ?? overview.starting_reputation)]));
   const totals = { tasks: 0, scored: 0, solved: 0, outranked: 0, cpu: 0, agents, history: [] };
   const shown = briefs.filter((brief) => !isHidden(brief));
   const stride = Math.ceil(shown.length / MOST_POINTS);
