@@ -56,6 +56,9 @@ def fuzz(scene_count, seed):
         grid = _grid(scene, np.random.default_rng([seed, scene]))
         before, pool = grid.copy(), defaultdict(list, {Type.GRID: [INPUT]})
         batch = CheckedBatch([grid])
+        # These objects have cells outside their boxes, or more cells than their size.
+        if scene % 4 == 3:
+            _run(f"{rng.choice(['territories', 'boxes'])}(objects(input, 'pieces'))", batch, pool)
         # Some operations apply only to grids that fit each other, and get more tries until they have.
         lagging = [each for each in operations if scene > 1 and not applied[each.name]] * 100
         for operation in rng.sample(operations * PASSES, len(operations) * PASSES) + lagging:
@@ -93,7 +96,11 @@ def _call(operation, pool, rng):
         # The first few are used most, so that values often belong to the same grid or objects.
         is_early = options is pool[kind] and rng.random() < 0.5
         arguments.append(text_of(rng.choice(options[:2] if is_early else options)))
-    return f"{operation.name}({', '.join(arguments)})"
+    text = f"{operation.name}({', '.join(arguments)})"
+    if operation.name == "this_object" and pool[Type.OBJECTS]:
+        # It applies only inside `each_object`.
+        return f"each_object({text_of(rng.choice(pool[Type.OBJECTS]))}, where({text}, {rng.randrange(10)}))"
+    return text
 
 
 def _run(text, batch, pool):

@@ -55,7 +55,8 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 def plain_rules(problem: Problem) -> Iterator[Finding]:
     """One short list, for other minds to finish their near misses with."""
-    return RuleLearner(CellTable(problem), vocabulary(problem)).learn(INPUT, BeamSettings(max_cost=40))
+    if problem.keeps_size:
+        yield from RuleLearner(CellTable(problem), vocabulary(problem)).learn(INPUT, BeamSettings(max_cost=40))
 
 
 def _learn(problem: Problem) -> Iterator[Finding]:

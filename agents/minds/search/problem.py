@@ -100,7 +100,7 @@ class Problem:
     def using(self, share: float, at_most: float = math.inf) -> Iterator[None]:
         """Gives the block this share of the work that is left, and ends it quietly when that is spent."""
         whole = self.meter
-        self.batch.meter = whole.part(min(share, at_most / max(1.0, whole.left)))
+        self.batch.meter = Meter(min(whole.part(share).left, at_most), whole.count)
         try:
             with suppress(OutOfWorkError):
                 yield
