@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 from dsl.kernel_cache import enable_cache
 
@@ -53,21 +54,45 @@ _source = cache(inspect.getsource)
 def kernel(function: Function) -> Function:
     """For a loop that Python calls. Its module needs `from __future__ import annotations`."""
     function.__qualname__ += f"_{_digest_of_imports(function):08x}"
-    KERNELS.append(compiled := numba.njit(nogil=True)(function))
+    KERNELS.append(compiled := numba.njit(nogil=True, no_cfunc_wrapper=True)(function))
     enable_cache(compiled)
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
     """For a function that only kernels call."""
-    return cast(Function, numba.njit(nogil=True)(function))
+    return cast(Function, _Helper.of(function))
 
 
 def leaf(function: Function) -> Function:
     """For a helper that allocates nothing. Numba then counts no references to its arrays, which is most of the time
     of a short one.
     """
-    return cast(Function, numba.njit(nogil=True, _nrt=False)(function))
+    return cast(Function, _Helper.of(function, _nrt=False))
+
+
+class _Helper(CPUDispatcher):  # type: ignore[misc]
+    """Numba would compile a version for each literal argument and each width of integer, and each with wrappers for
+    Python and C to call. This has one version for them all, and no wrappers.
+    """
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], **options: bool) -> "_Helper":
+        options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        return cls(function, targetoptions=options)
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        return super().get_call_template(tuple(map(_widened, args)), kws)
+
+    def __call__(self, *_: object) -> None:
+        raise TypeError(f"only a kernel can call {self.__name__}")
+
+
+def _widened(kind: Any) -> Any:
+    kind = numba.types.unliteral(kind)
+    if isinstance(kind, numba.types.BaseAnonymousTuple):
+        return numba.types.Tuple(list(map(_widened, kind)))
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.bitwidth < 64 else kind
 
 
 def prepare(compiled: Any) -> None:
