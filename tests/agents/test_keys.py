@@ -7,12 +7,14 @@ import pytest
 
 from agents.minds.keys.contexts import by_context
 from agents.minds.keys.reading import keyed
+from agents.minds.patterns.lookup import lookups
 from agents.minds.search.problem import Problem
 from dsl.language.evaluation import Meter, OutOfWorkError
 from dsl.programs.parsing import parse_program
 from dsl.programs.running import run_program
 from tests.agents import key_scenes as scenes
 from tests.agents.direct import assert_learns, findings
+from tests.support import grid
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -76,3 +78,9 @@ def test_another_search_draws_what_the_key_colours():
     problem = Problem([before for before, _ in pairs], [after for _, after in pairs[:-1]], Meter(3e6))
     drawn = next(each.program for each in keyed(problem) if each.program.operation.name == "repainted")
     assert all(np.array_equal(run_program(parse_program(str(drawn)), before), after) for before, after in pairs)
+
+
+def test_a_picture_is_chosen_by_whether_the_whole_grid_is_symmetric():
+    """Each drawing is symmetric in its own box."""
+    rows = {"101;000": 1, "100;100": 7, "010;111": 1, "011;000": 7, "000;111": 1, "000;110": 7}
+    assert_learns(lookups, [(grid(text), grid(str(colour))) for text, colour in rows.items()])

@@ -6,9 +6,18 @@ from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.output_sizes import TOTALS
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import AXES
-from dsl.ops import colours, selection
+from dsl.language.values import AXES, Step
+from dsl.ops import colours, geometry, logic, selection
 from dsl.ops import objects as ops
+
+
+def _is_lopsided(axis: Step) -> Expression:
+    """1 if flipping changes the grid, and otherwise 0. A drawing may be symmetric and yet lie to one side."""
+    differs = call(logic.no, call(logic.equal, INPUT, call(geometry.flip, INPUT, axis)))
+    return call(
+        colours.colour_total, call(logic.stack, call(logic.where, differs, 1), call(logic.filled, INPUT, 0))
+    )
+
 
 _WHOLE = call(ops.objects, INPUT, "whole")
 _KEYS = (
@@ -17,6 +26,7 @@ _KEYS = (
     *(call(selection.object_total, call(ops.objects, INPUT, name)) for name in ("figures", "blocks", "gaps")),
     *(call(selection.of_first, call(ops.identity, _WHOLE, name)) for name in ("shape", "form")),
     *(call(selection.of_first, call(ops.symmetric, _WHOLE, axis)) for axis in AXES),
+    *map(_is_lopsided, AXES[:2]),
     *(call(selection.of_first, call(ops.measure, _WHOLE, name)) for name in ("holes", "gaps", "square")),
 )
 # The numbers below were set by hand, and no measurement of any one of them is on record.
