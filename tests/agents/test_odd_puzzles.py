@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("kernels")
 SEARCHES = dict.fromkeys(
     search
     for each in (mind.MIND.searches for mind in (cells, composer, objects, patterns))
-    for search in (*each.direct, each.main, *each.finishers, *each.late)
+    for search in (*each.direct, each.main, *each.finishers, *each.late, *each.borrowed)
 )
 study_tasks = cache(learnable_tasks)
 
