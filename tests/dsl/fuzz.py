@@ -2,7 +2,7 @@
 
 A read beyond an array's end seldom crashes. To see those too, have Numba check every index, in a cache of its own:
 
-    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.dsl.fuzz 400
+    NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m tests.dsl.fuzz 250
 
 Programs grow from the bottom up. Each scene keeps the expressions that gave a value, and applies every operation
 to some of those, so that few programs are wasted on a part that fails.
