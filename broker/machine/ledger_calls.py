@@ -95,6 +95,14 @@ class LedgerCalls:
         if not self._settings.overlaps:
             self._ask(Reach(self.height + 1))
 
+    def note_closing(self, round_: Round, event: events.Transacted) -> None:
+        """The time for reveals runs from the block that closed the bids, however late its receipt comes.
+
+        An inferred receipt's height is only a guess, so the latest that is known stands for it.
+        """
+        if self._settings.overlaps and isinstance(event.transaction.call, calls.CloseBids):
+            round_.closed_at = self.height if event.receipt.inferred else event.receipt.height
+
     def has_block_to_spare(self, round_: Round) -> bool:
         """Whether its reveals would still be in time in the next block."""
         return self.height < round_.closed_at + self._period

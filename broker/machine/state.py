@@ -165,6 +165,7 @@ class BrokerState:
                 self._told_balances.update(event.funding)
                 if event.round and not event.receipt.refusal:
                     (round_ := self._rounds[event.round]).note(event.transaction.call, event.receipt.outcome)
+                    self._ledger_calls.note_closing(round_, event)
                     round_.is_held = bool(round_.endings) and event.round - 1 in self._rounds
             case events.RoundReleased():
                 self._rounds[event.round].is_held = False
@@ -299,8 +300,6 @@ class BrokerState:
             case RoundState.POSTING:
                 self._announce_opened(round_)
                 return True
-            case RoundState.CLOSING:
-                round_.closed_at = ledger_calls.height
             case RoundState.REVEALING:
                 round_.expired |= ledger_calls.are_reveals_over(round_)
             case RoundState.SETTLING if round_.is_held:

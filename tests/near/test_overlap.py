@@ -11,6 +11,7 @@ from broker import events
 from broker.journal.store import BadEventError
 from broker.machine.instructions import Admit, Reach, Submit
 from chain.ledger import Standing
+from protocols.calls import CloseBids
 from protocols.messages import Anchor, Endorsement, Join, RoundOpened, RoundSettled, market_calls
 from protocols.outcomes import LotEnded
 from protocols.signing import open_frame
@@ -114,6 +115,21 @@ def test_later_rounds_settle_past_a_missing_reveal_and_are_told_of_after_it(come
     replay = verified(harness, tmp_path / "journal.db")
     assert [record.number for record in replay.rounds()] == list(range(1, 9))
     assert replay.round(5).lots[0].solved
+
+
+def test_a_late_receipt_for_closing_the_bids_does_not_lengthen_the_wait_for_reveals():
+    class Resumed(OnChain):
+        closed_at = None
+
+        def record(self, event, *more):
+            if isinstance(event, events.Transacted) and isinstance(event.transaction.call, CloseBids):
+                self.closed_at = self.closed_at or event.receipt.height
+                self.core._ledger_calls.height += 10
+            super().record(event, *more)
+
+    harness = play(Resumed(1), withheld={("b", 1)})
+    harness.record(harness.core.deadline)
+    assert Reach(harness.closed_at + PERIOD + 1) in harness.core.pending
 
 
 def test_no_more_rounds_are_open_than_the_storage_deposits_cover():
