@@ -103,7 +103,9 @@ def run(search, problem, work):
 
 
 @pytest.mark.parametrize("seed", range(len(ODDITIES)), ids=ODDITIES)
-def test_no_search_fails(seed):
+def test_no_search_fails(seed, monkeypatch):
+    # This search would otherwise wait for more work.
+    monkeypatch.setattr("agents.minds.parts.search._LEAST_WORK", 0)
     problem = odd_problem(seed)
     for search in SEARCHES:
         run(search, problem, 20_000)
