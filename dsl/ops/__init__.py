@@ -59,6 +59,7 @@ FAMILIES = (
     "templates",
     "motifs",
     "reflections",
+    "contacts",
 )
 
 

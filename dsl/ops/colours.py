@@ -57,6 +57,25 @@ def patch_colour(grid: Grid) -> Colour | None:
     return max(areas, key=lambda colour: counts[colour] / (areas[colour] + 2), default=None)
 
 
+@operation(cost=1.3, effort=15, overhead=25)
+def scattered(grid: Grid) -> Colour | None:
+    """The colour with most cells that have no side neighbour of that colour, as noise has; none if
+    there is a tie.
+    """
+    counts = lone_counts(grid).tolist()
+    return counts.index(max(counts)) if counts.count(max(counts)) == 1 else None
+
+
+def lone_counts(grid: Grid) -> Numbers:
+    """For each colour, how many of its cells have no side neighbour of that colour."""
+    is_lone = grid != 0
+    for cells, lone in ((grid, is_lone), (grid.T, is_lone.T)):
+        differs = cells[1:] != cells[:-1]
+        lone[1:] &= differs
+        lone[:-1] &= differs
+    return histogram(grid[is_lone])
+
+
 @operation(cost=2.0, effort=14, overhead=15)
 def colour_rank(grid: Grid) -> Field:
     """For each coloured cell, how many colours are commoner than its own."""

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from dsl.kernels import kernel
+from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
 from dsl.language.types import MARGIN, one_of
 from dsl.language.values import Field, Grid, Partners, Steps
 from dsl.ops.marks import CELL, Marks, mark, marks_in, new_buffer
-from dsl.perception.objects import BOTTOM, LEFT, RIGHT, TOP, Objects, Table
+from dsl.perception.objects import BOTTOM, LEFT, MAIN, RIGHT, TOP, Objects, Table
 
 operation = Family("copies").operation
+
+# The kernel is given a part's place in this list. Contents are mirrored along the way to the partner.
+FITTED_PARTS = ("body", "contents", "mirrored_contents")
+_BODY, _, _MIRRORED_CONTENTS = range(len(FITTED_PARTS))
 
 
 @operation(cost=0.5, effort=9, overhead=7)
@@ -161,4 +165,41 @@ def _stretched_onto(grid: Grid, table: Table, partners: Partners, margin: int) -
                 y = template[TOP] + (2 * row + 1) * (template[BOTTOM] - template[TOP]) // (2 * height)
                 x = template[LEFT] + (2 * column + 1) * (template[RIGHT] - template[LEFT]) // (2 * width)
                 mark(buffer, grid, label, top + margin + row, left + margin + column, grid[y, x])
+    return marks_in(buffer)
+
+
+@operation(cost=1.5, effort=15, overhead=6, accepts={"part": one_of(FITTED_PARTS), "margin": MARGIN})
+def refitted(found: Objects, partners: Partners, part: str, margin: int) -> Marks:
+    """Each object's partner, or what else is in the partner's box, fitted to the object's box less a margin. Cells
+    keep their distance from the nearer side, and whatever crosses the middle is drawn out or cut short."""
+    how = FITTED_PARTS.index(part), margin
+    return Marks(found.grid, _refitted(found.grid, found.labels, found.table, partners, *how))
+
+
+@helper
+def _sources(place: int, length: int, start: int, end: int) -> tuple[int, int]:
+    """The one or two lines, between `start` and `end`, that this line of so many comes from."""
+    if min(place, length - 1 - place) >= (end - start) // 2:
+        return (start + end - 1) // 2, (start + end) // 2
+    line = start + place if 2 * place < length else end - length + place
+    return line, line
+
+
+@kernel
+def _refitted(grid: Grid, labels: Field, table: Table, partners: Partners, part: int, margin: int) -> Table:
+    buffer = new_buffer()
+    for label, other in enumerate(partners):
+        own, its = table[:, label], table[:, other]
+        height, width = own[BOTTOM] - own[TOP] - 2 * margin, own[RIGHT] - own[LEFT] - 2 * margin
+        mirrors = part == _MIRRORED_CONTENTS
+        flips_rows = mirrors and max(own[TOP], its[TOP]) >= min(own[BOTTOM], its[BOTTOM])
+        flips_columns = mirrors and max(own[LEFT], its[LEFT]) >= min(own[RIGHT], its[RIGHT])
+        for row in range(height if other >= 0 else 0):
+            y, next_y = _sources(height - 1 - row if flips_rows else row, height, its[TOP], its[BOTTOM])
+            for column in range(width):
+                x, next_x = _sources(width - 1 - column if flips_columns else column, width, its[LEFT], its[RIGHT])
+                colour = grid[y, x]
+                is_part = labels[y, x] == other if part == _BODY else colour != its[MAIN]
+                if is_part and 0 != colour == grid[next_y, x] == grid[y, next_x] == grid[next_y, next_x]:
+                    mark(buffer, grid, label, own[TOP] + margin + row, own[LEFT] + margin + column, colour)
     return marks_in(buffer)

@@ -9,7 +9,7 @@ import numpy as np
 from dsl.kernels import helper
 from dsl.language.expression import Family
 from dsl.language.types import Type, or_colour
-from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Layer
+from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Layer, Mask, Numbers
 from dsl.perception.objects import Table
 
 operation = Family("marks").operation
@@ -53,6 +53,40 @@ def inked(marks: Marks, colours: Colours) -> Marks:
 def behind(marks: Marks, grid: Grid) -> Marks:
     """Only the marks that fall on this grid's background."""
     return Marks(marks.grid, marks.table[grid.ravel()[marks.table[:, CELL]] == 0])
+
+
+@operation(cost=0.3, overhead=8)
+def kept_to(marks: Marks, mask: Mask) -> Marks | None:
+    """Only the marks that fall on the mask."""
+    if mask.shape != marks.grid.shape:
+        return None
+    return Marks(marks.grid, marks.table[mask.ravel()[marks.table[:, CELL]]])
+
+
+@operation(cost=1.0, effort=5, overhead=15)
+def crossings(marks: Marks) -> Marks:
+    """Only the marks on cells that several objects draw on."""
+    return Marks(marks.grid, marks.table[are_shared(marks.table, marks.grid.size)])
+
+
+@operation(cost=1.0, effort=5, overhead=15)
+def uncrossed(marks: Marks) -> Marks:
+    """Only the marks on cells that no other object draws on."""
+    return Marks(marks.grid, marks.table[~are_shared(marks.table, marks.grid.size)])
+
+
+def are_shared(table: Table, cells: int) -> Choice:
+    """For each mark, whether another object draws on its cell."""
+    owners, result = np.empty(cells, np.int32), np.zeros(cells, np.bool_)
+    owners[table[:, CELL]] = table[:, OWNER]
+    result[table[owners[table[:, CELL]] != table[:, OWNER], CELL]] = True
+    return result.take(table[:, CELL])
+
+
+def marks_inside(grid: Grid, owners: Numbers, y: Numbers, x: Numbers, colours: Grid) -> Table:
+    height, width = grid.shape
+    table: Table = np.array([owners, y * width + x, colours], np.int32).T
+    return table[(y >= 0) & (y < height) & (x >= 0) & (x < width)]
 
 
 @helper

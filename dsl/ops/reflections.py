@@ -6,22 +6,16 @@ import numpy as np
 
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import Grid, Numbers, Partners
-from dsl.ops.marks import Marks
+from dsl.language.values import Partners
+from dsl.ops.marks import Marks, marks_inside
 from dsl.ops.symmetry import SYMMETRIES as KINDS
 from dsl.ops.symmetry import symmetrized
-from dsl.perception.objects import BOTTOM, GAPS, LEFT, RIGHT, SIZE, SYMMETRIES, TOP, Objects, Table
+from dsl.perception.objects import BOTTOM, GAPS, LEFT, RIGHT, SIZE, SYMMETRIES, TOP, Objects
 
 operation = Family("reflections").operation
 
 # Further objects are left alone, and none grows by more cells on a side, which bounds the work. Chosen by hand.
 _MAX_OBJECTS, _MAX_GROWTH = 16, 6
-
-
-def _marks(found: Objects, owners: Numbers, y: Numbers, x: Numbers, colours: Grid) -> Table:
-    height, width = found.grid.shape
-    table: Table = np.array([owners, y * width + x, colours], np.int32).T
-    return table[(y >= 0) & (y < height) & (x >= 0) & (x < width)]
 
 
 @operation(cost=1.0, effort=15, overhead=60)
@@ -41,7 +35,9 @@ def image_in(found: Objects, partners: Partners) -> Marks:
     down, across = (table[: LEFT + 1] + table[BOTTOM : RIGHT + 1] - 1)[:, partners[owners]]
     turn, dy, dx = turns[partners[owners]], 2 * y - down, 2 * x - across
     dy, dx = np.where(turn & 4, (dx, dy), (dy, dx)) * (1 - (turn & 2), 1 - 2 * (turn & 1))
-    return Marks(found.grid, _marks(found, owners, (down + dy) // 2, (across + dx) // 2, found.grid[y, x]))
+    return Marks(
+        found.grid, marks_inside(found.grid, owners, (down + dy) // 2, (across + dx) // 2, found.grid[y, x])
+    )
 
 
 @operation(cost=1.5, effort=500, overhead=100, accepts={"symmetry": one_of(KINDS)})
@@ -55,5 +51,5 @@ def lacking(found: Objects, symmetry: str) -> Marks:
             patch[margin:-margin, margin:-margin] = found.cut_out(index)
             whole = symmetrized(patch, symmetry)
             y, x = (whole != patch).nonzero()
-            tables.append(_marks(found, 0 * y + index, y + top - margin, x + left - margin, whole[y, x]))
+            tables.append(marks_inside(found.grid, 0 * y + index, y + top - margin, x + left - margin, whole[y, x]))
     return Marks(found.grid, np.concatenate(tables))

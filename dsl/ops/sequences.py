@@ -105,3 +105,15 @@ def in_order(numbers: Numbers, place: str) -> Partners:
     order = np.argsort(numbers, kind="stable").astype(np.int32)
     ranks = np.argsort(order)
     return order.take({"next": ranks + 1, "previous": ranks - 1, "counterpart": ~ranks}[place], mode="wrap")
+
+
+@operation(cost=1.2, overhead=22, accepts={"place": one_of(PLACES)})
+def in_group_order(numbers: Numbers, groups: Numbers, place: str) -> Partners | None:
+    """As `in_order`, but among the objects that have the same second number."""
+    if len(numbers) != len(groups):
+        return None
+    order = np.lexsort((numbers, groups)).astype(np.int32)
+    firsts, ends = groups[order].searchsorted(groups), groups[order].searchsorted(groups, "right")
+    ranks = order.argsort() - firsts
+    ranks = {"next": ranks + 1, "previous": ranks - 1, "counterpart": ~ranks}[place]
+    return order.take(firsts + ranks % (ends - firsts))

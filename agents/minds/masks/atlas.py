@@ -18,7 +18,7 @@ from dsl.bitboards import Board
 from dsl.language.expression import INPUT, Argument, Expression, all_turned, call
 from dsl.language.values import Mask
 from dsl.ops import colours, forms, logic, masks
-from dsl.perception.objects import Table
+from dsl.perception.objects import COLOUR_COUNT, Objects, Table
 
 Chain = tuple[MaskStep, ...]
 THIS = call(masks.this_object, INPUT)
@@ -135,11 +135,13 @@ class Atlas:
             weights = [1 << np.arange(width) for _, width in given.shapes]
             this = np.concatenate([(scenes[at].labels == index) @ weights[at] for at, index in self.subjects])
             others = call(masks.minus, call(logic.coloured, INPUT), THIS)
+            marks = self._own_mark(scenes, this)
             bases[2:2] = [
                 Seed(THIS, 0.0, this),
                 Seed(others, 0.5, bases[EVERYTHING].board & ~bases[BLANK].board & ~this),
+                *marks,
             ]
-            bases = bases[:_MOST_BASES]
+            bases = bases[: _MOST_BASES + len(marks)]
         complements = [
             Seed(call(logic.no, seed.expression), seed.cost + 0.3, bases[EVERYTHING].board & ~seed.board)
             for seed in bases[BLANK + 1 :]
@@ -148,6 +150,25 @@ class Atlas:
         self._seeds = [*bases, *complements, *choices]
         self._fill_pool(len(bases))
         given.problem.meter.spend(1500 + 12 * len(places) + self.pool.size / 100)
+
+    def _own_mark(self, scenes: Sequence[Objects], this: Board) -> list[Seed]:
+        """Each object's cells of its rarest colour, where that is not all of them."""
+        if all(scene.row(COLOUR_COUNT).max() < 2 for scene in scenes):
+            return []
+        boards = {}
+        for at, index in dict.fromkeys(self.subjects):
+            grid = scenes[at].grid
+            colour = masks.colour_under(grid, scenes[at].labels == index, "rarest")
+            boards[at, index] = (grid == colour) @ (1 << np.arange(grid.shape[1]))
+        self.given.problem.meter.spend(25 * len(boards))
+        alike = call(logic.equal, INPUT, call(masks.colour_under, INPUT, THIS, "rarest"))
+        return [
+            Seed(
+                call(logic.every, THIS, alike),
+                0.8,
+                this & np.concatenate([*map(boards.__getitem__, self.subjects)]),
+            )
+        ]
 
     def chain(self, place: int) -> Chain:
         """The one that makes this mask of the pool."""

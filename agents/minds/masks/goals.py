@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.minds.masks.atlas import ROLES, THIS, Atlas, Demonstrations
 from agents.minds.masks.edits import GOAL_START, Boards
+from agents.minds.search.roles import other_colours
 from dsl.language.expression import INPUT, Argument, call
 from dsl.language.values import CLEAR, Mask
 from dsl.ops.masks import colour_under
@@ -33,7 +34,7 @@ def colour_goals(given: Demonstrations) -> list[tuple[Argument | None, Boards]]:
     """For the few colours that explain most changes, and for all the changes if some are left."""
     table, goals = given.table, list[tuple[Argument | None, Boards]]()
     left, starts = table.unlike(INPUT), np.cumsum([0, *table.sizes[:-1]])
-    colours: list[Argument] = [*dict.fromkeys(table.wanted[left].tolist()), *ROLES]
+    colours: list[Argument] = [*dict.fromkeys(table.wanted[left].tolist()), *ROLES, *other_colours(given.problem)]
     rights = {
         colour: table.wanted[: table.cells] == np.repeat(values[: len(starts)], table.sizes)
         for colour in colours

@@ -14,6 +14,7 @@ from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.search.roles import other_colours
 from agents.minds.search.segmentations import segmentations
 from dsl.grid import MAX_SIDE
 from dsl.language.expression import INPUT, Expression, call
@@ -90,7 +91,8 @@ def _layers(climber: Climber, rank: int) -> dict[Expression, Fact]:
 
 def _together(given: Demonstrations, layers: list[Fact], is_promising: bool) -> Iterator[Finding]:
     problem = given.problem
-    facts = [fact(INPUT, Kind.COLOUR, reference=True), *(fact(each, Kind.COLOUR) for each in _COLOURS)]
+    others = [call(logic.filled, INPUT, role) for role in other_colours(problem)]
+    facts = [fact(INPUT, Kind.COLOUR, reference=True), *(fact(each, Kind.COLOUR) for each in (*_COLOURS, *others))]
     findings = list(RuleLearner(given.table, facts + layers).learn(INPUT, _BEAM))
     yield from findings
     if is_promising and not (findings and problem.is_solved_by(problem.batch.values(findings[0].program))):

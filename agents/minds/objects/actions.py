@@ -6,13 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from agents.minds.objects.partners import carried_moves
+from agents.minds.objects.partners import carried_moves, close_steps
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.stamps import learned_stamps
 from agents.minds.search.problem import Problem
 from dsl.language.expression import Expression, call
 from dsl.language.values import DIRECTIONS, DOWN, DOWN_RIGHT, RIGHT, Step
-from dsl.ops import beams, copies, logic, marks, matches, motions, paths, reflections, relations, shapes
+from dsl.ops import beams, contacts, copies, logic, marks, matches, motions, paths, reflections, relations, shapes
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -30,6 +30,7 @@ _LISTING_WORK = 5
 
 # Rays that turn are left to the walkers, who learn how.
 _ENDINGS = ("edge", "blocked", "hit", "alike")
+_FITS = (("body", 0), ("body", 1), ("contents", 0), ("mirrored_contents", 0))
 
 
 def actions(scene: Scene, moves: Sequence[Step], erases: bool) -> Iterator[Expression]:
@@ -63,6 +64,7 @@ def _drawings(scene: Scene, moves: Sequence[Step]) -> Iterator[Expression]:
         call(reflections.image_in, found, call(relations.partner, found, name))
         for name in ("longest", "larger", "other_colour")
     )
+    yield from (call(contacts.hinged, found, partners) for partners in scene.close_partners)
     for steps, fan in _promising_directions(scene):
         yield from _along(found, steps, fan)
     yield call(copies.moved, found, call(motions.snug, found))
@@ -78,6 +80,8 @@ def _drawings(scene: Scene, moves: Sequence[Step]) -> Iterator[Expression]:
     for partners in scene.partners[:_CHIEF_PARTNERS]:
         yield from (call(draw, found, partners) for draw in (copies.echoed, paths.detour))
         yield from (call(copies.stretched_onto, found, partners, margin) for margin in (0, 1))
+    for partners, how in product(scene.partners, _FITS):
+        yield call(copies.refitted, found, partners, *how)
 
 
 def _with_partner(found: Expression, partners: Expression) -> Iterator[Expression]:
@@ -99,6 +103,7 @@ def _promising_directions(scene: Scene) -> list[tuple[Expression, str]]:
     found, problem = scene.found, scene.problem
     own = [call(motions.pointing, found, pointer) for pointer in motions.POINTERS]
     own += [call(relations.toward, found, partners) for partners in scene.partners]
+    own += close_steps(found, scene.close_partners)
     fixed = {step: call(motions.all_go, found, step) for step in DIRECTIONS}
     every = scene.distinct([*fixed.values(), *own, *(call(motions.backwards, steps) for steps in own)])
     options = [(steps, "one") for steps in every]

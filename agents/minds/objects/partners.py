@@ -1,11 +1,12 @@
 """The ways in which a scene's objects may be paired, and the numbers that compare them."""
 
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import product
 
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import DOWN, LEFT, RIGHT, STRAIGHT, UP
-from dsl.ops import colours, logic, parts, quantities, relations, sequences
+from dsl.ops import colours, contacts, logic, parts, quantities, relations, sequences
 from dsl.ops import objects as ops
 
 # How many of the relations get every drawing. The others serve only colours and computed parameters. Set by hand.
@@ -15,6 +16,8 @@ _CHAINS = [
     *product(("same_colour", "same_shape"), ("other_colour", "container")),
     *product(("container", "other_colour"), ("same_colour", "same_shape")),
 ]
+# The second segmentations, whose objects those of a scene may be parts of.
+_WHOLES = tuple(call(ops.objects, INPUT, name) for name in ("figures", "enclosures"))
 
 
 @lru_cache(maxsize=256)
@@ -53,6 +56,59 @@ def further_partners(found: Expression) -> list[Expression]:
             for names in _CHAINS
         ),
     ]
+
+
+@lru_cache(maxsize=256)
+def close_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
+    """By their closest cells, or as parts of one whole."""
+    main, size = call(ops.colour_of, found, "main"), call(ops.measure, found, "size")
+    kinds = [call(logic.at_least, size, least) for least in (1, 2)]
+    kinds += [call(logic.equal, main, colour) for colour in coloured[:2]]
+    fellows = [call(contacts.largest_fellow, found, wholes) for wholes in _WHOLES]
+    return [fellows[0], *(call(contacts.closest_of, found, kind) for kind in kinds), *fellows[1:]]
+
+
+@lru_cache(maxsize=256)
+def cyclic_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
+    """The next of an object's kind: round the grid's centre, or by size."""
+    main, size, bearing = (
+        call(ops.colour_of, found, "main"),
+        call(ops.measure, found, "size"),
+        call(contacts.bearing, found),
+    )
+    groups = [call(ops.measure, found, "at_edge"), call(ops.identity, found, "shape")]
+    # Colours that every input has are often scenery, which takes no turn.
+    scenery = [call(ops.count_of, found, colour) for colour in coloured[-2:]]
+    scenery += [call(quantities.plus, *scenery)] if len(scenery) == 2 else []
+    groups += [call(quantities.comparison, cells, size) for cells in scenery]
+    ways = ("next", "previous")
+    return [
+        *(call(sequences.in_order, bearing, way) for way in ways),
+        *(call(sequences.in_group_order, bearing, *how) for how in product(groups, ways)),
+        *(call(sequences.in_group_order, size, main, way) for way in sequences.PLACES),
+    ]
+
+
+def close_steps(found: Expression, partners: Iterable[Expression]) -> list[Expression]:
+    """Towards where these partners come closest, and out of the whole."""
+    sides = [call(contacts.closest_side, found, each) for each in partners]
+    return [*sides, call(contacts.outward, found, _WHOLES[0])]
+
+
+@lru_cache(maxsize=256)
+def whole_colours(found: Expression) -> list[Expression]:
+    return [
+        call(contacts.whole_colour, wholes, call(ops.colour_of, wholes, role), found)
+        for wholes, role in product(_WHOLES, ("main", "minor"))
+    ]
+
+
+@lru_cache(maxsize=256)
+def whole_numbers(found: Expression) -> list[Expression]:
+    figures = _WHOLES[0]
+    size, *others = (call(ops.measure, figures, name) for name in ("size", "colours", "holes", "at_edge"))
+    numbers = [size, *others, call(ops.rank_down, size), call(ops.rank_up, size)]
+    return [call(contacts.whole_number, figures, each, found) for each in numbers]
 
 
 @lru_cache(maxsize=256)

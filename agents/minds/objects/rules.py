@@ -27,7 +27,7 @@ from agents.minds.rules.rule_list import Rule, RuleList
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import CLEAR, Numbers
+from dsl.language.values import CLEAR, Mask, Numbers
 from dsl.ops import colours, logic, marks
 from dsl.ops.marks import CELL, INK
 from dsl.ops.placements import frontmost
@@ -47,6 +47,8 @@ _MAX_RIVALLED_COST = 24.0
 _MAX_RIVALS = 3
 # Overlapping drawings are put in order only if they cover this much of what changes.
 _LEAST_LAYERED_COVER = 0.15
+# The same for a drawing that keeps to some cells, and what that costs.
+_LEAST_TRIMMED_COVER, _TRIM_COST = 0.15, 1.5
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,30 @@ class ActionTable:
                     (call(frontmost, action, order), cost + 1.5) for order in depth_orders(self._scene.found)
                 ]
         return ActionTable(self._scene, self._table, actions[: 2 * len(depth_orders(self._scene.found))])
+
+    def trimmed(self, count: int) -> ActionTable:
+        """The likeliest actions on fewer cells: those of one colour, or where objects do or do not cross."""
+        table, rows, problem = self._table, self._all_marks, self._scene.problem
+        changed, starts = table.unlike(INPUT), self._ends - np.diff(self._ends, prepend=0)
+        actions = []
+        for mask, cells in _changing_masks(table) if self._actions else ():
+            hits, sizes = (
+                np.add.reduceat(each[rows[:, CELL]], starts, dtype=np.int32) for each in (cells & changed, cells)
+            )
+            problem.meter.spend(60 + len(rows) / 60)
+            covers = np.minimum(hits / changed.sum(), 1) * (hits / np.maximum(sizes, 1)) ** 2
+            covers *= sizes < self._ends - starts
+            for index in np.argsort(-covers / (2 + self._costs), kind="stable")[:count].tolist():
+                if covers[index] >= _LEAST_TRIMMED_COVER:
+                    action, cost = self._twins[index][0]
+                    actions.append((call(marks.kept_to, action, mask), cost + _TRIM_COST))
+        for index in np.argsort(-self.covers, kind="stable")[:count].tolist():
+            own, (action, cost) = self._marks[index], self._twins[index][0]
+            shared = own[marks.are_shared(own, table.length), CELL]
+            problem.meter.spend(25 + len(own) / 40)
+            if 2 * np.count_nonzero(changed[shared]) > len(shared):
+                actions += [(call(part, action), cost + _TRIM_COST) for part in (marks.crossings, marks.uncrossed)]
+        return ActionTable(self._scene, table, actions)
 
     @cached_property
     def covers(self) -> Costs:
@@ -209,6 +235,19 @@ def _other_readings(problem: Problem, found: Finding, rules: Sequence[Proposal])
             grids = problem.batch.values(program)
             if grids and problem.is_solved_by(grids) and not all(map(same, grids, first)):
                 yield Finding(program, found.cost + max(0.0, extra))
+
+
+def _changing_masks(table: CellTable) -> Iterator[tuple[Expression, Mask]]:
+    """The coloured cells, and those of one colour, where they have most of the changes."""
+    changed, seen = table.unlike(INPUT), set()
+    roles: list[Argument] = [*table.problem.shared_colours, call(colours.commonest, INPUT)]
+    for mask in (call(logic.coloured, INPUT), *(call(logic.equal, INPUT, role) for role in roles)):
+        row = table.row(mask)
+        table.problem.meter.spend(15)
+        if row is not None and (key := row.tobytes()) not in seen:
+            seen.add(key)
+            if 2 * np.count_nonzero(changed & (row > 0)) > np.count_nonzero(changed):
+                yield mask, row > 0
 
 
 def has_erasures(table: CellTable) -> bool:

@@ -8,11 +8,20 @@ import numpy as np
 
 from agents.minds.objects.joined import JoinedObjects
 from agents.minds.objects.joined_marks import MOVES, JoinedBeams, JoinedMoves
-from agents.minds.objects.partners import chief_partners, further_numbers, further_partners
+from agents.minds.objects.partners import (
+    chief_partners,
+    close_partners,
+    cyclic_partners,
+    further_numbers,
+    further_partners,
+    whole_colours,
+    whole_numbers,
+)
 from agents.minds.rules.conjunctions import TEST_COST, best_rule
 from agents.minds.rules.object_facts import fact, object_facts
 from agents.minds.rules.predicates import BitRows, Costs, Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Problem
+from agents.minds.search.roles import other_colours
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import STRAIGHT, Choice
 from dsl.ops import beams, colour_lists, colours, logic, relations
@@ -68,7 +77,12 @@ class Scene:
 
     @cached_property
     def all_partners(self) -> list[Expression]:
-        return self._some([*self.partners, *further_partners(self.found)])
+        further = [*further_partners(self.found), *self.close_partners, *cyclic_partners(self.found, self.counted)]
+        return self._some([*self.partners, *further])
+
+    @cached_property
+    def close_partners(self) -> list[Expression]:
+        return self._some(close_partners(self.found, self.counted))
 
     def _some(self, partners: Iterable[Expression]) -> list[Expression]:
         """Those that are not -1 throughout."""
@@ -83,6 +97,8 @@ class Scene:
         theirs = [
             call(relations.their_colour, partners, colour) for colour in chief for partners in self.all_partners
         ]
+        theirs += whole_colours(self.found)
+        theirs += [call(ops.all_get, self.found, role) for role in other_colours(self.problem)]
         keys = call(ops.objects, INPUT, "blocks")
         theirs += [call(ops.looked_up, call(colour_lists.next_colours, keys, step), self.main) for step in STRAIGHT]
         return [
@@ -200,7 +216,10 @@ class Scene:
         theirs = [
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
-        facts += [fact(number, Kind.NUMBER) for number in (*theirs, *further_numbers(self.found))]
+        facts += [
+            fact(number, Kind.NUMBER)
+            for number in (*theirs, *further_numbers(self.found), *whole_numbers(self.found))
+        ]
         table = np.full((len(facts), self._length), -1, np.int32)
         table[:, : len(self._owners)] = [self.joined[known.expression] for known in facts]
         layout = np.arange(len(facts), dtype=np.int32)

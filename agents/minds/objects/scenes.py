@@ -31,6 +31,8 @@ _SEGMENTATIONS = (
 _COMMON = 6
 # A scene with more objects is skipped: it is slow, and probably cuts up noise.
 _MAX_OBJECTS = 80
+# Fewer lone cells of one colour in a grid are markers, not noise.
+_LEAST_NOISE = 6
 
 
 def scenes_of(problem: Problem, choices: Iterable[str | Expression] = ()) -> Iterator[Scene]:
@@ -43,7 +45,10 @@ def scenes_of(problem: Problem, choices: Iterable[str | Expression] = ()) -> Ite
 
 def _scene_choices(problem: Problem) -> Iterator[Expression]:
     """The whole input cut in each way; then with some colours left out, since they may be noise or walls."""
-    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[:_COMMON])
+    yield call(objects, INPUT, _SEGMENTATIONS[0])
+    if _has_noise(problem):
+        yield call(objects, call(colours.without, INPUT, call(colours.scattered, INPUT)), "pieces")
+    yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[1:_COMMON])
     yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "figures")
     yield from (call(objects, INPUT, name) for name in _SEGMENTATIONS[_COMMON:])
     marked: list[Argument] = [call(colours.rarest, INPUT), *problem.shared_colours[:2]]
@@ -51,3 +56,8 @@ def _scene_choices(problem: Problem) -> Iterator[Expression]:
         yield from (call(objects, call(colours.only, INPUT, colour), name) for name in ("clusters", "strokes"))
     yield call(objects, call(colours.without, INPUT, call(colours.commonest, INPUT)), "colours")
     yield call(objects, call(colours.negative, INPUT), "rectangles")
+
+
+def _has_noise(problem: Problem) -> bool:
+    problem.meter.spend(30)
+    return all(colours.lone_counts(grid).max() >= _LEAST_NOISE for grid in problem.inputs)

@@ -43,6 +43,8 @@ _DRAWINGS = 30
 _RULE_COSTS = (5.0, 0.0, 14.0)
 # How many of them are looked at for objects that draw over each other.
 _LAYERED = 24
+# How many are tried again on fewer cells, in each way.
+_TRIMMED = 12
 
 
 def search(problem: Problem) -> Iterator[Finding]:
@@ -80,7 +82,7 @@ def _act(problem: Problem) -> Iterator[Finding]:
     for scene in scenes_of(problem):
         action_table = ActionTable(scene, table, _ranked_actions(scene, moves, erases), _SCENE_SHARE)
         action_tables.append(action_table)
-        sources = [action_table, action_table.layered(_LAYERED)]
+        sources = [action_table, action_table.layered(_LAYERED), action_table.trimmed(_TRIMMED)]
         for default in defaults(table):
             yield from learn(table, sources, default, rule_cost=_RULE_COSTS[problem.guide.noise % len(_RULE_COSTS)])
         if len(action_tables) % _SCENES_TOGETHER == 0:

@@ -11,13 +11,13 @@ import numpy as np
 
 from agents.minds.processes.finishing import Finisher
 from agents.minds.rules.object_facts import object_facts
-from agents.minds.rules.predicates import Predicates, pack
+from agents.minds.rules.predicates import Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.cell_sets import CellSets, moved
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIRECTIONS, Grid, Mask, Step
-from dsl.ops import colours, copies, logic, marks, motions, physics, relations
+from dsl.ops import colours, contacts, copies, logic, marks, motions, physics, relations
 from dsl.ops import objects as ops
 from dsl.perception.objects import Objects
 
@@ -32,6 +32,7 @@ _TESTS = 150
 _CONTACT_COSTS = {"block": 0.0, "push": 1.0, "pass": 1.0, "sweep": 1.0}
 _STILL = Step(0, 0)
 _CUTS = ("strokes", "pieces", "figures", "blocks", "cells")
+_TESTED_RELATIONS = ("in_line_same_colour", "same_colour", "same_shape", "container", "nearest")
 _RELATIONS = ("largest", "larger_same_colour", "other_colour", "in_line", "in_line_larger", "same_colour")
 
 
@@ -115,7 +116,7 @@ def _directions(problem: Problem, found: Expression, ways: Mask) -> list[tuple[E
     )
     errors[:, ~ways.any(axis=(1, 2))] = 0
     costs = np.array([steps.cost * (steps.arguments[-1] != _STILL) for steps in options])
-    facts = [known for known in object_facts(found) if known.cost < 1.6]
+    facts = [known for known in object_facts(found) if known.cost < 1.6] + _relational_facts(found)
     table = np.full((len(facts), -(-len(ways) // 64) * 64), -1, np.int32)
     table[:, : len(ways)] = [
         np.concatenate((problem.batch.values(each.expression) or ())[:shown]) for each in facts
@@ -130,7 +131,10 @@ def _directions(problem: Problem, found: Expression, ways: Mask) -> list[tuple[E
         (3 * error + steps.cost / 2, steps, steps.cost)
         for steps, error in zip(options, errors.sum(axis=1), strict=True)
     ]
-    ranked = sorted(ranked, key=_first)[: _TRIED // 2]
+    # Steps that agree as well as any are run even if they cost more, since they may answer the test differently.
+    totals = errors.sum(axis=1)
+    rivals = [ranked[index] for index in np.flatnonzero(totals == totals.min())[: _TRIED // 2].tolist()]
+    ranked = [*dict.fromkeys([*sorted(ranked, key=_first)[: _TRIED // 2], *rivals])]
     badness = within.min(axis=1) + without.min(axis=1) + tests.costs[cheapest] / 2
     for row in np.argsort(badness, kind="stable")[:_TRIED].tolist():
         one, other, test = options[within[row].argmin()], options[without[row].argmin()], int(cheapest[row])
@@ -148,6 +152,15 @@ def _directions(problem: Problem, found: Expression, ways: Mask) -> list[tuple[E
     ]
 
 
+def _relational_facts(found: Expression) -> list[Fact]:
+    """Whether an object has a partner at all, and the partner's colour."""
+    main = call(ops.colour_of, found, "main")
+    theirs = [
+        call(relations.their_colour, call(relations.partner, found, name), main) for name in _TESTED_RELATIONS
+    ]
+    return [Fact(each, Kind.COLOUR, 1.2) for each in theirs]
+
+
 def _first(entry: tuple[float, Expression, float]) -> float:
     return entry[0]
 
@@ -163,15 +176,22 @@ def _steps(problem: Problem, found: Expression) -> Iterator[Expression]:
     yield from (call(motions.all_go, found, step) for step in (_STILL, *DIRECTIONS))
     main = call(ops.colour_of, found, "main")
     partners = [call(relations.partner, found, relation) for relation in _RELATIONS]
-    partners += [
-        call(relations.nearest_of, found, call(logic.equal, main, each)) for each in problem.shared_colours
-    ]
+    kinds = [call(logic.equal, main, each) for each in problem.shared_colours]
+    partners += [call(relations.nearest_of, found, kind) for kind in kinds]
     own = [
         call(physics.to_own_side, found),
         call(physics.touching_side, found),
         *(call(motions.all_go, found, side) for side in gravities(problem)),
         *(call(motions.pointing, found, pointer) for pointer in motions.POINTERS),
         *(call(relations.toward, found, each) for each in partners),
+        *(_drawn_to(found, kind) for kind in kinds),
+        call(contacts.outward, found, call(ops.objects, INPUT, "figures")),
     ]
     for steps, is_reversed in product(own, (False, True)):
         yield call(motions.backwards, steps) if is_reversed else steps
+
+
+def _drawn_to(found: Expression, kind: Expression) -> Expression:
+    """Objects of this kind stay, and the others face where one of them is closest."""
+    sides = call(contacts.closest_side, found, call(contacts.closest_of, found, kind))
+    return call(physics.steps_if, kind, call(motions.all_go, found, _STILL), sides)

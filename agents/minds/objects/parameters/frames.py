@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.minds.objects.parameters.terms import ROW_COSTS, ZERO, Term, terms
+from agents.minds.objects.partners import close_steps
 from agents.minds.objects.scene import Scene
 from agents.minds.rules.predicates import Costs
 from dsl.language.expression import Expression, call
@@ -147,6 +148,8 @@ def _frames(scene: Scene) -> Iterator[Frame]:
     pointers = [*scene.distinct(call(motions.pointing, found, pointer) for pointer in motions.POINTERS)]
     yield Frame(alone, fixed, 0.0)
     yield from (Frame(alone, headings, 1.0) for headings in pointers)
+    for partners in scene.close_partners:
+        yield from (Frame(partners, headings, 2.2) for headings in close_steps(found, [partners]))
     for rank, partners in enumerate(scene.all_partners):
         # What is not the segmentation, which the rule pays for.
         cost = 0.5 + min(2.0, (partners.cost - found.cost) / 2) + rank / 50
