@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from agents.minds.masks.search import mask_chains
+from agents.minds.objects.scenes import scenes_of
 from agents.minds.objects.search import search
 from agents.minds.processes.sliding import sliders
+from agents.minds.search.problem import Problem
 from agents.minds.warm_up import warm_up
 from agents.solver import quietly
 from dsl.language.evaluation import Meter, OutOfWorkError
@@ -76,3 +78,22 @@ def test_a_mask_is_drawn_in_the_colour_that_is_not_the_markers():
         after[3:, 1 : 2 * markers : 2] = colour
         pairs.append((before, after))
     assert_learns(until_it_fits(mask_chains), pairs)
+
+
+def test_colours_pass_one_place_round_the_centre():
+    places = [(0, 4), (1, 8), (5, 9), (9, 7), (8, 2), (4, 0), (1, 1)]
+    pairs, rng = [], np.random.default_rng(0)
+    for count in (5, 6, 4, 7, 6):
+        before, after = np.zeros((2, 10, 10), np.uint8)
+        cells = tuple(np.array(places)[np.sort(rng.permutation(len(places))[:count])].T)
+        before[cells] = rng.permutation(9)[:count] + 1
+        after[cells] = np.roll(before[cells], 1)
+        pairs.append((before, after))
+    assert_learns(until_it_fits(search), pairs)
+
+
+def test_the_second_scene_leaves_out_noise_even_where_it_is_not_the_commonest_colour():
+    grid = np.zeros((12, 12), np.uint8)
+    grid[2:6, 2:6], grid[6, 2::2], grid[10, 1::4] = 3, 4, 4
+    _, second, *_ = scenes_of(Problem([grid, grid.T.copy()], [grid], Meter()))
+    assert [(scene.labels >= 0).sum() for scene in second.objects] == [16, 16]
