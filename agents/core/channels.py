@@ -16,6 +16,7 @@ from agents.minds.search.problem import Problem
 from dsl.grid import COLOURS, Grid
 from dsl.language.evaluation import Meter
 from dsl.language.values import CLEAR
+from dsl.ops.objects import legend
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -26,6 +27,8 @@ MAX_LAYERS = 6
 # The estimated work of reading a fact into channels.
 _WORK_PER_FACT = 3
 _CELLS_PER_WORK = 200
+# Stored weights know their channels by name, so the core keeps this where the searches have a more general one.
+_LEGEND = legend
 
 # The channels that each kind of fact has, and what they add to its cost.
 _READINGS = {
@@ -55,7 +58,7 @@ def channel_table() -> ChannelTable:
     layers = {f"layer {number}": 1.0 for number in range(1, MAX_LAYERS + 1)}
     channels = {f"{how}: {name}": 1 + more for name in layers for how, more in _READINGS[Kind.COLOUR].items()}
     found = ChannelTable(channels, layers, {}, {})
-    for fact in every_fact():
+    for fact in every_fact(_LEGEND):
         name, readings = repr(fact.expression), _READINGS[fact.kind]
         if f"{next(iter(readings))}: {name}" not in channels:
             found.first_channel[fact] = len(channels)
@@ -73,7 +76,9 @@ def read_channels(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter
     sources = np.full((len(known.sources), len(own)), CLEAR, np.uint8)
     problem = Problem(grids, (), meter)
     found = {
-        fact: problem.batch.values(fact.expression) for fact in vocabulary(problem) if fact in known.first_channel
+        fact: problem.batch.values(fact.expression)
+        for fact in vocabulary(problem, _LEGEND)
+        if fact in known.first_channel
     }
     meter.spend(len(found) * (_WORK_PER_FACT + len(own) / _CELLS_PER_WORK))
     for kind in _READINGS:

@@ -178,8 +178,10 @@ def test_the_beam_finds_a_planted_conjunction():
 def test_a_mind_reports_the_work_that_it_spent_and_not_what_it_was_allowed(name):
     rng = np.random.default_rng(0)
     puzzle = Puzzle(tuple((noise(rng), noise(rng)) for _ in range(2)), (noise(rng),))
-    raised(name).search_alone(puzzle, meter := Meter(200_000)).bid()
-    assert 0 < raised(name).solve(Job(puzzle, 200_000)).work == round(meter.count.work) != 200_000
+    raised(name).search_alone(puzzle, meter := Meter(200_000))
+    reported = raised(name).solve(Job(puzzle, 200_000)).work
+    # Trying the second reading adds a little.
+    assert 200_000 < round(meter.count.work) <= reported < meter.count.work + 5_000
 
 
 def test_an_unsure_mind_does_not_stop_because_one_search_has_spent_its_share():

@@ -163,7 +163,7 @@ def test_other_files_are_refused_as_weights(tmp_path):
         (lambda: None, "no such file"),
         (lambda: path.write_text("version https://git-lfs.github.com/spec/v1"), "not weights that society raise"),
         (lambda: save_file(numbers, path), "not weights that society raise"),
-        (lambda: path.write_bytes(file_for("objects", numbers)), "for the mind objects"),
+        (lambda: path.write_bytes(file_for("objects", {"w0": np.zeros(1, np.float32)})), "for the mind objects"),
         (lambda: path.write_bytes(file_for("cells", numbers)), "not finite"),
     ):
         write()

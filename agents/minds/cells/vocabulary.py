@@ -1,6 +1,6 @@
 """Everything that the cell rules may ask about a cell. Each colour fact is also a colour that a rule may give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from agents.minds.rules.object_facts import fact, object_facts
@@ -13,6 +13,9 @@ from dsl.language.values import AXES, DIAGONAL, DIRECTIONS, DOWN, RIGHT, STRAIGH
 from dsl.ops import colour_lists, colours, geometry, lines, logic, neighbours, paths
 from dsl.ops import objects as object_ops
 
+# The operation that reads a table of colours from the grid.
+Legend = Callable[..., object]
+
 _SEGMENTATIONS = ("pieces", "figures", "regions", "panels", "colours", "strokes")
 _RARE_CLUSTERS = call(object_ops.objects, call(colours.only, INPUT, call(colours.rarest, INPUT)), "clusters")
 _FAR_STEPS = tuple(
@@ -21,9 +24,9 @@ _FAR_STEPS = tuple(
 _SIGHTS = {step: call(lines.look, INPUT, step) for step in DIRECTIONS}
 
 
-def vocabulary(problem: Problem) -> list[Fact]:
+def vocabulary(problem: Problem, legend: Legend = colour_lists.next_colours) -> list[Fact]:
     prior = problem.prior
-    facts = list(_grid_facts())
+    facts = list(_grid_facts(legend))
     facts += [
         fact(each, Kind.COLOUR if each.operation.gives == "Grid" else Kind.NUMBER) for each in added_calls(problem)
     ]
@@ -33,10 +36,10 @@ def vocabulary(problem: Problem) -> list[Fact]:
     return [known for known in facts if known.reference or prior.admits(known.expression)]
 
 
-def every_fact() -> list[Fact]:
+def every_fact(legend: Legend) -> list[Fact]:
     """All that `vocabulary` may give, whatever the problem, but for what plug-ins add."""
     choices = (call(object_ops.objects, INPUT, name) for name in _SEGMENTATIONS)
-    return [*_grid_facts(), *(known for found in choices for known in _facts_from_objects(found))]
+    return [*_grid_facts(legend), *(known for found in choices for known in _facts_from_objects(found))]
 
 
 @cache
@@ -54,18 +57,18 @@ def local_facts() -> tuple[Fact, ...]:
 
 
 @cache
-def _grid_facts() -> tuple[Fact, ...]:
+def _grid_facts(legend: Legend) -> tuple[Fact, ...]:
     roles = [call(role, INPUT) for role in (colours.commonest, colours.rarest)]
     return (
         fact(INPUT, Kind.COLOUR, reference=True),
         *(fact(call(logic.filled, INPUT, role), Kind.COLOUR, reference=True) for role in roles),
-        *(fact(expression, Kind.COLOUR) for expression in _colours()),
+        *(fact(expression, Kind.COLOUR) for expression in _colours(legend)),
         *(fact(expression, Kind.NUMBER) for expression in _numbers()),
         *(fact(expression, Kind.PALETTE) for expression in _palettes()),
     )
 
 
-def _colours() -> Iterator[Expression]:
+def _colours(legend: Legend) -> Iterator[Expression]:
     yield from (call(neighbours.neighbour, INPUT, step) for step in (*DIRECTIONS, *_FAR_STEPS))
     yield from (call(lines.first, sight) for sight in _SIGHTS.values())
     for step in STRAIGHT:
@@ -81,7 +84,7 @@ def _colours() -> Iterator[Expression]:
     for step in STRAIGHT:
         yield call(
             object_ops.looked_up,
-            call(colour_lists.next_colours, call(object_ops.objects, INPUT, "blocks"), step),
+            call(legend, call(object_ops.objects, INPUT, "blocks"), step),
             INPUT,
         )
     for quarters in (1, 2, 3):

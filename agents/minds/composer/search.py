@@ -21,6 +21,13 @@ from agents.minds.synthesis.enumeration import enumerate_programs
 _BEAMS = (BeamSettings(width=3, depth=2, max_cost=70), BeamSettings(penalty=2.0, width=3, depth=2, max_cost=70))
 # The rest is for combining what was enumerated.
 _ENUMERATION_SHARE = 0.7
+# For the shortest programs, before the mask chains can use up a small budget.
+_SHORTEST_WORK = 10_000
+
+
+def _shortest(problem: Problem) -> Iterator[Finding]:
+    with problem.using(1.0, at_most=_SHORTEST_WORK):
+        yield from enumerate_programs(CandidatePool(problem))
 
 
 def search(problem: Problem) -> Iterator[Finding]:
@@ -46,4 +53,6 @@ _TRUST = EvidenceWeights(
     holdout_correct=1.2,
 )
 _BORROWED = (computed_rules, objects_search, patterns_search)
-MIND = Mind(Searches(search, 60_000, (search, plain_rules), direct=(mask_chains,), borrowed=_BORROWED), _TRUST)
+MIND = Mind(
+    Searches(search, 60_000, (search, plain_rules), direct=(_shortest, mask_chains), borrowed=_BORROWED), _TRUST
+)

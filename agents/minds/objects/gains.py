@@ -36,6 +36,7 @@ def shortlist(
     canvas: Numbers,
     state: Numbers,
     to_beat: float,
+    most_steps: float,
 ) -> tuple[Costs, Links, int]:
     """A row for each drawing: its promise (0 for none), best possible merit, cost, action, ink and whether it goes
     behind the input. Then, for each, the cells that each object would put right, or -1 for any harm; and the steps.
@@ -48,6 +49,8 @@ def shortlist(
     palettes, fixes = np.zeros((2, count), np.int32), np.zeros((2, count), np.int32)
     last_drawn, weakest = np.full(len(wanted), -1, np.int32), 0
     for action in range(len(ends)):
+        if steps > most_steps:
+            break
         for owner in range(count):
             palettes[0, owner] = palettes[1, owner] = fixes[0, owner] = fixes[1, owner] = 0
         covers = False

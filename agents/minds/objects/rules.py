@@ -49,6 +49,8 @@ _MAX_RIVALS = 3
 _LEAST_LAYERED_COVER = 0.15
 # The same for a drawing that keeps to some cells, and what that costs.
 _LEAST_TRIMMED_COVER, _TRIM_COST = 0.15, 1.5
+# The measured steps of `shortlist` in a microsecond.
+_STEPS_A_UNIT = 180
 
 
 @dataclass(frozen=True)
@@ -169,8 +171,9 @@ class ActionTable:
         drawings, gains, steps = shortlist(
             *(self._all_marks, self._ends, self._costs + progress.rule_cost, *scene.inks[1:]),
             *(self._table.wanted, progress.canvas, progress.state, to_beat),
+            scene.problem.meter.left * _STEPS_A_UNIT,
         )
-        scene.problem.meter.spend(30 + steps / 180)
+        scene.problem.meter.spend(30 + steps / _STEPS_A_UNIT)
         ranked = sorted(zip(drawings.tolist(), gains, strict=False), key=lambda pair: -pair[0][0])
         for (_, merit, cost, action, ink, behind, _), each in ranked:
             if merit > to_beat and (found := scene.select(each > 0, each < 0, cost)):

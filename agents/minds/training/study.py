@@ -105,7 +105,7 @@ def _study_task(search: SearchAlone, work: int, task: Task) -> StudyRecord:
 def _searched(searched: ViewResult, right: set[Expression]) -> ViewRecord:
     view = searched.view
     found = (
-        ProgramRecord(repr(finding.program), finding.cost, view.report(finding).program in right)
+        ProgramRecord(repr(finding.program), float(finding.cost), view.report(finding).program in right)
         for finding in dict.fromkeys(searched.findings)
     )
     inputs, outputs = (tuple(map(packed_grid, grids)) for grids in (view.problem.inputs, view.problem.outputs))
