@@ -9,7 +9,8 @@ agent   pays for one. So an agent must earn its place's part of the income, and 
 - **tax**, in proportion to balances, once the empty places have drained the fund to what its next bounties need.
 
 A charge never touches what an agent may still need for its stakes, so the ledger never refuses a bid. An agent that
-cannot stake a task gets no seat in it, and dies once it has no seat left.
+cannot stake a task gets no seat in it. One that cannot pay a charge in full gets no seat again, or it could live on
+for ever by paying only when it wins. Either dies once it has no seat left.
 
 The balances here move only when a round settles, and rounds settle in order. So no birth or death depends on
 timing.
@@ -141,6 +142,10 @@ class Economy:
         for name, amount in paid.items():
             self._accounts[name].balance -= amount
         self.fund += paid.total()
+        # One at a time. Copies run short together, and would all leave though their niche could feed some.
+        short = [name for name in due if paid[name] < due[name]]
+        if short and not any(account.is_leaving for account in self._accounts.values()):
+            self.give_up_on(min(short, key=lambda name: (self._accounts[name].balance, name)))
         return paid
 
     def _dying(self, number: int) -> list[str]:

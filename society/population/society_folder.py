@@ -65,7 +65,7 @@ def read_society(folder: Path) -> SavedSociety:
         if isinstance(version, int) and version > VERSION:
             raise InputError(f"its format has version {version}, and this arc-society reads only up to {VERSION}")
         if version != VERSION:
-            raise InputError("it gives no version of its format")
+            raise InputError("its version must be a whole number from 1")
         manifest = checked(content, Manifest)
     folder = folder.resolve()
     home = (folder / manifest.home).resolve()

@@ -14,7 +14,7 @@ _CHANGING_KEYS = ("without", "boldness", "growth")
 
 
 def turnover_lines(record: RoundRecord) -> Iterator[str]:
-    yield from (f"round {record.number}: {died.agent} could not pay, and left" for died in record.deaths)
+    yield from (f"round {record.number}: {died.agent} died" for died in record.deaths)
     yield from (f"round {record.number}: {born.parent} had a child, {born.agent}" for born in record.births)
 
 

@@ -83,6 +83,14 @@ def test_one_that_cannot_pay_leaves_and_one_that_is_rich_has_a_child(tmp_path):
     assert Replay(harness.save(tmp_path / "journal.db")).verify().payments
 
 
+def test_of_copies_that_cannot_pay_one_leaves_though_it_wins_on_its_way_out():
+    harness = economy(8, {"a": ENDOWMENT, "b": 200_000, "c": 200_000}, window=4, has_births=False)
+    play(harness, lambda name, number: (name == "a") == (number == 1) or None)
+    died = of_kind(harness, events.Died)[0]
+    assert (died.round, died.agent) == (4, "b") and died.estate > 200_000
+    assert "c" in harness.opened(8).seats
+
+
 def test_no_round_settles_while_a_child_loads_and_one_that_never_does_is_done_without():
     harness = economy(4, {"a": 5 * ENDOWMENT}, window=2)
     harness.play(1, a=True)

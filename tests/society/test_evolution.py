@@ -55,7 +55,7 @@ def test_an_evolution_that_is_killed_as_a_child_loads_resumes_to_the_same_popula
     (project / "wait").unlink()
     assert "give --resume" in command(*choices).stderr
     resumed = command(*choices, "--resume")
-    assert "idle could not pay" in resumed.stderr and "rich.1  rich" in resumed.stdout
+    assert "round 5: idle died" in resumed.stderr and "rich.1  rich" in resumed.stdout
     assert population(project / "killed") == population(project / "unbroken")
     tables = society.replay(project / "killed.run").tables()
     assert tables["accounts"] == society.replay(project / "unbroken.run").tables()["accounts"]
