@@ -1,31 +1,41 @@
 """Whether a long evolution stays flat: `python -m tests.society.economy_benchmark [ROUNDS]`.
 
-Sixteen cheap agents each answer one kind of task, and the mix of kinds changes, so that agents keep dying and being
-born. For each quarter of the run it prints the births, the CPU time a round, and the most memory and processes at a
+Sixteen cheap agents each answer one kind of task, and the kinds change, so that agents keep dying and being born.
+For each quarter of the run it prints the births, the CPU time a round, and the most memory and processes at a
 round's end.
 """
 
 import sys
 import time
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import psutil
 
-from dsl.sources import load_tasks
+from dsl.task import Puzzle, Task
 from society.runs.evolution import evolution_to_run
 from society.runs.launcher import Launcher, Watcher
 from society.runs.options import RunOptions
 
-POPULATION, ROUNDS_A_SEASON, ROUNDS_A_LOOK = 16, 64, 25
-FAMILIES = ("geometry", "colour")
+POPULATION, COLOURS, ROUNDS_A_SEASON, ROUNDS_A_LOOK = 16, 10, 40, 25
+AGENT = """
+class Painter:
+    def __init__(self, colour):
+        self.colour = int(colour)
+
+    def bid(self, task, context):
+        return [([[self.colour]], 0.9)] if task["train"][0]["output"] == [[self.colour]] else []
+"""
 
 
 def tasks(count):
-    """In each season, three tasks in four are of one family."""
-    drawn = [iter(load_tasks(f"synthetic:{family}", count).tasks) for family in FAMILIES]
-    return [next(drawn[(number // ROUNDS_A_SEASON + (number % 4 == 0)) % 2]) for number in range(count)]
+    rng = Random(0)
+    for number in range(count):
+        colour = (number // ROUNDS_A_SEASON + rng.randrange(COLOURS - 2)) % COLOURS
+        before, after = np.zeros((1, 1), np.uint8), np.full((1, 1), colour, np.uint8)
+        yield Task(f"paint-{number}", Puzzle(((before, after),), (before,)), (after,))
 
 
 class Looks(Watcher):
@@ -47,16 +57,14 @@ class Looks(Watcher):
 
 def main(rounds=2000):
     with TemporaryDirectory() as name:
-        for family in FAMILIES:
-            (Path(name) / f"{family}.toml").write_text(f"mind = 'catalogue'\nfamily = '{family}'\nconfidence = 0.9")
-        # With equal balances, a whole lineage would die in one round.
+        (Path(name) / "painter.py").write_text(AGENT)
         tables = (
-            f"[[agent]]\nname = 'a{number}'\nupbringing = '{FAMILIES[number % 2]}.toml'\n"
-            f"balance = {300_000 + 30_000 * number}\n"
+            f"[[agent]]\nname = 'p{number}'\nsolver = 'painter.py:Painter'\nargs.colour = '{number % COLOURS}'\n"
+            f"choices.colour = {list(map(str, range(COLOURS)))}\n"
             for number in range(POPULATION)
         )
-        (roster := Path(name) / "roster.toml").write_text("window = 8\n" + "".join(tables))
-        options = RunOptions(tasks(rounds), society=roster, population=POPULATION, endowment=0.3)
+        (roster := Path(name) / "roster.toml").write_text("".join(tables))
+        options = RunOptions(list(tasks(rounds)), society=roster, population=POPULATION, endowment=0.55)
         Launcher(evolution_to_run(options, rounds, Path(name) / "out", False), looks := Looks()).run()
     print("rounds  births  living  broker CPU ms a round  wall ms a round  broker MB  agents' MB  processes")
     rows, step = np.array(looks.rows), (len(looks.rows) - 1) // 4

@@ -119,6 +119,17 @@ def test_a_saved_standing_keeps_the_attempts_from_colluding_junk(tmp_path, capsy
     assert capsys.readouterr().out == "fresh: 5 agents, pass@2 0%\nsaved: 5 agents, pass@2 100%\n"
 
 
+def test_a_run_with_an_economy_has_deaths_and_no_births(project):
+    choices = ("--society", project / "roster.toml", "--economy", "--population", 3, "--out", project / "run")
+    assert "idle died" in command("run", flip_tasks_file(project, 8), *choices).stderr
+    assert [row["agent"] for row in society.replay(project / "run").tables()["descent"]] == ["rich", "idle"]
+
+
+def test_the_example_of_changing_tasks_draws_each_lineage(tmp_path):
+    runpy.run_path(str(EXAMPLES / "changing_tasks.py"))["main"](tmp_path / "changing", 4)
+    assert (tmp_path / "changing/work.svg").read_text().count("<polyline") == 2
+
+
 def test_a_saved_society_attaches_as_one_agent_and_a_sweep_varies_it(project):
     tasks = flip_tasks_file(project, 2)
     nested = roster_file(project, {"name": "all", "society": "unbroken"})
