@@ -37,7 +37,10 @@ def main(folder: Path, rounds: int = 300) -> None:
     rising = shares[FAMILIES[1]]
     before, after = (fmean(rising[end - rounds // 4 : end]) for end in (rounds, 2 * rounds))
     waits = [
-        next((wait for wait, share in enumerate(rising[rounds:], 1) if share >= before + part * (after - before)), rounds)
+        next(
+            (wait for wait, share in enumerate(rising[rounds:], 1) if share >= before + part * (after - before)),
+            rounds,
+        )
         for part in (0.5, 0.9)
     ]
     print(f"The {FAMILIES[1]} lineage went from {before:.0%} of the work to {after:.0%}.")
