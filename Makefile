@@ -13,8 +13,9 @@ run: .venv/has-run
 near: .venv/has-devnet
 	$(BIN)/python examples/on_devnet.py $(ARGS)
 
+# One worker more than CI has cores, since many tests mostly wait for their processes.
 test: .venv/has-test
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 # The dashboard's tests in a stock Firefox, which must be on PATH or named: make test-firefox FIREFOX=/path/to/firefox
 # It gets a Playwright of its own, because 1.66 sends a WebDriver BiDi command that Firefox 153 does not know.

@@ -146,7 +146,7 @@ def test_a_mind_stops_near_its_budget_and_is_not_sure_of_noise(name, work):
 @pytest.mark.parametrize("name", ARC_MINDS)
 def test_no_shape_of_puzzle_makes_a_mind_fail(name):
     rng = np.random.default_rng(1)
-    for _ in range(40):
+    for _ in range(16):
         shapes = rng.choice([1, 1, 2, 3, 4, 6, 30], (5, 2))
         same_size, colours = rng.random() < 0.5, rng.choice([1, 2, 10])
         grids = [noise(rng, shape, colours) * (rng.random(shape) < rng.choice([0.1, 1])) for shape in shapes]

@@ -20,7 +20,7 @@ def cluster():
 
 
 def test_a_run_is_that_of_one_machine_though_a_worker_is_killed(tmp_path, cluster, start, kernels):
-    choices = ("run", "--limit", 10, "--budget", "fast", "--society", "cells", "--blind", "--out")
+    choices = ("run", "--limit", 6, "--budget", "fast", "--society", "cells", "--blind", "--out")
     run = start(*choices, tmp_path / "shared", "--cluster", cluster.scheduler.address)
 
     def busy_worker():

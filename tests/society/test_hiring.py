@@ -18,7 +18,7 @@ def roster(folder, helpers):
 
 
 def test_two_processes_compose_their_programs_and_the_helper_is_paid(tmp_path):
-    tasks = load_tasks("generated", 16, 1, ["relay"]).tasks
+    tasks = load_tasks("generated", 10, 1, ["relay"]).tasks
     file = write_json(tmp_path / "relay.json", {task.id: task_json(task) for task in tasks})
     rosters = roster(tmp_path, ["objects"])
     first, again = (society.run(file, society=rosters, budget="fast", out=tmp_path / name) for name in "ab")

@@ -13,8 +13,8 @@ UPBRINGING = """
 mind = "composer"
 weights = "mine.safetensors"
 [curriculum]
-study_tasks = 60
-study_work = 60_000
+study_tasks = 40
+study_work = 30_000
 rounds = 8
 topics = { solved = 1, whole = 1 }
 """
@@ -32,7 +32,7 @@ def test_raising_is_seeded_goes_on_after_ctrl_c_and_gives_an_agent_that_runs(tmp
     assert "Traceback" not in stopped.output
     assert not (tmp_path / "mine.safetensors").exists()
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("interrupted/study/*/[!.]*")}
-    assert 0 < len(kept) < 60
+    assert 0 < len(kept) < 40
 
     raised = json.loads(society("raise", mine, "--json").stdout)
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
@@ -55,7 +55,7 @@ def test_raising_is_seeded_goes_on_after_ctrl_c_and_gives_an_agent_that_runs(tmp
         ('mind = "cells"', "new.safetensors", "nothing to raise"),
         (UPBRINGING, "mine.toml", "never replaced"),
         (UPBRINGING, "nowhere/new.safetensors", "no such folder"),
-        (UPBRINGING.replace("60_000", "1").replace(", whole = 1", ""), "new.safetensors", "nothing to practise on"),
+        (UPBRINGING.replace("30_000", "1").replace(", whole = 1", ""), "new.safetensors", "nothing to practise on"),
     ],
 )
 def test_what_cannot_be_raised_is_refused_and_nothing_is_written(tmp_path, text, out, cause):

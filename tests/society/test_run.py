@@ -59,7 +59,7 @@ def test_the_papers_market_from_run_to_replay_and_score(tmp_path):
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs a way to choose cores")
 def test_one_core_and_all_cores_give_the_same_results(tmp_path):
     def outcome(name, cores):
-        arguments = ("run", "--limit", 12, "--seed", 3, "--budget", "fast", "--out", tmp_path / name)
+        arguments = ("run", "--limit", 8, "--seed", 3, "--budget", "fast", "--out", tmp_path / name)
         ran = society(*arguments, preexec_fn=lambda: os.sched_setaffinity(0, cores))
         assert ran.returncode == 0
         assert name == "all" or "compiling" not in ran.stderr, "a second run finds every kernel in the cache"

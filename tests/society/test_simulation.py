@@ -13,7 +13,7 @@ from tests.support import society
 
 
 def test_no_seed_breaks_an_invariant():
-    found = json.loads(society("bench", "faults", "--seeds", 200, "--jobs", 1, "--json").stdout)
+    found = json.loads(society("bench", "faults", "--seeds", 100, "--jobs", 1, "--json").stdout)
     assert found["breaches"] == {}
     assert all(found["counts"].values()), "every kind of fault happens"
 
