@@ -153,7 +153,7 @@ class Atlas:
 
     def _own_mark(self, scenes: Sequence[Objects], this: Board) -> list[Seed]:
         """Each object's cells of its rarest colour, where that is not all of them."""
-        if all(scene.row(COLOUR_COUNT).max() < 2 for scene in scenes):
+        if all(scene.row(COLOUR_COUNT).max(initial=0) < 2 for scene in scenes):
             return []
         boards = {}
         for at, index in dict.fromkeys(self.subjects):
