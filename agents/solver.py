@@ -21,6 +21,8 @@ HELPER_SHARE_BPS = 2000
 
 # What is being done, the steps finished, and the steps in all.
 ShowProgress = Callable[[str, int, int], None]
+# Agents that start together share this work, so it is shown once for them all.
+COMPILING = "compiling"
 
 
 def quietly(_doing: str, _done: int, _total: int) -> None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from agents.learning.cache import cache_folder
-from agents.solver import LOADS_ON_DEMAND, ShowProgress
+from agents.solver import COMPILING, LOADS_ON_DEMAND, ShowProgress
 from dsl.kernel_cache import is_unsaved, seems_cached
 from dsl.kernels import KERNELS, prepare, prepare_on_first_call
 from dsl.ops import all_operations
@@ -26,7 +26,7 @@ def warm_up(show_progress: ShowProgress) -> bool:
     for wait in (False, True):
         for compiled in wanted:
             if not compiled.signatures and _prepare_alone(compiled, wait) and compiled.stats.cache_misses:
-                show_progress("compiling", sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
+                show_progress(COMPILING, sum(bool(each.signatures) for each in KERNELS), len(KERNELS))
     # Numba leaves so many objects that each full collection of garbage would stall on them.
     gc.freeze()
     return any(compiled.stats.cache_misses for compiled in KERNELS) and not any(map(is_unsaved, KERNELS))

@@ -16,6 +16,7 @@ from society.processes.signals import on_interrupt
 from society.runs.allocation import check_offers
 from society.runs.roster import load_roster
 from society.terminal.progress import report_lines
+from society.terminal.steps import StepLines
 from society.terminal.text import counted, money, tell
 
 
@@ -102,6 +103,7 @@ def _supervise(launch: Launch, where: str) -> int:
     """An agent that crashes after it has joined is started again."""
     inbox: SimpleQueue[reports.Report | Exited | None] = SimpleQueue()
     name, process, restarts, may_restart = launch.spec.name, AgentProcess(launch, inbox.put), 0, False
+    steps = StepLines()
     with on_interrupt(lambda: inbox.put(None)):
         while True:
             match report := inbox.get():
@@ -109,6 +111,8 @@ def _supervise(launch: Launch, where: str) -> int:
                     restarts = MAX_RESTARTS
                     process.ask_to_stop()
                     continue
+                case reports.Progress():
+                    steps.show(report.doing, report.done, report.total, name)
                 case reports.Failed(bad_input=True):
                     process.wait()
                     raise InputError(report.cause)

@@ -38,7 +38,7 @@ from society.terminal.totals import closing_table
 _TASKS_HELP = (
     "A named set (arc1-train, arc2-new, dev, dev-study, dev-check, arc1-eval, arc2-eval), synthetic or "
     "generated, an ARC task file, a folder of them, or Kaggle's *_challenges.json. "
-    "By default, 20 tasks of ARC-AGI-1."
+    "By default, 20 tasks of ARC-AGI-1 that the minds were designed on."
 )
 
 
@@ -139,6 +139,8 @@ def _show(ended: Run, json: bool, rules_file: Path | None = None) -> None:
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
+    if ended.summary.tasks > ended.summary.held_out_tasks:
+        tell(f"To see a round's bids and payments: society replay {shlex.quote(str(ended.folder))} --round N")
     with_rules = f" --rules-file {shlex.quote(str(rules_file))}" if rules_file else ""
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify{with_rules}")
 

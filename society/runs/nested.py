@@ -20,7 +20,7 @@ from agents.runtime import reports
 from agents.runtime.main import main
 from agents.runtime.process import await_connection
 from agents.runtime.reports import Reporter
-from agents.solver import Candidate, Job, Solution, Solver
+from agents.solver import COMPILING, Candidate, Job, Solution, Solver
 from agents.spec import Launch
 from broker.events import EarningsShared, Listing, TaskArrived
 from broker.reports.records import LotRecord, RoundRecord
@@ -48,7 +48,8 @@ class _Inside(Watcher):
 
     def report(self, agent: str, report: reports.Report | Exited) -> None:
         if isinstance(report, reports.Progress):
-            self._report(structs.replace(report, doing=f"{agent}: {report.doing}"))
+            is_shared = report.doing == COMPILING
+            self._report(report if is_shared else structs.replace(report, doing=f"{agent}: {report.doing}"))
         elif isinstance(report, reports.PluginFault):
             self._report(report)
         elif isinstance(report, reports.Joined):

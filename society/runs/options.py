@@ -69,7 +69,8 @@ class RunOptions:
         float | None, Flag("PERCENT", "In an auction, what a whole budget of work must promise to add to a task.")
     ] = None
     offers: Annotated[
-        str | Path | None, Flag("FILE|untrained", "In an auction, the networks with which the minds price work.")
+        str | Path | None,
+        Flag("FILE|untrained|none", "In an auction, the networks with which the minds price work."),
     ] = None
     economy: Annotated[bool, Flag("", "Agents pay for their work, and leave when they cannot.")] = False
     population: Annotated[

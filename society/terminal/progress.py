@@ -9,6 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from agents.runtime import reports
+from agents.solver import COMPILING
 from broker import events
 from broker.reports.records import RoundRecord
 from broker.reports.run_history import RunHistory
@@ -20,6 +21,7 @@ from society.processes.agent_process import Exited
 from society.runs.launcher import Watcher
 from society.terminal.population import turnover_lines
 from society.terminal.rounds import lot_pictures, round_line
+from society.terminal.steps import COMPILING_NOTE, StepLines
 from society.terminal.text import console, counted, money, percent, plain, table, tell
 
 # Signs of life, against a long log. Chosen by eye.
@@ -28,10 +30,8 @@ _MAX_PRINTED_LINES = 20
 
 
 def report_lines(report: reports.Report | Exited) -> list[str]:
-    """What an agent's owner is told."""
+    """What an agent's owner is told, apart from its progress."""
     match report:
-        case reports.Progress():
-            return [f"{report.doing} {report.done}/{report.total}"]
         case reports.Trouble():
             return f"round {report.round}: {report.cause}".splitlines()
         case reports.Unrevealed():
@@ -57,6 +57,7 @@ class PlainProgress(Watcher):
         self._by_round = by_round
         self._printed = 0
         self._stopped = False
+        self._steps = StepLines(self.say)
 
     def say(self, line: str) -> None:
         tell(line)
@@ -80,7 +81,9 @@ class PlainProgress(Watcher):
             self.say(f"{name} keeps its seats if it is back in {RETURN_SECONDS:g} s: {self._attach} {name} ...")
 
     def report(self, agent: str, report: reports.Report | Exited) -> None:
-        if isinstance(report, reports.Printed):
+        if isinstance(report, reports.Progress):
+            self._steps.show(report.doing, report.done, report.total, agent)
+        elif isinstance(report, reports.Printed):
             self._printed += 1
             if self._printed == _MAX_PRINTED_LINES + 1:
                 self.say("What solvers print from here on is only in the run's logs folder")
@@ -172,6 +175,8 @@ class LiveProgress(PlainProgress):
         done, shown = self._history.tally.tasks, self._shown
         if not done and not self._history.recorder.in_flight:
             self._panel = _bars([(f"{name}: {at.doing}", at.done, at.total) for name, at in self._starting.items()])
+            if any(at.doing == COMPILING for at in self._starting.values()):
+                self._panel = Group(COMPILING_NOTE, self._panel)
             return
         label = f"{done}/{self._planned}  pass@2 {percent(shown.rate(shown.solved))}"
         if done > shown.tasks:

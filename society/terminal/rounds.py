@@ -1,6 +1,5 @@
 """One round, told in a line or as a whole story."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
@@ -18,25 +17,26 @@ from society.terminal.round_json import tie_told, why
 from society.terminal.text import money, plain, table
 
 _VERDICTS: dict[float | None, str] = {None: "unscored", 0: "missed", 1: "solved"}
+_OUTCOMES = ("right", "partly right", "wrong", "bid", "unrevealed")
 
 
 def round_line(record: RoundRecord, planned: int) -> str:
-    earned: Counter[str] = Counter()
-    bids: dict[str, list[str]] = {}
-    for lot in record.lots:
-        for agent in sorted(lot.sealed):
-            guesses = lot.openings[agent].call.bid.guesses if agent in lot.openings else ()
-            said = "/".join(f"{_confidence(guess)} {_mark(lot, guess)}".strip() for guess in guesses)
-            bids.setdefault(agent, []).append(said or "unrevealed")
-        for payment in lot.payments:
-            earned[payment.agent] += payment.amount
-    parts = [
-        f"{agent} {', '.join(bids.get(agent, ['helped']))}" + (f" {money(earned[agent])}" * bool(earned[agent]))
-        for agent in sorted(bids.keys() | earned.keys())
-    ]
-    parts += [f"{agent} late" for agent in record.late]
+    """Whether the society solved the task, and who was right. The story has the confidences and payments."""
+    agents: dict[str, list[str]] = {outcome: [] for outcome in _OUTCOMES}
+    right_bidders = [lot.right_bidders() for lot in record.scored_lots]
+    for agent in sorted({agent for lot in record.lots for agent in lot.sealed}):
+        has_revealed = any(agent in lot.openings for lot in record.lots)
+        agents[_outcome([agent in each for each in right_bidders]) if has_revealed else "unrevealed"].append(agent)
+    agents["late"] = record.late
+    agents["failed"] = sorted(record.troubled)
+    parts = [f"{outcome}: {', '.join(names)}" for outcome, names in agents.items() if names]
     head = f"{record.number:>{len(str(planned))}}/{planned}  {plain(record.task_id)}  {_verdict(record):<6}"
     return f"{head}  {'; '.join(parts) or 'no bids'}"
+
+
+def _outcome(right: list[bool]) -> str:
+    """`right` has an entry for each test input whose answer is known."""
+    return "bid" if not right else "right" if all(right) else "partly right" if any(right) else "wrong"
 
 
 def _verdict(record: RoundRecord) -> str:
@@ -82,7 +82,7 @@ def _bids_table(record: RoundRecord, lot: LotRecord) -> Table:
             rank = ranking.of_guess(agent, place)
             mark = Text(_mark(lot, guess), "green" if guess.grid == lot.answer else "red")
             bids.add_row(
-                *who, labels[guess.grid], _confidence(guess), *price, "" if rank is None else f"{rank:,}", mark
+                *who, labels[guess.grid], confidence_told(guess), *price, "" if rank is None else f"{rank:,}", mark
             )
             who = ("", "")
     return bids
@@ -122,7 +122,7 @@ def _program_lines(lot: LotRecord) -> Iterator[str]:
             yield from ("", f"{agent}, {labels[guess.grid]}:", *laid_out(program)) if program else ()
 
 
-def _confidence(guess: Guess) -> str:
+def confidence_told(guess: Guess) -> str:
     return f"{guess.confidence_bps / 100:.0f}%" if guess.confidence_bps >= 100 else "<1%"
 
 

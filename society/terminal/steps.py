@@ -1,8 +1,38 @@
-"""The progress of long work outside a run: bars on a terminal, and otherwise a line for each tenth."""
+"""The progress of long work, such as compiling or raising: bars on a terminal, and otherwise a few lines."""
+
+from collections.abc import Callable
+from time import monotonic
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
+from agents.solver import COMPILING
 from society.terminal.text import console, tell
+
+COMPILING_NOTE = "The first run is compiling the minds' kernels, which takes a minute or two. Later runs reuse them"
+# Signs of life, against a long log. Chosen by eye.
+_QUIET_SECONDS = 15.0
+
+
+class StepLines:
+    """A line when a piece of work begins, and then at most one for each tenth of it, with a pause between them."""
+
+    def __init__(self, say: Callable[[str], None] = tell) -> None:
+        self._say = say
+        self._told: dict[str, tuple[int, float]] = {}
+
+    def show(self, doing: str, done: int, total: int, agent: str = "") -> None:
+        work = f"{agent}: {doing}" if agent and doing != COMPILING else doing
+        tenth, line = 10 * done // max(1, total), f"{work} {done}/{total}"
+        if work in self._told:
+            told_tenth, told_at = self._told[work]
+            # Agents that share the compiling each count for themselves, so a lower count is old news.
+            is_news = tenth > told_tenth if doing == COMPILING else tenth != told_tenth
+            if not is_news or monotonic() - told_at < _QUIET_SECONDS:
+                return
+        elif doing == COMPILING:
+            line = COMPILING_NOTE
+        self._told[work] = tenth, monotonic()
+        self._say(line)
 
 
 class Steps:
@@ -11,7 +41,7 @@ class Steps:
         self._bars = Progress(*columns, console=console(stderr=True), auto_refresh=False)
         self._has_bars = bars and self._bars.console.is_interactive
         self._tasks: dict[str, TaskID] = {}
-        self._last: tuple[str, int] | None = None
+        self._lines = StepLines()
 
     def show(self, doing: str, done: int, total: int) -> None:
         if self._has_bars:
@@ -19,9 +49,8 @@ class Steps:
             if doing not in self._tasks:
                 self._tasks[doing] = self._bars.add_task(doing)
             self._bars.update(self._tasks[doing], completed=done, total=total, refresh=True)
-        elif self._last != (tenth := (doing, 10 * done // max(1, total))):
-            self._last = tenth
-            tell(f"{doing} {done}/{total}")
+        else:
+            self._lines.show(doing, done, total)
 
     def close(self) -> None:
         if self._tasks:

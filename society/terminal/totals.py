@@ -1,6 +1,7 @@
 """A whole run's figures."""
 
 from rich.console import Group, RenderableType
+from rich.text import Text
 
 from broker.journal.verify import Verification
 from broker.reports.counterfactual import Counterfactual
@@ -10,6 +11,7 @@ from society.terminal.text import counted, figure, money, percent, plain, table
 
 # No more fit a terminal. `summary.json` has them all.
 _COST_COLUMNS = 4
+_KEY = "pass@2: right within two tries. alone: right when no other was. rep.: reputation"
 
 
 def closing_table(summary: Summary) -> RenderableType:
@@ -28,6 +30,10 @@ def closing_table(summary: Summary) -> RenderableType:
     unscored = "No answers to score" if summary.tasks else "No score"
     score = unscored if summary.pass_at_2 is None else f"pass@2 {percent(summary.pass_at_2)}"
     lines = [f"{score} on {tasks} from {plain(summary.source)}"]
+    # Only ARC's named sets have a version, and all of them that is not held out is in `dev-study`.
+    if summary.data_version and (studied := summary.tasks - summary.held_out_tasks):
+        some = "these tasks" if studied == summary.tasks else f"{studied:,} of these tasks"
+        lines.append(f"That is a training score: the built-in minds were designed on {some}")
     if summary.held_out_tasks:
         held_out = counted(summary.held_out_tasks, "held-out task")
         lines.append(f"pass@2 {percent(summary.held_out_pass_at_2)} on the {held_out} among them")
@@ -40,7 +46,7 @@ def closing_table(summary: Summary) -> RenderableType:
         lines.append(plain(f"Settled by {summary.market} on {summary.chain}, for {in_near(summary.fees)} of gas"))
     if summary.blind:
         lines.append("Blind: the market saw no answers, so it paid for none")
-    return Group(agents, "", *lines) if summary.agents else Group(*lines)
+    return Group(agents, Text(_KEY, "dim"), "", *lines) if summary.agents else Group(*lines)
 
 
 def counterfactual_table(summary: Summary, other: Counterfactual) -> RenderableType:
