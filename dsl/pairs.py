@@ -1,19 +1,12 @@
 """Input and output pairs, and the bare lists of them that generators such as RE-ARC write."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from dsl.grid import MAX_SIDE, Grid, parse_grid
-from dsl.inputs import InputError, brief, inside, is_list, read_json, reading
+from dsl.inputs import InputError, brief, inside, is_list
 
 Pair = tuple[Grid, Grid]
-
-
-def read_pairs(path: Path) -> tuple[Pair, ...]:
-    """Every pair in a file that is a list of them, but for those with a grid larger than ARC allows."""
-    with reading(path):
-        return tuple(parse_pair(pair, place) for place, pair in fitting_pairs(read_json(path)))
 
 
 def fitting_pairs(content: object) -> list[tuple[str, object]]:

@@ -9,7 +9,6 @@ import pytest
 
 import society
 from dsl.inputs import InputError
-from dsl.pairs import read_pairs
 from dsl.sources import load_tasks
 from dsl.task import Puzzle
 from tests.support import flip_task, task_json, write_json
@@ -82,14 +81,13 @@ def test_a_bad_row_is_named(tmp_path, text, cause):
         load_tasks(saved(tmp_path / "t.jsonl", text))
 
 
-def test_it_says_how_many_pairs_were_used_and_all_can_be_had(tmp_path):
+def test_it_says_how_many_pairs_were_used(tmp_path):
     assert "3 of 3 pairs are used" in load_tasks(write_json(tmp_path / "few.json", PAIRS)).notes[0]
     pairs = [{"input": [[number // 10, number % 10]], "output": [[0]]} for number in range(40)]
     path = write_json(tmp_path / "many.json", [{"input": [[0] * 31], "output": [[0]]}, *pairs])
     with pytest.warns(society.InputWarning, match="33 of 41 pairs are used"):
         [task] = society.load_tasks(path)
     assert task_json(task) == {"train": pairs[:32], "test": pairs[-1:]}
-    assert [before.tolist() for before, _ in read_pairs(path)] == [pair["input"] for pair in pairs]
 
 
 def test_a_folder_of_folders_is_searched_to_every_depth(tmp_path):
