@@ -4,7 +4,13 @@ import json
 import shutil
 from dataclasses import asdict
 
+from msgspec import structs
+
 import society
+from agents.solver import quietly
+from society.experiments.files import read_record
+from society.experiments.fingerprint import Fingerprint, fingerprint
+from society.experiments.protocol import load_protocol
 from tests.support import EXAMPLES, STORED
 from tests.support import society as command
 
@@ -85,3 +91,33 @@ def test_a_protocol_and_its_result(tmp_path):
     assert (stored["name"], round(stored["difference_pp"], 1)) == ("geo - colour", 66.7)
     again = command("protocol", "score", STORED / "protocol-1.toml", "--out", tmp_path, "--json")
     assert json.loads(again.stdout)["contrasts"][0]["clears"] == stored["clears"]
+
+
+def test_a_run_of_a_named_set_under_a_users_rules():
+    replay = society.replay(STORED / "own-rules-1/journal.db")
+    assert replay.verify(STORED / "own-rules-1/rules.py").payments == 2
+    assert replay.summary().data_version == "ARC-AGI-1 aa922be, ARC-AGI-2 f3283f7 (arckit 1.0.1)"
+    assert replay.round(1).lots[0].ended.ranks.bids == {"copier": (7500,)}
+
+
+def test_a_sweep_that_varies_an_agent_and_its_rules_keeps_its_finished_run(tmp_path):
+    project = STORED / "own-rules-1"
+    [name] = json.loads((project / "sweep.json").read_text())["runs"]
+    (tmp_path / "runs" / name).mkdir(parents=True)
+    shutil.copy(project / "sweep.json", tmp_path)
+    journal = shutil.copyfile(project / "journal.db", tmp_path / "runs" / name / "journal.db")
+    [row] = society.sweep(project / "sweep.toml", out=tmp_path).rows
+    assert (row.varied, row.earned_per_task) == ({"copier.args.confidence": 0.25, "rules.prize_bps": 300}, 30_000)
+    assert journal.read_bytes() == (project / "journal.db").read_bytes()
+
+
+def test_a_frozen_protocol_with_rules_a_plug_in_and_an_evolution_differs_only_in_the_code():
+    now = fingerprint(load_protocol(STORED / "own-rules-1/protocol.toml"), quietly)
+    then = read_record(STORED / "own-rules-1/protocol.frozen.json", Fingerprint)
+    assert structs.replace(now, code=then.code) == then
+
+
+def test_a_result_with_measures_other_than_the_score():
+    stored = json.loads((STORED / "measures-1/mine.result.json").read_text())
+    shown = json.loads(command("protocol", "show", STORED / "measures-1/mine.toml", "--json").stdout)
+    assert holds(shown["contrasts"], stored["contrasts"]) and len(stored["contrasts"]) == 6
