@@ -8,6 +8,7 @@ SHIPPED := from agents.registry import built_in_upbringings as every; print(*(n 
 
 run: .venv/has-run
 	$(BIN)/society run $(ARGS)
+	@echo "To have the society command in this shell: . $(BIN)/activate" >&2
 
 # Settles a small run on a simulated NEAR node, as in `make near ARGS="--pace testnet"`.
 near: .venv/has-devnet

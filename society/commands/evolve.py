@@ -42,7 +42,7 @@ def evolve(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Let agents earn their living, have children and die, and save the society that is left."""
+    """Evolve a society, and save it. Its agents earn their living, have children and die."""
     options = RunOptions(
         tasks,
         society=society,

@@ -30,7 +30,7 @@ from society.terminal.text import counted, plain, print_json
 
 
 def raise_offers(
-    sources: Annotated[list[str], Argument(metavar="TASKS...", help="Tasks with answers, or folders of pairs.")],
+    sources: Annotated[list[str], Argument(metavar="TASKS", help="Tasks with answers, or folders of pairs.")],
     out: Annotated[Path, Option(metavar="FILE", help="A new file, for run --offers.")] = Path("offers.safetensors"),
     society: Annotated[str, Option(metavar="NAME|FILE.toml", help="Whose minds are recorded.")] = "arc",
     puzzles: Annotated[int, Option(metavar="N", min=1, max=100_000, help="The most to record.")] = 3000,

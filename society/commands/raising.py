@@ -39,7 +39,7 @@ def raise_mind(
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
-    """Train an upbringing's network. If it is interrupted, the same command goes on."""
+    """Train a built-in agent's networks. If it is interrupted, the same command goes on."""
     with using(chosen := choose_plugins(plugins or ())):
         started, upbringing = time.monotonic(), load_upbringing(name)
     upbringing = upbringing if seed is None else with_seed(upbringing, seed)

@@ -139,8 +139,8 @@ def _show(ended: Run, json: bool, rules_file: Path | None = None) -> None:
     if ended.skills:
         tell(f"To see what it learned: society skills {shlex.quote(str(ended.skills))}")
     tell(f"To see it: society dashboard {shlex.quote(str(ended.folder))}")
-    if ended.summary.tasks > ended.summary.held_out_tasks:
-        tell(f"To see a round's bids and payments: society replay {shlex.quote(str(ended.folder))} --round N")
+    if ended.summary.tasks and not ended.summary.held_out_tasks:
+        tell(f"To see a round's bids and payments: society replay {shlex.quote(str(ended.folder))} --round 1")
     with_rules = f" --rules-file {shlex.quote(str(rules_file))}" if rules_file else ""
     tell(f"To check this run: society replay {shlex.quote(str(ended.folder))} --verify{with_rules}")
 

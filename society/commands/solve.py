@@ -17,6 +17,9 @@ from society.terminal.programs import laid_out
 from society.terminal.steps import Steps
 from society.terminal.text import console, percent, plain, print_json
 
+# A second attempt is often a long shot, whose program would scroll the answer away. Chosen by eye.
+_MAX_SECOND_PROGRAM_LINES = 12
+
 
 def solve(
     file: Annotated[str, Argument(metavar="FILE", help="One ARC task.")],
@@ -25,7 +28,7 @@ def solve(
     plugins: PluginFiles = None,
     json: Json = False,
 ) -> None:
-    """Solve one task in this process, and draw the attempts with their programs."""
+    """Solve one task, and show the attempts and programs. It makes no run."""
     task = one_task(file)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     LOADS_ON_DEMAND.set(True)
@@ -43,5 +46,8 @@ def _shown(task: Task, test: int, attempts: list[Attempt]) -> list[RenderableTyp
     for number, attempt in enumerate(attempts, 1):
         grids.append((f"attempt {number}", PackedGrid.from_rows(attempt.grid)))
         verdict = "" if answer is None else ", right" if attempt.grid == answer.tolist() else ", wrong"
-        lines += [f"Attempt {number}: {percent(attempt.confidence)} sure{verdict}", *laid_out(attempt.program)]
+        program = laid_out(attempt.program)
+        if number > 1 and len(program) > _MAX_SECOND_PROGRAM_LINES:
+            program = [f"  Its program has {len(program)} lines. --json prints it"]
+        lines += [f"Attempt {number}: {percent(attempt.confidence)} sure{verdict}", *program]
     return [plain(f"Task {task.id}, test {test + 1}"), pictures(grids), "", *(lines or ["No attempt"]), ""]

@@ -48,7 +48,7 @@ class RunOptions:
         str | Path,
         Flag(
             "NAME|FILE.toml|DIR",
-            "arc (without its core below standard), hand-set, paper, one upbringing, a roster or a saved society.",
+            "Which agents: arc, hand-set, paper, one built-in agent such as cells, a roster or a saved society.",
         ),
     ] = "arc"
     budget: Annotated[
@@ -105,7 +105,7 @@ class RunOptions:
     cluster: Annotated[
         str, Flag("ADDRESS|local", "Share the work out over this Dask scheduler.", may_change=True)
     ] = ""
-    bounty: Annotated[str | int, Flag("AMOUNT", 'For each lot: units, or like "0.01 NEAR".')] = "1000000"
+    bounty: Annotated[str | int, Flag("AMOUNT", 'For each test input: units, or like "0.01 NEAR".')] = "1000000"
     # The command makes this from several flags, which the `chain` commands share.
     chain: Near | None = None
 

@@ -22,7 +22,9 @@ class StepLines:
 
     def show(self, doing: str, done: int, total: int, agent: str = "") -> None:
         work = f"{agent}: {doing}" if agent and doing != COMPILING else doing
-        tenth, line = 10 * done // max(1, total), f"{work} {done}/{total}"
+        tenth = 10 * done // max(1, total)
+        # Each mind has its own number of kernels.
+        line = f"{work} {done / total:.0%}" if doing == COMPILING else f"{work} {done}/{total}"
         if work in self._told:
             told_tenth, told_at = self._told[work]
             # Agents that share the compiling each count for themselves, so a lower count is old news.

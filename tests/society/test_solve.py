@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import society
+from society.commands.solve import _shown
 from tests.support import EXAMPLES, flip_task, roster_file, task_json, write_json
 from tests.support import society as command
 
@@ -68,3 +69,10 @@ def test_the_command_draws_the_attempts_with_their_programs(tmp_path):
 def test_what_cannot_be_solved_in_process_is_refused(task, choices, cause):
     with pytest.raises(society.InputError, match=cause):
         society.solve(task, **choices)
+
+
+def test_only_the_first_attempts_program_is_printed_however_long():
+    task = flip_task(0)
+    long = f"stack({', '.join(['where(equal(input, 1), shift(input, (1, -2)))'] * 20)})"
+    shown = _shown(task, 0, [society.Attempt(task.answers[0].tolist(), 0.5, long)] * 2)
+    assert (shown.count("  stack("), shown[-2]) == (1, "  Its program has 22 lines. --json prints it")

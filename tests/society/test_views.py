@@ -61,7 +61,7 @@ def test_agents_that_compile_together_take_a_few_lines_in_all(monkeypatch):
         shown.show(COMPILING, second // 2, 50, "objects")
         if second <= 6:
             shown.show("training", second, 6, "geo")
-    assert lines == [steps.COMPILING_NOTE, "geo: training 1/6", *(f"compiling {done}/50" for done in (16, 31, 46))]
+    assert lines == [steps.COMPILING_NOTE, "geo: training 1/6", *(f"compiling {done}%" for done in (32, 62, 92))]
 
 
 @pytest.mark.parametrize(
