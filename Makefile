@@ -36,7 +36,7 @@ lint: .venv/has-lint
 weights: .venv/has-test
 	rm -rf build/weights && mkdir -p build/weights
 	for mind in $$($(BIN)/python -c '$(SHIPPED)'); do \
-	$(BIN)/society raise $$mind --out build/weights/$$mind.safetensors || exit; done
+	$(BIN)/society raise $$mind $(addprefix --tasks ,dev-study $(PAIRS)) --out build/weights/$$mind.safetensors || exit; done
 	mv build/weights/* agents/upbringings/
 	$(BIN)/python -m tests.agents.test_shipped_weights
 	$(MAKE) offers

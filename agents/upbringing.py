@@ -25,6 +25,7 @@ Weight = Annotated[int, Meta(ge=0, le=1000)]
 TaskCount = Annotated[int, Meta(ge=1, le=10_000)]
 # It is stored only where it is given, so that upbringings without it keep their hashes.
 NameOrPath = Annotated[str, Meta(min_length=1)] | UnsetType
+Sources = Annotated[tuple[Annotated[str, Meta(min_length=1)], ...], Meta(min_length=1, max_length=100)] | NameOrPath
 # An upbringing with every key filled in, as plain data. Code that knows no mind stores it and passes it on so.
 PlainUpbringing = dict[str, Any]
 
@@ -67,7 +68,7 @@ class Learner(Upbringing, frozen=True, kw_only=True):
     """The upbringing of a mind with weights.
 
     A subclass has a `curriculum` with a `seed`, and a path of `weights`. The curriculum may have `tasks` and
-    `start_from`, each a name or a path. Once the upbringing is read, its paths are absolute.
+    `start_from`, each a name or a path; `tasks` may also be several. Once it is read, its paths are absolute.
     """
 
     # As fields here, they would come before each subclass's own.
@@ -89,10 +90,21 @@ def with_paths(upbringing: PlainUpbringing, change: Callable[[str], str]) -> Pla
     if isinstance(weights := upbringing.get("weights"), str):
         changed["weights"] = change(weights)
     if isinstance(curriculum := upbringing.get("curriculum"), dict):
-        given = {key: curriculum.get(key) for key in ("tasks", "start_from")}
-        paths = {key: each for key, each in given.items() if isinstance(each, str) and Path(each).is_absolute()}
-        changed["curriculum"] = curriculum | {key: change(path) for key, path in paths.items()}
+        keys = curriculum.keys() & {"tasks", "start_from"}
+        changed["curriculum"] = curriculum | {key: _with_change(curriculum[key], change) for key in keys}
     return changed
+
+
+def _with_change(given: object, change: Callable[[str], str]) -> object:
+    if isinstance(given, list | tuple):
+        return [_with_change(each, change) for each in given]
+    return change(given) if isinstance(given, str) and Path(given).is_absolute() else given
+
+
+def sources_of(curriculum: object) -> tuple[str, ...]:
+    """What its `tasks` names."""
+    tasks = getattr(curriculum, "tasks", None) or ()
+    return (tasks,) if isinstance(tasks, str) else tuple(tasks)
 
 
 def without_folders(upbringing: PlainUpbringing) -> PlainUpbringing:

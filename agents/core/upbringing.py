@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta
 
-from agents.upbringing import Chance, Learner, NameOrPath, Seed, Share, Shares, Table, TaskCount, Weight
+from agents.upbringing import Chance, Learner, NameOrPath, Seed, Share, Shares, Sources, Table, TaskCount, Weight
 
 
 class Exercises(Shares, frozen=True, kw_only=True):
@@ -27,7 +27,7 @@ class CoreCurriculum(Table, frozen=True, kw_only=True):
     generated: Chance = 0.2
     changed_problems: Chance = 0.2
     exercises: Exercises = Exercises()
-    tasks: NameOrPath = UNSET
+    tasks: Sources = UNSET
     start_from: NameOrPath = UNSET
 
 

@@ -10,7 +10,7 @@ from agents.learning.cache import code_digest
 from agents.learning.mlp import Weights
 from agents.learning.training_tasks import TrainingTasks, content_digest, training_tasks
 from agents.learning.weights import read_weights
-from agents.upbringing import SHIPPED, Learner, Upbringing, with_paths
+from agents.upbringing import SHIPPED, Learner, Upbringing, sources_of, with_paths
 from dsl.folders import task_files_in
 from dsl.inputs import InputError, inside, read_text, reading
 from dsl.solutions import solutions_beside
@@ -42,23 +42,21 @@ def training_inputs(upbringing: Learner, shipped: Path | None) -> TrainingInputs
 
 def own_tasks(upbringing: Upbringing) -> TrainingTasks | None:
     """Those that its curriculum names, if it does."""
-    if not isinstance(upbringing, Learner) or not getattr(curriculum := upbringing.curriculum, "tasks", ""):
+    if not isinstance(upbringing, Learner) or not sources_of(curriculum := upbringing.curriculum):
         return None
     with inside("curriculum.tasks"):
-        return training_tasks(curriculum.tasks, curriculum.study_tasks, curriculum.seed)
+        return training_tasks(sources_of(curriculum), curriculum.study_tasks, curriculum.seed)
 
 
 def curriculum_hashes(upbringing: Upbringing) -> dict[str, str]:
     """By key, of the files from which its weights would be raised on first use. Spacing does not count in tasks."""
     if not isinstance(upbringing, Learner) or upbringing.weights:
         return {}
-    readers = {"tasks": _tasks_text, "start_from": Path.read_bytes}
-    paths = {key: Path(getattr(upbringing.curriculum, key, "") or "") for key in readers}
-    return {
-        key: hashlib.sha256(readers[key](path)).hexdigest()
-        for key, path in paths.items()
-        if path.is_absolute() and (path.is_file() or (key == "tasks" and path.is_dir()))
-    }
+    paths = [Path(each) for each in sources_of(upbringing.curriculum)]
+    contents = {"tasks": b"".join(_tasks_text(path) for path in paths if path.is_absolute() and path.exists())}
+    if (start := Path(getattr(upbringing.curriculum, "start_from", "") or "")).is_absolute() and start.is_file():
+        contents["start_from"] = start.read_bytes()
+    return {key: hashlib.sha256(content).hexdigest() for key, content in contents.items() if content}
 
 
 def _start(upbringing: Learner, shipped: Path | None) -> Weights:

@@ -1,6 +1,6 @@
 """The tasks that a curriculum's `tasks` stands for.
 
-Each task of the source gives one puzzle. A bare list of pairs gives one for each of its pairs, in which that pair
+Each task of a source gives one puzzle. A bare list of pairs gives one for each of its pairs, in which that pair
 is the test and a few others are the demonstrations. The tasks and lists take turns until there are enough.
 """
 
@@ -62,18 +62,21 @@ class TrainingTasks:
         return f"Tasks left out: {self.left_out:,} of {self.given:,}" + f" ({why})" * bool(why)
 
 
-def training_tasks(source: str, count: int, seed: int) -> TrainingTasks:
+def training_tasks(sources: str | Sequence[str], count: int, seed: int) -> TrainingTasks:
     """At most `count` puzzles. A path must be absolute."""
-    found, notes = _read(source, count, drawing_seed(seed))
-    allowed = [(task, pairs) for task, pairs in found if not task.held_out and task.id not in NOT_TO_LEARN]
-    usable = [(whole, pairs) for task, pairs in allowed if (whole := _with_answers(task))]
-    rng = random.Random(seed)
-    turns = zip_longest(*(_puzzles(task, pairs, rng) for task, pairs in usable))
-    puzzles = tuple(islice(filter(None, chain.from_iterable(turns)), count))
-    left_out = len(found) - len(allowed), len(allowed) - len(usable), max(0, len(usable) - count)
-    tasks = TrainingTasks(puzzles, len(found), *left_out, tuple(notes))
+    sources = [sources] if isinstance(sources, str) else sources
+    notes, drawn, given, allowed = list[str](), list[Iterator[Task]](), 0, 0
+    for source in sources:
+        found, own_notes = _read(source, count, drawing_seed(seed))
+        own = [(task, pairs) for task, pairs in found if not task.held_out and task.id not in NOT_TO_LEARN]
+        rng = random.Random(seed)
+        drawn += [_puzzles(whole, pairs, rng) for task, pairs in own if (whole := _with_answers(task))]
+        notes, given, allowed = notes + own_notes, given + len(found), allowed + len(own)
+    puzzles = tuple(islice(filter(None, chain.from_iterable(zip_longest(*drawn))), count))
+    left_out = given - allowed, allowed - len(drawn), max(0, len(drawn) - count)
+    tasks = TrainingTasks(puzzles, given, *left_out, tuple(notes))
     if not puzzles:
-        raise InputError(f"{source}: there is nothing to learn from. {tasks.account()}")
+        raise InputError(f"{', '.join(sources)}: there is nothing to learn from. {tasks.account()}")
     return tasks
 
 

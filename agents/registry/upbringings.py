@@ -1,6 +1,7 @@
 """Reading an upbringing, for whichever registered mind it names."""
 
 import operator
+from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from agents.registry.table import built_in_upbringings, mind_kinds
-from agents.upbringing import SHIPPED, Learner, Upbringing
+from agents.upbringing import SHIPPED, Learner, Upbringing, sources_of
 from dsl.inputs import InputError, brief, checked, inside, read_toml
 from dsl.sources import is_named
 
@@ -41,12 +42,21 @@ def parse_upbringing(table: dict[str, Any], folder: Path = Path()) -> Upbringing
 def _located(upbringing: Learner, folder: Path) -> Learner:
     """With each of its paths starting from the folder."""
     curriculum = upbringing.curriculum
-    if (tasks := getattr(curriculum, "tasks", "")) and not is_named(tasks):
-        curriculum = structs.replace(curriculum, tasks=str(folder / tasks))
+    if sources := sources_of(curriculum):
+        curriculum = with_tasks(upbringing, sources, folder).curriculum
     if (start := getattr(curriculum, "start_from", "")) and start != SHIPPED:
         curriculum = structs.replace(curriculum, start_from=str(folder / start))
     weights = upbringing.weights and str(folder / upbringing.weights)
     return structs.replace(upbringing, curriculum=curriculum, weights=weights)
+
+
+def with_tasks(upbringing: Learner, sources: Sequence[str], folder: Path) -> Learner:
+    """Raised on these, whose paths start from the folder."""
+    if not hasattr(upbringing.curriculum, "tasks"):
+        raise InputError(f"the mind {upbringing.mind} cannot be raised on other tasks")
+    located = tuple(each if is_named(each) else str(folder / each) for each in sources)
+    curriculum = structs.replace(upbringing.curriculum, tasks=located if len(located) > 1 else located[0])
+    return structs.replace(upbringing, curriculum=curriculum)
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from agents.learning.training_inputs import own_tasks
 from agents.learning.weights import weights_file
 from agents.registry import load_upbringing, raised_weights
 from agents.registry.plugins import choose_plugins, using
+from agents.registry.upbringings import with_tasks
 from agents.upbringing import Learner, with_seed
 from dsl.inputs import InputError
 from protocols.storage import write_atomically
@@ -35,6 +36,10 @@ def raise_mind(
     seed: Annotated[
         int | None, Option(metavar="N", min=0, max=2**63 - 1, help="Instead of the curriculum's own.")
     ] = None,
+    sources: Annotated[
+        list[str] | None,
+        Option("--tasks", metavar="TASKS", help="Instead of the curriculum's own. Give it once for each source."),
+    ] = None,
     plugins: PluginFiles = None,
     jobs: Jobs = None,
     json: Json = False,
@@ -45,6 +50,8 @@ def raise_mind(
     upbringing = upbringing if seed is None else with_seed(upbringing, seed)
     if not isinstance(upbringing, Learner) or not upbringing.curriculum:
         raise InputError(f"{name}: it has no [curriculum], so there is nothing to raise")
+    if sources:
+        upbringing = with_tasks(upbringing, sources, Path.cwd())
     path = out or Path(upbringing.weights or f"{Path(name).stem}.safetensors")
     check_new_weights(path)
     tasks = own_tasks(upbringing)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from agents.learning.training_inputs import curriculum_hashes, own_tasks
 from agents.learning.training_tasks import content_digest, training_tasks
 from agents.learning.weights import read_weights, weights_file
 from agents.minds.guidance.networks import GuidanceNetworks
@@ -62,6 +63,21 @@ def test_pair_lists_take_turns_to_give_fresh_puzzles_by_the_seed(tmp_path):
     first, again, other = (content_digest(training_tasks(str(tmp_path), 10, seed).puzzles) for seed in (0, 0, 1))
     assert content_digest(puzzles[:10]) == first == again != other
     assert training_tasks(str(tmp_path), 2, 0).account() == "Tasks left out: 1 of 3 (1 past study_tasks)"
+
+
+def test_several_sources_take_turns_and_each_counts_in_the_hash(tmp_path):
+    for number, name in enumerate("ab"):
+        (tmp_path / name).mkdir()
+        write_json(tmp_path / name / "same-name.json", flip_pairs(number, 6))
+    both = upbringing(tmp_path, tasks=["a", "b"], study_tasks=6)
+    puzzles, before = own_tasks(both).puzzles, curriculum_hashes(both)
+    for turn, name in enumerate("ab"):
+        assert content_digest(puzzles[turn::2]) == content_digest(
+            training_tasks(str(tmp_path / name), 3, 0).puzzles
+        )
+    assert '"tasks":["a","b"]' in described(both.plain())
+    write_json(tmp_path / "b/same-name.json", flip_pairs(2, 6))
+    assert curriculum_hashes(both) != before
 
 
 def test_a_bad_pair_far_down_a_list_is_named(tmp_path):

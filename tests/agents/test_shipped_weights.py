@@ -92,7 +92,9 @@ def recorded(mind, part, **tolerance):
 @pytest.mark.parametrize("mind", FILES)
 def test_the_file_is_the_recorded_one_and_has_the_shipped_curriculum(mind):
     curriculum, (_, label) = load_upbringing(mind).curriculum, read_weights(FILES[mind], mind)
-    assert convert(label.curriculum, type(curriculum)) == curriculum, f"{mind}'s weights {STALE}"
+    # The pair lists that they were also raised on are not in the package, so no upbringing can name them.
+    raised = {key: value for key, value in label.curriculum.items() if key != "tasks"}
+    assert convert(raised, type(curriculum)) == curriculum, f"{mind}'s weights {STALE}"
     assert digest(FILES[mind].read_bytes()) == json.loads(RECORD.read_text())[mind]["file"]
 
 

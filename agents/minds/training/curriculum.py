@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta
 
-from agents.upbringing import Chance, NameOrPath, Seed, Shares, Table, TaskCount, Weight
+from agents.upbringing import Chance, NameOrPath, Seed, Shares, Sources, Table, TaskCount, Weight
 
 
 class Topics(Shares, frozen=True, kw_only=True):
@@ -30,5 +30,5 @@ class ArcCurriculum(Table, frozen=True, kw_only=True):
     changed_problems: Chance = 0.2
     curious: bool = False
     shuffled: bool = False
-    tasks: NameOrPath = UNSET
+    tasks: Sources = UNSET
     start_from: NameOrPath = UNSET
