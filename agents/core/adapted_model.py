@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from agents.core import reader
 from agents.core.augmented import PLAIN_INPUTS, AugmentedExample, Dataset
+from agents.core.chooser import Shortlist
 from agents.core.feature_selection import SLOTS, SelectedFeatures
 from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, model_input
-from agents.core.meta_weights import MetaWeights
+from agents.core.meta_weights import RATES, MetaWeights
 from agents.core.model import ForwardPass
 from agents.core.objectives import Objective, Sampler
 from agents.core.optimizer import FusedAdam, shrink
 from agents.core.pointer_head import Codes, probs
-from agents.learning.mlp import Matrix, Weights
+from agents.learning.mlp import Matrix, Weights, logits
 from dsl.language.evaluation import Meter
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -44,6 +46,8 @@ _OTHER_VIEW = 5
 _WORK_PER_PASS = 70
 _WORK_PER_PRODUCT = 4e-5
 _WORK_PER_TEST = 2.5e-3
+# And of asking the chooser or the reader once.
+_WORK_PER_ADVICE = 700
 
 
 class AdaptedModel:
@@ -64,9 +68,13 @@ class AdaptedModel:
         self.weights |= {name: self.weights[name].take(self.columns, axis=-1) for name in ("head", "head_bias")}
         self.weights["senses"] = np.pad(self.weights["senses"], ((0, SLOTS), (0, 0)))
         prices = meta_weights.prices[data.channels] + rng.normal(0, _PRICE_NOISE, len(data.channels))
-        self.features = SelectedFeatures(data.codes, prices.astype(np.float32))
+        self.features = SelectedFeatures(data, prices.astype(np.float32), meta_weights.chooser)
         self._sampler = Sampler(data, self.features, rng)
-        self._adam = FusedAdam(self.weights, _LR_SCALES)
+        self._reader, self._has_chooser = meta_weights.reader, bool(meta_weights.chooser)
+        by_hand = _LR_SCALES | {"shrink": _SHRINK, "plain_shrink": _PLAIN_SHRINK}
+        scales = zip(RATES, np.exp(meta_weights.log_rates).tolist(), strict=True)
+        self._rates = {name: by_hand.get(name, 1) * scale for name, scale in scales}
+        self._adam = FusedAdam(self.weights, self._rates)
         sizes = {name: matrix.size for name, matrix in self.weights.items()}
         products = sizes["senses"] + sizes["head"] + self._steps * (sizes["mixer"] + sizes["update"])
         self._work_per_cell = products * _WORK_PER_PRODUCT
@@ -87,6 +95,8 @@ class AdaptedModel:
         names = self._rng.choice(
             list(objectives), steps, p=np.divide(list(objectives.values()), sum(objectives.values()))
         )
+        if self._reader and steps and not self._done:
+            self._read(examples)
         self.running_nll = self.running_nll if anneal else np.inf
         for step, name in enumerate(names):
             lr_scale = min(1, 2 * (1 - step / steps)) if anneal else 1
@@ -138,6 +148,18 @@ class AdaptedModel:
         """How much it makes of each slot's test."""
         return np.asarray(np.linalg.norm(self.weights["senses"][FIXED_INPUTS:], axis=1))
 
+    def gradients(self, chosen: Sequence[AugmentedExample]) -> tuple[Weights, Matrix, Matrix]:
+        """Of its loss in drawing these examples, at the weights and at the first state; and its inputs."""
+        objective = self._sampler.draw(chosen)
+        self._spend(len(objective.model_input.cells), 3)
+        run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
+        return *run.gradients(objective.loss(run.logits)[1]), objective.model_input.inputs
+
+    def _read(self, examples: Sequence[int]) -> None:
+        self._meter.spend(_WORK_PER_ADVICE)
+        advice = logits(self._reader, reader.statistics(self.data, examples))[:, 0]
+        self.weights["head_bias"][reader.head_columns(self.data)] += advice - advice.mean()
+
     def _batch(self, variants: Sequence[AugmentedExample], cells: int) -> list[AugmentedExample]:
         chosen = []
         for index in self._rng.permutation(len(variants)):
@@ -151,22 +173,19 @@ class AdaptedModel:
         run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
         loss, grads = objective.loss(run.logits)
         self._adam.step(run.gradients(grads)[0], _RATE * lr_scale)
-        for rows, strength in ((slice(2, PLAIN_INPUTS), _PLAIN_SHRINK), (slice(FIXED_INPUTS, None), _SHRINK)):
-            shrink(self.weights["senses"][rows], strength * _RATE * lr_scale * _LR_SCALES["senses"])
+        for rows, name in ((slice(2, PLAIN_INPUTS), "plain_shrink"), (slice(FIXED_INPUTS, None), "shrink")):
+            shrink(self.weights["senses"][rows], self._rates[name] * _RATE * lr_scale * self._rates["senses"])
         self._done += 1
         return loss
 
-    def _select_features(self, chosen: Sequence[AugmentedExample]) -> None:
+    def _select_features(self, chosen: Sequence[AugmentedExample]) -> Shortlist:
         """New tests take the slots of the weakest."""
-        objective = self._sampler.draw(chosen)
         slots = np.argsort(self.strengths(), kind="stable")[:_FEATURES_A_SELECTION]
-        cells, inputs = objective.model_input.cells, objective.model_input.inputs
-        self._spend(len(cells), 3)
+        cells, (_, grads, inputs) = np.concatenate([variant.cells for variant in chosen]), self.gradients(chosen)
         self._meter.spend(len(self.data.codes) * (len(cells) + 200) * _WORK_PER_TEST)
-        run = ForwardPass(self.weights, self._steps, inputs, objective.model_input.links)
-        _, grads = run.gradients(objective.loss(run.logits)[1])
+        self._meter.spend(self._has_chooser * _WORK_PER_ADVICE)
         inputs[:, FIXED_INPUTS + slots] = self.weights["senses"][FIXED_INPUTS + slots] = 0
-        self.features.select(cells, grads, np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]]), slots)
+        return self.features.select(cells, grads, np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]]), slots)
 
     def _spend(self, cells: int, passes: int) -> None:
         self._meter.spend(passes * (_WORK_PER_PASS + cells * self._work_per_cell))

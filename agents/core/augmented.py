@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -45,7 +46,7 @@ class Dataset:
     `channels` and `source_numbers` say which of the channel table's are here: those that differ, and may be of use.
     """
 
-    canvas: Canvas
+    demonstrations: int
     examples: list[list[AugmentedExample]]
     own: Numbers
     wanted: Numbers
@@ -56,15 +57,18 @@ class Dataset:
     sources: Codes
     source_numbers: Indexes
 
-    @property
-    def demonstrations(self) -> int:
-        return len(self.canvas.outputs)
+    def cells_of(self, examples: Sequence[int]) -> list[Indexes]:
+        """Upright."""
+        return [self.examples[example][0].cells for example in examples]
 
 
-def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter) -> Dataset:
-    """Of channels that are the same, the one with the lowest price stays."""
+def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter, unseen: int = 0) -> Dataset:
+    """Of channels that are the same, the one with the lowest price stays.
+
+    The last `unseen` demonstrations become tests whose wanted colours are known, as a raising needs them.
+    """
     examples: list[list[AugmentedExample]] = [[] for _ in canvas.grids]
-    # A test's wanted colours are never read.
+    # A fit never reads a test's wanted colours.
     targets = [*canvas.outputs, *canvas.grids[len(canvas.outputs) :]]
     grids, outputs, readings, count = [], [], [], 0
     for turn in turns:
@@ -81,9 +85,12 @@ def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter) 
     own, wanted = (np.concatenate(each, axis=None).astype(np.int32) for each in (grids, outputs))
     codes, sources = (np.concatenate(each, axis=1) for each in zip(*readings, strict=True))
     links = np.concatenate(list(map(links_of, grids)))
-    channels, useful = _distinct(codes, np.argsort(prices, kind="stable")), _useful(sources, own, wanted)
+    demonstrations, known = len(canvas.outputs) - unseen, wanted.copy()
+    for variant in chain.from_iterable(examples[demonstrations:]):
+        known[variant.cells] = own[variant.cells]
+    channels, useful = _distinct(codes, np.argsort(prices, kind="stable")), _useful(sources, own, known)
     plain, shown = _plain(own, links, sources[:MAX_LAYERS]), np.ascontiguousarray(sources[useful].T)
-    return Dataset(canvas, examples, own, wanted, links, plain, codes[channels], channels, shown, useful)
+    return Dataset(demonstrations, examples, own, wanted, links, plain, codes[channels], channels, shown, useful)
 
 
 def _plain(own: Numbers, links: Links, layers: Codes) -> Matrix:

@@ -25,8 +25,8 @@ _MASK = PLAIN_INPUTS + len(Question)
 _DRAFT = slice(_MASK + 1, _MASK + 1 + COLOURS)
 FIXED_INPUTS = _DRAFT.stop + 1
 # Before the examples' own sources: whether the draft is wrong, each colour, the draft here and at each neighbour.
-_CONSTANTS = slice(1, 1 + COLOURS)
-FIXED_OUTPUTS = _CONSTANTS.stop + 1 + NEIGHBOURS
+CONSTANTS = slice(1, 1 + COLOURS)
+FIXED_OUTPUTS = CONSTANTS.stop + 1 + NEIGHBOURS
 _FIXED_SOURCES = np.array([CLEAR, *range(COLOURS), *[CLEAR] * (1 + NEIGHBOURS)], np.uint8)
 
 
@@ -57,9 +57,9 @@ def model_input(
         places, shown = np.arange(len(cells)), draft.sum(axis=1)
         inputs[:, _DRAFT], inputs[:, _MASK] = draft, 1 - shown
         inputs[:, _DRAFT.stop] = draft[places, data.own[cells]] * (question is not Question.INPUT)
-        sources[:, _CONSTANTS.stop] = colours = np.where(shown >= 0.5, draft.argmax(axis=1), CLEAR)
+        sources[:, CONSTANTS.stop] = colours = np.where(shown >= 0.5, draft.argmax(axis=1), CLEAR)
         steps = links[:, :NEIGHBOURS]
-        sources[:, _CONSTANTS.stop + 1 : FIXED_OUTPUTS] = np.where(steps, colours[places[:, None] + steps], CLEAR)
+        sources[:, CONSTANTS.stop + 1 : FIXED_OUTPUTS] = np.where(steps, colours[places[:, None] + steps], CLEAR)
     return ModelInput(cells, inputs, links, sources)
 
 

@@ -1,13 +1,14 @@
 """What the core brings to every puzzle: a network to start from, and a price for each channel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from agents.core import chooser, reader
 from agents.core.channels import MAX_LAYERS, channel_table
 from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS
 from agents.core.model import fresh_network, shapes
-from agents.learning.mlp import Matrix, Weights
+from agents.learning.mlp import Matrix, Weights, is_network, part_of
 from dsl.inputs import InputError
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -17,17 +18,24 @@ from dsl.inputs import InputError
 _SOURCE_PRICE = 0.5
 _SELF_BIAS = 3.0
 
+# What a raising may scale: each array's learning rate, and the penalties on selected tests and on plain inputs.
+RATES = ("senses", "mixer", "mixer_bias", "update", "head", "head_bias", "shrink", "plain_shrink")
+
 
 @dataclass(frozen=True)
 class MetaWeights:
     """The weights that every fit starts from.
 
     The head has a column for every source of the channel table. `steps` is the depth of its recursion.
+    `chooser` and `reader` are empty unless they were raised. `log_rates` scale the hand-set `RATES`.
     """
 
     network: Weights
     prices: Matrix
     steps: int
+    chooser: Weights = field(default_factory=dict)
+    reader: Weights = field(default_factory=dict)
+    log_rates: Matrix = field(default_factory=lambda: np.zeros(len(RATES), np.float32))
 
     @property
     def width(self) -> int:
@@ -46,7 +54,10 @@ class MetaWeights:
         """Channels and sources are kept by name, so that the weights still fit when the facts have changed."""
         names = {"channels": channel_table().channels, "sources": channel_table().sources}
         texts = {key: np.frombuffer("\n".join(each).encode(), np.uint8) for key, each in names.items()}
-        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts}
+        parts = {f"chooser.{name}": matrix for name, matrix in self.chooser.items()}
+        parts |= {f"reader.{name}": matrix for name, matrix in self.reader.items()}
+        parts |= {"log_rates": self.log_rates} if self.log_rates.any() else {}
+        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts, **parts}
 
     @classmethod
     def of(cls, weights: Weights) -> "MetaWeights":
@@ -64,7 +75,21 @@ class MetaWeights:
         ours, theirs = _shared(list(known.sources), sources, FIXED_OUTPUTS)
         for name in ("head", "head_bias"):
             result.network[name][..., ours] = weights[name][..., theirs]
-        return result
+        log_rates = weights.get("log_rates", result.log_rates)
+        if log_rates.shape != (len(RATES),):
+            raise InputError("these weights do not have the shape of the core's rates")
+        return replace(
+            result,
+            chooser=_part(weights, "chooser", chooser.STATISTICS),
+            reader=_part(weights, "reader", reader.STATISTICS),
+            log_rates=log_rates,
+        )
+
+
+def _part(weights: Weights, name: str, inputs: int) -> Weights:
+    if (part := part_of(weights, name)) and not is_network(part, inputs, 1):
+        raise InputError(f"these weights do not have the shapes of the core's {name}")
+    return part
 
 
 def _names(weights: Weights, key: str) -> list[str]:

@@ -53,6 +53,7 @@ class Fit:
     `holdout_nll` is the loss on the demonstration that was held out, and `train_nll` the last loss on all.
     """
 
+    canvas: Canvas
     model: AdaptedModel
     holdout_nll: float
     holdout_correct: bool
@@ -105,14 +106,18 @@ class Scheduler:
                     arms.remove(arm)
                     continue
                 examples = list(range(unseen, arm.data.demonstrations))
-                yield (fit := self._fit(model, examples, examples[~len(arm.history) % len(examples)], steps))
+                scores = self.fit(model, examples, examples[~len(arm.history) % len(examples)], steps)
+                yield (fit := Fit(arm.canvas, model, *scores))
                 arm.history.append((fit.merit, fit.holdout_correct))
                 arm.work += meter.count.work - began
                 arm.steps = min(_MOST_STEPS, arm.steps * (_LONGER if fit.train_nll > _FIT_NATS else 1))
                 if [holdout_correct for _, holdout_correct in arm.history[-_SURE_FITS:]] == [True] * _SURE_FITS:
                     return
 
-    def _fit(self, model: AdaptedModel, examples: list[int], held_out: int, steps: float) -> Fit:
+    def fit(
+        self, model: AdaptedModel, examples: list[int], held_out: int, steps: float = _STEPS
+    ) -> tuple[float, bool, float]:
+        """Trains the model, and gives the scores that a `Fit` has."""
         objectives, others = _objectives(self.methods), [example for example in examples if example != held_out]
         steps *= self.methods.test_time_training
         if others:
@@ -120,9 +125,7 @@ class Scheduler:
         holdout_nll, holdout_correct = model.evaluate(held_out)
         model.train(examples, int(steps * (_SECOND_SHARE if others else 1)), objectives)
         model.train(examples, int(steps * _ANNEALING_SHARE), objectives, anneal=True)
-        return Fit(
-            model, holdout_nll, holdout_correct, sum(model.evaluate(example, views=1)[0] for example in examples)
-        )
+        return holdout_nll, holdout_correct, sum(model.evaluate(example, views=1)[0] for example in examples)
 
 
 def _objectives(methods: Methods) -> dict[str, float]:

@@ -62,7 +62,7 @@ class Vote:
         self.gathered: list[list[tuple[VoteFeatures, Grid, str]]] = [[] for _ in puzzle.test_inputs]
 
     def add(self, fit: Fit) -> None:
-        model, canvas = fit.model, fit.model.data.canvas
+        model, canvas = fit.model, fit.canvas
         changes = sum(np.count_nonzero(a != b) for a, b in zip(canvas.grids, canvas.outputs, strict=False))
         self._fits += 1
         for test, before in enumerate(self._puzzle.test_inputs):

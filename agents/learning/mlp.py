@@ -58,7 +58,15 @@ def cross_entropy(weights: Weights, rows: Matrix, targets: Matrix) -> float:
 def gradients(weights: Weights, rows: Matrix, targets: Matrix) -> Weights:
     """Of the binary cross-entropy, summed over outputs and averaged over rows."""
     *activations, output = _activations(weights, rows)
-    error = (0.5 * (1 + np.tanh(0.5 * output)) - targets) / len(rows)
+    return _backward(weights, activations, (0.5 * (1 + np.tanh(0.5 * output)) - targets) / len(rows))
+
+
+def backward(weights: Weights, rows: Matrix, error: Matrix) -> Weights:
+    """The gradients of any loss, from its gradients at the logits."""
+    return _backward(weights, _activations(weights, rows)[:-1], error)
+
+
+def _backward(weights: Weights, activations: Sequence[Matrix], error: Matrix) -> Weights:
     result = {}
     for layer, activation in reversed(list(enumerate(activations))):
         result[f"w{layer}"] = activation.T @ error

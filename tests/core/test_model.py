@@ -39,7 +39,7 @@ def test_each_route_carries_what_a_plain_reference_does():
 def test_gradients_match_finite_differences(name):
     rng, prices = np.random.default_rng(4), MetaWeights.neutral(8, 3).prices
     data = lay_out(next(find_canvases(flip_task(0).puzzle, Meter(1e6))), [0, 5], prices, Meter())
-    features = SelectedFeatures(data.codes, prices[data.channels])
+    features = SelectedFeatures(data, prices[data.channels], {})
     features.values[:] = rng.random(features.values.shape)
     objective = getattr(Sampler(data, features, rng), name)(data.examples[0])
     weights = fresh_network(8, FIXED_INPUTS + SLOTS, FIXED_OUTPUTS + data.sources.shape[1], seed=0)
