@@ -5,40 +5,29 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from agents.core import reader
 from agents.core.augmented import PLAIN_INPUTS, AugmentedExample, Dataset
 from agents.core.chooser import Shortlist
 from agents.core.feature_selection import SLOTS, SelectedFeatures
-from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS, Question, model_input
-from agents.core.meta_weights import RATES, MetaWeights
+from agents.core.hyperparameters import whole
+from agents.core.inputs import CONSTANTS, FIXED_INPUTS, FIXED_OUTPUTS, Question, model_input
+from agents.core.meta_weights import MetaWeights
 from agents.core.model import ForwardPass
 from agents.core.objectives import Objective, Sampler
 from agents.core.optimizer import FusedAdam, shrink
 from agents.core.pointer_head import Codes, probs
-from agents.learning.mlp import Matrix, Weights, logits
+from agents.learning.mlp import Matrix, Weights
+from dsl.grid import COLOURS
 from dsl.language.evaluation import Meter
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# Adam's learning rate, and each array's multiple of it. A fit has few steps, so the layers that read and write
-# learn fast, and the recursion, where large steps compound, slowly.
+# Adam's common learning rate. `Hyperparameters` has each array's multiple of it.
 _RATE = 0.007
-_LR_SCALES = {"senses": 5.0, "head": 2.0, "head_bias": 8.0, "mixer": 0.5, "update": 0.5}
-# A step's cells. More give a steadier gradient, and fewer steps for the work.
-_BATCH_CELLS = 250
-# Selecting features: on how many cells, how often in steps, and how many at a time. More finds the right tests
-# sooner, but a selection costs several steps and forgets what the replaced tests had learned.
-_SELECTION_CELLS = 1000
-_SELECT_EVERY = 10
-_FEATURES_A_SELECTION = 3
-# Noise on the channels' prices makes the fits choose different tests, so that their vote means something.
+# Noise on the channels' prices makes an arm's later fits choose different tests, so that their vote means
+# something.
 _PRICE_NOISE = 1.0
-# Below this loss no more features are selected, and below a third of it training stops. Lower fits more exactly,
-# and takes on more tests by chance.
-_FITTED_NATS = 0.3
-# The group-lasso penalty on selected tests and on the plain inputs. More drops weak inputs, some of them true.
-_SHRINK = 0.05
-_PLAIN_SHRINK = 0.2
+# The inputs that have a penalty: the cell's colour, the other plain inputs, and the selected tests.
+_SHRUNK = (slice(2, 2 + COLOURS), slice(2 + COLOURS, PLAIN_INPUTS), slice(FIXED_INPUTS, None))
 # A holdout is scored upright and in this turn. More turns would be steadier, at a pass each.
 _OTHER_VIEW = 5
 
@@ -46,8 +35,10 @@ _OTHER_VIEW = 5
 _WORK_PER_PASS = 70
 _WORK_PER_PRODUCT = 4e-5
 _WORK_PER_TEST = 2.5e-3
-# And of asking the chooser or the reader once.
-_WORK_PER_ADVICE = 700
+# And of asking the chooser once.
+_WORK_PER_CHOICE = 300
+# A selection takes about as much work as so many passes.
+_PASSES_A_SELECTION = 15
 
 
 class AdaptedModel:
@@ -56,8 +47,17 @@ class AdaptedModel:
     `running_nll` is its recent loss on a whole example.
     """
 
-    def __init__(self, meta_weights: MetaWeights, data: Dataset, rng: Generator, meter: Meter, facts: bool) -> None:
+    def __init__(
+        self,
+        meta_weights: MetaWeights,
+        data: Dataset,
+        rng: Generator,
+        meter: Meter,
+        facts: bool,
+        is_first: bool = True,
+    ) -> None:
         self.data = data
+        self.hyperparameters = hyper = meta_weights.hyperparameters(data.is_turned)
         self._steps = meta_weights.steps
         self._rng = rng
         self._meter = meter
@@ -67,14 +67,21 @@ class AdaptedModel:
         self.weights = {name: matrix.copy() for name, matrix in meta_weights.network.items()}
         self.weights |= {name: self.weights[name].take(self.columns, axis=-1) for name in ("head", "head_bias")}
         self.weights["senses"] = np.pad(self.weights["senses"], ((0, SLOTS), (0, 0)))
-        prices = meta_weights.prices[data.channels] + rng.normal(0, _PRICE_NOISE, len(data.channels))
-        self.features = SelectedFeatures(data, prices.astype(np.float32), meta_weights.chooser)
-        self._sampler = Sampler(data, self.features, rng)
-        self._reader, self._has_chooser = meta_weights.reader, bool(meta_weights.chooser)
-        by_hand = _LR_SCALES | {"shrink": _SHRINK, "plain_shrink": _PLAIN_SHRINK}
-        scales = zip(RATES, np.exp(meta_weights.log_rates).tolist(), strict=True)
-        self._rates = {name: by_hand.get(name, 1) * scale for name, scale in scales}
-        self._adam = FusedAdam(self.weights, self._rates)
+        self.weights["mixer"][meta_weights.width :] *= hyper.message_gain
+        self.weights["head_bias"][CONSTANTS] += np.log(hyper.constant_odds)
+        self.weights["head_bias"][FIXED_OUTPUTS + 1 :] *= hyper.source_gain
+        noise = rng.normal(0, hyper.price_noise if is_first else _PRICE_NOISE, len(data.channels))
+        prices = (meta_weights.prices[data.channels] + noise).astype(np.float32)
+        self.features = SelectedFeatures(data, prices, meta_weights.chooser)
+        self._sampler = Sampler(data, self.features, rng, hyper.changed_weight)
+        rates = {"senses": hyper.senses_rate, "head": hyper.head_rate, "head_bias": hyper.head_bias_rate}
+        rates |= {
+            "mixer": hyper.recursion_rate,
+            "mixer_bias": 2 * hyper.recursion_rate,
+            "update": hyper.recursion_rate,
+        }
+        self._adam = FusedAdam(self.weights, rates, hyper.epsilon)
+        self._work_per_choice = _WORK_PER_CHOICE * bool(meta_weights.chooser)
         sizes = {name: matrix.size for name, matrix in self.weights.items()}
         products = sizes["senses"] + sizes["head"] + self._steps * (sizes["mixer"] + sizes["update"])
         self._work_per_cell = products * _WORK_PER_PRODUCT
@@ -84,8 +91,11 @@ class AdaptedModel:
     @property
     def work_per_step(self) -> float:
         """An estimate, with the selection of features."""
-        cells = max(_BATCH_CELLS, len(self.data.own) / sum(map(len, self.data.examples)))
-        return 4.5 * (_WORK_PER_PASS + cells * self._work_per_cell)
+        hyper = self.hyperparameters
+        cells = max(hyper.batch_cells, len(self.data.own) / sum(map(len, self.data.examples)))
+        return (3 + _PASSES_A_SELECTION / whole(hyper.select_every)) * (
+            _WORK_PER_PASS + cells * self._work_per_cell
+        )
 
     def train(
         self, examples: Sequence[int], steps: int, objectives: Mapping[str, float], anneal: bool = False
@@ -95,24 +105,22 @@ class AdaptedModel:
         names = self._rng.choice(
             list(objectives), steps, p=np.divide(list(objectives.values()), sum(objectives.values()))
         )
-        if self._reader and steps and not self._done:
-            self._read(examples)
-        self.running_nll = self.running_nll if anneal else np.inf
+        hyper, self.running_nll = self.hyperparameters, self.running_nll if anneal else np.inf
         for step, name in enumerate(names):
             lr_scale = min(1, 2 * (1 - step / steps)) if anneal else 1
             if (
-                self._done % _SELECT_EVERY == 0
+                self._done % whole(hyper.select_every) == 0
                 and lr_scale > 0.5
-                and self.running_nll > _FITTED_NATS
+                and self.running_nll > hyper.fitted_nats
                 and self._uses_facts
             ):
-                self._select_features(self._batch(variants, _SELECTION_CELLS))
-            chosen = self._batch(variants, _BATCH_CELLS)
+                self._select_features(self._batch(variants, whole(hyper.selection_cells)))
+            chosen = self._batch(variants, whole(hyper.batch_cells))
             loss = self._step(getattr(self._sampler, name)(chosen), lr_scale)
             if name in ("predict", "draw"):
                 nll = loss * len(chosen[0].cells)
                 self.running_nll = nll if self.running_nll == np.inf else 0.8 * self.running_nll + 0.2 * nll
-            if not anneal and self.running_nll < _FITTED_NATS / 3:
+            if not anneal and self.running_nll < hyper.fitted_nats / 3:
                 break
 
     def forward(self, variant: AugmentedExample, question: Question, draft: Matrix | None) -> tuple[Matrix, Codes]:
@@ -148,18 +156,6 @@ class AdaptedModel:
         """How much it makes of each slot's test."""
         return np.asarray(np.linalg.norm(self.weights["senses"][FIXED_INPUTS:], axis=1))
 
-    def gradients(self, chosen: Sequence[AugmentedExample]) -> tuple[Weights, Matrix, Matrix]:
-        """Of its loss in drawing these examples, at the weights and at the first state; and its inputs."""
-        objective = self._sampler.draw(chosen)
-        self._spend(len(objective.model_input.cells), 3)
-        run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
-        return *run.gradients(objective.loss(run.logits)[1]), objective.model_input.inputs
-
-    def _read(self, examples: Sequence[int]) -> None:
-        self._meter.spend(_WORK_PER_ADVICE)
-        advice = logits(self._reader, reader.statistics(self.data, examples))[:, 0]
-        self.weights["head_bias"][reader.head_columns(self.data)] += advice - advice.mean()
-
     def _batch(self, variants: Sequence[AugmentedExample], cells: int) -> list[AugmentedExample]:
         chosen = []
         for index in self._rng.permutation(len(variants)):
@@ -173,19 +169,28 @@ class AdaptedModel:
         run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
         loss, grads = objective.loss(run.logits)
         self._adam.step(run.gradients(grads)[0], _RATE * lr_scale)
-        for rows, name in ((slice(2, PLAIN_INPUTS), "plain_shrink"), (slice(FIXED_INPUTS, None), "shrink")):
-            shrink(self.weights["senses"][rows], self._rates[name] * _RATE * lr_scale * self._rates["senses"])
+        hyper = self.hyperparameters
+        for rows, strength in zip(
+            _SHRUNK, (hyper.colour_shrink, hyper.plain_shrink, hyper.test_shrink), strict=True
+        ):
+            shrink(self.weights["senses"][rows], strength * _RATE * lr_scale * hyper.senses_rate)
         self._done += 1
         return loss
 
     def _select_features(self, chosen: Sequence[AugmentedExample]) -> Shortlist:
         """New tests take the slots of the weakest."""
-        slots = np.argsort(self.strengths(), kind="stable")[:_FEATURES_A_SELECTION]
-        cells, (_, grads, inputs) = np.concatenate([variant.cells for variant in chosen]), self.gradients(chosen)
-        self._meter.spend(len(self.data.codes) * (len(cells) + 200) * _WORK_PER_TEST)
-        self._meter.spend(self._has_chooser * _WORK_PER_ADVICE)
+        slots = np.argsort(self.strengths(), kind="stable")[: whole(self.hyperparameters.tests_a_selection)]
+        cells, (grads, inputs) = np.concatenate([variant.cells for variant in chosen]), self._gradients(chosen)
+        self._meter.spend(len(self.data.codes) * (len(cells) + 200) * _WORK_PER_TEST + self._work_per_choice)
         inputs[:, FIXED_INPUTS + slots] = self.weights["senses"][FIXED_INPUTS + slots] = 0
         return self.features.select(cells, grads, np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]]), slots)
+
+    def _gradients(self, chosen: Sequence[AugmentedExample]) -> tuple[Matrix, Matrix]:
+        """Of its loss in drawing these examples, at the first state; and its inputs."""
+        objective = self._sampler.draw(chosen)
+        self._spend(len(objective.model_input.cells), 3)
+        run = ForwardPass(self.weights, self._steps, objective.model_input.inputs, objective.model_input.links)
+        return run.gradients(objective.loss(run.logits)[1])[1], objective.model_input.inputs
 
     def _spend(self, cells: int, passes: int) -> None:
         self._meter.spend(passes * (_WORK_PER_PASS + cells * self._work_per_cell))

@@ -15,7 +15,7 @@ from agents.core.pointer_head import Codes
 from agents.learning.mlp import Matrix
 from dsl.grid import COLOURS, Grid
 from dsl.language.evaluation import Meter
-from dsl.language.values import Numbers
+from dsl.language.values import Mask, Numbers
 from dsl.ops.geometry import turn_grid
 
 Indexes = NDArray[np.intp]
@@ -57,12 +57,18 @@ class Dataset:
     sources: Codes
     source_numbers: Indexes
 
+    @property
+    def is_turned(self) -> bool:
+        return len(self.examples[0]) > 1
+
     def cells_of(self, examples: Sequence[int]) -> list[Indexes]:
         """Upright."""
         return [self.examples[example][0].cells for example in examples]
 
 
-def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter, unseen: int = 0) -> Dataset:
+def lay_out(
+    canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter, skipped: Mask | None = None, unseen: int = 0
+) -> Dataset:
     """Of channels that are the same, the one with the lowest price stays.
 
     The last `unseen` demonstrations become tests whose wanted colours are known, as a raising needs them.
@@ -74,9 +80,8 @@ def lay_out(canvas: Canvas, turns: Sequence[int], prices: Matrix, meter: Meter, 
     for turn in turns:
         turned = [np.ascontiguousarray(turn_grid(grid, turn)) for grid in canvas.grids]
         meter.spend(sum(_WORK_PER_VARIANT + _WORK_PER_CELL * grid.size for grid in turned))
-        readings.append(
-            read_channels(turned, [[turn_grid(grid, turn) for grid in each] for each in canvas.layer_grids], meter)
-        )
+        layers = [[turn_grid(grid, turn) for grid in each] for each in canvas.layer_grids]
+        readings.append(read_channels(turned, layers, meter, skipped))
         grids += turned
         outputs += [turn_grid(target, turn) for target in targets]
         for variants, grid in zip(examples, canvas.grids, strict=True):

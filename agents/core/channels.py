@@ -15,7 +15,7 @@ from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from dsl.grid import COLOURS, Grid
 from dsl.language.evaluation import Meter
-from dsl.language.values import CLEAR
+from dsl.language.values import CLEAR, Mask
 from dsl.ops.objects import legend
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -69,8 +69,13 @@ def channel_table() -> ChannelTable:
     return found
 
 
-def read_channels(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter: Meter) -> tuple[Codes, Codes]:
-    """A row for each channel, and one for each source, over all the grids' cells. A fact that fails is blank."""
+def read_channels(
+    grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter: Meter, skipped: Mask | None
+) -> tuple[Codes, Codes]:
+    """A row for each channel, and one for each source, over all the grids' cells.
+
+    A fact is blank if it fails, or if its channels are `skipped`.
+    """
     known, own = channel_table(), np.concatenate(grids, axis=None)
     codes = np.zeros((len(known.channels), len(own)), np.uint8)
     sources = np.full((len(known.sources), len(own)), CLEAR, np.uint8)
@@ -78,7 +83,7 @@ def read_channels(grids: Sequence[Grid], layers: Sequence[Sequence[Grid]], meter
     found = {
         fact: problem.batch.values(fact.expression)
         for fact in vocabulary(problem, _LEGEND)
-        if fact in known.first_channel
+        if fact in known.first_channel and (skipped is None or not skipped[known.first_channel[fact]])
     }
     meter.spend(len(found) * (_WORK_PER_FACT + len(own) / _CELLS_PER_WORK))
     for kind in _READINGS:

@@ -33,6 +33,8 @@ SHORTLIST = 40
 PRICE_SCALE = 4.0
 # Keeps the projections stable, and counts against tests that hold for very few cells.
 _RIDGE = 1.0
+# Keeps the chooser's odds within float32.
+_MAX_LOGIT = 25
 
 
 class SelectedFeatures:
@@ -61,7 +63,9 @@ class SelectedFeatures:
         gains, prior, used = _gains(grads, columns), self._prior[shortlist], float((self.channels >= 0).mean())
         found = Shortlist(cells, shortlist, ranges[shortlist], tests, columns, grads, directions, gains, used)
         if self._chooser and len(shortlist):
-            prior = prior * np.exp(logits(self._chooser, statistics(self._data, found))[:, 0])
+            prior = prior * np.exp(
+                logits(self._chooser, statistics(self._data, found))[:, 0].clip(-_MAX_LOGIT, _MAX_LOGIT)
+            )
         for slot in slots if len(shortlist) else ():
             best = int((_gains(grads, columns) * prior).argmax())
             # The rarer outcome is the 1, so that most cells' input is 0.

@@ -1,15 +1,23 @@
-"""What the core brings to every puzzle: a network to start from, and a price for each channel."""
+"""What the core brings to every puzzle. It is raised once, and no puzzle changes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from agents.core import chooser, reader
 from agents.core.channels import MAX_LAYERS, channel_table
+from agents.core.chooser import STATISTICS
+from agents.core.families import seldom_used
+from agents.core.hyperparameters import MAX_LOG_SCALE, Hyperparameters
 from agents.core.inputs import FIXED_INPUTS, FIXED_OUTPUTS
 from agents.core.model import fresh_network, shapes
+from agents.core.vote_features import MAX_VOTE_WEIGHT, UNRAISED_VOTE, VoteFeatures
 from agents.learning.mlp import Matrix, Weights, is_network, part_of
 from dsl.inputs import InputError
+from dsl.language.values import Mask
+
+# Version 1 has no `version`, and only the network and the prices.
+_VERSION = 2
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -18,28 +26,33 @@ from dsl.inputs import InputError
 _SOURCE_PRICE = 0.5
 _SELF_BIAS = 3.0
 
-# What a raising may scale: each array's learning rate, and the penalties on selected tests and on plain inputs.
-RATES = ("senses", "mixer", "mixer_bias", "update", "head", "head_bias", "shrink", "plain_shrink")
-
 
 @dataclass(frozen=True)
 class MetaWeights:
-    """The weights that every fit starts from.
+    """The `network` that every fit starts from, with `steps` of recursion, and all that guides the fit.
 
-    The head has a column for every source of the channel table. `steps` is the depth of its recursion.
-    `chooser` and `reader` are empty unless they were raised. `log_rates` scale the hand-set `RATES`.
+    The head has a column for every source of the channel table. `prices` and `uses` have a number for each channel.
+    The `chooser` is empty until it is raised. `log_scales` has a row for upright fits and one for turned fits.
     """
 
     network: Weights
     prices: Matrix
     steps: int
+    uses: Matrix
     chooser: Weights = field(default_factory=dict)
-    reader: Weights = field(default_factory=dict)
-    log_rates: Matrix = field(default_factory=lambda: np.zeros(len(RATES), np.float32))
+    log_scales: Matrix = field(default_factory=lambda: np.zeros((2, len(Hyperparameters._fields)), np.float32))
+    vote: VoteFeatures = UNRAISED_VOTE
 
     @property
     def width(self) -> int:
         return len(self.network["head"])
+
+    def hyperparameters(self, is_turned: bool) -> Hyperparameters:
+        return Hyperparameters.scaled(self.log_scales[int(is_turned)])
+
+    def skipped(self, turns: Sequence[int]) -> Mask | None:
+        """The channels that are not computed. In eight turns, computing them all takes longer than the fit."""
+        return seldom_used(self.uses) if len(turns) > 1 else None
 
     @classmethod
     def neutral(cls, width: int, steps: int, seed: int = 0) -> "MetaWeights":
@@ -48,19 +61,25 @@ class MetaWeights:
         network = fresh_network(width, FIXED_INPUTS, FIXED_OUTPUTS + len(known.sources), seed)
         network["head_bias"][FIXED_OUTPUTS:] = -_SOURCE_PRICE * np.array(list(known.sources.values()))
         network["head_bias"][FIXED_OUTPUTS + MAX_LAYERS] = _SELF_BIAS
-        return cls(network, known.channel_prices, steps)
+        return cls(network, known.channel_prices, steps, np.zeros_like(known.channel_prices))
 
     def as_weights(self) -> Weights:
         """Channels and sources are kept by name, so that the weights still fit when the facts have changed."""
         names = {"channels": channel_table().channels, "sources": channel_table().sources}
         texts = {key: np.frombuffer("\n".join(each).encode(), np.uint8) for key, each in names.items()}
-        parts = {f"chooser.{name}": matrix for name, matrix in self.chooser.items()}
-        parts |= {f"reader.{name}": matrix for name, matrix in self.reader.items()}
-        parts |= {"log_rates": self.log_rates} if self.log_rates.any() else {}
-        return {**self.network, "prices": self.prices, "steps": np.array([self.steps], np.int32), **texts, **parts}
+        numbers = {"steps": np.array([self.steps], np.int32), "version": np.array([_VERSION], np.int32)}
+        parts = {
+            "chooser": self.chooser,
+            "log_scales": dict(zip(Hyperparameters._fields, self.log_scales.T.copy(), strict=True)),
+            "vote": dict(zip(VoteFeatures._fields, np.array(self.vote, np.float32)[:, None], strict=True)),
+        }
+        arrays = {f"{part}.{name}": array for part, each in parts.items() for name, array in each.items()}
+        return {**self.network, "prices": self.prices, "uses": self.uses, **numbers, **texts, **arrays}
 
     @classmethod
     def of(cls, weights: Weights) -> "MetaWeights":
+        if (version := np.ravel(weights.get("version", 1)).tolist()) not in ([1], [_VERSION]):
+            raise InputError("these weights are of a later version of the core; upgrade arc-society")
         channels, sources = (_names(weights, key) for key in ("channels", "sources"))
         width = len(np.atleast_1d(weights.get("head", ())))
         wanted = shapes(width, FIXED_INPUTS, FIXED_OUTPUTS + len(sources)) | {"prices": (len(channels),)}
@@ -72,24 +91,36 @@ class MetaWeights:
             result.network[name][:] = weights[name]
         ours, theirs = _shared(list(known.channels), channels, 0)
         result.prices[ours] = weights["prices"][theirs]
+        if version == [_VERSION]:
+            uses = _checked(weights, "uses", len(channels), 0, np.inf)
+            result.uses[ours] = uses[theirs]
+            result = _with_guidance(result, weights)
         ours, theirs = _shared(list(known.sources), sources, FIXED_OUTPUTS)
         for name in ("head", "head_bias"):
             result.network[name][..., ours] = weights[name][..., theirs]
-        log_rates = weights.get("log_rates", result.log_rates)
-        if log_rates.shape != (len(RATES),):
-            raise InputError("these weights do not have the shape of the core's rates")
-        return replace(
-            result,
-            chooser=_part(weights, "chooser", chooser.STATISTICS),
-            reader=_part(weights, "reader", reader.STATISTICS),
-            log_rates=log_rates,
-        )
+        return result
 
 
-def _part(weights: Weights, name: str, inputs: int) -> Weights:
-    if (part := part_of(weights, name)) and not is_network(part, inputs, 1):
+def _with_guidance(result: MetaWeights, weights: Weights) -> MetaWeights:
+    if (chooser := part_of(weights, "chooser")) and not is_network(chooser, STATISTICS, 1):
+        raise InputError("these weights do not have the shapes of the core's chooser")
+    log_scales = [
+        _checked(weights, f"log_scales.{name}", 2, -MAX_LOG_SCALE, MAX_LOG_SCALE)
+        for name in Hyperparameters._fields
+    ]
+    vote = (
+        _checked(weights, f"vote.{name}", 1, -MAX_VOTE_WEIGHT, MAX_VOTE_WEIGHT).item()
+        for name in VoteFeatures._fields
+    )
+    return replace(result, chooser=chooser, log_scales=np.column_stack(log_scales), vote=VoteFeatures(*vote))
+
+
+def _checked(weights: Weights, name: str, size: int, least: float, most: float) -> Matrix:
+    if name not in weights or weights[name].shape != (size,):
         raise InputError(f"these weights do not have the shapes of the core's {name}")
-    return part
+    if weights[name].min() < least or weights[name].max() > most:
+        raise InputError(f"the core's {name} must be from {least:g} to {most:g}")
+    return weights[name].astype(np.float32)
 
 
 def _names(weights: Weights, key: str) -> list[str]:

@@ -42,6 +42,7 @@ class Sampler:
     data: Dataset
     features: SelectedFeatures
     rng: Generator
+    changed_weight: float = 1.0
 
     def draw(self, chosen: Sequence[AugmentedExample]) -> Objective:
         """The output from nothing."""
@@ -74,6 +75,7 @@ class Sampler:
     def _denoising(self, cells: Indexes, question: Question, wanted: Numbers, shown: Mask | None) -> Objective:
         """A few of the colours that are shown are false, so that the network learns to mend a draft."""
         weights, draft = np.full(len(cells), 1 / len(cells), np.float32), None
+        weights[wanted != self.data.own[cells]] *= self.changed_weight
         if shown is not None:
             is_false = self.rng.random(len(cells)) < _FALSE_SHARE
             draft = draft_of(np.where(is_false, self.rng.permutation(wanted), wanted), shown)

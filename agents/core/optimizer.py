@@ -9,19 +9,16 @@ from dsl.kernels import kernel
 
 Vector = Matrix
 
-# The numbers below were set by hand, and no measurement of any one of them is on record.
-
+# These were set by hand, and no measurement of them is on record.
 # One minus Adam's two betas. Both forget faster than usual, which suits a fit of a hundred steps, and is noisier.
 _MEAN_RATE, _SQUARE_RATE = 0.15, 0.03
-# Larger than usual, so that a weight with almost no gradient takes almost no step.
-_EPSILON = 1e-5
 
 
 class FusedAdam:
     """`lr_scales` are the rates of single arrays, as multiples of the common one."""
 
-    def __init__(self, weights: Weights, lr_scales: dict[str, float]) -> None:
-        self._weights, self._lr_scales = weights, lr_scales
+    def __init__(self, weights: Weights, lr_scales: dict[str, float], epsilon: float = 1e-5) -> None:
+        self._weights, self._lr_scales, self._epsilon = weights, lr_scales, epsilon
         self._moments = {name: np.zeros((2, matrix.size), np.float32) for name, matrix in weights.items()}
         self._steps = 0
 
@@ -30,19 +27,18 @@ class FusedAdam:
         self._steps += 1
         rate *= (1 - (1 - _SQUARE_RATE) ** self._steps) ** 0.5 / (1 - (1 - _MEAN_RATE) ** self._steps)
         for name, grad in grads.items():
-            _step(
-                self._weights[name].ravel(), grad.ravel(), self._moments[name], rate * self._lr_scales.get(name, 1)
-            )
+            own_rate = rate * self._lr_scales.get(name, 1)
+            _step(self._weights[name].ravel(), grad.ravel(), self._moments[name], own_rate, self._epsilon)
 
 
 @kernel
-def _step(weights: Vector, grads: Vector, moments: Matrix, rate: float) -> None:
+def _step(weights: Vector, grads: Vector, moments: Matrix, rate: float, epsilon: float) -> None:
     for index in range(len(weights)):
         # The small terms keep the moments clear of denormal numbers.
         grad, mean, square = grads[index] + np.float32(1e-15), moments[0, index], moments[1, index]
         moments[0, index] = mean = mean + np.float32(_MEAN_RATE) * (grad - mean)
         moments[1, index] = square = square + np.float32(_SQUARE_RATE) * (grad * grad - square)
-        weights[index] -= np.float32(rate) * np.divide(mean, np.sqrt(square) + np.float32(_EPSILON))
+        weights[index] -= np.float32(rate) * np.divide(mean, np.sqrt(square) + np.float32(epsilon))
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Test-time training: one model after another is fitted to the puzzle, each first without one demonstration.
 
-A fit starts from the meta-learned weights, and trains on all demonstrations but one. Its loss on that one is the
+A fit starts from the raised weights, and trains on all demonstrations but one. Its loss on that one is the
 only honest sign of whether it has found the rule, so it is recorded for the vote. The fit then trains on them all,
 and ends with the learning rate annealed to zero.
 
@@ -35,8 +35,6 @@ _LONGER = 1.5
 _MOST_STEPS = 1000
 # An arm is dropped when the work that is left would buy fewer steps, which would learn too little.
 _LEAST_STEPS = 12
-# The steps on all demonstrations, and of annealing, as shares of those before the holdout is scored.
-_SECOND_SHARE, _ANNEALING_SHARE = 0.5, 0.2
 # A fit has failed if its loss on the demonstrations is above this.
 _FIT_NATS = 1.0
 # Eight turns take eight times the work and memory to lay out, so larger puzzles stay upright.
@@ -98,10 +96,15 @@ class Scheduler:
                 if not arms:
                     return
                 arm, began = max(arms, key=lambda each: each.priority), meter.count.work
-                arm.data = arm.data or lay_out(arm.canvas, arm.turns, self.meta_weights.prices, meter)
+                weights, is_first = self.meta_weights, not arm.history
+                arm.data = arm.data or lay_out(
+                    arm.canvas, arm.turns, weights.prices, meter, weights.skipped(arm.turns)
+                )
                 # A fit is planned to fit the work that is left, and is not lost if it runs a little over.
-                model = AdaptedModel(self.meta_weights, arm.data, rng, Meter(count=meter.count), self.methods.facts)
-                steps = min(arm.steps, meter.left / model.work_per_step / (1 + _SECOND_SHARE + _ANNEALING_SHARE))
+                model = AdaptedModel(weights, arm.data, rng, Meter(count=meter.count), self.methods.facts, is_first)
+                hyper = model.hyperparameters
+                length = hyper.first_share + hyper.second_share + hyper.annealing_share
+                steps = min(arm.steps, meter.left / model.work_per_step / length)
                 if steps < _LEAST_STEPS:
                     arms.remove(arm)
                     continue
@@ -115,17 +118,21 @@ class Scheduler:
                     return
 
     def fit(
-        self, model: AdaptedModel, examples: list[int], held_out: int, steps: float = _STEPS
+        self, model: AdaptedModel, examples: list[int], held_out: int, steps: float
     ) -> tuple[float, bool, float]:
         """Trains the model, and gives the scores that a `Fit` has."""
         objectives, others = _objectives(self.methods), [example for example in examples if example != held_out]
-        steps *= self.methods.test_time_training
+        steps, hyper = steps * self.methods.test_time_training, model.hyperparameters
         if others:
-            model.train(others, int(steps), objectives)
+            model.train(others, int(steps * hyper.first_share), objectives)
         holdout_nll, holdout_correct = model.evaluate(held_out)
-        model.train(examples, int(steps * (_SECOND_SHARE if others else 1)), objectives)
-        model.train(examples, int(steps * _ANNEALING_SHARE), objectives, anneal=True)
+        model.train(examples, int(steps * (hyper.second_share if others else hyper.first_share)), objectives)
+        model.train(examples, int(steps * hyper.annealing_share), objectives, anneal=True)
         return holdout_nll, holdout_correct, sum(model.evaluate(example, views=1)[0] for example in examples)
+
+
+def first_steps(is_turned: bool) -> int:
+    return _TURNED_STEPS if is_turned else _STEPS
 
 
 def _objectives(methods: Methods) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import UNSET, Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from agents.upbringing import Chance, Learner, NameOrPath, Seed, Share, Shares, Sources, Table, TaskCount, Weight
 
@@ -17,7 +17,7 @@ class Exercises(Shares, frozen=True, kw_only=True):
 
 
 class CoreCurriculum(Table, frozen=True, kw_only=True):
-    """What the core's meta-training runs on, and the network's size."""
+    """What the core's raising runs on, and the network's size."""
 
     seed: Seed = 0
     width: Annotated[int, Meta(ge=8, le=1600)] = 16
@@ -29,6 +29,22 @@ class CoreCurriculum(Table, frozen=True, kw_only=True):
     exercises: Exercises = Exercises()
     tasks: Sources = UNSET
     start_from: NameOrPath = UNSET
+    # These two are stored only where they are given, so that upbringings without them keep their hashes.
+    shuffled: bool | UnsetType = UNSET
+    network: bool | UnsetType = UNSET
+
+    @property
+    def raises_network(self) -> bool:
+        """Unless `network` says, it does if one of the keys that govern only that stage was changed."""
+        usual = CoreCurriculum()
+        changed = any(
+            getattr(self, key) != getattr(usual, key) for key in ("generated", "changed_problems", "exercises")
+        )
+        return changed if self.network is UNSET else self.network
+
+    def __post_init__(self) -> None:
+        if self.shuffled and self.raises_network:
+            raise ValueError("the starting network cannot be raised on shuffled labels; set network = false")
 
 
 class Methods(Table, frozen=True, kw_only=True):

@@ -1,6 +1,7 @@
 """What a raising takes from outside its curriculum's numbers: the user's tasks, and weights to start from."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +14,14 @@ from agents.learning.weights import read_weights
 from agents.upbringing import SHIPPED, Learner, Upbringing, sources_of, with_paths
 from dsl.folders import task_files_in
 from dsl.inputs import InputError, inside, read_text, reading
+from dsl.pairs import Pair
 from dsl.solutions import solutions_beside
 from dsl.task import Task
 
 
 @dataclass(frozen=True)
 class TrainingInputs:
-    """`tasks`, `start` and `start_digest` are empty where the curriculum names none.
+    """`tasks`, `rules`, `start` and `start_digest` are empty where the curriculum names none.
 
     `recipe` is all that the raising depends on, with each file's content in place of its path. It keys the caches.
     """
@@ -28,6 +30,7 @@ class TrainingInputs:
     start: Weights
     start_digest: str
     recipe: object
+    rules: tuple[Sequence[Pair], ...] = ()
 
 
 def training_inputs(upbringing: Learner, shipped: Path | None) -> TrainingInputs:
@@ -37,7 +40,7 @@ def training_inputs(upbringing: Learner, shipped: Path | None) -> TrainingInputs
     curriculum = with_paths(upbringing.plain(), lambda _: "")["curriculum"]
     start_digest = hashlib.sha256(save(start)).hexdigest()[:24] if start else ""
     recipe = upbringing.mind, curriculum, content_digest(tasks), start_digest, code_digest()
-    return TrainingInputs(tasks, start, start_digest, recipe)
+    return TrainingInputs(tasks, start, start_digest, recipe, own.rules if own else ())
 
 
 def own_tasks(upbringing: Upbringing) -> TrainingTasks | None:

@@ -31,6 +31,8 @@ _ARC_ID = re.compile("[0-9a-f]{8}")
 class TrainingTasks:
     """`puzzles` all have their answers. Of the source's `given` tasks, some are left out: `held_out` ones, which
     must not be learned from, `unanswered` ones, which have only one whole pair, and `surplus` ones past the count.
+
+    `rules` has all the pairs of each task or list that the puzzles were drawn from.
     """
 
     puzzles: tuple[Task, ...]
@@ -39,6 +41,7 @@ class TrainingTasks:
     unanswered: int
     surplus: int
     reading_notes: tuple[str, ...]
+    rules: tuple[Sequence[Pair], ...]
 
     @property
     def left_out(self) -> int:
@@ -66,18 +69,27 @@ def training_tasks(sources: str | Sequence[str], count: int, seed: int) -> Train
     """At most `count` puzzles. A path must be absolute."""
     sources = [sources] if isinstance(sources, str) else sources
     notes, drawn, given, allowed = list[str](), list[Iterator[Task]](), 0, 0
+    rules: list[Sequence[Pair]] = []
     for source in sources:
         found, own_notes = _read(source, count, drawing_seed(seed))
         own = [(task, pairs) for task, pairs in found if not task.held_out and task.id not in NOT_TO_LEARN]
         rng = random.Random(seed)
-        drawn += [_puzzles(whole, pairs, rng) for task, pairs in own if (whole := _with_answers(task))]
+        usable = [(whole, pairs) for task, pairs in own if (whole := _with_answers(task))]
+        drawn += [_puzzles(task, pairs, rng) for task, pairs in usable]
+        rules += [pairs or pairs_of(task) for task, pairs in usable]
         notes, given, allowed = notes + own_notes, given + len(found), allowed + len(own)
     puzzles = tuple(islice(filter(None, chain.from_iterable(zip_longest(*drawn))), count))
     left_out = given - allowed, allowed - len(drawn), max(0, len(drawn) - count)
-    tasks = TrainingTasks(puzzles, given, *left_out, tuple(notes))
+    tasks = TrainingTasks(puzzles, given, *left_out, tuple(notes), tuple(rules[:count]))
     if not puzzles:
         raise InputError(f"{', '.join(sources)}: there is nothing to learn from. {tasks.account()}")
     return tasks
+
+
+def pairs_of(task: Task) -> list[Pair]:
+    """Its demonstrations, and its tests that have answers."""
+    tests = [(a, b) for a, b in zip(task.puzzle.test_inputs, task.answers, strict=True) if b is not None]
+    return [*task.puzzle.demonstrations, *tests]
 
 
 def content_digest(tasks: Iterable[Task]) -> str:

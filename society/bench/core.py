@@ -10,8 +10,8 @@ import numpy as np
 from msgspec import Struct, structs
 
 from agents.core.canvases import shortened
-from agents.core.meta_training import core_tasks
 from agents.core.meta_weights import MetaWeights
+from agents.core.raising.episodes import core_tasks
 from agents.core.test_time_training import Scheduler
 from agents.core.upbringing import Core, Methods
 from agents.core.voting import Vote
@@ -34,6 +34,8 @@ _AFTER_TRAINING = ("voting", "soft_masking", "most_visited", "depth_first", "pro
 _CURRICULA: dict[str, dict[str, object]] = {
     EVERYTHING: {},
     "no raising": {"episodes": 0},
+    "shuffled labels": {"shuffled": True, "network": False},
+    "no network": {"network": False},
     **{f"no {name}": {"exercises": {name: 0}} for name in ("model_inputs", "verify", "choose")},
     "no changed_problems": {"changed_problems": 0},
     **{f"no raising, width {width}": {"episodes": 0, "width": width} for width in (8, 64)},
@@ -84,7 +86,11 @@ class Ablation:
         return [_row(name, each, marks[EVERYTHING]) for name, each in marks.items()]
 
     def _upbringings(self) -> Iterator[tuple[str, Core]]:
-        short: dict[str, object] = {"episodes": self.episodes, "study_tasks": len(core_tasks()) - _KEPT_OUT}
+        short: dict[str, object] = {
+            "episodes": self.episodes,
+            "study_tasks": len(core_tasks()) - _KEPT_OUT,
+            "network": True,
+        }
         tables = {name: (short | changes, _ALL_ON) for name, changes in _CURRICULA.items()}
         tables |= {f"no {name}": (short, _ALL_ON | {name: False}) for name in ("test_time_training", "facts")}
         for name, (curriculum, methods) in tables.items():
@@ -121,7 +127,7 @@ def _attempt(
 ) -> list[tuple[float, tuple[float, float, float]]]:
     """The CPU time and marks of each way of reading the same fits. Only the first is charged to the budget."""
     began, meter, seconds = time.process_time(), Meter(work), [0.0] * len(readings)
-    votes = [Vote(task.puzzle, methods) for methods in readings]
+    votes = [Vote(task.puzzle, methods, scheduler.meta_weights.vote) for methods in readings]
     for fit in scheduler.fits(shortened(task.puzzle), meter):
         for place, vote in enumerate(votes):
             before, spent = time.process_time(), meter.count.work

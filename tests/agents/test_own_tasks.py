@@ -130,7 +130,7 @@ def test_each_mind_is_raised_on_a_folder_of_pair_lists_and_solves_a_fresh_task(t
     write_json(tmp_path / "pairs/rule.json", recoloured(0))
     raised = upbringing(tmp_path, mind, tasks="pairs", start_from="shipped")
     weights, shipped = weights_of(raised), weights_of(load_upbringing(mind))
-    changed = "mixer" if mind == "core" else "prior.w0"
+    changed = "chooser.w0" if mind == "core" else "prior.w0"
     assert 0 < np.linalg.norm(weights[changed] - shipped[changed]) < np.linalg.norm(shipped[changed]) / 2
     [fresh] = load_tasks(recoloured(1)).tasks
     assert same(solver_for(raised).solve(Job(fresh.puzzle, 400_000)).candidates[0][0].grid, fresh.answers[0])

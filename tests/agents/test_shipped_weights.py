@@ -17,6 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from agents.core.augmented import lay_out
 from agents.core.canvases import find_canvases
+from agents.core.chooser import Shortlist, statistics
+from agents.core.hyperparameters import Hyperparameters
 from agents.core.meta_weights import MetaWeights
 from agents.core.upbringing import Core
 from agents.learning.weights import read_weights
@@ -60,7 +62,11 @@ def inputs(upbringing):
         prices = MetaWeights.neutral(8, 1).prices
         tables = [lay_out(next(find_canvases(puzzle, Meter(1e6))), [0, 5], prices, Meter()) for puzzle in puzzles]
         parts = ("plain", "codes", "sources", "links")
-        return {part: sum(checksum(getattr(table, part)) for table in tables) for part in parts}
+        sums = {part: sum(checksum(getattr(table, part)) for table in tables) for part in parts}
+        return sums | {
+            "chooser": choosers_inputs(tables[0]),
+            "hand-set": checksum(np.log(Hyperparameters())),
+        }
     return {
         "sketch": checksum([sketch(puzzle.inputs, puzzle.outputs) for puzzle in puzzles]),
         "kinds of view": " ".join(KINDS),
@@ -69,12 +75,24 @@ def inputs(upbringing):
     }
 
 
+def choosers_inputs(data):
+    """For a made-up shortlist, since rounding breaks the ties of a real one."""
+    cells, rows = np.concatenate(data.cells_of(range(data.demonstrations))), np.arange(40)
+    tests, grads = data.codes[rows] > 1, np.random.default_rng(0).normal(size=(len(cells), 8))
+    ranges, columns = np.tile([2, 16], (len(rows), 1)), tests[:, cells].T.astype(float)
+    found = Shortlist(cells, rows, ranges, tests, columns, grads, np.eye(8), rows + 1.0, 0.5)
+    return checksum(statistics(data, found).mean(axis=0))
+
+
 def short_raising(upbringing):
     """The size of each array, from the shipped curriculum cut short."""
     short = {"episodes": 8} if isinstance(upbringing, Core) else {"rounds": 6, "study_work": 100_000}
     curriculum = structs.replace(upbringing.curriculum, study_tasks=6, **short)
     with threadpool_limits(1):
         weights = raised_weights(structs.replace(upbringing, curriculum=curriculum), quietly, 1)
+    # After only four of the core's trials, these differ from one kind of CPU to another.
+    unsteady = ("log_scales.", "chooser.b", "uses")
+    weights = {name: each for name, each in weights.items() if not name.startswith(unsteady)}
     sizes = {name: float(np.linalg.norm(array)) for name, array in weights.items() if array.dtype.kind == "f"}
     names = {name: digest(array.tobytes()) for name, array in weights.items() if name not in sizes}
     if "trust" in weights:

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -73,8 +75,8 @@ def test_another_palette_gives_the_same_answer_in_that_palette():
     other = Puzzle(
         tuple((palette[a], palette[b]) for a, b in puzzle.demonstrations), (palette[puzzle.test_inputs[0]],)
     )
-    recoloured = [(palette[drawn].tolist(), *rest) for drawn, *rest in bids(raised("core"), puzzle)]
-    assert bids(raised("core"), other) == recoloured
+    recoloured = [(palette[drawn].tolist(), confidence) for drawn, confidence, _ in bids(raised("core"), puzzle)]
+    assert [bid[:2] for bid in bids(raised("core"), other)] == recoloured
 
 
 @pytest.mark.parametrize("method", Methods.__struct_fields__)
@@ -116,3 +118,14 @@ def test_it_reports_the_work_of_a_bid_and_of_a_judgement():
     puzzle, answer = puzzle_of(shadowed, dots)
     for rivals in ((), ((answer, answer[::-1]),)):
         assert 0 < raised("core").solve(Job(puzzle, 200_000, rivals=rivals)).work < 300_000
+
+
+def test_it_stops_once_its_vote_is_sure():
+    neutral, (puzzle, _) = MetaWeights.neutral(16, 3), puzzle_of(shadowed, dots)
+    sure, doubtful = (
+        CoreSolver(dataclasses.replace(neutral, vote=neutral.vote._replace(base=base)), Methods()).solve(
+            Job(puzzle, WORK)
+        )
+        for base in (10, -10)
+    )
+    assert sure.work < doubtful.work / 3

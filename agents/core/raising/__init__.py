@@ -1,6 +1,7 @@
-"""Raising the core against pairs that a fit was not shown, from folders of pair lists.
+"""Raising the core against pairs that a fit was not shown.
 
-`episodes` draws a few pairs of one rule and keeps them on disk, laid out for a fit. Each other module raises one
-part of the meta-weights on them: `choices` the chooser and the channels' prices, `sources` the reader, `rates` the
-learning rates, and `start` the network. `python -m tests.core.designs` compares them on tasks that are kept out.
+`episodes` draws a few pairs of one rule. In `trials`, two fits learn some of them and are scored on the rest. From
+the trials, `pipeline` moves the hyperparameters, `choices` trains the chooser and the prices, and the facts' use is
+counted. Last, `vote` fits the vote to whole puzzles. `network` raises the starting network, where a curriculum
+asks.
 """

@@ -5,55 +5,67 @@ of their gradients it explains, in the direction that the demonstrations gave it
 tests. The chooser is then trained, without any more fits, to rank each shortlist by worth.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from agents.core.adapted_model import AdaptedModel
-from agents.core.augmented import AugmentedExample, Dataset
-from agents.core.channels import channel_table
+from agents.core.augmented import AugmentedExample
 from agents.core.chooser import STATISTICS, Shortlist, statistics
+from agents.core.families import traits
 from agents.core.feature_selection import PRICE_SCALE, SHORTLIST
 from agents.core.inputs import FIXED_INPUTS
 from agents.core.meta_weights import MetaWeights
-from agents.core.raising.episodes import fitted, unseen
+from agents.core.raising.episodes import unseen
 from agents.learning.mlp import Adam, Matrix, Weights, backward, logits, neutral_weights
 
-# The numbers below were set by hand, and no measurement of any one of them is on record.
-
 # Only a fit's first selections are recorded. Each costs a pass over the unseen pairs, and later ones matter less.
-_RECORDED = 7
-# A test's share of the target is its worth to this power, and a score's logit is so many times its logarithm.
-_TARGET_POWER = 4
+_RECORDED = 8
+# The numbers below were picked from about a dozen settings, by the worth of the first choice on kept-out tasks. A
+# larger network or a longer training did worse there.
+
+# The loss is mostly the expected worth of the choice. A little is the cross-entropy against each test's worth to
+# this power, which still gives a gradient where the choice is firmly wrong.
+_EXPECTED_WEIGHT, _ENTROPY_WEIGHT, _TARGET_POWER = 3.0, 0.2, 4
+# A test's logit in that choice is so many times the logarithm of its score.
 _SHARPNESS = 2.0
 _HIDDEN = 32
-_STEPS, _BATCH, _RATE = 1500, 48, 0.004
-# Pulls the prices back to the hand-set ones. A few hundred rules cannot price each channel by itself.
+# The most steps. A few shortlists get fewer, or they would be learned by heart.
+_STEPS, _SHORTLISTS_A_STEP = 2000, 5
+_BATCH, _RATE, _DECAY = 32, 0.004, 0.05
+# Pulls the prices back to where they began.
 _PRICE_DECAY = 1.0
 
 
-class _Recorder(AdaptedModel):
-    records: tuple[Weights, ...] = ()
+class Recorder(AdaptedModel):
+    """A model that also tries its shortlists on the unseen pairs. That changes nothing in what it learns."""
+
+    _records: tuple[Weights, ...] = ()
+    recording_work = 0.0
+
+    def choices(self) -> Weights:
+        """Each array has a row for each shortlist."""
+        return {name: np.stack([each[name] for each in self._records]) for name in (self._records or [{}])[0]}
 
     def _select_features(self, chosen: Sequence[AugmentedExample]) -> Shortlist:
-        if len(self.records) == _RECORDED:
+        if len(self._records) == _RECORDED:
             return super()._select_features(chosen)
-        others = [self.data.examples[example][0] for example in unseen(self.data)]
-        _, grads, inputs = self.gradients(others)
+        others, before = [self.data.examples[example][0] for example in unseen(self.data)], self._meter.count.work
+        grads, inputs = self._gradients(others)
+        self.recording_work += self._meter.count.work - before
         found = super()._select_features(chosen)
         if len(found.rows) == SHORTLIST:
-            tests = found.tests[:, others[0].cells[0] :].T.astype(np.float32)
+            tests = found.tests[:, np.concatenate([variant.cells for variant in others])].T.astype(np.float32)
             known = np.hstack([inputs[:, :2], inputs[:, FIXED_INPUTS:]])
-            record = {
+            record: dict[str, Any] = {
                 "statistics": statistics(self.data, found),
                 "channels": self.data.channels[found.rows],
                 "gains": found.gains,
                 "worth": _worth(found, tests, grads @ found.directions, known[:, known.any(axis=0)]),
             }
-            self.records += (record,)
+            self._records += (record,)
         return found
 
 
@@ -66,46 +78,37 @@ def _worth(found: Shortlist, tests: Matrix, grads: Matrix, known: Matrix) -> Mat
     return np.asarray(np.square(along.clip(0)) / (np.square(tests).sum(axis=0) + 1))
 
 
-def recorded_choices(meta_weights: MetaWeights, data: Dataset, rng: Generator) -> Weights:
-    """Of one fit. Each array has a row for each shortlist."""
-    model = fitted(meta_weights, data, rng, _Recorder)
-    assert isinstance(model, _Recorder)
-    return {name: np.stack([each[name] for each in model.records]) for name in (model.records or [{}])[0]}
-
-
-def with_chooser(
-    start: MetaWeights, records: Sequence[Weights], seed: int, prices_only: bool = False
-) -> MetaWeights:
-    """A price is the hand-set one, less a learned amount for each word in the channel's name."""
-    records = [each for each in records if each]
-    rows, channels, gains, worth = (
+def with_chooser(start: MetaWeights, trials: Iterable[Weights], seed: int) -> MetaWeights:
+    """A channel's price falls by a learned amount for each of its `traits`."""
+    if not (records := [each for each in trials if "worth" in each and each["worth"].any()]):
+        return start
+    arrays: list[Any] = [
         np.concatenate([each[name] for each in records]) for name in ("statistics", "channels", "gains", "worth")
-    )
-    by_hand, words, rng = channel_table().channel_prices, _words(), np.random.default_rng(seed)
-    fixed, best = np.log(gains + 1e-12) - by_hand[channels] / PRICE_SCALE, worth.max(axis=1, keepdims=True)
-    targets = (worth / (best + 1e-12)) ** _TARGET_POWER
-    targets /= targets.sum(axis=1, keepdims=True) + 1e-12
-    chooser = neutral_weights((STATISTICS, _HIDDEN, 1), seed)
-    bonus = {"words": np.zeros((words.shape[1], 1), np.float32)}
-    adam, price_adam = Adam(chooser, _RATE, 0.05), Adam(bonus, _RATE, _PRICE_DECAY)
+    ]
+    rows, channels, gains, worth = arrays
+    fixed, best = np.log(gains + 1e-12) - start.prices[channels] / PRICE_SCALE, worth.max(axis=1).astype(float)
+    worth = worth / (worth.max(axis=1, keepdims=True) + 1e-12)
+    copied = {name: matrix.copy() for name, matrix in start.chooser.items()}
+    chooser = copied or neutral_weights((STATISTICS, _HIDDEN, 1), seed)
+    bonus = {"traits": np.zeros((traits().shape[1], 1), np.float32)}
+    adam, price_adam = Adam(chooser, _RATE, _DECAY), Adam(bonus, _RATE, _PRICE_DECAY)
+    steps = min(_STEPS, -(-len(rows) // _SHORTLISTS_A_STEP))
     # A shortlist counts by the worth of its best test, since choosing well among useless ones gains nothing.
-    chances = best[:, 0].astype(float) / best.astype(float).sum()
-    for step, batch in enumerate(rng.choice(len(rows), (_STEPS, _BATCH), p=chances)):
+    for step, batch in enumerate(
+        np.random.default_rng(seed).choice(len(rows), (steps, _BATCH), p=best / best.sum())
+    ):
         inputs = rows[batch].reshape(-1, STATISTICS)
-        scores = fixed[batch] + (words @ bonus["words"])[channels[batch], 0]
-        scores += logits(chooser, inputs).reshape(scores.shape)
-        odds = np.exp(_SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
-        error = (odds / odds.sum(axis=1, keepdims=True) - targets[batch]).reshape(-1, 1) / _BATCH
-        by_channel = np.bincount(channels[batch].ravel(), error[:, 0], len(words)).astype(np.float32)
-        price_adam.step({"words": words.T @ by_channel[:, None]}, 1 - step / _STEPS)
-        if not prices_only:
-            adam.step(backward(chooser, inputs, error), 1 - step / _STEPS)
-    prices = by_hand - PRICE_SCALE * (words @ bonus["words"])[:, 0]
-    return replace(start, prices=prices, chooser={} if prices_only else chooser)
+        scores = fixed[batch] + (traits() @ bonus["traits"])[channels[batch], 0]
+        error = _error(scores + logits(chooser, inputs).reshape(scores.shape), worth[batch]).reshape(-1, 1)
+        by_channel = np.bincount(channels[batch].ravel(), error[:, 0], len(traits())).astype(np.float32)
+        price_adam.step({"traits": traits().T @ by_channel[:, None]}, 1 - step / steps)
+        adam.step(backward(chooser, inputs, error), 1 - step / steps)
+    return replace(start, prices=start.prices - PRICE_SCALE * (traits() @ bonus["traits"])[:, 0], chooser=chooser)
 
 
-def _words() -> Matrix:
-    """For each channel, which words its name has."""
-    names = [set(re.findall(r"[a-z_]+", name)) for name in channel_table().channels]
-    known = sorted(set().union(*names))
-    return np.array([[word in name for word in known] for name in names], np.float32)
+def _error(scores: Matrix, worth: Matrix) -> Matrix:
+    """The loss's gradients at the scores, with a row for each shortlist."""
+    odds, targets = np.exp(_SHARPNESS * (scores - scores.max(axis=1, keepdims=True))), worth**_TARGET_POWER
+    probs, targets = (each / (each.sum(axis=1, keepdims=True) + 1e-12) for each in (odds, targets))
+    regret = (probs * worth).sum(axis=1, keepdims=True) - worth
+    return np.asarray((_EXPECTED_WEIGHT * probs * regret + _ENTROPY_WEIGHT * (probs - targets)) / len(scores))

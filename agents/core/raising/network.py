@@ -1,12 +1,14 @@
-"""Raising the core: in each episode a model is fitted to a task, and is then shown a pair that it has not seen.
+"""Raising the starting network: in each episode a model is fitted to a task, and is then shown an unseen pair.
 
 The raised network takes a share of what that last pair changed, as in first-order MAML (Finn, Abbeel and Levine,
 2017). A channel's price falls if the models that used it got that pair right more often than others did.
+
+It adds nothing measurable, so it runs only for a curriculum that asks for it.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,20 +19,17 @@ from safetensors.numpy import load, save
 
 from agents.core.adapted_model import AdaptedModel
 from agents.core.augmented import lay_out
-from agents.core.canvases import find_canvases
 from agents.core.meta_weights import MetaWeights
+from agents.core.raising.episodes import likeliest_canvas
 from agents.core.upbringing import CoreCurriculum
 from agents.learning.mlp import Matrix, Weights
-from agents.learning.training_inputs import TrainingInputs
+from agents.learning.training_tasks import pairs_of
 from agents.learning.workers import workers
 from agents.minds.training.examples import CHANGES
-from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
 from dsl.generated.tasks import generated_task
-from dsl.inputs import InputError, inside
 from dsl.language.evaluation import Meter
 from dsl.language.values import TURNS
-from dsl.named_sets import learnable_tasks
 from dsl.programs.parsing import parse_program
 from dsl.programs.running import run_program
 from dsl.task import Puzzle, Task
@@ -49,43 +48,35 @@ _LAST_STEPS = 3
 _META_RATE = 0.5
 # A longer raising than this takes smaller steps, so that their noise adds up to no more.
 _FULL_RATE_ROUNDS = 100
-# These two bound the time that an episode takes to lay out.
+# It bounds the time that an episode takes to lay out.
 _MAX_PAIRS = 4
-_PREPARING_WORK = 1e6
 # A channel's price falls by so much for each nat of its worth. More trusts the episodes over the hand-set prices.
 _PRICE_RATE = 2.0
 # A pseudo-count of use, so that a channel which was seldom used keeps its price.
 _USUAL_USE = 0.3
 
 
-def core_tasks() -> list[Task]:
-    """A curriculum with no `tasks` takes the first of these. In order of id, the two public sets are mixed."""
-    return sorted(learnable_tasks(), key=lambda task: task.id)
-
-
-def raise_core(
-    curriculum: CoreCurriculum, inputs: TrainingInputs, checkpoint: Path, jobs: int, show_progress: ShowProgress
-) -> Weights:
+def with_network(
+    fresh: MetaWeights,
+    curriculum: CoreCurriculum,
+    tasks: Sequence[Task],
+    checkpoint: Path,
+    jobs: int,
+    show_progress: ShowProgress,
+) -> MetaWeights:
     """The result depends neither on `jobs` nor on interruptions."""
-    warm_up(show_progress)
-    fresh = _first_weights(curriculum, inputs.start)
-    if inputs.tasks and not any(next(find_canvases(t.puzzle, Meter(_PREPARING_WORK)), None) for t in inputs.tasks):
-        raise InputError(
-            "curriculum.tasks: the core cannot predict the size of the outputs in any of these, so it has nothing "
-            "to draw on; choose another mind"
-        )
     state = {
-        **fresh.network,
+        **{name: matrix.copy() for name, matrix in fresh.network.items()},
         "uses": np.zeros((2, len(fresh.prices)), np.float32),
         "rounds": np.zeros(1, np.float32),
     }
     with suppress(OSError, SafetensorError):
         state = load(checkpoint.read_bytes())
     network, rounds = {name: state[name] for name in fresh.network}, curriculum.episodes // _EPISODES_A_ROUND
-    source = _Episodes(curriculum, inputs.tasks or core_tasks()[: curriculum.study_tasks])
+    source = _Episodes(curriculum, tasks)
     with workers(source.episode, jobs) as episodes:
         for done in range(int(state["rounds"][0]) + 1, rounds + 1):
-            meta_weights, first = MetaWeights(network, fresh.prices, fresh.steps), done * _EPISODES_A_ROUND
+            meta_weights, first = replace(fresh, network=network), done * _EPISODES_A_ROUND
             rate = (
                 _META_RATE
                 * (1 - done / (rounds + 1))
@@ -98,21 +89,9 @@ def raise_core(
             state["rounds"][0] = done
             if done % _ROUNDS_A_SAVE == 0:
                 write_atomically(checkpoint, save(state))
-            show_progress("raising", done * _EPISODES_A_ROUND, rounds * _EPISODES_A_ROUND)
+            show_progress("raising the network", done * _EPISODES_A_ROUND, rounds * _EPISODES_A_ROUND)
     prices = fresh.prices - _PRICE_RATE * _worth(state["uses"])
-    return MetaWeights(network, prices.astype(np.float32), fresh.steps).as_weights()
-
-
-def _first_weights(curriculum: CoreCurriculum, start: Weights) -> MetaWeights:
-    if not start:
-        return MetaWeights.neutral(curriculum.width, curriculum.steps, curriculum.seed)
-    with inside("curriculum.start_from"):
-        first = MetaWeights.of(start)
-        if (first.width, first.steps) != (curriculum.width, curriculum.steps):
-            raise InputError(
-                f"these weights need width = {first.width} and steps = {first.steps} in the curriculum"
-            )
-    return first
+    return replace(fresh, network=network, prices=prices.astype(np.float32))
 
 
 def _worth(uses: Matrix) -> Matrix:
@@ -129,8 +108,8 @@ class _Episodes:
     def episode(self, order: tuple[MetaWeights, int]) -> Weights:
         """What the last pair changed; and the channels in use, in row 1 if that pair was right, or row 0."""
         meta_weights, number = order
-        rng, meter = np.random.default_rng([self.curriculum.seed, number]), Meter(_PREPARING_WORK)
-        if not (canvas := next(find_canvases(self._puzzle(rng), meter), None)):
+        rng = np.random.default_rng([self.curriculum.seed, number])
+        if not (canvas := likeliest_canvas(self._puzzle(rng))):
             return {}
         data = lay_out(canvas, [int(rng.choice(TURNS))], meta_weights.prices, Meter())
         model, shares = (
@@ -159,8 +138,7 @@ class _Episodes:
             if is_generated
             else self.tasks[int(rng.integers(len(self.tasks)))]
         )
-        tests = [(a, b) for a, b in zip(task.puzzle.test_inputs, task.answers, strict=True) if b is not None]
-        pairs = [*task.puzzle.demonstrations, *tests]
+        pairs = pairs_of(task)
         pairs = [pairs[index] for index in rng.permutation(len(pairs))[:_MAX_PAIRS]]
         if rng.random() < self.curriculum.changed_problems:
             change = partial(run_program, parse_program(CHANGES[rng.integers(len(CHANGES))][0]))
