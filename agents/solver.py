@@ -124,7 +124,11 @@ class Progress(NamedTuple):
     `confidence` is its best grid's, and `rival` its second's, for the test input of which it is least sure. `fits`
     counts the programs that fit every demonstration, and `shortest_fit` is their least cost, or 0 with none.
     `nearest_miss` is the least share of the cells to be explained that any program got wrong. `idle_work` has been
-    spent since either of those two last fell. `promise` is the chance that it gave its present step.
+    spent since either of those two last fell.
+
+    The rest is what the mind expects of its steps. `promise` ranked the present one, `step_chance` is the chance
+    that it gave it, and `step_work` has gone into it. `next_chance` is that of the steps which would follow within
+    as much work again, and `waiting_chance` that of all that wait. Without learned values the chances are 0.
     """
 
     work: float = 0.0
@@ -136,6 +140,10 @@ class Progress(NamedTuple):
     idle_work: float = 0.0
     steps: float = 0.0
     promise: float = 1.0
+    step_chance: float = 0.0
+    step_work: float = 0.0
+    next_chance: float = 0.0
+    waiting_chance: float = 0.0
 
 
 class Effort:

@@ -21,8 +21,8 @@ MAX_ARGS_BYTES = 1 << 15
 # An attached agent that is stopped waits so long for its sealed bids to be revealed. More would save more stakes
 # but make Ctrl-C slow. Guessed.
 WIND_DOWN_SECONDS = 3.0
-# What an agent's `offers` may be, other than a file: no network, or one that has learned nothing.
-NAMED_OFFERS = ("none", "untrained")
+# What an agent's `offers` may be, other than a file: none, a network that has learned nothing, or a fixed rule.
+NAMED_OFFERS = ("none", "untrained", "until-sure")
 # Far above what any built-in rules give, and far below what the ledger can count.
 MAX_BALANCE, MAX_REPUTATION = 10**34, 10**9
 KINDS = ("upbringing", "solver", "exec", "submission", "society")

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from agents.offers.features import puzzle_features, search_features
-from agents.offers.network import OfferNetwork
+from agents.offers.network import OfferNetwork, UntilSure
 from agents.offers.network_file import SHIPPED_NETWORKS, read_networks
 from agents.offers.purchase import Buyer, PricingSolver, Purchase
 from agents.offers.slices import GROWTH, Quote, next_slice
 from agents.offers.training import Note, Snapshots, packed_trace, trained
 from agents.solver import Job, Progress, Solution, Solver
-from agents.spec import Launch
+from agents.spec import NAMED_OFFERS, Launch
 
 
 def buyer_for(launch: Launch, solver: Solver) -> Buyer | None:
@@ -25,11 +25,11 @@ def buyer_for(launch: Launch, solver: Solver) -> Buyer | None:
     if not solver.works_in_slices or upbringing.get("helpers"):
         return None
     file = Path(launch.folder, spec.offers) if spec.offers else SHIPPED_NETWORKS
-    networks = {} if spec.offers == "untrained" else read_networks(file)
+    networks = {} if spec.offers in NAMED_OFFERS else read_networks(file)
     mind = upbringing.get("mind", "")
     return MindBuyer(
         solver,
-        networks.get(mind) or OfferNetwork.untrained(),
+        networks.get(mind) or (UntilSure if spec.offers == "until-sure" else OfferNetwork).untrained(),
         upbringing.get("boldness", 1.0),
         upbringing.get("growth", GROWTH),
         partial(Snapshots(Path(launch.trains_in)).add, mind=mind) if launch.trains_in else None,

@@ -76,8 +76,8 @@ def _examples(
     puzzles, slices = (np.repeat(each, _DRAWS) for each in np.nonzero(own.is_finished[:, :last] == 0))
     sureness, others_right = np.zeros((2, len(puzzles)), np.float32)
     for other in (each for name, each in records.items() if name != mind):
-        # Another mind has had its opening slice, and seldom more than one slice beyond this one's.
-        reached = rng.integers(0, slices + 2)
+        # Another mind is mostly within a slice of this one.
+        reached = rng.integers(np.maximum(0, slices - 1), slices + 2)
         sureness = np.maximum(sureness, other.feature("confidence")[puzzles, reached])
         others_right = np.maximum(others_right, other.right[puzzles, reached])
     counts = others_right < 1

@@ -20,6 +20,8 @@ from protocols.values import UNIT_BPS
 # For each output, how many slices it looks ahead.
 HORIZONS = (1, 2)
 _LEVELS = np.array([bps / UNIT_BPS for bps in SURENESS_LEVELS_BPS], np.float32)
+# The first level at which `UntilSure` offers nothing.
+_SURE_BPS = 9500
 # The part of each horizon's work that its first slice is.
 _FIRST_SLICE = np.array([(GROWTH - 1) / (GROWTH**slices - 1) for slices in HORIZONS], np.float32)
 
@@ -57,6 +59,13 @@ class OfferNetwork:
         low, high = self.bounds
         scaled: Matrix = (2 * np.clip(rows, low, high) - low - high) / np.maximum(high - low, 1e-6)
         return scaled
+
+
+class UntilSure(OfferNetwork):
+    """The hand-written rule that a network must beat: go on regardless, until another agent is sure."""
+
+    def chances(self, features: Mapping[str, float]) -> tuple[float, ...]:
+        return tuple(0.5 * (bps < _SURE_BPS) for bps in SURENESS_LEVELS_BPS)
 
 
 def inputs(features: Sequence[Sequence[float]] | Matrix, sureness: Matrix) -> Matrix:

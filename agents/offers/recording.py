@@ -1,7 +1,7 @@
 """Running the minds on puzzles slice by slice, to see after each what they knew and whether they were right."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,12 +12,15 @@ from agents.learning.mlp import Matrix, Weights
 from agents.learning.training_tasks import content_digest
 from agents.learning.workers import workers
 from agents.offers.features import FEATURES, puzzle_features, search_features
+from agents.offers.network import HORIZONS
 from agents.offers.slices import GROWTH, OPENING_WORK
-from agents.solver import Job, ShowProgress, Solver
+from agents.solver import Job, ShowProgress, Solution, Solver
 from dsl.task import Task
 
 # Records are cached in batches of so many puzzles, which is the most that an interrupted process loses.
 _BATCH = 10
+# An example may be taken at the slice in which another mind gets the answer, and then looks ahead.
+_OUTDONE = 1 + max(HORIZONS)
 
 
 @dataclass(frozen=True)
@@ -68,28 +71,33 @@ def record(
 
 
 def _record_batch(minds: Mapping[str, Solver], tasks: Sequence[Task], budget: int) -> Weights:
-    return {
-        mind: np.array([_slices(solver, task, budget) for task in tasks], np.float32)
-        for mind, solver in minds.items()
-    }
+    tables = [_slices(minds, task, budget) for task in tasks]
+    return {mind: np.array([each[mind] for each in tables], np.float32) for mind in minds}
 
 
-def _slices(solver: Solver, task: Task, budget: int) -> list[list[float]]:
-    effort, rows, bought = solver.begin(Job(task.puzzle, budget)), list[list[float]](), 0
-    assert effort
-    of_the_puzzle = puzzle_features(task.puzzle)
-    with closing(effort):
+def _slices(minds: Mapping[str, Solver], task: Task, budget: int) -> dict[str, list[list[float]]]:
+    """All go slice by slice together. One stops where no example would be taken, since another has been right."""
+    rows, bought, of_the_puzzle = {mind: list[list[float]]() for mind in minds}, 0, puzzle_features(task.puzzle)
+    with ExitStack() as stack:
+        begun = {mind: solver.begin(Job(task.puzzle, budget)) for mind, solver in minds.items()}
+        efforts = {mind: stack.enter_context(closing(each)) for mind, each in begun.items() if each}
         for total in slice_totals(budget):
-            if effort.is_finished:
-                rows.append(rows[-1])
-                continue
-            effort.advance(total - bought)
-            features, bought = of_the_puzzle | search_features(effort.progress(), total), total
-            lots = zip(effort.solution().candidates, task.answers, strict=True)
-            right = [
-                any(np.array_equal(each.grid, answer) for each in lot[:2])
-                for lot, answer in lots
-                if answer is not None
-            ]
-            rows.append([*(features[name] for name in FEATURES), sum(right) / len(right), effort.is_finished])
+            solvers = {mind for mind, own in rows.items() if [row[-2] for row in own[-_OUTDONE:]] == [1] * _OUTDONE}
+            for mind, effort in efforts.items():
+                if effort.is_finished or solvers - {mind}:
+                    rows[mind].append([*rows[mind][-1][:-1], True])
+                    effort.close()
+                    continue
+                effort.advance(total - bought)
+                features = of_the_puzzle | search_features(effort.progress(), total)
+                right = _part_right(effort.solution(), task)
+                rows[mind].append([*(features[name] for name in FEATURES), right, effort.is_finished])
+            bought = total
     return rows
+
+
+def _part_right(solution: Solution, task: Task) -> float:
+    lots = [
+        (lot, answer) for lot, answer in zip(solution.candidates, task.answers, strict=True) if answer is not None
+    ]
+    return sum(any(np.array_equal(each.grid, answer) for each in lot[:2]) for lot, answer in lots) / len(lots)

@@ -10,7 +10,7 @@ from protocols.values import UNIT_BPS
 OPENING_WORK = 15_000
 # Each slice makes the total so many times as large. An offer costs about as much as a thousand units of work, so
 # finer slices would follow the search more closely but spend more on the auction.
-GROWTH = 3
+GROWTH = 2
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A mind that goes on training its offer network on the rounds that it sees settled.
 
-While it searches, it notes its features and its best grids each time that its work has tripled. That trace comes
+While it searches, it notes its features and its best grids each time that its work has doubled. That trace comes
 back with the round's answers, and gives one step of gradient descent. The notes are at fixed amounts of work, so a
 process that starts again and catches up in one slice makes the same ones.
 

@@ -55,11 +55,13 @@ def plan_run(
     limit: int | None,
     seed: int,
     out: Path,
+    allocation: str | None = None,
 ) -> Plan:
     """Its folder is named after the budget, and may hold a run already."""
     if variant not in (None, *VARIANTS):
         raise InputError(f"no variant named {variant}; there are {', '.join(VARIANTS)}")
-    plan = make_plan(measuring(tasks=tasks, society=society, budget=budget, limit=limit, seed=seed, blind=True))
+    options = measuring(tasks=tasks, society=society, budget=budget, limit=limit, seed=seed, blind=True)
+    plan = make_plan(replace(options, allocation=allocation))
     names = [SOCIETY, *(agent.name for agent in (*plan.roster.agents, *peers))]
     if repeats(names):
         raise InputError(f"each solver needs a name of its own: {', '.join(names)}")
@@ -79,8 +81,15 @@ def is_done(plan: Plan) -> bool:
     if not RunFolder(plan.out).journal.exists():
         return False
     summary, settings = Replay.of(plan.out).summary(), plan.settings
-    found = (summary.status, summary.source, summary.society, summary.seed, summary.tasks)
-    wanted = ("complete", settings.source, settings.society, settings.seed, len(plan.tasks.tasks))
+    found = (summary.status, summary.source, summary.society, summary.seed, summary.tasks, summary.allocation)
+    wanted = (
+        "complete",
+        settings.source,
+        settings.society,
+        settings.seed,
+        len(plan.tasks.tasks),
+        settings.allocation,
+    )
     if found != wanted or {agent.name for agent in summary.agents} != {agent.name for agent in plan.roster.agents}:
         raise InputError(f"{plan.out}: it holds an unfinished or different run; remove it, or choose another --out")
     return True

@@ -35,6 +35,10 @@ def arc(
     operations: Annotated[
         bool, Option("--operations", help="Show how many tasks need each operation, at the largest budget.")
     ] = False,
+    allocation: Annotated[
+        str | None,
+        Option(metavar="auction|shares", help="As for run. With shares, each mind's row is its own score."),
+    ] = None,
     limit: Limit = None,
     seed: Seed = 0,
     out: Annotated[
@@ -47,7 +51,7 @@ def arc(
     plans = {
         plan.out: plan
         for choice in budget or ("0.2", "fast")
-        for plan in [plan_run(tasks, society, choice, peers, variant, limit, seed, folder)]
+        for plan in [plan_run(tasks, society, choice, peers, variant, limit, seed, folder, allocation)]
     }
     if all(answer is None for plan in plans.values() for task in plan.tasks.tasks for answer in task.answers):
         raise InputError(f"{tasks}: it holds no test outputs to score against")

@@ -1,8 +1,8 @@
 import hashlib
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from random import Random
 from typing import Annotated
 
 from safetensors.numpy import save
@@ -68,10 +68,10 @@ def raise_offers(
     )
 
 
-def _puzzles(sources: list[str], count: int, seed: int) -> list[Task]:
-    named = (each if is_named(each) else str(Path(each).absolute()) for each in sources)
-    drawn = [puzzle for source in named for puzzle in training_tasks(source, count, seed).puzzles]
-    return Random(seed).sample(drawn, min(count, len(drawn)))
+def _puzzles(sources: list[str], count: int, seed: int) -> Sequence[Task]:
+    """Not the draws that a mind with the same seed was raised on."""
+    located = [each if is_named(each) else str(Path(each).absolute()) for each in sources]
+    return training_tasks(located, count, seed + 1).puzzles
 
 
 def _minds(roster: Roster, show_progress: ShowProgress) -> tuple[dict[str, Solver], list[object]]:

@@ -114,7 +114,9 @@ def _roster(
     else:
         society = arm.society if arm.society in built_in_names() else folder / arm.society
         roster = load_roster(society, changes=variation.roster_changes, plugins=plugins)
-    roster = allocated(roster, "auction" if arm.evolve else arm.allocation, arm.reserve, arm.offers, folder)
+    # A protocol names the allocation of a built-in society, so that a change of its default is no confound.
+    allocation = arm.allocation or ("shares" if arm.society in built_in_names() else None)
+    roster = allocated(roster, "auction" if arm.evolve else allocation, arm.reserve, arm.offers, folder)
     return replace(roster.at(budget_seconds(arm.budget)), window=arm.window or roster.window)
 
 

@@ -63,14 +63,15 @@ class RunOptions:
         Flag("RULES", "evidence, contribution, paper or FILE.py:CLASS; with numbers, evidence:bonus_bps=2000."),
     ] = DEFAULT_RULES
     allocation: Annotated[
-        str | None, Flag("auction|shares", "How the budget is divided. By default the roster's, or fixed shares.")
+        str | None,
+        Flag("auction|shares", "How the budget is divided. By default the roster's, which for arc is auction."),
     ] = None
     reserve: Annotated[
         float | None, Flag("PERCENT", "In an auction, what a whole budget of work must promise to add to a task.")
     ] = None
     offers: Annotated[
         str | Path | None,
-        Flag("FILE|untrained|none", "In an auction, the networks with which the minds price work."),
+        Flag("FILE|NAME", "In an auction, how minds price work: untrained, until-sure or none."),
     ] = None
     economy: Annotated[bool, Flag("", "Agents pay for their work, and leave when they cannot.")] = False
     population: Annotated[

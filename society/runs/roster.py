@@ -26,6 +26,8 @@ MAX_WINDOW = 32
 MAX_NESTING = 3
 # In percent: the least chance of turning a task that a whole budget's worth of work must promise.
 DEFAULT_RESERVE = 2.0
+# About what doubling the budget adds to the score of `arc`. Against 2, it saves a tenth of the time.
+_ARC_RESERVE = 5.0
 MIN_RESERVE, MAX_RESERVE = 0.01, 10_000
 
 # For some of a roster's tables, by name, the keys to change. `args` are changed one by one.
@@ -202,7 +204,8 @@ def _built_in_roster(name: str) -> Roster:
     window = 1 if name == "paper" else DEFAULT_WINDOW
     roster = Roster.of(name, {each.name: load_upbringing(each.name) for each in members}, window)
     least_budgets = {each.name: each.least_budget_seconds for each in members if each.least_budget_seconds}
-    return replace(roster, least_budgets=least_budgets)
+    roster = replace(roster, least_budgets=least_budgets)
+    return replace(roster, allocation="auction", reserve=_ARC_RESERVE) if name == "arc" else roster
 
 
 def _read_roster(path: Path, nesting: int, changes: Changes, plugins: Plugins) -> Roster:

@@ -65,8 +65,25 @@ def chances(network, nearest_miss):
     return network.chances(dict.fromkeys(FEATURES, 0) | first_slice)
 
 
-def test_each_slice_triples_the_total():
-    assert slice_totals(400_000) == [15_000, 45_000, 135_000, 400_000]
+def test_each_slice_doubles_the_total():
+    assert slice_totals(200_000) == [15_000, 30_000, 60_000, 120_000, 200_000]
+
+
+def test_a_mind_is_not_recorded_long_after_another_is_right():
+    class Idle(Hunch):
+        def begin(self, job):
+            (effort := HunchEffort(job)).is_near = False
+            return effort
+
+    found = record({"hunch": Hunch(), "idle": Idle()}, "two", TASKS[:10], 960_000, 1, quietly)
+    most_work = found["idle"].feature("work")[:, -1]
+    assert set(most_work) == {120_000, 960_000}
+    assert list(most_work == 120_000) == list(found["hunch"].right[:, -1] == 1)
+
+
+def test_the_hand_written_rule_stops_only_for_an_agent_that_is_sure():
+    buyer = buyer_for(Launch(AgentSpec("a", "a", offers="until-sure"), "", "", None), Hunch())
+    assert buyer.buy(Job(TASKS[0].puzzle, BUDGET)).spend(15_000).chances == (0.5, 0.5, 0.5, 0, 0)
 
 
 def test_it_learns_which_searches_will_gain_and_a_shuffled_twin_does_not(records):
@@ -126,7 +143,7 @@ def test_the_shipped_networks_read_features_that_exist():
 
 def test_a_stored_file_gives_the_chances_that_it_did():
     network = read_networks(STORED / "auction-1/offers.safetensors")["cells"]
-    assert chances(network, 0.1) == pytest.approx([0.027975, 0.014688, 0.005977, 0.001505, 0], abs=1e-5)
+    assert chances(network, 0.1) == pytest.approx([0.0373, 0.019584, 0.007969, 0.002006, 0], abs=1e-5)
 
 
 def test_a_file_that_does_not_fit_is_refused_by_name(tmp_path):

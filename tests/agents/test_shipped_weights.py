@@ -22,7 +22,7 @@ from agents.core.hyperparameters import Hyperparameters
 from agents.core.meta_weights import MetaWeights
 from agents.core.upbringing import Core
 from agents.learning.weights import read_weights
-from agents.minds.guidance.networks import KINDS
+from agents.minds.guidance.inputs import KINDS
 from agents.minds.guidance.sketch import sketch
 from agents.minds.search.evidence import EvidenceWeights
 from agents.registry import built_in_upbringings, load_upbringing, raised_weights

@@ -9,7 +9,8 @@ from safetensors.numpy import save_file
 from agents.learning.mlp import cross_entropy as loss
 from agents.learning.mlp import gradients, initial_weights
 from agents.learning.weights import weights_file
-from agents.minds.guidance.networks import KINDS, GuidanceNetworks
+from agents.minds.guidance.inputs import KINDS
+from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
 from agents.minds.guidance.tokens import tokens_of

@@ -11,7 +11,7 @@ from contextvars import copy_context
 from threading import Semaphore, Thread
 
 from agents.minds.base.overlap import let_searches_overlap
-from agents.minds.search.findings import Findings
+from agents.minds.search.agenda import Agenda
 from agents.solver import Effort, Progress, Solution
 from dsl.language.evaluation import Spending
 
@@ -21,11 +21,11 @@ class _Closed(BaseException):
 
 
 class SearchEffort(Effort):
-    """`search` adds to the `findings`, and counts its work in `count`."""
+    """`search` follows the `agenda`, and counts its work in `count`."""
 
-    def __init__(self, search: Callable[[], None], findings: Findings, count: Spending) -> None:
+    def __init__(self, search: Callable[[], None], agenda: Agenda, count: Spending) -> None:
         let_searches_overlap()
-        self._findings = findings
+        self._agenda = agenda
         self._count = count
         self._search_turn, self._caller_turn = Semaphore(0), Semaphore(0)
         self._failure: Exception | None = None
@@ -42,10 +42,10 @@ class SearchEffort(Effort):
             raise failure
 
     def solution(self) -> Solution:
-        return self._findings.bid()
+        return self._agenda.findings.bid()
 
     def progress(self) -> Progress:
-        return self._findings.progress()
+        return self._agenda.progress()
 
     def close(self) -> None:
         if not self.is_finished:

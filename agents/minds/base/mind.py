@@ -9,12 +9,13 @@ from agents.minds.base.added_search import added_search
 from agents.minds.base.effort import SearchEffort
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
-from agents.minds.search.agenda import Agenda, Searches, SearchStep
+from agents.minds.search.agenda import Agenda, Searches
 from agents.minds.search.delegation import Delegation
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.findings import Findings
 from agents.minds.search.judging import judging_subtask
 from agents.minds.search.problem import Problem
+from agents.minds.search.step import SearchStep
 from agents.minds.search.views import View, main_views
 from agents.minds.skills.library import EMPTY_LIBRARY
 from agents.minds.skills.memory import Memory
@@ -49,8 +50,8 @@ class Mind(Solver):
 
     def solve(self, job: Job) -> Solution:
         meter, helper = Meter(job.work), next((name for name in self.helpers if name in job.helpers), None)
-        findings, steps = self._start(job.puzzle, meter, *self._recall(job))
-        subtask = None
+        agenda, steps = self._start(job.puzzle, meter, *self._recall(job))
+        findings, subtask = agenda.findings, None
         if helper:
             _follow_agenda(findings, steps, meter, reserve=self.hire_share * job.work)
             if not findings.is_sure() and meter.left > 0:
@@ -68,30 +69,40 @@ class Mind(Solver):
 
     def begin(self, job: Job) -> Effort:
         meter = Meter(job.work)
-        findings, steps = self._start(job.puzzle, meter, *self._recall(job))
+        agenda, steps = self._start(job.puzzle, meter, *self._recall(job))
 
         def search() -> None:
             try:
-                _follow_agenda(findings, steps, meter)
+                _follow_agenda(agenda.findings, steps, meter)
             finally:
                 self.grids += meter.count.grids
 
-        return SearchEffort(search, findings, meter.count)
+        return SearchEffort(search, agenda, meter.count)
 
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)
 
     def search_alone(self, puzzle: Puzzle, meter: Meter) -> Findings:
         """Without help or skills."""
-        findings, steps = self._start(puzzle, meter, self.trust, ())
-        _follow_agenda(findings, steps, meter)
-        return findings
+        agenda, steps = self._start(puzzle, meter, self.trust, ())
+        _follow_agenda(agenda.findings, steps, meter)
+        return agenda.findings
+
+    def study(self, puzzle: Puzzle, meter: Meter) -> Findings:
+        """As `search_alone`, but it goes on with the basic steps once it is sure, to see what each would find."""
+        agenda, steps = self._start(puzzle, meter, self.trust, ())
+        _follow_agenda(agenda.findings, steps, meter)
+        with suppress(OutOfWorkError):
+            while meter.left > 0 and (step := next(steps, None)) and step.is_basic:
+                agenda.findings.run(step, Meter(min(step.work, meter.left), meter.count))
+        return agenda.findings
 
     def _start(
         self, puzzle: Puzzle, meter: Meter, trust: EvidenceWeights, skills: tuple[Skill, ...]
-    ) -> tuple[Findings, Iterator[SearchStep]]:
+    ) -> tuple[Agenda, Iterator[SearchStep]]:
         findings = Findings(puzzle, trust, meter, Guide(self.networks, skills=skills, curiosity=self.curiosity))
-        return findings, self._agenda(Problem(puzzle.inputs, puzzle.outputs, meter), findings)
+        agenda = Agenda(findings, self.searches, self.networks, self.tolerance)
+        return agenda, self._steps(Problem(puzzle.inputs, puzzle.outputs, meter), agenda)
 
     def _recall(self, job: Job) -> tuple[EvidenceWeights, tuple[Skill, ...]]:
         if job.lessons is None:
@@ -100,13 +111,13 @@ class Mind(Solver):
             self.memory.absorb(lesson)
         return self.memory.corrected(self.trust), self.memory.book.skills
 
-    def _agenda(self, problem: Problem, findings: Findings) -> Iterator[SearchStep]:
+    def _steps(self, problem: Problem, agenda: Agenda) -> Iterator[SearchStep]:
         if any(operation.family == ADDED_OPERATIONS for operation in ADDED):
             yield SearchStep(added_search, View(problem), math.inf)
         # The networks' estimate knows nothing of what a plug-in puts within reach.
         may_pass = self.least_chance and not ADDED
         if not (self.networks and may_pass and self._chance(self.networks, problem) < self.least_chance):
-            yield from Agenda(findings, self.searches, self.networks, self.tolerance).steps(problem)
+            yield from agenda.steps(problem)
 
     @staticmethod
     def _chance(networks: GuidanceNetworks, problem: Problem) -> float:
@@ -117,5 +128,4 @@ def _follow_agenda(findings: Findings, steps: Iterator[SearchStep], meter: Meter
     """Until only the reserve is left, or the mind is sure of every test input."""
     with suppress(OutOfWorkError):
         while meter.left > reserve and not findings.is_sure() and (step := next(steps, None)):
-            allowance = Meter(min(step.work, meter.left - reserve), meter.count)
-            findings.run(step.search, step.view, allowance, step.tolerance, step.promise, step.noise)
+            findings.run(step, Meter(min(step.work, meter.left - reserve), meter.count))

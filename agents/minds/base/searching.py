@@ -111,5 +111,5 @@ def _train(
     assert curriculum
     inputs = training_inputs(upbringing, shipped_weights)
     with inside("curriculum.start_from"):
-        search = _with_weights(load(), inputs.start).search_alone
+        search = _with_weights(load(), inputs.start).study
     return cached_weights(inputs.recipe, partial(train_mind, name, search, curriculum, inputs, jobs, show_progress))

@@ -1,7 +1,8 @@
-"""A mind's two networks, and the questions that they answer.
+"""A mind's networks, and the questions that they answer.
 
 - `prior`: from a problem's sketch, the chance that each token is in the program that solves it.
 - `promise`: from a sketch and a kind of view, the chance that searching there finds the answer.
+- `value`: from the same, each search's chance there and its work. Where weights have it, it orders the agenda.
 
 The same weights file holds the mind's `trust`, which weighs the evidence for a candidate.
 """
@@ -11,25 +12,13 @@ from functools import lru_cache
 import numpy as np
 
 from agents.learning.mlp import Matrix, Weights, count_parameters, is_network, logits, part_of
+from agents.minds.guidance.inputs import INPUT_SIZE, exact, names_in, rounded, with_kind
 from agents.minds.guidance.sketch import SKETCH_SIZE
 from agents.minds.guidance.tokens import tokens_of
+from agents.minds.guidance.values import ValueNetwork
 from dsl.inputs import InputError
 from dsl.language.expression import ADDED, Expression
 
-# The kinds of view, in the order in which weights files have them. "puzzle" is the puzzle, searched in every way.
-KINDS = (
-    "puzzle",
-    "plain",
-    "background",
-    "lattice",
-    "window",
-    "turn",
-    "palette",
-    "patch",
-    "backdrop",
-    "omission",
-    "remainder",
-)
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 # In nats. A higher cap trusts the prior more, and buries the operations that its training never met.
@@ -41,15 +30,12 @@ _ADDED_SURPRISE = 1.5
 
 class GuidanceNetworks:
     def __init__(self, weights: Weights) -> None:
-        text = weights.get("tokens", np.empty(0))
         self.parameters = count_parameters(weights)
-        self._prior, self._promise = (_exact(part_of(weights, name)) for name in ("prior", "promise"))
-        tokens = text.tobytes().decode(errors="replace").split()
-        if not (
-            is_network(self._prior, SKETCH_SIZE, len(tokens))
-            and is_network(self._promise, SKETCH_SIZE + len(KINDS), 1)
-        ):
+        self._prior, self._promise = (exact(part_of(weights, name)) for name in ("prior", "promise"))
+        tokens = names_in(weights.get("tokens", np.empty(0, np.float32)))
+        if not (is_network(self._prior, SKETCH_SIZE, len(tokens)) and is_network(self._promise, INPUT_SIZE, 1)):
             raise InputError("the weights do not have this mind's shapes")
+        self.values = ValueNetwork(weights) if "searches" in weights else None
         self._places = {token: place for place, token in enumerate(tokens)}
         self.places = lru_cache(maxsize=1 << 14)(self._places_of)
 
@@ -58,11 +44,11 @@ class GuidanceNetworks:
 
         The last two are for tokens that it never met: a plug-in's, and any other.
         """
-        surprises = _rounded(np.logaddexp(0, -logits(self._prior, sketch)))
+        surprises = rounded(np.logaddexp(0, -logits(self._prior, sketch)))
         return [*np.minimum(surprises, _MAX_SURPRISE).tolist(), _ADDED_SURPRISE, _MAX_SURPRISE]
 
     def promise(self, sketch: Matrix, kind: str) -> float:
-        [logit] = _rounded(logits(self._promise, with_kind(sketch, kind)))
+        [logit] = rounded(logits(self._promise, with_kind(sketch, kind)))
         return float(1 / (1 + np.exp(-logit)))
 
     def _places_of(self, expression: Expression, given: Expression) -> tuple[int, ...]:
@@ -77,16 +63,3 @@ def unmet_surprise(token: str) -> float:
 
 def _is_added(token: str) -> bool:
     return not {operation.name for operation in ADDED}.isdisjoint(token.partition(":")[0].split("<"))
-
-
-def with_kind(sketch: Matrix, kind: str) -> Matrix:
-    return np.concatenate([sketch, np.arange(len(KINDS)) == KINDS.index(kind)], dtype=np.float32)
-
-
-def _exact(weights: Weights) -> Weights:
-    return {name: matrix.astype(np.float64) for name, matrix in weights.items()}
-
-
-def _rounded(values: Matrix) -> Matrix:
-    """Machines sum in different orders. In 64 bits and rounded, they agree, and so their searches do."""
-    return np.asarray(np.round(values * 64) / 64)

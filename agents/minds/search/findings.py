@@ -1,7 +1,7 @@
 """One puzzle's findings so far: each is run as it will be printed, and weighed."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from agents.minds.search.delegation import PartialSolution
 from agents.minds.search.description import bits_left
 from agents.minds.search.evidence import Evidence, EvidenceWeights, vote
 from agents.minds.search.expectations import Expectations
-from agents.minds.search.problem import Finding, Search
+from agents.minds.search.problem import Finding
 from agents.minds.search.readings import with_second_reading
+from agents.minds.search.step import SearchStep
 from agents.minds.search.views import View
 from agents.solver import Progress, Solution
 from dsl.grid import Grid, is_grid
@@ -34,12 +35,13 @@ _STEP_WORK = 60
 _MOST_EVIDENCE = 400
 
 
-@dataclass(frozen=True)
-class ViewResult:
-    """One search of one view, and what it found there."""
+@dataclass
+class StepResult:
+    """What a step found, each with the step's work until then; and the step's `work` in all."""
 
-    view: View
-    findings: list[Finding]
+    step: SearchStep
+    findings: list[tuple[Finding, float]] = field(default_factory=list)
+    work: float = 0.0
 
 
 class Findings:
@@ -47,7 +49,7 @@ class Findings:
 
     def __init__(self, puzzle: Puzzle, trust: EvidenceWeights, meter: Meter, guide: Guide) -> None:
         self.gathered: list[list[Evidence]] = [[] for _ in puzzle.test_inputs]
-        self.results: list[ViewResult] = []
+        self.results: list[StepResult] = []
         self.partial_solution: PartialSolution | None = None
         self._least_badness = float("inf")
         self._puzzle = puzzle
@@ -64,23 +66,23 @@ class Findings:
         # The least share of wrong cells so far, and the least cost at that share.
         self._nearest = (1.0, 0.0)
         self._improved_at = 0.0
-        self._promise = 1.0
+        self._step_began = 0.0
 
-    def run(
-        self, search: Search, view: View, allowance: Meter, tolerance: float, promise: float, noise: int = 0
-    ) -> None:
-        """Searches one view until its allowance is spent, or enough programs fit and the vote is sure."""
-        problem = view.problem.for_search(allowance, replace(self._guide, tolerance=tolerance, noise=noise))
-        searched = replace(view, problem=problem)
-        self.results.append(ViewResult(view, []))
-        self._promise = promise
-        allowance.count.work += _STEP_WORK
+    def run(self, step: SearchStep, allowance: Meter) -> None:
+        """Until the allowance is spent; or until enough programs fit, one of them its own, and the vote is sure."""
+        guide = replace(self._guide, tolerance=step.tolerance, noise=step.noise)
+        problem, count, result = step.view.problem.for_search(allowance, guide), allowance.count, StepResult(step)
+        searched, began, fits = replace(step.view, problem=problem), count.work, self._fits
+        self.results.append(result)
+        self._step_began = began
+        count.work += _STEP_WORK
         with suppress(OutOfWorkError):
-            for finding in search(problem):
-                self.results[-1].findings.append(finding)
+            for finding in step.search(problem):
+                result.findings.append((finding, count.work - began))
                 self._check(searched, finding)
-                if self._fits >= _ENOUGH_FITS and self.is_sure():
+                if self._fits >= max(_ENOUGH_FITS, fits + 1) and self.is_sure():
                     break
+        result.work = count.work - began
         problem.batch.forget()
 
     def is_sure(self) -> bool:
@@ -102,6 +104,7 @@ class Findings:
     def progress(self) -> Progress:
         lots = ([*(each.confidence for each in lot), 0.0, 0.0] for lot in self.solution().candidates)
         work, (confidence, rival, *_) = self._meter.count.work, min(lots)
+        step = self.results[-1].step if self.results else None
         return Progress(
             work,
             confidence,
@@ -111,7 +114,9 @@ class Findings:
             self._nearest[0],
             work - self._improved_at,
             len(self.results),
-            self._promise,
+            step.promise if step else 1.0,
+            step.value.chance if step and step.value else 0.0,
+            work - self._step_began,
         )
 
     def best_near_miss(self) -> View | None:

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from agents.learning.mlp import Adam, Matrix, Weights, gradients, neutral_weights
-from agents.minds.guidance.networks import KINDS, with_kind
-from agents.minds.guidance.sketch import SKETCH_SIZE, sketch
+from agents.minds.guidance.inputs import INPUT_SIZE, with_kind
 from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.fit_prior import with_noise
 from agents.minds.training.study import StudyRecord
-from agents.packing import unpacked_grid
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -28,13 +26,13 @@ _STEPS_A_TASK = 2
 def fit_promise(records: Sequence[StudyRecord], curriculum: ArcCurriculum, start: Weights) -> Weights:
     """From `start`, which it changes; or from neutral weights, if that is empty."""
     rng = np.random.default_rng(curriculum.seed)
-    weights = start or neutral_weights((SKETCH_SIZE + len(KINDS), _WIDTH, 1), curriculum.seed)
+    weights = start or neutral_weights((INPUT_SIZE, _WIDTH, 1), curriculum.seed)
     outcomes = [outcome for each in records for outcome in _outcomes(each)]
     if not outcomes or not curriculum.rounds:
         return weights
     rows, labels = np.array([row for row, _ in outcomes]), np.array([[right] for _, right in outcomes], np.float32)
     adam = Adam(weights, _RATE, _DECAY)
-    steps = min(_STEPS, _STEPS_A_TASK * len(records)) if curriculum.tasks or start else _STEPS
+    steps = training_steps(records, curriculum, start)
     for step in range(steps):
         chosen = rng.integers(len(rows), size=_BATCH)
         targets = labels[rng.permutation(chosen) if curriculum.shuffled else chosen]
@@ -42,11 +40,15 @@ def fit_promise(records: Sequence[StudyRecord], curriculum: ArcCurriculum, start
     return weights
 
 
+def training_steps(records: Sequence[StudyRecord], curriculum: ArcCurriculum, start: Weights) -> int:
+    return min(_STEPS, _STEPS_A_TASK * len(records)) if curriculum.tasks or start else _STEPS
+
+
 def _outcomes(record: StudyRecord) -> Iterator[tuple[Matrix, bool]]:
     """A view counts only if no earlier one had given the answer, since only then does it matter."""
     rights = [any(found.is_right for found in searched.found) for searched in record.searched]
     for place, (searched, is_right) in enumerate(zip(record.searched, rights, strict=True)):
-        drawn = sketch(*([*map(unpacked_grid, grids)] for grids in (searched.inputs, searched.outputs)))
+        drawn = searched.sketch()
         if not place:
             yield with_kind(drawn, "puzzle"), any(rights)
         yield with_kind(drawn, searched.kind), is_right

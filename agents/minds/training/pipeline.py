@@ -8,11 +8,13 @@ from threadpoolctl import threadpool_limits
 from agents.learning.cache import cache_folder, code_digest
 from agents.learning.mlp import Weights, part_of
 from agents.learning.training_inputs import TrainingInputs
+from agents.minds.guidance.inputs import names_in
 from agents.minds.training.curriculum import ArcCurriculum
 from agents.minds.training.examples import Topic, generated_topic, studied_topic
 from agents.minds.training.fit_prior import fit_prior, token_list
 from agents.minds.training.fit_promise import fit_promise
 from agents.minds.training.fit_trust import fit_trust
+from agents.minds.training.fit_values import fit_values
 from agents.minds.training.study import SearchAlone, StudyRecord, study
 from agents.minds.training.warm_start import check_start, with_tokens
 from agents.minds.warm_up import warm_up
@@ -68,8 +70,15 @@ def fit_networks(
         "prior": fit_prior(topics, tokens, curriculum, part_of(first, "prior"), show_progress),
         "promise": fit_promise(records, curriculum, part_of(first, "promise")),
     }
+    names = {"tokens": tokens}
+    if curriculum.rounds or "searches" in first:
+        studied = sorted({step.search for each in records for step in each.steps})
+        names["searches"] = names_in(first["searches"]) if "searches" in first else studied
+        networks["value"] = part_of(first, "value")
+    if curriculum.rounds:
+        networks["value"] = fit_values(records, names["searches"], curriculum, networks["value"])
     return {
-        "tokens": np.frombuffer(" ".join(tokens).encode(), np.uint8),
+        **{key: np.frombuffer(" ".join(each).encode(), np.uint8) for key, each in names.items()},
         "trust": fit_trust(records, curriculum.study_work, first.get("trust")),
         **{f"{network}.{name}": matrix for network, own in networks.items() for name, matrix in own.items()},
     }

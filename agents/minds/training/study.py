@@ -9,11 +9,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from agents.learning.mlp import Matrix
 from agents.learning.training_tasks import content_digest
 from agents.learning.workers import workers
+from agents.minds.guidance.sketch import sketch
 from agents.minds.search.evidence import Evidence
-from agents.minds.search.findings import Findings, ViewResult
-from agents.packing import packed_grid
+from agents.minds.search.findings import Findings, StepResult
+from agents.minds.search.problem import Finding
+from agents.minds.search.views import View
+from agents.packing import packed_grid, unpacked_grid
 from agents.solver import ShowProgress
 from dsl.grid import Grid, fingerprint, same
 from dsl.language.evaluation import Meter
@@ -24,7 +28,7 @@ from protocols.grids import PackedGrid
 from protocols.storage import write_atomically
 from protocols.values import Record
 
-# The mind's `search_alone`.
+# The mind's `study`.
 SearchAlone = Callable[[Puzzle, Meter], Findings]
 
 
@@ -44,6 +48,19 @@ class ViewRecord(Record, frozen=True):
     outputs: tuple[PackedGrid, ...]
     found: tuple[ProgramRecord, ...]
 
+    def sketch(self) -> Matrix:
+        return sketch(*([*map(unpacked_grid, grids)] for grids in (self.inputs, self.outputs)))
+
+
+class StepRecord(Record, frozen=True):
+    """One search of the view with this number. It had spent `right_at` when it first gave the answers, or 0."""
+
+    search: str
+    view: int
+    is_basic: bool
+    work: float
+    right_at: float
+
 
 class EvidenceRecord(Record, frozen=True):
     """One program's evidence for a test input. Programs that agree have the same number for their `grid`."""
@@ -57,6 +74,7 @@ class EvidenceRecord(Record, frozen=True):
 class StudyRecord(Record, frozen=True):
     searched: tuple[ViewRecord, ...]
     lots: tuple[tuple[EvidenceRecord, ...], ...]
+    steps: tuple[StepRecord, ...] = ()
 
     @property
     def is_solved(self) -> bool:
@@ -94,19 +112,27 @@ def _study_task(search: SearchAlone, work: int, task: Task) -> StudyRecord:
             for gathered, answer in lots
         )
     )
-    results: dict[int, ViewResult] = {}
+    by_view: dict[View, list[Finding]] = {}
     for each in findings.results:
-        results.setdefault(id(each.view), ViewResult(each.view, [])).findings.extend(each.findings)
+        by_view.setdefault(each.step.view, []).extend(finding for finding, _ in each.findings)
+    numbers = {view: number for number, view in enumerate(by_view)}
     return StudyRecord(
-        tuple(_searched(each, right) for each in results.values()), tuple(_evidence_records(*lot) for lot in lots)
+        tuple(_searched(view, found, right) for view, found in by_view.items()),
+        tuple(_evidence_records(*lot) for lot in lots),
+        tuple(_step_record(each, numbers[each.step.view], right) for each in findings.results),
     )
 
 
-def _searched(searched: ViewResult, right: set[Expression]) -> ViewRecord:
-    view = searched.view
+def _step_record(result: StepResult, view: int, right: set[Expression]) -> StepRecord:
+    step = result.step
+    right_at = next((work for each, work in result.findings if step.view.report(each).program in right), 0)
+    return StepRecord(step.name, view, step.is_basic, float(result.work), float(right_at))
+
+
+def _searched(view: View, findings: list[Finding], right: set[Expression]) -> ViewRecord:
     found = (
         ProgramRecord(repr(finding.program), float(finding.cost), view.report(finding).program in right)
-        for finding in dict.fromkeys(searched.findings)
+        for finding in dict.fromkeys(findings)
     )
     inputs, outputs = (tuple(map(packed_grid, grids)) for grids in (view.problem.inputs, view.problem.outputs))
     return ViewRecord(view.kind, inputs, outputs, tuple(found))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.learning.mlp import Weights, part_of
+from agents.minds.guidance.inputs import names_in
 from agents.minds.guidance.networks import unmet_surprise
 from agents.minds.training.curriculum import ArcCurriculum
 from dsl.inputs import InputError, inside
@@ -24,9 +25,10 @@ def with_tokens(start: Weights, tokens: Sequence[str]) -> tuple[list[str], Weigh
 
     A new token begins as likely as it was while the prior did not know it, so the copy searches as they did.
     """
-    known = start["tokens"].tobytes().decode(errors="replace").split()
+    known = names_in(start["tokens"])
     new = sorted(set(tokens) - set(known))
-    weights = {name: matrix.astype(np.float32) for name, matrix in start.items() if name != "tokens"}
+    weights = {name: each if name == "searches" else each.astype(np.float32) for name, each in start.items()}
+    del weights["tokens"]
     weights["prior.w1"] = np.pad(weights["prior.w1"], ((0, 0), (0, len(new))))
     logits = -np.log(np.expm1([unmet_surprise(token) for token in new]))
     weights["prior.b1"] = np.concatenate([weights["prior.b1"], logits], dtype=np.float32)
