@@ -42,8 +42,8 @@ weights: .venv/has-test
 	$(MAKE) offers
 
 # The offers come last, since they are raised on what the minds do. PAIRS names folders of pair lists, which are not
-# in the clone: docs/auction.md says how to make them.
-OFFER_FLAGS ?= --puzzles 3000 --budget fast
+# in the clone: docs/learning.md says how to make them.
+OFFER_FLAGS ?= --puzzles 1500 --budget 1.2
 offers: .venv/has-test
 	mkdir -p build && rm -f build/offers.safetensors
 	$(BIN)/society raise-offers dev-study $(PAIRS) $(OFFER_FLAGS) --out build/offers.safetensors
