@@ -9,7 +9,7 @@ from agents.offers.features import puzzle_features, search_features
 from agents.offers.network import OfferNetwork, UntilSure
 from agents.offers.network_file import SHIPPED_NETWORKS, read_networks
 from agents.offers.purchase import Buyer, PricingSolver, Purchase
-from agents.offers.slices import GROWTH, Quote, next_slice
+from agents.offers.slices import GROWTH, Quote
 from agents.offers.training import Note, Snapshots, packed_trace, trained
 from agents.solver import Job, Progress, Solution, Solver
 from agents.spec import NAMED_OFFERS, Launch
@@ -78,7 +78,7 @@ class _MindPurchase(Purchase):
             return Quote(0, (), progress.confidence)
         # The network prices the usual slice. One of another size is offered for at the same rate.
         wanted = (buyer.growth - 1) * self._bought
-        scale = buyer.boldness * wanted / next_slice(self._bought)
+        scale = buyer.boldness * (buyer.growth - 1) / (GROWTH - 1)
         chances = tuple(min(1.0, scale * chance) for chance in self._network.chances(self._features(progress)))
         return Quote(wanted, chances, progress.confidence)
 

@@ -8,8 +8,8 @@ from protocols.values import UNIT_BPS
 
 # Enough for a mind to look at the puzzle and try what is simplest, so that its first offer has something to go by.
 OPENING_WORK = 15_000
-# Each slice makes the total so many times as large. An offer costs about as much as a thousand units of work, so
-# finer slices would follow the search more closely but spend more on the auction.
+# Each of a mind's slices makes its total so many times as large. It is the least that the broker sells. An offer
+# costs about as much as a thousand units of work, so finer slices would spend more on the auction.
 GROWTH = 2
 
 
@@ -34,4 +34,5 @@ class Quote:
 
 
 def next_slice(bought: int) -> int:
-    return (GROWTH - 1) * bought
+    """For a strategy that asks for no other size."""
+    return 2 * bought

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec import structs
+
 from agents.learning.mlp import Weights
 from agents.learning.weights import read_weights
 from agents.minds.skills.library import EMPTY_LIBRARY, Library
@@ -38,6 +40,8 @@ def raised_weights(upbringing: Learner, show_progress: ShowProgress, jobs: int) 
 def _shipped_weights(upbringing: Learner) -> Path | None:
     for each in mind_kinds()[upbringing.mind].built_in:
         shipped = each.weights and load_upbringing(each.name)
-        if isinstance(shipped, Learner) and shipped.curriculum == upbringing.curriculum:
-            return each.weights
+        if isinstance(shipped, Learner):
+            released = structs.replace(shipped.curriculum, **dict(each.released_keys))
+            if upbringing.curriculum in (shipped.curriculum, released):
+                return each.weights
     return None

@@ -105,7 +105,7 @@ def offered(folder):
     ("choices", "cause"),
     [
         ({"allocation": "lottery"}, "auction or shares"),
-        ({"reserve": 2}, "only with the allocation auction"),
+        ({"allocation": "shares", "reserve": 2}, "only with the allocation auction"),
         ({"allocation": "auction", "reserve": float("nan")}, "a percentage from"),
         ({"allocation": "auction", "offers": "missing.safetensors"}, "^missing.safetensors: no such file"),
         ({"allocation": "auction", "offers": BUYERS}, "not weights that society raise-offers wrote"),

@@ -49,12 +49,14 @@ def test_a_finished_run_of_the_default_society():
     assert society.resume(folder).summary.pass_at_2 == 5 / 6
 
 
-def test_an_interrupted_run_of_the_default_society_whose_folder_has_gone(tmp_path, kernels):
+def test_an_interrupted_run_of_the_default_society_whose_folder_has_gone(tmp_path, monkeypatch, kernels):
+    monkeypatch.setenv("ARC_SOCIETY_CACHE", str(tmp_path / "cache"))
     before = list(society.replay(STORED / "arc-interrupted-1").rounds())
     ended = society.resume(shutil.copytree(STORED / "arc-interrupted-1", tmp_path / "run"))
     assert (len(before), ended.summary.tasks) == (3, 14)
     assert [(agent.late, agent.errors) for agent in ended.summary.agents] == [(0, 0)] * 5
     assert ended.summary.pass_at_2 >= 11 / 14, "what the release scores when it is not stopped"
+    assert not list(tmp_path.glob("cache/study")), "its minds get the shipped weights, and are not raised"
     replay = society.replay(ended.folder)
     assert list(replay.rounds())[:3] == before
     assert "unrevealed" not in {row["reason"] for row in replay.tables()["payments"]}

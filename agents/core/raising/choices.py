@@ -70,7 +70,7 @@ class Recorder(AdaptedModel):
 
 
 def _worth(found: Shortlist, tests: Matrix, grads: Matrix, known: Matrix) -> Matrix:
-    hat = np.linalg.solve(known.T @ known + np.eye(known.shape[1], dtype=np.float32), known.T)
+    hat = np.linalg.solve(known.T @ known + np.eye(known.shape[1], dtype=np.float32), known.T).astype(np.float32)
     tests, grads = tests - known @ (hat @ tests), grads - known @ (hat @ grads)
     ways = found.grads.T @ found.columns
     ways /= np.linalg.norm(ways, axis=0) + 1e-20

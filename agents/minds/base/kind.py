@@ -20,6 +20,9 @@ class BuiltIn:
 
     `weights` are those shipped for its curriculum. It is a member of the built-in `society`, if it names one, from
     a budget of `least_budget_seconds`. With a `hand_set_share`, its mind is in the `hand-set` society too.
+
+    `released_keys` are those in which its curriculum differed at the release. Stored runs hold that curriculum, and
+    they too get the shipped weights, since raising them would take many minutes.
     """
 
     name: str
@@ -28,6 +31,7 @@ class BuiltIn:
     society: str = ""
     least_budget_seconds: float = 0.0
     hand_set_share: int = 0
+    released_keys: tuple[tuple[str, int], ...] = ()
 
     def table(self) -> dict[str, Any]:
         return read_toml(self.file) if self.file else {"mind": self.name}

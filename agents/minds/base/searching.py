@@ -59,10 +59,11 @@ def searching_kind(schema: type[Searching], load: Callable[[], "Mind"], *built_i
     return MindKind(schema, partial(_build, load), partial(_train, load, weights), built_in, searches=True)
 
 
-def shipped(name: str, hand_set_share: int) -> BuiltIn:
+def shipped(name: str, hand_set_share: int, released_study_work: int) -> BuiltIn:
     """A member of the default society, with its upbringing and weights in `agents/upbringings`."""
     file, weights = (BUILT_IN_FOLDER / f"{name}.{ending}" for ending in ("toml", "safetensors"))
-    return BuiltIn(name, file, weights, society="arc", hand_set_share=hand_set_share)
+    released = (("study_tasks", 1000), ("study_work", released_study_work))
+    return BuiltIn(name, file, weights, society="arc", hand_set_share=hand_set_share, released_keys=released)
 
 
 def _build(

@@ -24,4 +24,4 @@ def _load() -> "Mind":
     return MIND
 
 
-CELLS = searching_kind(Cells, _load, shipped("cells", hand_set_share=2))
+CELLS = searching_kind(Cells, _load, shipped("cells", hand_set_share=2, released_study_work=800_000))

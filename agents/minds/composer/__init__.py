@@ -23,4 +23,4 @@ def _load() -> "Mind":
     return MIND
 
 
-COMPOSER = searching_kind(Composer, _load, shipped("composer", hand_set_share=1))
+COMPOSER = searching_kind(Composer, _load, shipped("composer", hand_set_share=1, released_study_work=100_000))

@@ -26,4 +26,4 @@ def _load() -> "Mind":
     return MIND
 
 
-OBJECTS = searching_kind(Objects, _load, shipped("objects", hand_set_share=3))
+OBJECTS = searching_kind(Objects, _load, shipped("objects", hand_set_share=3, released_study_work=1_000_000))

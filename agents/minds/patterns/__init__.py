@@ -23,4 +23,4 @@ def _load() -> "Mind":
     return MIND
 
 
-PATTERNS = searching_kind(Patterns, _load, shipped("patterns", hand_set_share=2))
+PATTERNS = searching_kind(Patterns, _load, shipped("patterns", hand_set_share=2, released_study_work=200_000))

@@ -71,12 +71,11 @@ def fit_networks(
         "promise": fit_promise(records, curriculum, part_of(first, "promise")),
     }
     names = {"tokens": tokens}
-    if curriculum.rounds or "searches" in first:
-        studied = sorted({step.search for each in records for step in each.steps})
-        names["searches"] = names_in(first["searches"]) if "searches" in first else studied
-        networks["value"] = part_of(first, "value")
-    if curriculum.rounds:
-        networks["value"] = fit_values(records, names["searches"], curriculum, networks["value"])
+    studied = sorted({step.search for each in records for step in each.steps} if curriculum.rounds else ())
+    if searches := names_in(first["searches"]) if "searches" in first else studied:
+        names["searches"], networks["value"] = searches, part_of(first, "value")
+        if studied:
+            networks["value"] = fit_values(records, searches, curriculum, networks["value"])
     return {
         **{key: np.frombuffer(" ".join(each).encode(), np.uint8) for key, each in names.items()},
         "trust": fit_trust(records, curriculum.study_work, first.get("trust")),
