@@ -11,6 +11,7 @@ from agents.offers.network_file import SHIPPED_NETWORKS, read_networks
 from agents.offers.purchase import Buyer, PricingSolver, Purchase
 from agents.offers.slices import GROWTH, Quote
 from agents.offers.training import Note, Snapshots, packed_trace, trained
+from agents.offers.whole_share import WholeShareBuyer
 from agents.solver import Job, Progress, Solution, Solver
 from agents.spec import NAMED_OFFERS, Launch
 
@@ -22,6 +23,8 @@ def buyer_for(launch: Launch, solver: Solver) -> Buyer | None:
         return None
     if isinstance(solver, PricingSolver):
         return solver if solver.prices_work else None
+    if solver.lone_chance:
+        return WholeShareBuyer(solver, launch.budget_bps)
     if not solver.works_in_slices or upbringing.get("helpers"):
         return None
     file = Path(launch.folder, spec.offers) if spec.offers else SHIPPED_NETWORKS

@@ -83,7 +83,13 @@ class Members:
         self._upbringings = {agent.name: roster.upbringings[agent.name] for agent in ranked}
         self._terms = auction_terms(roster)
         self._launches = {
-            agent.name: Launch(agent, str(roster.folder), "", roster.upbringings[agent.name].plain())
+            agent.name: Launch(
+                agent,
+                str(roster.folder),
+                "",
+                roster.upbringings[agent.name].plain(),
+                budget_bps=roster.budget_bps(agent),
+            )
             for agent in ranked
         }
         self._plugins, self._library = roster.plugins, roster.library or EMPTY_LIBRARY

@@ -3,11 +3,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import society
 from broker.events import TaskOffered
 from broker.journal.store import chained_rows
+from dsl.task_files import task_json
 from society.runs.budgets import WORK_PER_SECOND
 from tests.society.kills import outcome
 from tests.support import (
@@ -52,6 +54,22 @@ def test_minds_buy_the_same_again_and_solve_makes_their_attempts(tmp_path, kerne
     backwards = society.run(tasks[::-1], blind=True, out=tmp_path / "backwards", **choices)
     there, back = ([[step.sales for step in steps] for steps in sales(run)] for run in (first, backwards))
     assert there == back[::-1], "a blind run carries nothing from task to task"
+
+
+def test_the_core_buys_its_share_only_where_nobody_is_sure(tmp_path, kernels):
+    roster = roster_file(
+        tmp_path, *({"name": name, "upbringing": name, "share": 1} for name in ("composer", "core"))
+    )
+    roster.write_text(f"allocation = 'auction'\nreserve = 10\n{roster.read_text()}")
+    grids = np.random.default_rng(0).integers(0, 10, (4, 2, 5, 5)).tolist()
+    noise = [{"input": before, "output": after} for before, after in grids]
+    both = {"flip": task_json(flip_task(0)), "noise": {"train": noise[:3], "test": noise[3:]}}
+    tasks = society.load_tasks(write_json(tmp_path / "tasks.json", both))
+    run = society.run(tasks, society=roster, budget=0.25, blind=True, out=tmp_path / "run")
+    records = list(society.replay(run).rounds())
+    assert [record.bought("core") for record in records] == [15_000, 100_000]
+    attempts = society.solve(tasks[1], society=roster, budget=0.25)
+    assert [each.grid for each in attempts[0]] == [grid.rows() for grid in records[1].lots[0].ended.attempts]
 
 
 def test_users_agents_with_offers_with_bad_ones_and_with_none(tmp_path):
