@@ -64,6 +64,18 @@ def test_a_raised_mind_tries_the_suitable_search_first_and_a_shuffled_twin_does_
     assert solved_in_one_step(raised(shuffled=True)) <= 14
 
 
+def test_a_mind_without_its_prior_still_orders_its_steps():
+    seen = []
+
+    def flips(problem):
+        seen.append(problem.prior.is_learned)
+        return trying(FLIP, problem)
+
+    mind = replace(raised(), searches=Searches(scales, direct=(flips,)), uses_prior=False)
+    assert solved_in_one_step(mind) == 20
+    assert seen and not any(seen)
+
+
 def test_its_progress_tells_the_chance_of_its_step_and_of_those_that_wait():
     effort = raised().begin(Job(task(SCALE, 100).puzzle, 10 * WORK))
     effort.advance(WORK // 2)

@@ -42,6 +42,7 @@ class Mind(Solver):
     hire_share: float = 0.0
     curiosity: float = 0.0
     least_chance: float = 0.0
+    uses_prior: bool = True
     networks: GuidanceNetworks | None = None
     memory: Memory = field(default_factory=lambda: Memory(EMPTY_LIBRARY))
 
@@ -100,8 +101,9 @@ class Mind(Solver):
     def _start(
         self, puzzle: Puzzle, meter: Meter, trust: EvidenceWeights, skills: tuple[Skill, ...]
     ) -> tuple[Agenda, Iterator[SearchStep]]:
-        findings = Findings(puzzle, trust, meter, Guide(self.networks, skills=skills, curiosity=self.curiosity))
-        agenda = Agenda(findings, self.searches, self.networks, self.tolerance)
+        networks, tolerance = (self.networks, self.tolerance) if self.uses_prior else (None, math.inf)
+        findings = Findings(puzzle, trust, meter, Guide(networks, skills=skills, curiosity=self.curiosity))
+        agenda = Agenda(findings, self.searches, self.networks, tolerance)
         return agenda, self._steps(Problem(puzzle.inputs, puzzle.outputs, meter), agenda)
 
     def _recall(self, job: Job) -> tuple[EvidenceWeights, tuple[Skill, ...]]:

@@ -32,8 +32,9 @@ class Searching(Learner, frozen=True, kw_only=True):
     """A searching mind's upbringing. With no `curriculum` or `weights`, its order and trust are the hand-set ones.
 
     `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work. In an auction, its
-    offers are multiplied by `boldness`, and each slice multiplies its work by `growth`. The last three keys are
-    stored only where they are given, so that upbringings without them keep their hashes.
+    offers are multiplied by `boldness`, and each slice multiplies its work by `growth`. With `prior` false, it
+    takes its candidates in the hand-set order. The last four keys are stored only where they are given, so that
+    upbringings without them keep their hashes.
     """
 
     share: Share = 1
@@ -46,6 +47,7 @@ class Searching(Learner, frozen=True, kw_only=True):
     without: tuple[Part, ...] | UnsetType = UNSET
     boldness: Annotated[float, Meta(ge=MIN_BOLDNESS, le=MAX_BOLDNESS)] | UnsetType = UNSET
     growth: Annotated[int, Meta(ge=MIN_GROWTH, le=MAX_GROWTH)] | UnsetType = UNSET
+    prior: bool | UnsetType = UNSET
 
     @property
     def is_stateless(self) -> bool:
@@ -87,6 +89,7 @@ def _build(
         hire_share=upbringing.hire_share,
         curiosity=upbringing.curiosity,
         least_chance=upbringing.least_chance,
+        uses_prior=upbringing.prior is not False,
     )
     mind.has_just_compiled = has_compiled
     return mind
