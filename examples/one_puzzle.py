@@ -102,7 +102,7 @@ def auction(record: RoundRecord) -> Picture:
     """A row for each step, with a bar for each slice that it sold."""
     picture, told = Picture(), auction_json(record)
     steps = [[sale for sale in told["sales"] if sale["step"] == step] for step in range(len(record.auction) - 1)]
-    columns = {agent: 90 + 155 * place for place, agent in enumerate(told["bought"])}
+    columns = {agent: 90 + 126 * place for place, agent in enumerate(told["bought"])}
     longest = max(sale["work"] for sale in told["sales"])
     for agent, x in (*columns.items(), ("Surest claim", 730)):
         picture.write(x, 22, agent, font_weight="bold")
@@ -112,7 +112,7 @@ def auction(record: RoundRecord) -> Picture:
         picture.add("path", d=f"M{MARGIN} {y - 19}H{WIDTH - MARGIN}", stroke=GRID_COLOUR)
         picture.write(MARGIN, y, f"Step {number}" if number else "Opening")
         for sale in sales:
-            x, length = columns[sale["agent"]], max(2, round(80 * sale["work"] / longest))
+            x, length = columns[sale["agent"]], max(2, round(56 * sale["work"] / longest))
             picture.add("rect", x=x, y=y - 12, width=length, height=14, fill=COLOURS[1])
             picture.write(x + length + 6, y, f"{sale['work']:,}")
         picture.write(730, y, f"{record.auction[number + 1].sureness_bps / 100:.0f}%")
