@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dsl.generated import FAMILIES
+from dsl.generated import FAMILIES, NARROW_FAMILIES
 from dsl.inputs import InputError, brief, is_list
 from dsl.named_sets import NAMED_SETS, data_version, named_set, study_sample
 from dsl.pairs import is_pair
@@ -19,7 +19,7 @@ SAMPLE_TASKS = 20
 SYNTHETIC_TASKS = 24
 # They are all drawn into memory before a run starts, so a slip of the keyboard is refused. It is a guess.
 MAX_SYNTHETIC_TASKS = 1_000_000
-_FAMILIES: dict[str, tuple[str, ...]] = {"synthetic": TASK_FAMILIES, "generated": FAMILIES}
+_FAMILIES: dict[str, tuple[str, ...]] = {"synthetic": TASK_FAMILIES, "generated": FAMILIES + NARROW_FAMILIES}
 
 Source = str | PathLike[str] | Task | Mapping[str, Any] | Iterable[Any] | None
 
@@ -40,8 +40,8 @@ def load_tasks(source: Source, limit: int | None = None, seed: int = 0, families
     if known:
         if (limit or 0) > MAX_SYNTHETIC_TASKS:
             raise InputError(f"{source}: the limit is at most {MAX_SYNTHETIC_TASKS:,}")
-        draw = synthetic_tasks if kind == "synthetic" else _generated_tasks
-        return TaskSet(str(source), draw(limit or SYNTHETIC_TASKS, seed, families or known))
+        draw, usual = (synthetic_tasks, known) if kind == "synthetic" else (_generated_tasks, FAMILIES)
+        return TaskSet(str(source), draw(limit or SYNTHETIC_TASKS, seed, families or usual))
     if isinstance(source, str) and source in NAMED_SETS:
         return TaskSet(source, tuple(named_set(source)[:limit]), data_version=data_version(source))
     if not source or not Path(source).exists():

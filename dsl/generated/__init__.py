@@ -6,3 +6,5 @@ program that solves it, and a seed gives the same tasks everywhere. Changing any
 """
 
 FAMILIES = ("whole", "cell", "object", "relay", "chain", "habit")
+# Longer chains, each from the one family of operations that it is named for. They are drawn only if asked for.
+NARROW_FAMILIES = ("geometry", "resizing")

@@ -28,6 +28,27 @@ WHOLE_GRID_STEPS = (
     "exchanged(input)",
 )
 
+NARROW_STEPS = {
+    "geometry": (
+        "flip(input, $axis)",
+        "rotate(input, $quarters)",
+        "fall(input, $side)",
+        "roll(input, $side)",
+        "shift(input, $side)",
+        "crop(input)",
+        "half(input, $side)",
+    ),
+    "resizing": (
+        "compact(input)",
+        "squeeze(input)",
+        "pad(input)",
+        "scale(input, 2)",
+        "unfold(input, $side)",
+        "unfold_on_edge(input, $side)",
+        "distinct(input)",
+    ),
+}
+
 _BLANK = "equal(input, 0)"
 CELL_STEPS = tuple(
     f"stack(where({test}, {colour}), input)"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dsl.generated import FAMILIES, scenes
-from dsl.generated.recipes import CELL_STEPS, CHOICES, OBJECT_STEPS, OPENING_STEPS, WHOLE_GRID_STEPS
+from dsl.generated.recipes import CELL_STEPS, CHOICES, NARROW_STEPS, OBJECT_STEPS, OPENING_STEPS, WHOLE_GRID_STEPS
 from dsl.grid import Grid, same
 from dsl.kernels import prepare_all
 from dsl.language.expression import INPUT, Expression
@@ -62,6 +62,8 @@ def _recipe(rng: Generator, family: str) -> tuple[list[str], scenes.Scene]:
         return first + rest if rng.random() < 0.5 else rest + first, scenes.speckles
     if family == "chain":
         return _steps(rng, int(rng.integers(3, 6))), scenes.speckles
+    if family in NARROW_STEPS:
+        return _steps(rng, int(rng.integers(4, 6)), NARROW_STEPS[family]), scenes.speckles
     if family == "cell":
         return [CELL_STEPS[rng.integers(len(CELL_STEPS))]], (scenes.shapes, scenes.speckles)[rng.integers(2)]
     if family == "object":
@@ -76,8 +78,8 @@ def _habits() -> list[list[str]]:
     return [_steps(rng, 2 + index % 2) for index in range(_HABITS)]
 
 
-def _steps(rng: Generator, count: int) -> list[str]:
-    return [WHOLE_GRID_STEPS[index] for index in rng.permutation(len(WHOLE_GRID_STEPS))[:count]]
+def _steps(rng: Generator, count: int, steps: Sequence[str] = WHOLE_GRID_STEPS) -> list[str]:
+    return [steps[index] for index in rng.permutation(len(steps))[:count]]
 
 
 def _filled(rng: Generator, step: str, palette: list[int], new: int) -> Expression:

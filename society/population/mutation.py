@@ -1,11 +1,12 @@
 """How a child differs from its parent: in one thing, which the run's seed and the child's name decide."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from agents.minds.base.searching import MAX_BOLDNESS, MAX_GROWTH, MIN_BOLDNESS, MIN_GROWTH, Part
+from agents.minds.base.searching import MAX_BOLDNESS, MAX_GROWTH, MIN_BOLDNESS, MIN_GROWTH, Family, Part
 from agents.offers.slices import GROWTH
 from agents.spec import AgentSpec
 from agents.upbringing import PlainUpbringing
@@ -13,31 +14,50 @@ from society.population.member import Member
 
 # Larger steps explore faster, and settle less well. Like the weights below, it is a guess.
 _FACTOR = 1.5
-# How often each key of a searching mind is the one that changes. Only `without` changes what it can find.
+# How often each key of a searching mind is the one that changes. Boldness and growth change only its offers.
 _WEIGHTS = {"without": 6, "boldness": 3, "growth": 1}
+# The other minds enumerate little or nothing, so a vocabulary would hardly change them.
+_COMPOSER_WEIGHTS = {"vocabulary": 10, **_WEIGHTS}
+_FAMILIES = get_args(Family)
 # What a number that is 0 moves to, since no factor would move it.
 _FIRST_STEP = 0.1
 
 
-def child_of(parent: Member, name: str, seed: int, searches: bool) -> Member:
-    """`searches` says that the parent is a searching mind. One with nothing that can change has an exact copy."""
+def child_of(parent: Member, name: str, seed: int, founder: PlainUpbringing | None = None) -> Member:
+    """`founder` is the upbringing that a searching mind's lineage began with.
+
+    A parent with nothing that can change has an exact copy.
+    """
     rng, upbringing = Random(f"{seed}|{name}"), parent.upbringing
     agent = replace(parent.agent, name=name, args=_changed_args(parent.agent, rng), balance=None, reputation=None)
-    if upbringing and searches:
-        upbringing = _changed_upbringing(upbringing, rng)
+    if upbringing and founder:
+        upbringing = _changed_upbringing(upbringing, founder, rng)
     return Member(agent, upbringing, parent.agent.name)
 
 
-def _changed_upbringing(upbringing: PlainUpbringing, rng: Random) -> PlainUpbringing:
-    [key] = rng.choices(list(_WEIGHTS), list(_WEIGHTS.values()))
+def _changed_upbringing(upbringing: PlainUpbringing, founder: PlainUpbringing, rng: Random) -> PlainUpbringing:
+    weights = _COMPOSER_WEIGHTS if upbringing.get("mind") == "composer" else _WEIGHTS
+    [key] = rng.choices(list(weights), list(weights.values()))
     value: Any
-    if key == "without":
+    if key == "vocabulary":
+        value = _changed_vocabulary(upbringing.get(key, _FAMILIES), founder.get(key, _FAMILIES), rng)
+    elif key == "without":
         value = sorted({*upbringing.get(key, ())} ^ {rng.choice(get_args(Part))})
     elif key == "boldness":
         value = min(MAX_BOLDNESS, max(MIN_BOLDNESS, _scaled(upbringing.get(key, 1.0), rng)))
     else:
         value = _neighbour(list(range(MIN_GROWTH, MAX_GROWTH + 1)), upbringing.get(key, GROWTH), rng)
     return upbringing | {key: value}
+
+
+def _changed_vocabulary(own: Sequence[str], founders: Sequence[str], rng: Random) -> list[str]:
+    """One family of its founder's, or any if the founder had only one.
+
+    Adding or dropping a family would leave a child that searches much as its parent does. And the richest agent
+    has the children, so a specialist must be able to have one of another kind.
+    """
+    families = founders if len(set(founders)) > 1 else _FAMILIES
+    return [rng.choice([family for family in sorted(set(families)) if {family} != set(own)])]
 
 
 def _changed_args(agent: AgentSpec, rng: Random) -> dict[str, Any]:

@@ -87,7 +87,8 @@ class Generations:
         founder = self._founder_of[born.agent] = self._founder_of[born.parent]
         is_mind = bool(self._founders[founder].spec.upbringing)
         searches = is_mind and isinstance(self._plan.roster.upbringings[founder], Searching)
-        child = child_of(self._living[born.parent], born.agent, self._plan.settings.seed, searches)
+        first = self._founders[founder].upbringing if searches else None
+        child = child_of(self._living[born.parent], born.agent, self._plan.settings.seed, first)
         inherited = self._state(born.agent).absolute() / "first-offers.safetensors"
         if not inherited.exists() and (network := Snapshots(self._state(born.parent)).as_of(born.round)):
             write_atomically(inherited, network)

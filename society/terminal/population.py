@@ -10,7 +10,7 @@ from broker.reports.summary import Summary
 from society.population.member import Member
 from society.terminal.text import counted, percent, plain, table
 
-_CHANGING_KEYS = ("without", "boldness", "growth")
+_CHANGING_KEYS = ("vocabulary", "without", "boldness", "growth")
 
 
 def turnover_lines(record: RoundRecord) -> Iterator[str]:

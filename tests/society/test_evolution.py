@@ -5,11 +5,13 @@ import re
 import runpy
 import shutil
 from dataclasses import replace
+from typing import get_args
 
 import psutil
 import pytest
 
 import society
+from agents.minds.base.searching import Family
 from agents.spec import AgentSpec
 from society.experiments.files import shipped_protocols
 from society.experiments.protocol import load_protocol
@@ -167,12 +169,26 @@ def test_the_shipped_protocols_can_be_read(tmp_path):
 def test_a_child_differs_in_one_thing_and_the_same_again():
     args = {"rate": 0.5, "depth": 1, "shy": False, "word": "x"}
     parent = Member(AgentSpec("a", solver="a.py:A", args=args, balance=7))
-    children = [child_of(parent, f"a.{number}", 0, False) for number in range(40)]
+    children = [child_of(parent, f"a.{number}", 0) for number in range(40)]
     changes = {frozenset(child.agent.args.items() - args.items()) for child in children}
     assert changes == {
         frozenset([each]) for each in (("rate", 0.75), ("rate", 0.3333), ("depth", 2), ("shy", True))
     }
-    assert children[0] == child_of(parent, "a.0", 0, False) and children[0].agent.balance is None
+    assert children[0] == child_of(parent, "a.0", 0) and children[0].agent.balance is None
+
+
+def test_a_composers_child_may_keep_to_one_family_of_its_founders_vocabulary():
+    def families(own, founders, mind="composer"):
+        upbringing, founder = ({"mind": mind} | ({"vocabulary": each} if each else {}) for each in (own, founders))
+        parent = Member(AgentSpec("a", mind), upbringing)
+        children = (child_of(parent, f"a.{number}", 0, founder).upbringing for number in range(200))
+        return {"+".join(child["vocabulary"]) for child in children if child.get("vocabulary") != own}
+
+    every, two = set(get_args(Family)), ["panels", "colours"]
+    assert families(None, None) == every and families(two, two) == set(two)
+    assert families(["colours"], two) == {"panels"}
+    assert families(["colours"], ["colours"]) == every - {"colours"}
+    assert not families(None, None, "cells")
 
 
 def damaged(folder):

@@ -43,6 +43,7 @@ class Mind(Solver):
     curiosity: float = 0.0
     least_chance: float = 0.0
     uses_prior: bool = True
+    vocabulary: tuple[str, ...] = ()
     networks: GuidanceNetworks | None = None
     memory: Memory = field(default_factory=lambda: Memory(EMPTY_LIBRARY))
 
@@ -102,7 +103,8 @@ class Mind(Solver):
         self, puzzle: Puzzle, meter: Meter, trust: EvidenceWeights, skills: tuple[Skill, ...]
     ) -> tuple[Agenda, Iterator[SearchStep]]:
         networks, tolerance = (self.networks, self.tolerance) if self.uses_prior else (None, math.inf)
-        findings = Findings(puzzle, trust, meter, Guide(networks, skills=skills, curiosity=self.curiosity))
+        guide = Guide(networks, skills=skills, curiosity=self.curiosity, vocabulary=self.vocabulary)
+        findings = Findings(puzzle, trust, meter, guide)
         agenda = Agenda(findings, self.searches, self.networks, tolerance)
         return agenda, self._steps(Problem(puzzle.inputs, puzzle.outputs, meter), agenda)
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # What a mind can do without: each of its kinds of search, and then each kind of view.
 Part = Literal["direct", "main", "late", "window", "turn", "palette", "patch", "backdrop", "omission", "remainder"]
+# The families of operations that are enumerated.
+Family = Literal["colours", "geometry", "objects", "painting", "panels", "resizing", "selection", "symmetry"]
 MIN_BOLDNESS, MAX_BOLDNESS = 0.01, 100.0
 MIN_GROWTH, MAX_GROWTH = 2, 9
 
@@ -33,8 +35,9 @@ class Searching(Learner, frozen=True, kw_only=True):
 
     `helpers` are the agents that it may hire, the preferred first, for `hire_share` of its work. In an auction, its
     offers are multiplied by `boldness`, and each slice multiplies its work by `growth`. With `prior` false, it
-    takes its candidates in the hand-set order. The last four keys are stored only where they are given, so that
-    upbringings without them keep their hashes.
+    takes its candidates in the hand-set order. With a `vocabulary`, it enumerates only those families of
+    operations. The last five keys are stored only where they are given, so that upbringings without them keep their
+    hashes.
     """
 
     share: Share = 1
@@ -48,6 +51,7 @@ class Searching(Learner, frozen=True, kw_only=True):
     boldness: Annotated[float, Meta(ge=MIN_BOLDNESS, le=MAX_BOLDNESS)] | UnsetType = UNSET
     growth: Annotated[int, Meta(ge=MIN_GROWTH, le=MAX_GROWTH)] | UnsetType = UNSET
     prior: bool | UnsetType = UNSET
+    vocabulary: Annotated[tuple[Family, ...], Meta(min_length=1)] | UnsetType = UNSET
 
     @property
     def is_stateless(self) -> bool:
@@ -90,6 +94,7 @@ def _build(
         curiosity=upbringing.curiosity,
         least_chance=upbringing.least_chance,
         uses_prior=upbringing.prior is not False,
+        vocabulary=upbringing.vocabulary or (),
     )
     mind.has_just_compiled = has_compiled
     return mind

@@ -27,13 +27,17 @@ _NOISE_SIGMA = 0.5
 
 @dataclass(frozen=True)
 class Guide:
-    """What steers one search. Candidates more surprising than `tolerance` are left out. `noise` is a seed, or 0."""
+    """What steers one search. Candidates more surprising than `tolerance` are left out. `noise` is a seed, or 0.
+
+    With a `vocabulary`, an enumeration keeps to those families of operations.
+    """
 
     networks: GuidanceNetworks | None = None
     tolerance: float = math.inf
     skills: tuple[Skill, ...] = ()
     curiosity: float = 0.0
     noise: int = 0
+    vocabulary: tuple[str, ...] = ()
 
     def noisy(self, costs: NDArray[np.float64], groups: NDArray[np.int32]) -> NDArray[np.float64]:
         """Each cost times its group's random factor, so that a greedy search takes another path."""

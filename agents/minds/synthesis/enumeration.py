@@ -174,8 +174,9 @@ def _moves(problem: Problem) -> dict[str, list[_Move]]:
     choices["Colour"] = (*problem.shared_colours, *roles)
     choices |= {"Height": tuple(height for height, _ in sizes), "Width": tuple(width for _, width in sizes)}
     moves: dict[str, list[_Move]] = {"Grid": [], "Objects": []}
+    families = problem.guide.vocabulary or _FAMILY_COSTS
     for operation in all_operations().values():
-        if operation.family in _FAMILY_COSTS and operation.gives in moves and operation.takes[0] in moves:
+        if operation.family in families and operation.gives in moves and operation.takes[0] in moves:
             extra = _STEP_COST + _FAMILY_COSTS[operation.family][not problem.keeps_size]
             for cost, arguments, step in _steps(
                 operation, *[choices.get(kind, ()) for kind in operation.takes[1:]]

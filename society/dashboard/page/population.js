@@ -12,7 +12,7 @@ const MOST_POINTS = 40;
 const MOST_KINDS = 8;
 // Deeper descendants are not indented further, so that a long line stays on the page.
 const MOST_INDENTS = 12;
-const CHANGING_KEYS = ["without", "boldness", "growth"];
+const CHANGING_KEYS = ["vocabulary", "without", "boldness", "growth"];
 
 export const isAlive = ({ born, died }, round) => born <= round && (died == null || died > round);
 
