@@ -4,8 +4,8 @@ The money in a run is fixed. Bounties come out of the broker's fund, and after e
 again:
 
 - **work**, at the auction's prices;
-- **rent**. What the round paid out beyond its work is divided by the places in the population, and each living
-agent   pays for one. So an agent must earn its place's part of the income, and a full population just breaks even;
+- **rent**. What the round paid out beyond its work is divided by the places in the population, or by the agents
+  if they are more. Each living agent pays one such part, so a full population just breaks even;
 - **tax**, in proportion to balances, once the empty places have drained the fund to what its next bounties need.
 
 A charge never touches what an agent may still need for its stakes, so the ledger never refuses a bid. An agent that

@@ -42,16 +42,16 @@ def economy_terms(
     if all(answer is None for task in tasks.tasks for answer in task.answers):
         raise InputError("the tasks have no test outputs, so in an economy nobody could earn")
     ranked = [agent for agent in roster.agents if not agent.shadow]
-    least, population = max(1, len(ranked)), options.population
-    if population is not None and not least <= population <= DEFAULT_MAX_SEATS:
-        raise InputError(f"this society's population is from {least} to {DEFAULT_MAX_SEATS}, not {population}")
+    population = options.population
+    if population is not None and not 1 <= population <= DEFAULT_MAX_SEATS:
+        raise InputError(f"the population is from 1 to {DEFAULT_MAX_SEATS}, not {population}")
     bounties = DEFAULT_ENDOWMENT if options.endowment is None else options.endowment
     if not MIN_ENDOWMENT <= bounties <= MAX_ENDOWMENT:
         raise InputError(f"the endowment is from {MIN_ENDOWMENT} to {MAX_ENDOWMENT} bounties, not {bounties}")
     spare = settings.bounty * round(bounties * UNIT_BPS) // UNIT_BPS
     bonus_bps = settings.rules_parameters.get("bonus_bps", _USUAL_BONUS_BPS)
     return EconomyTerms(
-        population=population or max(least, DEFAULT_POPULATION),
+        population=population or max(len(ranked), DEFAULT_POPULATION),
         endowment=Amount(spare + settings.window * settings.stake_limit),
         task_value=Amount(settings.bounty * bonus_bps // UNIT_BPS),
         balances={agent.name: Amount(agent.balance) for agent in ranked if agent.balance is not None},

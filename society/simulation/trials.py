@@ -84,7 +84,7 @@ def _evolution(rng: Random, roster: Roster) -> Plan:
         budget=1,
         rules=rng.choice(list(BUILT_IN_RULES)),
         economy=True,
-        population=len(agents) + rng.randint(0, 2),
+        population=max(1, len(agents) + rng.randint(-1, 2)),
         wait_for=rng.randint(0, 1),
         deadline=_DEADLINE_SECONDS,
     )

@@ -83,6 +83,13 @@ def test_one_that_cannot_pay_leaves_and_one_that_is_rich_has_a_child(tmp_path):
     assert Replay(harness.save(tmp_path / "journal.db")).verify().payments
 
 
+def test_with_more_founders_than_places_no_child_is_born_until_a_place_is_free():
+    harness = economy(6, {"a": 5 * ENDOWMENT, "b": 200_000, "c": 600_000}, population=2)
+    play(harness, lambda name, _: name == "a" or None)
+    first, second, *_ = of_kind(harness, events.Died)
+    assert first.round < second.round == of_kind(harness, events.Born)[0].round
+
+
 def test_of_copies_that_cannot_pay_one_leaves_though_it_wins_on_its_way_out():
     harness = economy(8, {"a": ENDOWMENT, "b": 200_000, "c": 200_000}, window=4, has_births=False)
     play(harness, lambda name, number: (name == "a") == (number == 1) or None)
@@ -141,11 +148,12 @@ def test_money_is_conserved_through_every_birth_and_death():
         st.lists(st.sampled_from([0, 40_000, 600_000, 2_100_000, 9_000_000]), min_size=1, max_size=3),
         st.sampled_from(["evidence", "contribution", "paper"]),
         st.integers(1, 3),
-        st.integers(0, 2),
+        st.integers(-1, 2),
         st.randoms(use_true_random=True),
     )
     def conserved(balances, rules, window, room, rng):
-        harness = economy(7, dict(zip("abc", balances, strict=False)), len(balances) + room, window, rules, tests=3)
+        places = max(1, len(balances) + room)
+        harness = economy(7, dict(zip("abc", balances, strict=False)), places, window, rules, tests=3)
         market = harness.ledger.market
         money = market.deposited
         play(harness, lambda *_: rng.choice([True, False, None]))
@@ -154,7 +162,7 @@ def test_money_is_conserved_through_every_birth_and_death():
         for charged in of_kind(harness, events.Charged):
             born = sum(each.endowment for each in of_kind(harness, events.Born) if each.round == charged.round)
             assert charged.fund + born + sum(each.balance for each in charged.charges.values()) == money
-            assert len(charged.charges) <= len(balances) + room
+            assert len(charged.charges) <= max(places, len(balances))
         assert all(market.balances[name] == each.balance for name, each in charged.charges.items() if each.balance)
         reached.update(event.tag for event, _ in harness.journal)
 

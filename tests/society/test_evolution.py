@@ -236,7 +236,7 @@ def test_a_save_that_fails_leaves_the_last_one_whole(project, monkeypatch):
     [
         ({"blind": True}, "pays nobody"),
         ({"allocation": "shares"}, "in the auction"),
-        ({"population": 2}, "population is from 5 to 256"),
+        ({"population": 0}, "population is from 1 to 256"),
         ({"endowment": float("nan")}, "endowment is from"),
         ({"economy": False, "population": 9}, "only with economy"),
         ({"tasks": [flip_task(0, held_out=True)]}, "held-out"),
