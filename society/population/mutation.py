@@ -16,8 +16,9 @@ from society.population.member import Member
 _FACTOR = 1.5
 # How often each key of a searching mind is the one that changes. Boldness and growth change only its offers.
 _WEIGHTS = {"without": 6, "boldness": 3, "growth": 1}
-# The other minds enumerate little or nothing, so a vocabulary would hardly change them.
-_COMPOSER_WEIGHTS = {"vocabulary": 10, **_WEIGHTS}
+# The other minds enumerate little or nothing, so a vocabulary would hardly change them. With a weight of 10, one of
+# two trials came to rest as three near copies that earned alike, so that none of them bred or died.
+_COMPOSER_WEIGHTS = {"vocabulary": 30, **_WEIGHTS}
 _FAMILIES = get_args(Family)
 # What a number that is 0 moves to, since no factor would move it.
 _FIRST_STEP = 0.1

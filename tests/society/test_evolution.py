@@ -160,7 +160,7 @@ def test_a_protocol_evolves_its_arms_and_gives_a_control_the_same_births_and_dea
 
 
 def test_the_shipped_protocols_can_be_read(tmp_path):
-    for name, trials in (("economy", 12), ("specialists", 10)):
+    for name, trials in (("economy", 13), ("specialists", 13)):
         text = shipped_protocols()[name].read_text()
         (file := tmp_path / "few.toml").write_text(re.sub(r"(rounds|limit) = \d+", r"\1 = 3", text))
         assert len(load_protocol(file).trials) == trials
