@@ -22,7 +22,7 @@ from society.terminal.text import console, percent, plain, print_json, table, te
 
 def arc(
     tasks: Annotated[str, Argument(metavar="TASKS", help="As for run; they need answers.")] = "dev",
-    society: Annotated[str, Option(metavar="NAME|FILE.toml", help="As for run.")] = "arc",
+    society: Annotated[str, Option(metavar="NAME|FILE.toml|DIR", help="As for run.")] = "arc",
     budget: Annotated[
         list[str] | None, Option(metavar="NAME|SECONDS", help="Repeat it for a curve. By default 0.2 and fast.")
     ] = None,

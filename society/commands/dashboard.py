@@ -17,7 +17,8 @@ def dashboard(
     beside: Beside = None,
     protocol: Protocols = None,
     society: Annotated[
-        str | None, Option(metavar="NAME|FILE.toml", help="The playground's. By default the run's, if built in.")
+        str | None,
+        Option(metavar="NAME|FILE.toml|DIR", help="The playground's. By default the run's, if built in."),
     ] = None,
     rules: Annotated[
         str | None, Option("--rules", metavar="RULES", help="The playground's. By default the run's, if built in.")

@@ -7,7 +7,16 @@ from typer import Argument, Option
 
 from dsl.inputs import InputError, checked
 from protocols.messages import Payout
+from protocols.run_folder import RunFolder
 from society.commands.run_options import option_of
+from society.population.society_folder import MANIFEST
+
+
+def _not_a_society(path: Path) -> Path:
+    if (path / MANIFEST).is_file() and not RunFolder(path).journal.exists():
+        raise InputError(f"{path}: it is a saved society; the run that evolved it is in {path.resolve().name}.run")
+    return path
+
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 RulesFile = Annotated[
@@ -18,7 +27,9 @@ Unseal = Annotated[bool, Option("--unseal", help="Show held-out tasks one by one
 Limit = Annotated[int | None, option_of("limit")]
 Seed = Annotated[int, option_of("seed")]
 PluginFiles = Annotated[list[str] | None, option_of("plugins")]
-RunDir = Annotated[Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.")]
+RunDir = Annotated[
+    Path, Argument(metavar="RUN_DIR", help="A run's folder, or its journal.db.", callback=_not_a_society)
+]
 Port = Annotated[
     int, Option(metavar="N", min=0, max=65535, help="The dashboard's, on loopback. 0 takes any free one.")
 ]

@@ -18,7 +18,7 @@ from msgspec import field, structs
 
 from agents.minds.skills.library import Library
 from agents.spec import NAMED_OFFERS
-from dsl.inputs import InputError, brief, checked, inside, read_json, reading
+from dsl.inputs import InputError, brief, checked, inside, read_json
 from protocols.codec import to_plain
 from protocols.storage import make_folder, remove_drafts, write_atomically
 from protocols.values import Record
@@ -58,7 +58,9 @@ class SavedSociety:
 def read_society(folder: Path) -> SavedSociety:
     """Raises `InputError`, which names the file at fault."""
     if not (folder / MANIFEST).is_file():
-        raise InputError(f"not a saved society, since it has no {MANIFEST}")
+        is_its_run = folder.suffix == ".run" and (folder.with_suffix("") / MANIFEST).is_file()
+        advice = f"; this evolution saved its society in {folder.with_suffix('')}" if is_its_run else ""
+        raise InputError(f"not a saved society, since it has no {MANIFEST}{advice}")
     with inside(MANIFEST):
         content = read_json(folder / MANIFEST)
         version = content.get("version") if isinstance(content, dict) else None
@@ -126,9 +128,13 @@ def _checked_file(folder: Path, name: str) -> Path:
     with inside(f"{_FILES}/{name}"):
         if not (path := folder / _FILES / name).is_file():
             raise InputError("it is missing")
-        with reading(path), path.open("rb") as file:
-            if not hashlib.file_digest(file, "sha256").hexdigest().startswith(parts[1]):
-                raise InputError("it is damaged, since its content no longer has the hash in its name")
+        try:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"it cannot be read: {error.strerror}") from None
+        if not digest.startswith(parts[1]):
+            raise InputError("it is damaged, since its content no longer has the hash in its name")
     return path
 
 

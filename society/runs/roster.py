@@ -184,6 +184,8 @@ def _load_roster(
         names = ", ".join(built_in_names())
         raise InputError(f"{society}: no such roster file, and not a society or upbringing ({names})")
     with inside(path):
+        if path.name == MANIFEST:
+            raise InputError("it is only a part of a saved society; give its folder")
         return _read_roster(path, nesting, changes or {}, plugins)
 
 

@@ -205,7 +205,7 @@ def edited(old, new):
 @pytest.mark.parametrize(
     ("harm", "cause"),
     [
-        (damaged, r"files/\w+\.\w+: it is damaged"),
+        (damaged, r"(?<=minds: )files/\w+\.\w+: it is damaged"),
         (lambda folder: shutil.rmtree(folder / "files"), r"files/\w+\.\w+: it is missing"),
         (lambda folder: (folder / "society.json").unlink(), "it has no society.json"),
         (edited('"version": 1', '"version": 2, "novel": 0'), "society.json: its format has version 2"),
@@ -218,6 +218,16 @@ def test_a_damaged_or_newer_society_is_refused_by_name(project, harm, cause):
     harm(project / "minds")
     with pytest.raises(society.InputError, match=f"minds: .*{cause}"):
         society.run("synthetic", society=project / "minds", out=project / "run")
+
+
+def test_a_society_and_its_run_are_told_apart(project):
+    for given, cause in (
+        ("unbroken.run", "saved its society in .*unbroken$"),
+        ("unbroken/society.json", "give its folder"),
+    ):
+        with pytest.raises(society.InputError, match=cause):
+            load_roster(project / given)
+    assert "is in unbroken.run" in command("replay", project / "unbroken").stderr
 
 
 def test_a_save_that_fails_leaves_the_last_one_whole(project, monkeypatch):
