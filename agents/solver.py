@@ -175,7 +175,7 @@ class Solver:
     Sub-tasks arrive in no fixed order, so a solver that `helps` must answer them whatever its past.
     One that `is_instant` takes less time than handing it to a thread would.
     One that `has_strategy` is told the results of its rounds, and `state` is what it would need after a crash.
-    One with a `lone_chance` buys its whole share in an auction: it is the chance of solving what no other does.
+    One that `buys_whole_share` cannot pause, so in an auction it offers for all of its work at once.
     """
 
     parameters = 0
@@ -187,7 +187,7 @@ class Solver:
     has_just_compiled = False
     has_strategy = False
     works_in_slices = False
-    lone_chance = 0.0
+    buys_whole_share = False
     state = b""
 
     def __init_subclass__(cls) -> None:

@@ -27,8 +27,7 @@ _NO_OPINION = 0.05
 
 class CoreSolver(Solver):
     judges = True
-    # At `standard`, it solved 4 of the 45 or so test inputs of `dev-check` that the other minds missed.
-    lone_chance = 0.1
+    buys_whole_share = True
 
     def __init__(self, meta_weights: MetaWeights, methods: Methods) -> None:
         self._scheduler = Scheduler(meta_weights, methods)

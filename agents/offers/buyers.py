@@ -23,16 +23,17 @@ def buyer_for(launch: Launch, solver: Solver) -> Buyer | None:
         return None
     if isinstance(solver, PricingSolver):
         return solver if solver.prices_work else None
-    if solver.lone_chance:
-        return WholeShareBuyer(solver, launch.budget_bps)
-    if not solver.works_in_slices or upbringing.get("helpers"):
+    if not (solver.works_in_slices or solver.buys_whole_share) or upbringing.get("helpers"):
         return None
     file = Path(launch.folder, spec.offers) if spec.offers else SHIPPED_NETWORKS
     networks = {} if spec.offers in NAMED_OFFERS else read_networks(file)
     mind = upbringing.get("mind", "")
+    network = networks.get(mind) or (UntilSure if spec.offers == "until-sure" else OfferNetwork).untrained()
+    if solver.buys_whole_share:
+        return WholeShareBuyer(solver, network, launch.budget_bps)
     return MindBuyer(
         solver,
-        networks.get(mind) or (UntilSure if spec.offers == "until-sure" else OfferNetwork).untrained(),
+        network,
         upbringing.get("boldness", 1.0),
         upbringing.get("growth", GROWTH),
         partial(Snapshots(Path(launch.trains_in)).add, mind=mind) if launch.trains_in else None,

@@ -5,9 +5,9 @@ import numpy as np
 from agents.solver import Progress
 from dsl.task import Puzzle
 
-_OF_THE_PUZZLE = ("cells", "demonstrations", "colours", "keeps_size", "growth", "changed")
+PUZZLE_FEATURES = ("cells", "demonstrations", "colours", "keeps_size", "growth", "changed")
 # All that a new network is given, beside the others' sureness.
-FEATURES = ("bought", *Progress._fields, *_OF_THE_PUZZLE)
+FEATURES = ("bought", *Progress._fields, *PUZZLE_FEATURES)
 
 
 def puzzle_features(puzzle: Puzzle) -> dict[str, float]:
@@ -24,7 +24,7 @@ def puzzle_features(puzzle: Puzzle) -> dict[str, float]:
         for before, after in puzzle.demonstrations
     ]
     return {
-        name: sum(column) / len(rows) for name, column in zip(_OF_THE_PUZZLE, zip(*rows, strict=True), strict=True)
+        name: sum(column) / len(rows) for name, column in zip(PUZZLE_FEATURES, zip(*rows, strict=True), strict=True)
     }
 
 

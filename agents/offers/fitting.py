@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.learning.mlp import Adam, Matrix, cross_entropy, gradients, neutral_weights
-from agents.offers.features import FEATURES
+from agents.offers.features import FEATURES, PUZZLE_FEATURES
 from agents.offers.network import HORIZONS, OfferNetwork, inputs
 from agents.offers.recording import Records
 from dsl.inputs import InputError
@@ -23,6 +23,9 @@ _DRAWS = 4
 _HIDDEN = 16
 _STEPS, _BATCH, _RATE, _DECAY = 1500, 256, 0.003, 0.3
 _STEPS_A_CHECK = 25
+
+# The inputs, the targets, and each one's puzzle and slice.
+_Examples = tuple[Matrix, Matrix, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,12 @@ def fit(
 ) -> Fit:
     """With `shuffled` labels it can learn only how often a slice gains, which makes it a control."""
     rng = np.random.default_rng(seed)
-    rows, targets, puzzles, slices = _examples(records, mind, rng)
+    own = records[mind]
+    others = [each for name, each in records.items() if name != mind and not each.buys_whole_share]
+    features = PUZZLE_FEATURES if own.buys_whole_share else FEATURES
+    rows, targets, puzzles, slices = (
+        _whole_share_examples(own, others) if own.buys_whole_share else _slice_examples(own, others, rng)
+    )
     if shuffled:
         targets = rng.permutation(targets)
     kept = np.array(list(map(is_kept_back, task_ids)))[puzzles]
@@ -53,7 +61,7 @@ def fit(
     bounds = np.stack([rows[~kept].min(axis=0), rows[~kept].max(axis=0)])
     layers = neutral_weights((rows.shape[1], _HIDDEN, len(HORIZONS)), seed)
     layers["b1"][:] = _log_odds(targets[~kept])
-    network = OfferNetwork(FEATURES, bounds, layers)
+    network = OfferNetwork(features, bounds, layers)
     rows = network.scaled(rows)
     learned, checked = np.flatnonzero(~kept), (rows[kept], targets[kept])
     optimizer, best = Adam(layers, _RATE, _DECAY), (np.inf, layers)
@@ -65,17 +73,26 @@ def fit(
     by_slice = np.array([_log_odds(targets[~kept & (slices == each)]) for each in range(slices.max() + 1)])
     odds = by_slice[slices[kept]]
     baseline = float((np.logaddexp(0, odds) - targets[kept] * odds).sum()) / len(odds)
-    return Fit(OfferNetwork(FEATURES, bounds, best[1]), len(learned), best[0], baseline)
+    return Fit(OfferNetwork(features, bounds, best[1]), len(learned), best[0], baseline)
 
 
-def _examples(
-    records: Mapping[str, Records], mind: str, rng: np.random.Generator
-) -> tuple[Matrix, Matrix, np.ndarray, np.ndarray]:
-    """The inputs, the targets, and each one's puzzle and slice."""
-    own, last = records[mind], records[mind].right.shape[1] - 1
+def _whole_share_examples(own: Records, others: Sequence[Records]) -> _Examples:
+    """Such a mind is served last, so the others stand as they do at their end."""
+    sureness, held = np.zeros((2, len(own.right)), np.float32)
+    for other in others:
+        sureness = np.maximum(sureness, other.feature("confidence")[:, -1])
+        held = np.maximum(held, other.right[:, -1])
+    puzzles = np.flatnonzero(held < 1)
+    features = np.column_stack([own.feature(name)[puzzles, 0] for name in PUZZLE_FEATURES])
+    gains = np.maximum(0, own.right[puzzles, 0] - held[puzzles])
+    return inputs(features, sureness[puzzles]), np.column_stack([gains] * len(HORIZONS)), puzzles, 0 * puzzles
+
+
+def _slice_examples(own: Records, others: Sequence[Records], rng: np.random.Generator) -> _Examples:
+    last = own.right.shape[1] - 1
     puzzles, slices = (np.repeat(each, _DRAWS) for each in np.nonzero(own.is_finished[:, :last] == 0))
     sureness, others_right = np.zeros((2, len(puzzles)), np.float32)
-    for other in (each for name, each in records.items() if name != mind):
+    for other in others:
         # Another mind is mostly within a slice of this one.
         reached = rng.integers(np.maximum(0, slices - 1), slices + 2)
         sureness = np.maximum(sureness, other.feature("confidence")[puzzles, reached])

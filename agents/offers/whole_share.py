@@ -1,21 +1,23 @@
 """How a solver that cannot pause buys its work: its whole share at once, or nothing.
 
-It offers its `lone_chance`, which falls as the others grow sure. So it is served after their likelier slices, and
-not at all once the puzzle is solved.
+Its network reads the puzzle alone, and gives the chance of solving what no other mind does. The offer falls as the
+others grow sure. So it is served after their likelier slices, and not at all once the puzzle is solved.
 """
 
 from dataclasses import dataclass, replace
 
+from agents.offers.features import puzzle_features
+from agents.offers.network import OfferNetwork
 from agents.offers.purchase import Buyer, Purchase
 from agents.offers.slices import Quote
 from agents.solver import Job, Solution, Solver
-from protocols.prices import SURENESS_LEVELS_BPS
 from protocols.values import UNIT_BPS
 
 
 @dataclass
 class WholeShareBuyer(Buyer):
     solver: Solver
+    network: OfferNetwork
     share_bps: int
 
     def buy(self, job: Job) -> Purchase:
@@ -32,8 +34,7 @@ class _WholeShare(Purchase):
         buyer, is_opening = self._buyer, not self._bought
         self._bought += work
         if is_opening and (rest := self._job.work * buyer.share_bps // UNIT_BPS - work) > 0:
-            chances = (buyer.solver.lone_chance * (1 - bps / UNIT_BPS) for bps in SURENESS_LEVELS_BPS)
-            return Quote(rest, tuple(chances), 0.0)
+            return Quote(rest, buyer.network.chances(puzzle_features(self._job.puzzle)), 0.0)
         self._solution = buyer.solver.solve(replace(self._job, work=self._bought))
         return Quote(0, (), min(lot[0].confidence if lot else 0.0 for lot in self._solution.candidates))
 

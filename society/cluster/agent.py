@@ -62,7 +62,7 @@ class ClusterSolver(Solver):
         self._report = report
         self._counting = Lock()
         self.client, self._kit, traits = _equipped(to_json(launch), report)
-        self.parameters, self.helps, self.judges, self.works_in_slices, self.lone_chance = traits
+        self.parameters, self.helps, self.judges, self.works_in_slices, self.buys_whole_share = traits
 
     def solve(self, job: Job) -> Solution:
         try:

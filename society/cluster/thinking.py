@@ -38,13 +38,13 @@ class Traits(NamedTuple):
     helps: bool
     judges: bool
     works_in_slices: bool
-    lone_chance: float
+    buys_whole_share: bool
 
 
 def traits_of(kit: Kit) -> Traits:
     with one_at_a_time:
         solver = solver_of(kit)
-    return Traits(solver.parameters, solver.helps, solver.judges, solver.works_in_slices, solver.lone_chance)
+    return Traits(solver.parameters, solver.helps, solver.judges, solver.works_in_slices, solver.buys_whole_share)
 
 
 def think(kit: Kit, job: dict[str, Any]) -> tuple[Solution, float, int]:

@@ -75,15 +75,18 @@ def _puzzles(sources: list[str], count: int, seed: int) -> Sequence[Task]:
 
 
 def _minds(roster: Roster, show_progress: ShowProgress) -> tuple[dict[str, Solver], list[object]]:
-    """The roster's first of each mind that works in slices, and what tells them from any others."""
+    """The roster's first of each mind that makes offers, and what tells them from any others."""
     minds, identity = dict[str, Solver](), list[object]()
     for upbringing in roster.upbringings.values():
-        if upbringing.mind not in minds and (solver := solver_for(upbringing, show_progress)).works_in_slices:
+        if upbringing.mind in minds:
+            continue
+        solver = solver_for(upbringing, show_progress)
+        if solver.works_in_slices or solver.buys_whole_share:
             minds[upbringing.mind] = solver
             identity += (
                 without_folders(upbringing.plain()),
                 hashlib.sha256(save(weights_of(upbringing))).hexdigest(),
             )
     if not minds:
-        raise InputError(f"{roster.name}: none of its minds works in slices")
+        raise InputError(f"{roster.name}: none of its minds makes offers")
     return minds, identity

@@ -138,7 +138,7 @@ def test_a_slip_in_one_demonstration_still_leaves_a_candidate():
 def test_a_mind_stops_near_its_budget_and_is_not_sure_of_noise(name, work):
     puzzle, _ = puzzle_and_answer(lambda rng: (noise(rng, (12, 12)), noise(rng, (12, 12))))
     meter = Meter(work)
-    raised(name).search_alone(puzzle, meter)
+    raised(name).study(puzzle, meter)
     assert meter.count.work < work + 50_000
     assert all(candidate.confidence < 0.1 for candidate in raised(name).solve(Job(puzzle, work)).candidates[0])
 
@@ -178,7 +178,7 @@ def test_the_beam_finds_a_planted_conjunction():
 def test_a_mind_reports_the_work_that_it_spent_and_not_what_it_was_allowed(name):
     rng = np.random.default_rng(0)
     puzzle = Puzzle(tuple((noise(rng), noise(rng)) for _ in range(2)), (noise(rng),))
-    raised(name).search_alone(puzzle, meter := Meter(200_000))
+    raised(name).study(puzzle, meter := Meter(200_000))
     reported = raised(name).solve(Job(puzzle, 200_000)).work
     # Trying the second reading adds a little.
     assert 200_000 < round(meter.count.work) <= reported < meter.count.work + 5_000

@@ -10,11 +10,12 @@ from agents.minds.base.mind import Mind
 from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.offers.buyers import buyer_for
-from agents.offers.features import FEATURES
+from agents.offers.features import FEATURES, puzzle_features
 from agents.offers.fitting import fit, is_kept_back
 from agents.offers.network import OfferNetwork
 from agents.offers.network_file import SHIPPED_NETWORKS, networks_file, read_networks
 from agents.offers.recording import Records, record, slice_totals
+from agents.offers.whole_share import WholeShareBuyer
 from agents.solver import Candidate, Effort, Job, Progress, Solution, Solver, quietly
 from agents.spec import AgentSpec, Launch
 from dsl.inputs import InputError
@@ -92,6 +93,27 @@ def test_it_learns_which_searches_will_gain_and_a_shuffled_twin_does_not(records
     assert raised.loss < raised.baseline_loss / 4
     assert abs(chances(twin.network, 0.1)[0] - chances(twin.network, 0.9)[0]) < 0.2
     assert chances(raised.network, 0.1)[-1] == 0, "it adds nothing to a task that another is sure of"
+
+
+def test_a_mind_that_cannot_pause_learns_where_it_adds_to_the_others():
+    class Narrow(Solver):
+        """It flips only grids with few colours."""
+
+        buys_whole_share = True
+
+        def solve(self, job):
+            asked.append(job.puzzle)
+            found = Candidate(job.puzzle.test_inputs[0][:, ::-1], 0.9, "flip")
+            return Solution(((found,),)) if puzzle_features(job.puzzle)["colours"] < middle else Solution.empty(job)
+
+    asked, by_colours = [], sorted(TASKS, key=lambda task: puzzle_features(task.puzzle)["colours"])
+    middle = puzzle_features(by_colours[100].puzzle)["colours"]
+    found = record({"hunch": Hunch(), "narrow": Narrow()}, "narrow", TASKS, BUDGET, 1, quietly)
+    assert len(asked) == sum(found["hunch"].right[:, -1] == 0) < len(TASKS)
+    buyer = WholeShareBuyer(Narrow(), fit(found, "narrow", IDS, 0).network, 5000)
+    few, many = (buyer.buy(Job(by_colours[place].puzzle, BUDGET)).spend(15_000) for place in (10, -10))
+    assert few.chances[0] > 0.8 > 0.2 > many.chances[0]
+    assert few.work == BUDGET // 2 - 15_000
 
 
 def test_no_puzzle_of_a_task_that_is_kept_back_is_learned_from(records):

@@ -78,7 +78,7 @@ def test_work_is_counted_as_declared(tmp_path):
             f"@operation(work={work})\ndef skew(grid): return np.array([np.roll(r, n) for n, r in enumerate(grid)])"
         )
         with load_plugins(plugin_file(tmp_path, code)):
-            raised("patterns").search_alone(toy_task("shear", 0).puzzle, meter := Meter(1_000_000))
+            raised("patterns").study(toy_task("shear", 0).puzzle, meter := Meter(1_000_000))
         return meter.count.work
 
     assert spent(30) == spent(30) < spent(1030) - 4000

@@ -124,7 +124,7 @@ def test_a_mind_passes_at_once_on_a_puzzle_that_is_not_worth_its_budget():
         replace(mind, least_chance=0.4).solve(Job(task.puzzle, 50_000)).candidates[0][0].grid, task.answers[0]
     )
     meter = Meter(50_000)
-    assert replace(mind, least_chance=0.6).search_alone(task.puzzle, meter).solution().candidates == ((),)
+    assert replace(mind, least_chance=0.6).study(task.puzzle, meter).solution().candidates == ((),)
     assert meter.count.work < 2_000
 
 

@@ -84,14 +84,8 @@ class Mind(Solver):
     def forget(self) -> None:
         self.memory = Memory(self.memory.first_library)
 
-    def search_alone(self, puzzle: Puzzle, meter: Meter) -> Findings:
-        """Without help or skills."""
-        agenda, steps = self._start(puzzle, meter, self.trust, ())
-        _follow_agenda(agenda.findings, steps, meter)
-        return agenda.findings
-
     def study(self, puzzle: Puzzle, meter: Meter) -> Findings:
-        """As `search_alone`, but it goes on with the basic steps once it is sure, to see what each would find."""
+        """Without help or skills. Once it is sure it goes on with the basic steps, to see what each would find."""
         agenda, steps = self._start(puzzle, meter, self.trust, ())
         _follow_agenda(agenda.findings, steps, meter)
         with suppress(OutOfWorkError):

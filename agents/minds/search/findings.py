@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -56,9 +57,7 @@ class Findings:
         self.trust = trust
         self._meter = meter
         self._guide = guide
-        self._expectations = Expectations(puzzle)
         self._changes = sum(map(_differences, puzzle.inputs, puzzle.outputs))
-        self._bits = bits_left(puzzle.inputs, puzzle.outputs, Meter()) or 1.0
         self._tried: set[tuple[Expression, bool]] = set()
         self._near_misses: dict[bytes, tuple[float, View] | None] = {}
         self._solution: Solution | None = None
@@ -127,6 +126,14 @@ class Findings:
         best = min(waiting, key=lambda key: waiting[key][0])
         self._near_misses[best] = None
         return waiting[best][1]
+
+    @cached_property
+    def _expectations(self) -> Expectations:
+        return Expectations(self._puzzle)
+
+    @cached_property
+    def _bits(self) -> float:
+        return bits_left(self._puzzle.inputs, self._puzzle.outputs, Meter()) or 1.0
 
     def _check(self, view: View, finding: Finding) -> None:
         """Runs the program as it would be printed. A finding is never lost for want of the work to do so."""

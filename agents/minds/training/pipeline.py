@@ -15,7 +15,7 @@ from agents.minds.training.fit_prior import fit_prior, token_list
 from agents.minds.training.fit_promise import fit_promise
 from agents.minds.training.fit_trust import fit_trust
 from agents.minds.training.fit_values import fit_values
-from agents.minds.training.study import SearchAlone, StudyRecord, study
+from agents.minds.training.study import Study, StudyRecord, study
 from agents.minds.training.warm_start import check_start, with_tokens
 from agents.minds.warm_up import warm_up
 from agents.solver import ShowProgress
@@ -30,7 +30,7 @@ _SAMPLES = 40
 
 def train_mind(
     mind: str,
-    search: SearchAlone,
+    search: Study,
     curriculum: ArcCurriculum,
     inputs: TrainingInputs,
     jobs: int,

@@ -28,8 +28,8 @@ from protocols.grids import PackedGrid
 from protocols.storage import write_atomically
 from protocols.values import Record
 
-# The mind's `study`.
-SearchAlone = Callable[[Puzzle, Meter], Findings]
+# What `Mind.study` does with a puzzle.
+Study = Callable[[Puzzle, Meter], Findings]
 
 
 class ProgramRecord(Record, frozen=True):
@@ -82,7 +82,7 @@ class StudyRecord(Record, frozen=True):
 
 
 def study(
-    search: SearchAlone, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
+    search: Study, tasks: Sequence[Task], work: int, folder: Path, jobs: int, show_progress: ShowProgress
 ) -> list[StudyRecord]:
     """Records that are already in the folder are not made again. They are filed by content, never by id."""
     files = [folder / content_digest([task]) for task in tasks]
@@ -103,7 +103,7 @@ def _stored(file: Path) -> StudyRecord | None:
     return None
 
 
-def _study_task(search: SearchAlone, work: int, task: Task) -> StudyRecord:
+def _study_task(search: Study, work: int, task: Task) -> StudyRecord:
     findings = search(task.puzzle, Meter(work))
     lots = list(zip(findings.gathered, task.answers, strict=True))
     right = set.intersection(
