@@ -1,7 +1,8 @@
 """A mind's networks, and the questions that they answer.
 
 - `prior`: from a problem's sketch, the chance that each token is in the program that solves it.
-- `promise`: from a sketch and a kind of view, the chance that searching there finds the answer.
+- `promise`: from a sketch and a kind of view, the chance that searching there finds the answer. It lets a mind pass
+  on a puzzle, and orders the agenda where weights have no `value`.
 - `value`: from the same, each search's chance there and its work. Where weights have it, it orders the agenda.
 
 The same weights file holds the mind's `trust`, which weighs the evidence for a candidate.

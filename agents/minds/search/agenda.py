@@ -40,7 +40,7 @@ _GROWTH, _MOST_WORK = 4, 4_000_000
 # built on a further one; for one that leaves a demonstration out; for the first search under noise; and for a late
 # search.
 _AGAIN, _UNPRUNED, _NESTED, _OMISSION, _NOISY, _LATE = 0.06, 0.15, 0.15, 0.5, 0.04, 0.2
-# The promise of each kind of view, for a mind without networks.
+# The promise of each kind of view. With a value network, it only decides when views are built on that one.
 _HAND_SET = {"window": 0.5, "lattice": 0.3, "turn": 0.2, "remainder": 0.2, "omission": 0.1}
 _OTHER_KINDS = 0.15
 
@@ -65,7 +65,7 @@ class Searches:
 
 
 class Agenda:
-    """With `networks`, they give the promises, and a search first keeps within the prior's `tolerance`."""
+    """With `networks`, they give the steps' promises, and a search first keeps within the prior's `tolerance`."""
 
     def __init__(
         self, findings: Findings, searches: Searches, networks: GuidanceNetworks | None, tolerance: float
@@ -172,7 +172,8 @@ class Agenda:
         return network.values(view.problem.sketch, view.kind) if network else {}
 
     def _promise(self, view: View) -> float:
-        if self._networks:
+        """Beside a value network, the promise network changed no held-out score, so only older weights use it."""
+        if self._networks and not self._networks.values:
             promise = self._networks.promise(view.problem.sketch, view.kind)
         else:
             promise = _HAND_SET.get(view.kind, _OTHER_KINDS)
