@@ -18,7 +18,7 @@ from agents.minds.synthesis.output_sizes import formulas
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, DOWN, RIGHT, STRAIGHT, TURNS, Step
-from dsl.ops import geometry, layouts, logic, normal_forms, selection
+from dsl.ops import colours, geometry, layouts, logic, normal_forms, selection
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -97,6 +97,10 @@ def collages(problem: Problem, regions: Regions, grids: Sequence[Grid]) -> Itera
 
 def _regions(problem: Problem, regions: Regions) -> Iterator[Region]:
     yield from (*regions.plain[:_MAX_REGIONS], *regions.halves)
+    for source, change in product(regions.plain[:2], (colours.negative, colours.exchanged)):
+        is_small = all(2 * a.size <= b.size for a, b in zip(source.grids, problem.outputs, strict=False))
+        if is_small and (changed := region_of(problem, call(change, source.expression))):
+            yield changed
     for step in STRAIGHT:
         size = (1, call(geometry.side_length, INPUT, RIGHT if step.dy else DOWN))[:: 1 if step.dy else -1]
         if edge := region_of(problem, call(geometry.corner, INPUT, Step(step.dy or -1, step.dx or -1), *size)):

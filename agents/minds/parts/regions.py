@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Problem
-from dsl.grid import Grid, fingerprint
+from dsl.grid import COLOURS, Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIRECTIONS, STRAIGHT, TURNS
 from dsl.ops import colours, geometry, logic, panels, resizing, selection, windows
@@ -27,6 +27,8 @@ _CRITERIA = {
 _MAX_CUT = 16
 # Set by hand. Among more objects than this, none is sought by its outline.
 _MAX_OUTLINES = 20
+# Set by hand. A smaller grid is like some object only by chance.
+_LEAST_COMPARED = 9
 
 
 class Region(NamedTuple):
@@ -67,12 +69,14 @@ class Regions:
 
     def add_chosen(self, scenes: Sequence[Things], grids: Sequence[Grid]) -> None:
         """Adds the objects that have these grids' size, or the outline of one of their colours at any scale, where
-        a test singles them out."""
+        a test singles them out. Of several that have the size, those that are most like the grid count."""
         outlines, chosen = [_outlines(self._problem, grid) for grid in grids], []
-        for things, is_wanted in product(scenes, (_has_size, _has_outline)):
+        for things, is_wanted in product(scenes, (_is_likest, _has_outline)):
             good = []
             for found, grid, wanted in zip(things.shown, grids, outlines, strict=True):
-                self._problem.meter.spend(15 + 14 * min(found.count, _MAX_OUTLINES) * (is_wanted is _has_outline))
+                self._problem.meter.spend(
+                    15 + (14 if is_wanted is _has_outline else 4) * min(found.count, _MAX_OUTLINES)
+                )
                 good.append(np.array(is_wanted(found, grid, wanted)))
                 if not good[-1].any():
                     break
@@ -147,11 +151,27 @@ def _outline(cells: np.ndarray) -> Grid | None:
 
 def _has_outline(found: Objects, grid: Grid, wanted: set[bytes]) -> list[bool]:
     outlines = (_outline(found.cut_out(index)) for index in range(found.count * (found.count <= _MAX_OUTLINES)))
-    pairs = zip(outlines, _has_size(found, grid, wanted), strict=False)
+    pairs = zip(outlines, _has_size(found, grid), strict=False)
     return [not is_sized and outline is not None and fingerprint(outline) in wanted for outline, is_sized in pairs]
 
 
-def _has_size(found: Objects, grid: Grid, wanted: set[bytes]) -> list[bool]:
+def _is_likest(found: Objects, grid: Grid, wanted: set[bytes]) -> list[bool]:
+    sized = _has_size(found, grid)
+    if not 1 < sum(sized) <= _MAX_OUTLINES or grid.size < _LEAST_COMPARED:
+        return sized
+    scores = [_likeness(found.grid[found.box(index)], grid) if each else -1 for index, each in enumerate(sized)]
+    return [score == max(scores) for score in scores]
+
+
+def _likeness(patch: Grid, grid: Grid) -> int:
+    """The cells that agree after the best recolouring, one way and the other. Those that agree as they are break
+    a tie."""
+    inner = patch if patch.shape == grid.shape else patch[1:-1, 1:-1]
+    counts = np.bincount((inner * COLOURS + grid).ravel(), minlength=COLOURS**2).reshape(-1, COLOURS)
+    return int(4 * (counts.max(axis=0).sum() + counts.max(axis=1).sum()) + counts.trace())
+
+
+def _has_size(found: Objects, grid: Grid) -> list[bool]:
     sizes = [[side + border for side in grid.shape] for border in (0, 2)]
     return [size in sizes for size in (found.table[2:4] - found.table[:2]).T.tolist()]
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from agents.minds.parts.collages import collages
 from agents.minds.parts.fittings import inlays, jigsaws, piles
+from agents.minds.parts.plans import fixed_motifs, substitutions
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.rows import bar_rows, copy_rows
-from agents.minds.parts.tables import divisions, sequels, substitutions, summaries, tables, wrappings
+from agents.minds.parts.tables import divisions, sequels, summaries, tables, wrappings
 from agents.minds.parts.things import all_things
 from agents.minds.parts.windows import located, reductions, rolls
 from agents.minds.search.problem import Finding, Problem
@@ -50,8 +51,7 @@ def built_from_parts(problem: Problem) -> Iterator[Finding]:
     for program in () if problem.keeps_size else chain(reductions(problem), sequels(problem)):
         yield from pool.offer(program)
     for goal, kind, things in product(goals, (piles, tables, wrappings, jigsaws), scenes):
-        for program in kind(things, goal.grids):
-            yield from pool.offer(program)
+        yield from pool.offer_all(kind(things, goal.grids))
     for goal in (*goals, *turns):
         yield from _finished(goal, located(scenes, problem, goal.grids))
     if not problem.keeps_size:
@@ -65,13 +65,14 @@ def built_from_regions(problem: Problem) -> Iterator[Finding]:
     pool, scenes, regions = CandidatePool(problem), all_things(problem), Regions(problem)
     yield from rolls(problem, regions, problem.outputs)
     regions.add_chosen(scenes, problem.outputs)
+    for region in regions.plain:
+        yield from pool.offer(region.expression) if problem.has_output_shapes(region.grids) else ()
     for goal in _goals(pool)[0][:2]:
-        for program in substitutions(scenes, regions, goal.grids):
-            yield from pool.offer(program)
+        yield from pool.offer_all(substitutions(scenes, regions, goal.grids))
+        yield from _finished(goal, fixed_motifs(problem, regions, goal.grids))
         yield from _finished(goal, products(problem, regions, goal.grids))
     yield from collages(problem, regions, problem.outputs)
-    for program in inlays(scenes, regions, problem.outputs):
-        yield from pool.offer(program)
+    yield from pool.offer_all(inlays(scenes, regions, problem.outputs))
     yield from pool.near_misses()
 
 

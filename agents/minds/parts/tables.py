@@ -6,20 +6,17 @@ from itertools import product
 import numpy as np
 
 from agents.minds.parts.painting import Painter
-from agents.minds.parts.regions import Region, Regions
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, DOWN, RIGHT, Step
-from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, relations, selection, series
+from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, selection, series
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 _MAX_RULES = 4
-# So many of the simplest regions are tried as a plan. Each is tried with every segmentation.
-_MAX_PLANS = 2
 # So many of the objects' simplest numbers are tried as the order of a table.
 _MAX_ORDERS = 4
 # Rules that have few cells to go by can make almost anything fit. This is spread over the cells.
@@ -131,44 +128,6 @@ def wrappings(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
             for drawn, order in product(drawings, (as_they_lie, *orders)):
                 places = call(layouts.wrapped, *order, step, min(lengths) * (len(lengths) == 1))
                 yield call(layouts.in_table, drawn, places, gap)
-
-
-def substitutions(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:
-    """One region is a plan, in which each colour stands for one of the objects."""
-    plans = [region for region in regions.plain if _tile_shapes(region, grids)]
-    for plan, things in product(plans[:_MAX_PLANS], scenes):
-        things.problem.meter.spend(12 * len(grids))
-        sized = [
-            [tuple(size) == shape for size in (each.table[2:4] - each.table[:2]).T.tolist()]
-            for each, shape in zip(things.shown, _tile_shapes(plan, grids), strict=True)
-        ]
-        if min(map(sum, sized)) < 1 or max(map(sum, sized)) < 2:
-            continue
-        for motifs in things.selections(sized, [[True] * sum(each) for each in sized])[:1]:
-            found, choice = things.found, things.choice(motifs)
-            keys = [known.expression for known in things.colours]
-            keys.append(
-                call(relations.their_colour, call(relations.nearest_of, found, call(logic.no, choice)), things.main)
-            )
-            keys.append(call(parts.dealt, call(parts.erased, found, choice), choice))
-            box = call(parts.parts_of, found, "box")
-            for key in keys:
-                for drawn in (box, call(parts.dyed, box, key)):
-                    yield call(layouts.substituted, plan.expression, drawn, key, choice)
-
-
-def _tile_shapes(plan: Region, grids: Sequence[Grid]) -> list[tuple[int, int]]:
-    """None unless the plan goes evenly into each grid, and cells of one colour have one tile."""
-    shapes = []
-    for cells, grid in zip(plan.grids, grids, strict=False):
-        (height, rows_left), (width, columns_left) = map(divmod, grid.shape, cells.shape)
-        if rows_left or columns_left or min(height, width) < 2 or cells.size < 2:
-            return []
-        tiles = grid.reshape(len(cells), height, -1, width).swapaxes(1, 2).reshape(cells.size, -1)
-        if len(set(zip(cells.tobytes(), map(bytes, tiles), strict=True))) > len(set(cells.tobytes())):
-            return []
-        shapes.append((height, width))
-    return shapes
 
 
 def sequels(problem: Problem) -> Iterator[Expression]:

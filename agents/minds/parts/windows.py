@@ -1,13 +1,15 @@
 """Outputs that are a window of the input, some of its rows and columns, or a region of it rolled round.
 
 The output is found in the input, and each of its four edges is then explained by itself: it lies a fixed number of
-cells from an edge of one chosen object, from an edge of the grid, or from the window's opposite edge.
+cells from an edge of one chosen object, from an edge of the grid, or from the window's opposite edge. Where no one
+object will do, the window's rows and its columns may each be those that all the objects of some kind span.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from agents.minds.parts.regions import Regions, places_of
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
-from dsl.grid import Grid
+from dsl.grid import MAX_SIDE, Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, UP
 from dsl.ops import colours, geometry, logic, panels, resizing, windows
@@ -40,6 +42,15 @@ Rule = tuple[str, int]
 _RULE_COSTS = {"near": 0.0, "grid": 0.7, "size": 0.5, "far": 1.0}
 
 
+class _Span(NamedTuple):
+    """A window's rows or its columns. With no `choice` of objects, they are all of the grid's."""
+
+    cost: float
+    choice: Expression | None
+    start: Argument
+    stop: Argument
+
+
 def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -> Iterator[Finding]:
     places = []
     for source, grid in zip(problem.inputs, grids, strict=False):
@@ -47,9 +58,60 @@ def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -
         if not 0 < len(places[-1]) <= _MAX_PLACES:
             return
     luck = _LUCK / sum(grid.size for grid in grids)
-    whole = (things for things in scenes if things.objects[0].grid.shape == problem.inputs[0].shape)
-    for finding in islice(chain.from_iterable(_anchored(things, places) for things in whole), _MAX_WINDOWS):
+    whole = [things for things in scenes if things.objects[0].grid.shape == problem.inputs[0].shape]
+    anchored = chain.from_iterable(_anchored(things, places) for things in whole)
+    is_found = False
+    for finding in islice(anchored, _MAX_WINDOWS):
+        is_found = True
         yield Finding(finding.program, finding.cost + luck)
+    if not is_found and max(map(len, places)) == 1:
+        boxes = np.array([each[0] for each in places])
+        yield from (Finding(each.program, each.cost + luck) for each in _spanned(whole, problem, boxes))
+
+
+def _spanned(scenes: Sequence[Things], problem: Problem, boxes: np.ndarray) -> list[Finding]:
+    spans: list[list[_Span]] = [[], []]
+    for axis, own in enumerate(spans):
+        if (
+            boxes[:, axis + 2] - boxes[:, axis] == [grid.shape[axis] for grid in problem.inputs][: len(boxes)]
+        ).all():
+            own.append(_Span(0.5, None, 0, call(geometry.side_length, INPUT, _SIDES[axis + 2])))
+        else:
+            own += sorted(chain(*(_spans(things, boxes, axis) for things in scenes)), key=lambda span: span.cost)
+    found = [
+        Finding(
+            call(windows.window, INPUT, down.start, across.start, down.stop, across.stop),
+            4 + down.cost + across.cost * (down.choice is not across.choice),
+        )
+        for down, across in product(*(each[:_MAX_WINDOWS] for each in spans))
+        if down.choice or across.choice
+    ]
+    return sorted(found, key=lambda finding: finding.cost)[:_MAX_PLANS]
+
+
+def _spans(things: Things, boxes: np.ndarray, axis: int) -> Iterator[_Span]:
+    """The tests whose objects reach, together, to the same distance from both ends of each box."""
+    ends = [each.table[axis:4:2] for each in things.shown]
+    offsets = set(range(-_MAX_OFFSET, _MAX_OFFSET + 1))
+    for (starts, stops), box in zip(ends, boxes, strict=True):
+        things.problem.meter.spend(10)
+        offsets &= set((starts - box[axis]).tolist()) & set((box[axis + 2] - stops).tolist())
+    if not offsets or min(things.counts) < 2:
+        return
+    holds, costs = things.tests
+    things.problem.meter.spend(60 + holds.size / 100)
+    (starts, stops), firsts = np.hstack(ends), np.cumsum([0, *things.counts[:-1]])
+    shown = holds[:, : len(starts)]
+    before = np.minimum.reduceat(np.where(shown, starts, 2 * MAX_SIDE), firsts[: len(boxes)], 1) - boxes[:, axis]
+    after = boxes[:, axis + 2] - np.maximum.reduceat(np.where(shown, stops, -MAX_SIDE), firsts[: len(boxes)], 1)
+    is_even = (np.hstack([before, after]) == before[:, :1]).all(axis=1) & (abs(before[:, 0]) <= _MAX_OFFSET)
+    good = np.flatnonzero(is_even & np.logical_or.reduceat(holds, firsts, axis=1).all(axis=1))
+    for index in good[np.argsort(costs[good], kind="stable")[:_MAX_PLANS]].tolist():
+        choice, offset = things.test(index), int(before[index, 0])
+        start, stop = (call(windows.edge, things.found, choice, side) for side in _SIDES[axis::2])
+        if offset:
+            start, stop = call(logic.linear, start, 1, -offset), call(logic.linear, stop, 1, offset)
+        yield _Span(1 + things.found.cost + float(costs[index]) + bool(offset), choice, start, stop)
 
 
 def _places(problem: Problem, source: Grid, grid: Grid) -> list[tuple[int, int, int, int]]:

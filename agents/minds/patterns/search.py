@@ -45,7 +45,7 @@ def search(problem: Problem) -> Iterator[Finding]:
 
 
 def keyed_workspace(problem: Problem) -> Iterator[Finding]:
-    return in_a_workspace(problem, keyed, plain_rules)
+    return in_a_workspace(problem, rearrangements, from_counterparts, keyed, plain_rules)
 
 
 _DIRECT = (

@@ -1,7 +1,7 @@
 """Where candidate grids are tried against the outputs: alone, recoloured, or as layers of a decision list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,8 @@ _MAX_LAYERS = 4000
 _SOURCES = 24
 # How many exact fits are reported. More give the vote more rivals, and each must be run and weighed.
 _MAX_ALTERNATIVES = 12
+# What it costs to use a part of a program again.
+_REPEAT_COST = 0.5
 
 
 # A candidate's grids, as their shapes and all their cells.
@@ -59,6 +61,12 @@ class CandidatePool:
         values = self.problem.batch.values(expression)
         result = values and self.unseen(values)
         return iter(self.examine(expression, result) if result else ())
+
+    def offer_all(self, expressions: Iterable[Expression]) -> Iterator[Finding]:
+        """For programs that repeat a part which they chose only once. The repeats are nearly free."""
+        for expression in expressions:
+            for finding in self.offer(expression):
+                yield Finding(finding.program, finding.cost - _repeats_cost(expression, set()))
 
     def unseen(self, values: Values) -> Result | None:
         """None if an earlier candidate gave the same grids."""
@@ -130,3 +138,12 @@ class CandidatePool:
                     expression = layers[index].expression
                     sources[expression if shown is np.True_ else call(solid, expression)] = None
         yield from (fact(source, Kind.COLOUR) for source in sources)
+
+
+def _repeats_cost(expression: Expression, seen: set[Expression]) -> float:
+    """What the expression's cost would lose if each repeated part were only referred to."""
+    if expression in seen:
+        return max(0.0, expression.cost - _REPEAT_COST)
+    seen.add(expression)
+    counted = expression.arguments[: expression.operation.counted]
+    return sum(_repeats_cost(each, seen) for each in counted if isinstance(each, Expression))
