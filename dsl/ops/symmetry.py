@@ -262,6 +262,12 @@ def unknown_blocks(grid: Grid, colour: Colour) -> Layer:
     return np.where(sides >= min(3, max(2, sides.max())), np.uint8(CLEAR), grid)
 
 
+@operation(cost=1.5, effort=10, overhead=15)
+def unknown_patches(grid: Grid) -> Layer:
+    """With every solid square of three by three clear, whatever its colour."""
+    return np.where(thickness(grid) >= 3, np.uint8(CLEAR), grid)
+
+
 @operation(cost=2.0, effort=1730, overhead=140)
 def unknown_intruders(grid: Grid) -> Layer:
     """With the colours clear that mostly break every symmetry and period which the grid nearly has."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from dsl.grid import MAX_SIDE
 from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
-from dsl.language.types import one_of
+from dsl.language.types import matching, one_of
 from dsl.language.values import CLEAR, Choice, Grid, Numbers, Straight
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects, Table
@@ -14,6 +15,7 @@ from dsl.perception.objects import Objects, Table
 operation = Family("windows").operation
 
 LINES_KEPT = ("marked", "unmarked", "all")
+_COPIES = matching("[0-9]*:[0-9]+:[0-9]*")
 
 
 @operation(cost=0.0, overhead=7)
@@ -54,6 +56,23 @@ def lines_kept(grid: Grid, marks: Grid, down: str, across: str) -> Grid | None:
     kept = [(marks.any(axis) == (which == "marked")) | (which == "all") for axis, which in ((1, down), (0, across))]
     result = grid[kept[0]][:, kept[1]]
     return result if result.size else None
+
+
+@operation(cost=1.0, overhead=25, accepts={"down": _COPIES, "across": _COPIES})
+def lines_repeated(grid: Grid, down: str, across: str) -> Grid | None:
+    """Each row, and each column, as often as its digit says. The digits are those of the first lines, a cycle for
+    the middle ones, and those of the last: `2:1:2` doubles the outermost, and `:10:` keeps every second."""
+    counts = [copies(rule, side) for rule, side in zip((down, across), grid.shape, strict=True)]
+    if not all(0 < sum(each) <= MAX_SIDE for each in counts):
+        return None
+    return grid.repeat(counts[0], 0).repeat(counts[1], 1)
+
+
+def copies(rule: str, side: int) -> list[int]:
+    """Of each line. There are none if the lines are fewer than the rule's first and last."""
+    first, cycle, last = rule.split(":")
+    middle = side - len(first) - len(last)
+    return list(map(int, first + (cycle * middle)[:middle] + last)) if middle >= 0 else []
 
 
 @operation(cost=2.0, effort=500, overhead=10)

@@ -40,7 +40,11 @@ def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
     alone = call(parts.parts_of, found, "alone")
     grounds: list[Argument] = [0]
     if all(grid.all() for grid in grids):
-        grounds.insert(0, call(colours.dominant, call(layouts.overlaid, alone, _CENTRE, "commonest", 0)))
+        voted = call(colours.dominant, call(layouts.overlaid, alone, _CENTRE, "commonest", 0))
+        plain = call(colours.commonest, INPUT)
+        grounds.insert(
+            0, plain if things.problem.batch.values(plain) == things.problem.batch.values(voted) else voted
+        )
     drawings = [alone]
     if are_equal:
         largest = call(selection.picked, call(ops.objects, INPUT, "pieces"), "largest")

@@ -7,10 +7,12 @@ import numpy as np
 
 from agents.minds.parts.collages import collages
 from agents.minds.parts.fittings import inlays, jigsaws, piles
+from agents.minds.parts.lines import repeated_lines
 from agents.minds.parts.plans import fixed_motifs, substitutions
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.rows import bar_rows, copy_rows
+from agents.minds.parts.slots import coloured_slots
 from agents.minds.parts.tables import divisions, sequels, summaries, tables, wrappings
 from agents.minds.parts.things import all_things
 from agents.minds.parts.windows import located, reductions, rolls
@@ -63,6 +65,7 @@ def built_from_regions(problem: Problem) -> Iterator[Finding]:
     if problem.keeps_size or max(output.size for output in problem.outputs) < _LEAST_CELLS:
         return
     pool, scenes, regions = CandidatePool(problem), all_things(problem), Regions(problem)
+    yield from repeated_lines(problem, problem.outputs)
     yield from rolls(problem, regions, problem.outputs)
     regions.add_chosen(scenes, problem.outputs)
     for region in regions.plain:
@@ -73,6 +76,7 @@ def built_from_regions(problem: Problem) -> Iterator[Finding]:
         yield from _finished(goal, products(problem, regions, goal.grids))
     yield from collages(problem, regions, problem.outputs)
     yield from pool.offer_all(inlays(scenes, regions, problem.outputs))
+    yield from coloured_slots(problem, scenes, problem.outputs)
     yield from pool.near_misses()
 
 

@@ -42,6 +42,9 @@ def lookups(problem: Problem) -> Iterator[Finding]:
     if max(output.size for output in problem.outputs) > _MAX_CELLS:
         return
     pictures = [_written(output) for output in problem.outputs]
+    # Pictures of several colours that never recur were drawn from their inputs.
+    if len(set(pictures)) == len(pictures) > 1 and any(len(set(each.tobytes())) > 2 for each in problem.outputs):
+        return
     for key in _KEYS:
         keys = problem.batch.values(key) or ()
         table = dict(zip(keys, pictures, strict=False))

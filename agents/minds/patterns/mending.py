@@ -8,14 +8,9 @@ from agents.minds.search.problem import Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, DIAGONAL, UP_LEFT
-from dsl.ops import colours, geometry, lines, logic, neighbours, painting, resizing, selection, sequences, symmetry
+from dsl.ops import colours, geometry, lines, logic, painting, resizing, selection, sequences, symmetry
 from dsl.ops.objects import objects
 
-# A solid square of this side is taken for part of a patch, whatever its colour. Set by hand.
-_PATCH_SIDE = 3
-_WITHOUT_PATCHES = call(
-    logic.where, call(logic.no, call(logic.at_least, call(neighbours.thickness, INPUT), _PATCH_SIDE)), INPUT
-)
 _LARGEST_PATCH = call(selection.picked, call(objects, INPUT, "rectangles"), "largest")
 
 
@@ -26,7 +21,7 @@ def repairs(problem: Problem) -> Iterator[Expression]:
         call(hide, INPUT, colour) for hide in (symmetry.unknown, symmetry.unknown_blocks) for colour in hiding
     ]
     seen = set()
-    for layer in (*layers, call(symmetry.unknown_intruders, INPUT), _WITHOUT_PATCHES):
+    for layer in (*layers, call(symmetry.unknown_intruders, INPUT), call(symmetry.unknown_patches, INPUT)):
         gaps = call(symmetry.gaps_in, layer)
         key = b"".join(grid.tobytes() for grid in problem.batch.values(gaps) or ())
         if key in seen or 1 not in key:

@@ -36,8 +36,7 @@ def search(problem: Problem) -> Iterator[Finding]:
     pool = CandidatePool(problem)
     yield from pool.offer(INPUT)
     kinds = (parts, tilings, panel_grids, repairs, continuations, cycles, images, assemblies)
-    for expression in problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)):
-        yield from pool.offer(expression)
+    yield from pool.offer_all(problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)))
     yield from lookups(problem)
     yield from pool.near_misses()
     references = [*list(parts(problem))[:9], *enlargements(problem)]
