@@ -51,6 +51,7 @@ FAMILIES = (
     "assembly",
     "figures",
     "windows",
+    "occlusion",
     "counterparts",
     "settling",
     "series",

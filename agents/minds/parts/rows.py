@@ -16,12 +16,14 @@ from agents.minds.search.problem import Finding
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT, Parts, Step
-from dsl.ops import forms, geometry, layouts, logic, parts, windows
+from dsl.ops import forms, geometry, layouts, logic, parts, resizing, windows
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 _GAPS = (0, 1)
+# By which each copy may be enlarged or reduced.
+_FACTORS = (2, 3)
 # A sequence of two or three colours is easily met by chance. This is spread over all that the demonstrations show.
 _LUCK = 20.0
 _ROW_COST = 3.0
@@ -151,6 +153,11 @@ def _drawings(things: Things, side: Step, lying: list[Grid]) -> Iterator[Express
         ):
             yield from (call(parts.dyed, alone, known.expression) for known in things.colours)
             yield from (call(forms.each, alone, call(geometry.flip, INPUT, step)) for step in (DOWN, RIGHT))
+    for factor in _FACTORS:
+        if all(width * factor in each for width, each in zip(widths, own, strict=True)) and min(widths) > 1:
+            yield call(forms.each, alone, call(resizing.shrink, INPUT, factor))
+        if all(width / factor in each for width, each in zip(widths, own, strict=True)):
+            yield call(forms.each, alone, call(resizing.scale, INPUT, factor))
     if all(width + 2 in each for width, each in zip(widths, own, strict=True)):
         yield call(forms.each, box, call(geometry.trim, INPUT))
     if things.found.arguments[1] in ("panels", "squares"):

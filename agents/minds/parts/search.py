@@ -57,6 +57,7 @@ def built_from_parts(problem: Problem) -> Iterator[Finding]:
     for goal in (*goals, *turns):
         yield from _finished(goal, located(scenes, problem, goal.grids))
     if not problem.keeps_size:
+        yield from coloured_slots(problem, scenes, problem.outputs)
         yield from pool.near_misses()
 
 
@@ -76,7 +77,6 @@ def built_from_regions(problem: Problem) -> Iterator[Finding]:
         yield from _finished(goal, products(problem, regions, goal.grids))
     yield from collages(problem, regions, problem.outputs)
     yield from pool.offer_all(inlays(scenes, regions, problem.outputs))
-    yield from coloured_slots(problem, scenes, problem.outputs)
     yield from pool.near_misses()
 
 

@@ -39,7 +39,11 @@ def coloured_slots(problem: Problem, scenes: Sequence[Things], grids: Sequence[G
     cells = list(zip(*(grid.tobytes() for grid in grids), strict=True))
     slots = list(dict.fromkeys(cells))
     varying = [inks for inks in slots if len(set(inks)) > 1]
-    if not varying or not 1 < len(slots) <= COLOURS:
+    if not varying or len(slots) > COLOURS:
+        return
+    if len(slots) == 1:
+        for ink, cost in _object_roles(scenes, slots[0]):
+            yield Finding(call(selection.block, *grids[0].shape, ink), 3 + cost * (1 + _LUCK / len(grids) ** 2))
         return
     roles = _plain_roles(problem) | {inks: (inks[0], 0.0) for inks in slots if inks not in varying}
     for inks in varying:
@@ -78,5 +82,5 @@ def _object_roles(scenes: Sequence[Things], inks: Inks) -> Iterator[Role]:
         for known in things.colours[index : index + 1]:
             things.problem.meter.spend(6 * len(inks))
             good = [np.equal(own, ink) for own, ink in zip(known.values, inks, strict=False)]
-            for each in things.single_out(good)[:1] if all(map(np.any, good)) else ():
+            for each in things.single_out(good) if all(map(np.any, good)) else ():
                 yield call(selection.first_colour, known.expression, things.choice(each)), index + each.cost

@@ -117,7 +117,7 @@ def wrappings(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
         if [down * across for down, across in shapes] != counts or min(map(min, shapes)) < 2:
             continue
         cells = [call(parts.blocks, known.expression, 1, 1) for known in things.colours[:2]]
-        numbers = [known.expression for known in things.quantities[:_MAX_ORDERS]]
+        numbers = [each.expression for each in things.quantities if len(set(each.values[0])) > 1][:_MAX_ORDERS]
         orders = [(each, each) for number in numbers for each in (number, call(ops.rank_down, number))]
         for axis, (step, other) in enumerate(((DOWN, RIGHT), (RIGHT, DOWN))):
             lengths = {int(shape[axis]) for shape in shapes}

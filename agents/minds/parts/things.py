@@ -113,6 +113,7 @@ class Things:
     def quantities(self) -> list[Known]:
         found = self.found
         numbers = [call(ops.measure, found, name) for name in _MEASURES]
+        numbers += [call(ops.count_of, found, 0)] * (found.arguments[-1] in ("panels", "squares"))
         numbers += [call(ops.extent, found, side) for side in (DOWN, RIGHT)]
         numbers += [call(ops.frequency, each) for each in (self.main, *self._identities)]
         numbers += [call(ops.count_of, found, colour) for colour in self.problem.shared_colours[:3]]

@@ -7,11 +7,28 @@ import numpy as np
 from agents.minds.search.problem import Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import AXES, DIAGONAL, UP_LEFT
-from dsl.ops import colours, geometry, lines, logic, painting, resizing, selection, sequences, symmetry
+from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, RIGHT, UP_LEFT
+from dsl.ops import (
+    colours,
+    geometry,
+    lines,
+    logic,
+    occlusion,
+    painting,
+    resizing,
+    routes,
+    selection,
+    sequences,
+    symmetry,
+)
 from dsl.ops.objects import objects
 
 _LARGEST_PATCH = call(selection.picked, call(objects, INPUT, "rectangles"), "largest")
+_REGULAR = call(symmetry.regular, INPUT)
+# The cells that break the input's periods.
+_IRREGULAR = call(logic.stack, call(logic.where, call(logic.equal, INPUT, _REGULAR), 0), INPUT)
+# A grid with a smaller share of coloured cells is not searched for periods. Set by hand.
+_LEAST_PATTERN_SHARE = 0.35
 
 
 def repairs(problem: Problem) -> Iterator[Expression]:
@@ -32,6 +49,37 @@ def repairs(problem: Problem) -> Iterator[Expression]:
             for motions in reversed(symmetry.MOTIONS):
                 yield (mended := call(symmetry.mend, layer, motions))
                 yield call(geometry.crop_to, mended, window)
+            for mended in _other_repairs(problem, layer):
+                yield mended if problem.keeps_size else call(geometry.crop_to, mended, window)
+
+
+def _other_repairs(problem: Problem, layer: Expression) -> Iterator[Expression]:
+    """For a pattern that no one motion keeps exactly, where the outputs keep all that is known of it."""
+    pairs = zip(problem.batch.values(layer) or (), problem.outputs, strict=False)
+    problem.meter.spend(10)
+    if problem.keeps_size and any(((known != after) & (known != CLEAR)).any() for known, after in pairs):
+        return
+    yield from (call(occlusion.mend_lines, layer, side) for side in (DOWN, RIGHT))
+    yield call(logic.stack, layer, call(occlusion.restacked, layer, "top"))
+    blanked = call(logic.stack, layer, call(logic.filled, INPUT, 0))
+    yield call(symmetry.symmetrized, blanked, "both_mirrors")
+
+
+def extracts(problem: Problem) -> Iterator[Expression]:
+    """From a grid that nearly repeats: its tile, or the box around what breaks the pattern."""
+    pairs = zip(problem.inputs, problem.outputs, strict=False)
+    if all(2 * after.size <= before.size for before, after in pairs) and _is_patterned(problem):
+        yield from (call(resizing.motif, _REGULAR), call(geometry.crop, _IRREGULAR))
+        yield from (call(geometry.crop_to, grid, _IRREGULAR) for grid in (INPUT, _REGULAR))
+
+
+def _is_patterned(problem: Problem) -> bool:
+    """Whether every input is mostly a repeating pattern of several colours."""
+    for grid in problem.inputs:
+        problem.meter.spend(6)
+        if np.count_nonzero(grid) < _LEAST_PATTERN_SHARE * grid.size:
+            return False
+    return all(np.ptp(grid) for grid in problem.batch.values(_REGULAR) or ())
 
 
 def continuations(problem: Problem) -> Iterator[Expression]:
@@ -45,6 +93,10 @@ def continuations(problem: Problem) -> Iterator[Expression]:
             for layer in (INPUT, *known):
                 for corner in DIAGONAL:
                     yield call(symmetry.mend, call(symmetry.widened, layer, corner, *size), "shifts")
+            for axis, side in enumerate((RIGHT, DOWN)):
+                if problem.inputs[0].shape[axis] == problem.outputs[0].shape[axis]:
+                    wider = (call(symmetry.widened, INPUT, corner, *size) for corner in (UP_LEFT, -UP_LEFT))
+                    yield from (call(occlusion.mend_lines, layer, side) for layer in wider)
 
 
 def cycles(problem: Problem) -> Iterator[Expression]:
@@ -58,13 +110,17 @@ def cycles(problem: Problem) -> Iterator[Expression]:
                 call(logic.stack, call(sequences.cycled, grid, classes, gaps), grid) for gaps in sequences.GAPS
             )
             yield call(sequences.in_reverse, grid, classes)
+    if problem.keeps_size:
+        along = call(sequences.in_reverse, INPUT, call(routes.steps_along, INPUT, DOWN))
+        yield call(logic.stack, along, INPUT)
 
 
 def images(problem: Problem) -> Iterator[Expression]:
     """The grid with its noise voted away, and its images under the symmetries that it nearly has."""
     if not problem.keeps_size:
         return
-    yield call(symmetry.regular, INPUT)
+    yield _REGULAR
+    yield from (call(occlusion.restacked, INPUT, shown) for shown in occlusion.SHOWN)
     yield call(painting.despeckle, INPUT)
     mirrors = [call(symmetry.best_mirror, INPUT, axis) for axis in AXES]
     turns = [call(symmetry.best_rotation, INPUT, quarters) for quarters in (1, 2, 3)]
