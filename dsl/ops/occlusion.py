@@ -43,7 +43,7 @@ def _mend_rows(layer: Layer) -> Grid:
     return layer
 
 
-@operation(cost=2.0, effort=40, overhead=150, accepts={"shown": one_of(SHOWN)})
+@operation(cost=2.0, effort=20, overhead=70, accepts={"shown": one_of(SHOWN)})
 def restacked(layer: Layer, shown: str) -> Grid:
     """Each colour as the solid rectangle around its cells. Where several overlap, the one that was on `top` shows,
     or the one at the `bottom`. The background never comes to the top."""

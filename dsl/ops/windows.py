@@ -58,7 +58,7 @@ def lines_kept(grid: Grid, marks: Grid, down: str, across: str) -> Grid | None:
     return result if result.size else None
 
 
-@operation(cost=1.0, overhead=25, accepts={"down": _COPIES, "across": _COPIES})
+@operation(cost=1.0, overhead=8, accepts={"down": _COPIES, "across": _COPIES})
 def lines_repeated(grid: Grid, down: str, across: str) -> Grid | None:
     """Each row, and each column, as often as its digit says. The digits are those of the first lines, a cycle for
     the middle ones, and those of the last: `2:1:2` doubles the outermost, and `:10:` keeps every second."""

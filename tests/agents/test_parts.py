@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from agents.minds.objects.search import objects_in_workspace
 from agents.minds.objects.search import search as objects_search
 from agents.minds.parts.counterparts import from_counterparts
 from agents.minds.parts.fittings import rearrangements
@@ -10,7 +11,10 @@ from agents.minds.parts.pavings import pavings, sortings
 from agents.minds.parts.search import built_after_a_step, built_from_parts, built_from_regions
 from agents.minds.patterns.search import keyed_workspace
 from agents.minds.patterns.search import search as patterns_search
+from agents.minds.search.problem import Problem
+from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.inputs import InputError
+from dsl.language.evaluation import Meter
 from dsl.programs.parsing import parse_program
 from tests.agents.direct import assert_learns, findings
 
@@ -119,6 +123,43 @@ def next_in_a_series(rng):
     return np.hstack(pictures[:3]), pictures[3]
 
 
+def a_picture_for_each_colour(rng):
+    plan, pictures = rng.integers(4, size=(4, 4), dtype=np.uint8), np.uint8(np.arange(16).reshape(4, 2, 2) % 7)
+    return plan, np.block([list(row) for row in pictures[plan]])
+
+
+def a_motif_partly_in_its_own_colour(rng):
+    plan = rng.integers(1, 10, rng.integers(2, 5, 2), np.uint8)
+    return plan, np.block([[np.uint8([[ink, 5], [0, ink]]) for ink in row] for row in plan])
+
+
+def middle_lines_left_out(rng):
+    grid = rng.integers(1, 10, rng.integers(5, 10, 2), np.uint8)
+    return grid, grid[[0, 1, -2, -1]][:, [0, 1, -2, -1]]
+
+
+def flag_in_the_colours_by_size(rng):
+    patches = blobs(rng, 3)
+    return scattered(rng, patches), np.uint8([0, *map(np.max, patches)])[[[3, 1, 3, 0], [1, 2, 1, 0], [3, 1, 3, 3]]]
+
+
+def window_between_two_blocks(rng):
+    grid, (top, left, bottom, right) = np.zeros((16, 16), np.uint8), rng.integers([2, 2, 9, 9], [5, 5, 14, 14])
+    grid[::2, ::2] = rng.integers(1, 3, (8, 8)) * (rng.random((8, 8)) < 0.3)
+    for y, x in ((top, left), (bottom, right)):
+        grid[y - 1 : y + 3, x - 1 : x + 3] = np.pad(np.ones((2, 2)), 1)
+    return grid, grid[top : bottom + 2, left : right + 2]
+
+
+def halved_in_a_row(rng):
+    patches = [patch[-2:, :2] * np.uint8([[1, 1], [1, 0]]) for patch in blobs(rng, 3)]
+    patches = [np.maximum(patch, np.uint8([[0, patch.max()], [0, 0]])) for patch in patches]
+    before = np.hstack(
+        [np.roll(np.pad(patch.repeat(2, 0).repeat(2, 1), 2), rng.integers(3), 0) for patch in patches]
+    )
+    return before, np.hstack(patches)
+
+
 @pytest.mark.parametrize(
     "scene",
     [
@@ -133,6 +174,12 @@ def next_in_a_series(rng):
         edges_repeated,
         a_copy_for_each_dot,
         next_in_a_series,
+        a_picture_for_each_colour,
+        a_motif_partly_in_its_own_colour,
+        middle_lines_left_out,
+        flag_in_the_colours_by_size,
+        window_between_two_blocks,
+        halved_in_a_row,
     ],
 )
 def test_an_output_is_built_from_parts(scene):
@@ -193,6 +240,49 @@ def test_pieces_go_into_the_notches_that_they_fit():
             after[8 : 8 + height, notch : notch + width] = before[1 : 1 + height, start : start + width] = ink
         pairs.append((before, after))
     assert_learns(rearrangements, pairs)
+
+
+def test_pieces_make_rectangles_of_the_figures_that_they_fit():
+    pairs = []
+    for rng in map(np.random.default_rng, SEEDS):
+        cuts, inks = rng.permutation([(1, 2, 3), (3, 1, 1), (1, 3, 2)]), rng.permutation(7)[:3] + 1
+        before, after = np.zeros((2, 12, 12), np.uint8)
+        for top, start, cut, ink in zip((0, 4, 8), rng.permutation([0, 4, 8]), cuts, inks, strict=True):
+            is_host = np.arange(5) < cut[:, np.newaxis]
+            before[top : top + 3, :5], before[start : start + 3, 7:] = 8 * is_host, ink * ~is_host
+            after[top : top + 3, :5] = np.where(is_host, 8, ink)
+        pairs.append((before, after))
+    assert any("squared_off" in str(finding.program) for finding in findings(rearrangements, pairs))
+    assert_learns(rearrangements, pairs)
+
+
+def slid_together_and_cropped(rng):
+    before, (top, left, width) = np.zeros((14, 14), np.uint8), rng.integers([7, 2, 5], [11, 6, 8])
+    before[top : top + 2, left : left + width] = 8
+    after, (start, column, height) = before.copy(), rng.integers([0, left, 2], [3, left + 4, 4])
+    before[start : start + height, column : column + 2] = after[top - height : top, column : column + 2] = 2
+    return before, after[top - height : top + 2, left : left + width]
+
+
+def largest_recoloured_and_enlarged(rng):
+    patches = [np.sign(patch) for patch in blobs(rng, 3)]
+    after = scattered(rng, [*patches[:2], 2 * patches[2]])
+    return np.sign(after)[:, :-3], np.hstack([after[:, :-3], after[:, -4::-1]])
+
+
+@pytest.mark.parametrize("scene", [slid_together_and_cropped, largest_recoloured_and_enlarged])
+def test_a_change_is_learned_before_the_last_step(scene):
+    def briefly(problem):
+        with problem.using(1.0, at_most=200_000):
+            yield from objects_in_workspace(problem)
+
+    assert_learns(briefly, [scene(np.random.default_rng(seed)) for seed in SEEDS])
+
+
+def test_a_size_may_be_a_sum_of_sides():
+    inputs = [np.ones(shape, np.uint8) for shape in ((2, 5), (6, 4), (4, 9), (5, 8))]
+    problem = Problem(inputs, [np.ones((len(grid), sum(grid.shape) - 1), np.uint8) for grid in inputs[:3]], Meter())
+    assert [problem.batch.values(side)[-1] for side in predicted_sizes(problem)[0]] == [5, 12]
 
 
 def test_an_area_is_paved_with_fixed_tiles():

@@ -91,8 +91,10 @@ def _cut_to(region: Region, drawn: Sequence[Grid]) -> _Workspace:
 
 def _cropped(problem: Problem) -> _Workspace | None:
     """The outputs alone on the inputs' grids, each where the part of it lies that has not moved."""
-    drawn, is_changed = [], False
-    for before, after in zip(problem.inputs, problem.outputs, strict=False):
+    drawn, is_changed, pairs = [], False, list(zip(problem.inputs, problem.outputs, strict=False))
+    if not any(np.less(after.shape, before.shape).all() for before, after in pairs):
+        return None
+    for before, after in pairs:
         if before.all() or not same(crop(after), after) or np.greater(after.shape, before.shape).any():
             return None
         windows = sliding_window_view(before, after.shape)

@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.minds.search.problem import Problem
 from agents.minds.synthesis.output_sizes import predicted_sizes
+from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, RIGHT, UP_LEFT
 from dsl.ops import (
@@ -71,6 +72,8 @@ def extracts(problem: Problem) -> Iterator[Expression]:
     if all(2 * after.size <= before.size for before, after in pairs) and _is_patterned(problem):
         yield from (call(resizing.motif, _REGULAR), call(geometry.crop, _IRREGULAR))
         yield from (call(geometry.crop_to, grid, _IRREGULAR) for grid in (INPUT, _REGULAR))
+        if all(grid.all() for grid in problem.outputs) and not any(grid.all() for grid in problem.inputs):
+            yield call(resizing.motif, call(symmetry.mend, call(symmetry.unknown, INPUT, 0), "shifts"))
 
 
 def _is_patterned(problem: Problem) -> bool:
@@ -110,9 +113,6 @@ def cycles(problem: Problem) -> Iterator[Expression]:
                 call(logic.stack, call(sequences.cycled, grid, classes, gaps), grid) for gaps in sequences.GAPS
             )
             yield call(sequences.in_reverse, grid, classes)
-    if problem.keeps_size:
-        along = call(sequences.in_reverse, INPUT, call(routes.steps_along, INPUT, DOWN))
-        yield call(logic.stack, along, INPUT)
 
 
 def images(problem: Problem) -> Iterator[Expression]:
@@ -120,7 +120,6 @@ def images(problem: Problem) -> Iterator[Expression]:
     if not problem.keeps_size:
         return
     yield _REGULAR
-    yield from (call(occlusion.restacked, INPUT, shown) for shown in occlusion.SHOWN)
     yield call(painting.despeckle, INPUT)
     mirrors = [call(symmetry.best_mirror, INPUT, axis) for axis in AXES]
     turns = [call(symmetry.best_rotation, INPUT, quarters) for quarters in (1, 2, 3)]
@@ -130,6 +129,16 @@ def images(problem: Problem) -> Iterator[Expression]:
     yield from (call(logic.stack, call(lines.continued, INPUT, axis), INPUT) for axis in AXES)
     for kind in symmetry.SYMMETRIES:
         yield call(symmetry.symmetrized, INPUT, kind)
+
+
+def reorderings(problem: Problem) -> Iterator[Expression]:
+    """The drawing keeps its outline and gains no colour: its layers are restacked, or its lines reversed."""
+    for before, after in zip(problem.inputs, problem.outputs, strict=False):
+        problem.meter.spend(10)
+        if not same(np.sign(before), np.sign(after)) or set(after.tobytes()) - set(before.tobytes()):
+            return
+    yield from (call(occlusion.restacked, INPUT, shown) for shown in occlusion.SHOWN)
+    yield call(logic.stack, call(sequences.in_reverse, INPUT, call(routes.steps_along, INPUT, DOWN)), INPUT)
 
 
 def _hiding_colours(problem: Problem) -> Iterator[Argument]:

@@ -14,7 +14,7 @@ from agents.minds.parts.search import built_after_a_step, built_from_parts, buil
 from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.patterns.assembling import assemblies, panel_grids
 from agents.minds.patterns.lookup import lookups
-from agents.minds.patterns.mending import continuations, cycles, extracts, images, repairs
+from agents.minds.patterns.mending import continuations, cycles, extracts, images, reorderings, repairs
 from agents.minds.rules.cell_rules import BeamSettings
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Kind
@@ -35,7 +35,7 @@ _BEAMS = (BeamSettings(max_cost=60), BeamSettings(penalty=2.0, max_cost=60))
 def search(problem: Problem) -> Iterator[Finding]:
     pool = CandidatePool(problem)
     yield from pool.offer(INPUT)
-    kinds = (parts, tilings, panel_grids, repairs, extracts, continuations, cycles, images, assemblies)
+    kinds = (parts, tilings, panel_grids, repairs, extracts, continuations, cycles, images, reorderings, assemblies)
     yield from pool.offer_all(problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)))
     yield from lookups(problem)
     yield from pool.near_misses()

@@ -84,8 +84,6 @@ def framings(problem: Problem) -> Iterator[Expression]:
     for name in ("figures", "pieces", "panels"):
         boxes += [call(selection.picked_box, call(objects, INPUT, name), criterion) for criterion in _CRITERIA]
     yield from boxes
-    for criterion in ("commonest_pattern", "rarest_pattern"):
-        yield call(selection.picked_box, call(objects, INPUT, "strokes"), criterion)
     yield from (call(geometry.trim, box) for box in (INPUT, *boxes))
     yield from (call(resizing.squeeze, box) for box in (INPUT, *boxes))
     yield from (call(whole, INPUT) for whole in (resizing.compact, panels.without_lines, panels.panel_colours))
