@@ -12,14 +12,15 @@ from itertools import combinations, product
 import numpy as np
 
 from agents.minds.parts.painting import Painter, RuleList
-from agents.minds.parts.regions import Region, Regions
+from agents.minds.parts.regions import Region, Regions, region_of
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.goals import joined
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import Grid
 from dsl.language.expression import Argument, Expression, call, cost_of
 from dsl.language.values import TURNS
-from dsl.ops import assembly, colours, logic, neighbours, normal_forms, resizing, selection
+from dsl.ops import assembly, colours, logic, neighbours, normal_forms, panels, resizing, selection
+from dsl.perception.panels import find_panels
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -104,6 +105,7 @@ def _layers(problem: Problem, regions: Regions, frame: Expression) -> Iterator[P
         elif _divides(region.shapes, shapes) and max(region.shapes) > (1, 1):
             yield call(resizing.fitted, part, frame, 0), cost / 2 + 0.5
             yield call(resizing.tiled, part, frame), cost / 2 + 0.5
+    yield from _panel_layers(problem, regions, framing[0]) if framing else ()
     for region, turn in product(framing[:_TURNED], TURNS[1:]):
         if turn < 4 or all(height == width for height, width in shapes):
             yield call(normal_forms.turned, region.expression, turn), region.expression.cost / 2 + 1.5
@@ -119,6 +121,19 @@ def _layers(problem: Problem, regions: Regions, frame: Expression) -> Iterator[P
                 yield call(resizing.fitted, part, frame, 1), cost + 0.1
     for region in framing[:2] if inner else ():
         yield call(neighbours.its_colour, call(neighbours.nearest, region.expression, "sides")), 3.0
+
+
+def _panel_layers(problem: Problem, regions: Regions, frame: Region) -> Iterator[Priced]:
+    """In a frame that has lines, a region may give each panel a colour, or be drawn in every one."""
+    problem.meter.spend(20)
+    if not find_panels(frame.grids[0]):
+        return
+    table = region_of(problem, call(panels.panel_colours, frame.expression))
+    first = region_of(problem, call(panels.panel, frame.expression, 0))
+    for region in (*regions.plain, *regions.derived) if table and first else ():
+        for model, draw in ((table, panels.paint_panels), (first, panels.in_every_panel)):
+            if model and region.shapes == model.shapes:
+                yield call(draw, region.expression, frame.expression), region.expression.cost / 2 + 0.5
 
 
 def _is_inside(region: Region, shapes: Sequence[tuple[int, ...]]) -> bool:

@@ -18,6 +18,7 @@ from agents.minds.parts.things import all_things
 from agents.minds.parts.windows import located, reductions, rolls
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
+from agents.minds.synthesis.canvases import IRREGULAR
 from agents.minds.synthesis.goals import Goal
 from agents.minds.synthesis.last_steps import last_steps
 from dsl.grid import fingerprint
@@ -114,6 +115,7 @@ def built_after_a_step(problem: Problem) -> Iterator[Finding]:
     steps += [call(each, INPUT) for each in (resizing.squeeze, resizing.compact, panels.panel_colours)]
     widest = call(selection.picked_box, call(objects, INPUT, "figures"), "widest")
     steps += [widest, call(trim, widest), *(call(panels.panel, INPUT, index) for index in (0, -1))]
+    steps.append(IRREGULAR)
     seen = {tuple(map(fingerprint, problem.inputs))}
     for step in steps:
         grids = problem.batch.values(step)

@@ -16,6 +16,7 @@ import numpy as np
 from agents.minds.parts.regions import Regions, places_of
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.search.segmentations import segmentations
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import MAX_SIDE, Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
@@ -34,6 +35,8 @@ _MAX_PLANS = 2
 # So many windows are reported. A small one is easily found by chance, which is spread over its cells.
 _MAX_WINDOWS = 6
 _LUCK = 60.0
+# A colour with more cells than this is no mark.
+_MAX_MARKS = 12
 _SIDES = (UP, LEFT, DOWN, RIGHT)
 
 # How an edge is found: from the `near` or `far` side of the object, the `grid`'s edge or the window's `size`, and
@@ -70,6 +73,10 @@ def located(scenes: Sequence[Things], problem: Problem, grids: Sequence[Grid]) -
 
 
 def _spanned(scenes: Sequence[Things], problem: Problem, boxes: np.ndarray) -> list[Finding]:
+    """Among noise, the marks of one colour are also a scene by themselves."""
+    inks: list[Argument] = [*problem.shared_colours[:2], call(colours.rarest, INPUT)]
+    marks = segmentations(problem.batch, [call(objects, call(colours.only, INPUT, ink), "cells") for ink in inks])
+    scenes = [*scenes, *(each for found in marks if max((each := Things(problem, found)).counts) <= _MAX_MARKS)]
     spans: list[list[_Span]] = [[], []]
     for axis, own in enumerate(spans):
         if (

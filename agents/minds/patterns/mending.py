@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from agents.minds.search.problem import Problem
+from agents.minds.synthesis.canvases import IRREGULAR, REGULAR
 from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call
@@ -25,9 +26,6 @@ from dsl.ops import (
 from dsl.ops.objects import objects
 
 _LARGEST_PATCH = call(selection.picked, call(objects, INPUT, "rectangles"), "largest")
-_REGULAR = call(symmetry.regular, INPUT)
-# The cells that break the input's periods.
-_IRREGULAR = call(logic.stack, call(logic.where, call(logic.equal, INPUT, _REGULAR), 0), INPUT)
 # A grid with a smaller share of coloured cells is not searched for periods. Set by hand.
 _LEAST_PATTERN_SHARE = 0.35
 
@@ -70,8 +68,8 @@ def extracts(problem: Problem) -> Iterator[Expression]:
     """From a grid that nearly repeats: its tile, or the box around what breaks the pattern."""
     pairs = zip(problem.inputs, problem.outputs, strict=False)
     if all(2 * after.size <= before.size for before, after in pairs) and _is_patterned(problem):
-        yield from (call(resizing.motif, _REGULAR), call(geometry.crop, _IRREGULAR))
-        yield from (call(geometry.crop_to, grid, _IRREGULAR) for grid in (INPUT, _REGULAR))
+        yield from (call(resizing.motif, REGULAR), call(geometry.crop, IRREGULAR))
+        yield from (call(geometry.crop_to, grid, IRREGULAR) for grid in (INPUT, REGULAR))
         if all(grid.all() for grid in problem.outputs) and not any(grid.all() for grid in problem.inputs):
             yield call(resizing.motif, call(symmetry.mend, call(symmetry.unknown, INPUT, 0), "shifts"))
 
@@ -82,7 +80,7 @@ def _is_patterned(problem: Problem) -> bool:
         problem.meter.spend(6)
         if np.count_nonzero(grid) < _LEAST_PATTERN_SHARE * grid.size:
             return False
-    return all(np.ptp(grid) for grid in problem.batch.values(_REGULAR) or ())
+    return all(np.ptp(grid) for grid in problem.batch.values(REGULAR) or ())
 
 
 def continuations(problem: Problem) -> Iterator[Expression]:
@@ -119,7 +117,7 @@ def images(problem: Problem) -> Iterator[Expression]:
     """The grid with its noise voted away, and its images under the symmetries that it nearly has."""
     if not problem.keeps_size:
         return
-    yield _REGULAR
+    yield REGULAR
     yield call(painting.despeckle, INPUT)
     mirrors = [call(symmetry.best_mirror, INPUT, axis) for axis in AXES]
     turns = [call(symmetry.best_rotation, INPUT, quarters) for quarters in (1, 2, 3)]

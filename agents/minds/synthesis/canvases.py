@@ -8,7 +8,7 @@ from agents.minds.synthesis.goals import best_layout
 from agents.minds.synthesis.output_sizes import TOTALS, formulas, predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, DOWN_RIGHT, RIGHT
-from dsl.ops import colours, geometry, panels, resizing, selection
+from dsl.ops import colours, geometry, logic, panels, resizing, selection, symmetry
 from dsl.ops.objects import objects
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -17,6 +17,9 @@ from dsl.ops.objects import objects
 _MAX_PARTS = 5
 _CROPPED = call(geometry.crop, INPUT)
 _CRITERIA = ("largest", "smallest", "most_colours", "widest")
+REGULAR = call(symmetry.regular, INPUT)
+# The cells that break the input's periods.
+IRREGULAR = call(logic.stack, call(logic.where, call(logic.equal, INPUT, REGULAR), 0), INPUT)
 
 
 def canvases(problem: Problem) -> Iterator[Expression]:
