@@ -160,6 +160,26 @@ def halved_in_a_row(rng):
     return before, np.hstack(patches)
 
 
+def rows_sorted_by_their_cells(rng):
+    counts = np.sort(rng.permutation(8)[:5] + 1)
+    rows = np.uint8([rng.permutation(np.arange(8) < count) * rng.integers(1, 10) for count in counts])
+    return rng.permutation(rows), rows
+
+
+def overlapping_copies(rng):
+    shape, after = np.uint8((rng.random((4, 4)) < 0.5) * rng.integers(1, 10)), np.zeros((7, 7), np.uint8)
+    after[:4, :4] |= shape
+    after[3:, 3:] |= shape[::-1, ::-1]
+    after[3:, :4] |= shape
+    return shape, after
+
+
+def a_copy_for_each_colour_along_a_diagonal(rng):
+    count = rng.integers(2, 6)
+    grid = np.uint8(rng.permutation(np.resize(rng.permutation(9)[:count] + 1, 9)).reshape(3, 3))
+    return grid, np.kron(np.eye(count, dtype=np.uint8), grid)
+
+
 @pytest.mark.parametrize(
     "scene",
     [
@@ -180,6 +200,8 @@ def halved_in_a_row(rng):
         flag_in_the_colours_by_size,
         window_between_two_blocks,
         halved_in_a_row,
+        rows_sorted_by_their_cells,
+        overlapping_copies,
     ],
 )
 def test_an_output_is_built_from_parts(scene):
@@ -270,7 +292,9 @@ def largest_recoloured_and_enlarged(rng):
     return np.sign(after)[:, :-3], np.hstack([after[:, :-3], after[:, -4::-1]])
 
 
-@pytest.mark.parametrize("scene", [slid_together_and_cropped, largest_recoloured_and_enlarged])
+@pytest.mark.parametrize(
+    "scene", [slid_together_and_cropped, largest_recoloured_and_enlarged, a_copy_for_each_colour_along_a_diagonal]
+)
 def test_a_change_is_learned_before_the_last_step(scene):
     def briefly(problem):
         with problem.using(1.0, at_most=200_000):

@@ -52,6 +52,11 @@ def figure_on_a_pattern(rng):
     return pattern, figure
 
 
+def amid_its_mirror_images(rng):
+    grid = rng.integers(1, 10, rng.integers(3, 7, 2), np.uint8)
+    return grid, np.pad(grid, 2, "symmetric")
+
+
 def rectangles(rng):
     """Three that overlap, in one order and in the other."""
     corners, grids = 1 + np.arange(0, 9, 3)[:, np.newaxis] + rng.integers(2, size=(3, 2)), np.zeros((2, 15, 15))
@@ -77,6 +82,7 @@ def rectangles_under_a_blot(rng):
         hole_in_a_flawed_symmetry,
         tile_of_a_damaged_pattern,
         figure_on_a_pattern,
+        amid_its_mirror_images,
         rectangles,
         rectangles_under_a_blot,
     ],

@@ -9,6 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from agents.minds.parts.regions import Region, Regions, places_of, region_of
 from agents.minds.search.problem import Finding, Problem
@@ -18,7 +19,7 @@ from agents.minds.synthesis.output_sizes import formulas
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, DOWN, RIGHT, STRAIGHT, TURNS, Step
-from dsl.ops import colours, geometry, layouts, logic, normal_forms, selection
+from dsl.ops import colours, geometry, layouts, logic, normal_forms, painting, selection
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -58,8 +59,13 @@ class _Piece(NamedTuple):
 def collages(problem: Problem, regions: Regions, grids: Sequence[Grid]) -> Iterator[Finding]:
     if problem.keeps_size or all(grid.size <= 4 for grid in grids):
         return
+    yield from _collage(problem, _regions(problem, regions), grids)
+    yield from _collage(problem, _overlapping(problem, regions), grids)
+
+
+def _collage(problem: Problem, regions: Iterator[Region], grids: Sequence[Grid]) -> Iterator[Finding]:
     pieces, layers = list[_Piece](), list[np.ndarray]()
-    for region in _regions(problem, regions):
+    for region in regions:
         for piece, images in _pieces(problem, region, grids):
             problem.meter.spend(12 * len(grids))
             step, backs = Step(piece.down.way, piece.across.way), (piece.down, piece.across)
@@ -107,6 +113,25 @@ def _regions(problem: Problem, regions: Regions) -> Iterator[Region]:
             yield edge
 
 
+def _overlapping(problem: Problem, regions: Regions) -> Iterator[Region]:
+    """The drawing with its background clear, if the outputs have its colours and more than its cells."""
+    for source in regions.plain[:2]:
+        problem.meter.spend(25)
+        if all(
+            set(own.tobytes()) == {0, *output.tobytes()} and np.count_nonzero(own) < np.count_nonzero(output)
+            for own, output in zip(source.grids, problem.outputs, strict=False)
+        ) and (clear := region_of(problem, call(painting.solid, source.expression))):
+            yield clear
+
+
+def _places(problem: Problem, image: Grid, grid: Grid) -> list[tuple[int, int]]:
+    if CLEAR not in image.tobytes() or np.greater(image.shape, grid.shape).any():
+        return places_of(problem, image, grid)
+    windows = sliding_window_view(grid, image.shape)
+    problem.meter.spend(50 + windows.size / 250)
+    return [(y, x) for y, x in np.argwhere(((windows == image) | (image == CLEAR)).all(axis=(2, 3))).tolist()]
+
+
 def _pieces(problem: Problem, region: Region, grids: Sequence[Grid]) -> Iterator[tuple[_Piece, list[Grid]]]:
     if all(len(set(grid.tobytes())) < 2 for grid in region.grids[: len(grids)]):
         return
@@ -114,7 +139,7 @@ def _pieces(problem: Problem, region: Region, grids: Sequence[Grid]) -> Iterator
     for turn in TURNS:
         images, places = [geometry.turn_grid(grid, turn) for grid in region.grids], []
         for image, grid in zip(images, grids, strict=False):
-            places.append(places_of(problem, image, grid))
+            places.append(_places(problem, image, grid))
             if not places[-1]:
                 break
         if (

@@ -5,6 +5,7 @@ orders are only sought where the reading holds.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, product
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.minds.parts.things import Order, Things
-from agents.minds.search.problem import Finding
+from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid, fingerprint
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import DOWN, RIGHT, Parts, Step
@@ -27,6 +28,8 @@ _FACTORS = (2, 3)
 # A sequence of two or three colours is easily met by chance. This is spread over all that the demonstrations show.
 _LUCK = 20.0
 _ROW_COST = 3.0
+# In so many segmentations, a bar may have the colour of its object's partner.
+_BORROWING_SCENES = 2
 
 
 class _Bar(NamedTuple):
@@ -44,9 +47,10 @@ def bar_rows(scenes: Sequence[Things], grids: Sequence[Grid]) -> Iterator[Findin
         bars, alignment, gap = parsed
         wanted = [[bar.colour for bar in each] for each in bars]
         luck = _ROW_COST + _LUCK / sum(len(set(each)) for each in wanted)
-        for things in scenes:
-            things.problem.meter.spend(30 * len(things.colours))
-            for known in things.colours:
+        for index, things in enumerate(scenes):
+            inks = [*things.colours, *(things.borrowed_colours if index < _BORROWING_SCENES else ())]
+            things.problem.meter.spend(30 * len(inks))
+            for known in inks:
                 for order in things.orders(known.values[: len(grids)], wanted):
                     sides = [_sides(things, order, [[bar[k] for bar in each] for each in bars]) for k in (1, 2)]
                     for thickness, length in product(*sides):
@@ -131,6 +135,24 @@ def copy_rows(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
                     keys = [list(map(fingerprint, group)) for group in groups]
                     for order in things.orders(keys, wanted):
                         yield _row(drawn, order, side, alignment, gap, drawn.cost + _ROW_COST)
+
+
+def line_rows(problem: Problem, grids: Sequence[Grid]) -> Iterator[Finding]:
+    """Some of the input's own rows, or columns, in some order."""
+    for side in (DOWN, RIGHT):
+        keys, wanted = list[list[bytes]](), list[list[bytes]]()
+        for pair in zip(problem.inputs, grids, strict=False):
+            problem.meter.spend(20)
+            own, shown = ([line.tobytes() for line in (grid if side.dy else grid.T)] for grid in pair)
+            if Counter(shown) - Counter(own):
+                break
+            keys.append(own)
+            wanted.append(shown)
+        if len(keys) == len(grids) and keys != wanted:
+            counts = (call(geometry.side_length, INPUT, side), 1)[:: 1 if side.dy else -1]
+            found = call(parts.equal_parts, INPUT, *counts)
+            for order in Things(problem, found).orders(keys, wanted):
+                yield _row(call(parts.parts_of, found, "box"), order, side, "start", 0, _ROW_COST)
 
 
 def _may_begin(grid: Grid, group: Parts) -> bool:

@@ -11,7 +11,7 @@ from agents.minds.parts.lines import repeated_lines
 from agents.minds.parts.plans import fixed_motifs, substitutions
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
-from agents.minds.parts.rows import bar_rows, copy_rows
+from agents.minds.parts.rows import bar_rows, copy_rows, line_rows
 from agents.minds.parts.slots import coloured_slots
 from agents.minds.parts.tables import divisions, sequels, summaries, tables, wrappings
 from agents.minds.parts.things import all_things
@@ -38,6 +38,7 @@ _LEAST_WORK = 1_000_000
 
 def built_from_parts(problem: Problem) -> Iterator[Finding]:
     """The readings that say which objects were used."""
+    yield from line_rows(problem, problem.outputs)
     if problem.keeps_size and not any(last_steps(problem)):
         return
     pool, scenes = CandidatePool(problem), all_things(problem)

@@ -4,6 +4,7 @@ Cells that agree with each other in every output are a slot. A slot's colour is 
 input: it is that of a cell at a fixed place, or of an object that a test singles out.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -22,6 +23,8 @@ from dsl.ops import colours, geometry, logic, selection, windows
 # squared.
 _LUCK = 6.0
 _SLOT_COST = 0.7
+# Where so many roles would meet any slot by chance, as in inputs of two colours, finding one says nothing.
+_MOST_CHANCE = 0.25
 # In a larger input, only the corners and the middle are fixed places.
 _MAX_PLACES = 36
 # So many segmentations are searched for a slot's object.
@@ -45,7 +48,11 @@ def coloured_slots(problem: Problem, scenes: Sequence[Things], grids: Sequence[G
         for ink, cost in _object_roles(scenes, slots[0]):
             yield Finding(call(selection.block, *grids[0].shape, ink), 3 + cost * (1 + _LUCK / len(grids) ** 2))
         return
-    roles = _plain_roles(problem) | {inks: (inks[0], 0.0) for inks in slots if inks not in varying}
+    roles = _plain_roles(problem)
+    chance = len(roles) / math.prod(len(set(grid.tobytes())) for grid in problem.inputs[: len(grids)])
+    if chance > _MOST_CHANCE:
+        return
+    roles |= {inks: (inks[0], 0.0) for inks in slots if inks not in varying}
     for inks in varying:
         role = roles.get(inks) or min(_object_roles(scenes, inks), key=lambda each: each[1], default=None)
         if not role:

@@ -110,10 +110,16 @@ class Things:
         return self.known(call(ops.colour_of, self.found, role) for role in ops.COLOUR_ROLES)
 
     @cached_property
+    def borrowed_colours(self) -> list[Known]:
+        partners = (call(relations.partner, self.found, name) for name in ("other_colour", "in_line_other_colour"))
+        return self.known(call(relations.their_colour, each, self.main) for each in partners)
+
+    @cached_property
     def quantities(self) -> list[Known]:
         found = self.found
         numbers = [call(ops.measure, found, name) for name in _MEASURES]
-        numbers += [call(ops.count_of, found, 0)] * (found.arguments[-1] in ("panels", "squares"))
+        if found.operation.function is parts.equal_parts or found.arguments[-1] in ("panels", "squares"):
+            numbers.append(call(ops.count_of, found, 0))
         numbers += [call(ops.extent, found, side) for side in (DOWN, RIGHT)]
         numbers += [call(ops.frequency, each) for each in (self.main, *self._identities)]
         numbers += [call(ops.count_of, found, colour) for colour in self.problem.shared_colours[:3]]

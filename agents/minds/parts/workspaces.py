@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from agents.minds.parts.regions import Region, Regions, places_of
 from agents.minds.parts.things import all_things
 from agents.minds.search.problem import Finding, Problem, Search
-from agents.minds.synthesis.goals import goals
+from agents.minds.synthesis.goals import goals, plans_of_copies
 from dsl.grid import Grid, same
 from dsl.language.expression import INPUT, Expression, call
 from dsl.ops.geometry import crop
@@ -62,7 +62,11 @@ def _workspace(problem: Problem) -> _Workspace | None:
 
 
 def _enlarged(problem: Problem) -> _Workspace | None:
-    """None if the outputs show the inputs unchanged."""
+    """None if the outputs show the inputs unchanged. Where they are copies of the inputs, it is the
+    copies' plan.
+    """
+    for plan in plans_of_copies(problem):
+        return _Workspace(plan.grids, plan.finish, 1 + plan.finish(INPUT).cost)
     shapes = tuple(grid.shape for grid in problem.inputs[: len(problem.outputs)])
     problem.meter.spend(600)
     sized = [goal for goal in goals(problem) if goal.shapes == shapes and not goal.is_outline]

@@ -22,7 +22,7 @@ from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.candidate_pool import CandidatePool
-from agents.minds.synthesis.canvases import enlargements, parts, tilings
+from agents.minds.synthesis.canvases import enlargements, parts, surroundings, tilings
 from dsl.language.expression import INPUT
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -35,7 +35,19 @@ _BEAMS = (BeamSettings(max_cost=60), BeamSettings(penalty=2.0, max_cost=60))
 def search(problem: Problem) -> Iterator[Finding]:
     pool = CandidatePool(problem)
     yield from pool.offer(INPUT)
-    kinds = (parts, tilings, panel_grids, repairs, extracts, continuations, cycles, images, reorderings, assemblies)
+    kinds = (
+        parts,
+        tilings,
+        surroundings,
+        panel_grids,
+        repairs,
+        extracts,
+        continuations,
+        cycles,
+        images,
+        reorderings,
+        assemblies,
+    )
     yield from pool.offer_all(problem.prior.ranked(candidate for kind in kinds for candidate in kind(problem)))
     yield from lookups(problem)
     yield from pool.near_misses()

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
+import numpy as np
+
 from agents.minds.search.problem import Problem
 from agents.minds.synthesis.goals import best_layout
 from agents.minds.synthesis.output_sizes import TOTALS, formulas, predicted_sizes
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import DIAGONAL, DOWN, DOWN_RIGHT, RIGHT
+from dsl.language.values import DIAGONAL, DOWN, DOWN_RIGHT, RIGHT, UP_LEFT
 from dsl.ops import colours, geometry, logic, panels, resizing, selection, symmetry
 from dsl.ops.objects import objects
 
@@ -17,6 +19,7 @@ from dsl.ops.objects import objects
 _MAX_PARTS = 5
 _CROPPED = call(geometry.crop, INPUT)
 _CRITERIA = ("largest", "smallest", "most_colours", "widest")
+_AROUND = ("000;000;000", "323;101;323")
 REGULAR = call(symmetry.regular, INPUT)
 # The cells that break the input's periods.
 IRREGULAR = call(logic.stack, call(logic.where, call(logic.equal, INPUT, REGULAR), 0), INPUT)
@@ -54,6 +57,15 @@ def tilings(problem: Problem) -> Iterator[Expression]:
         yield from enlargements(problem, source)
         motifs = (source, call(colours.negative, source), call(colours.exchanged, source))
         yield from (call(resizing.fractal, mask, motif) for mask in _masks(problem, source) for motif in motifs)
+
+
+def surroundings(problem: Problem) -> Iterator[Expression]:
+    """The input amid its own copies or mirror images, of which the output shows only part."""
+    pairs = zip(problem.inputs, problem.outputs, strict=False)
+    if all(np.less(a.shape, b.shape).all() for a, b in pairs) and not _factors(problem, INPUT)[0]:
+        for size in predicted_sizes(problem)[:1]:
+            yield from (call(geometry.middle, call(resizing.mosaic, INPUT, each), *size) for each in _AROUND)
+            yield call(geometry.corner, call(resizing.mosaic, INPUT, "010;232;010"), UP_LEFT, *size)
 
 
 def enlargements(problem: Problem, source: Expression = INPUT) -> Iterator[Expression]:

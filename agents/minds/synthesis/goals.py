@@ -16,11 +16,11 @@ from agents.minds.synthesis.last_steps import colour_for, last_steps
 from agents.minds.synthesis.output_sizes import TOTALS
 from dsl.grid import COLOURS, Grid, same
 from dsl.kernels import kernel
-from dsl.language.expression import Argument, Expression, call
+from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, CLEAR, DOWN, RIGHT, TURNS, Step
 from dsl.ops.colours import recolour, tinted
-from dsl.ops.geometry import flip, rotate, side_length, turn_grid
-from dsl.ops.resizing import mosaic, scale, stretch, unfold, unfold_on_edge
+from dsl.ops.geometry import crop, flip, rotate, side_length, turn_grid
+from dsl.ops.resizing import fractal, mosaic, scale, stretch, unfold, unfold_on_edge
 
 Cells = NDArray[np.uint8]
 Shapes = tuple[tuple[int, ...], ...]
@@ -95,6 +95,7 @@ def goals(problem: Problem) -> Iterator[Goal]:
         yield Goal(grids, finish)
     yield from _untinted(problem)
     yield from _unfolded(problem)
+    yield from plans_of_copies(problem)
 
 
 def _unrepeated(problem: Problem) -> Iterator[Goal]:
@@ -102,6 +103,27 @@ def _unrepeated(problem: Problem) -> Iterator[Goal]:
         yield from _unscaled(problem, factor)
     for down, across in ((1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (3, 3)):
         yield from _untiled(problem, down, across)
+
+
+def plans_of_copies(problem: Problem) -> Iterator[Goal]:
+    """Outputs whose blocks are each blank or a copy of the input's drawing: a cell for each block."""
+    for motif in () if problem.keeps_size else (INPUT, call(crop, INPUT)):
+        plans = []
+        for copy, output in zip(problem.batch.values(motif) or (), problem.outputs, strict=False):
+            if len(output) % len(copy) or output.shape[1] % copy.shape[1] or not 1 < copy.size < output.size:
+                break
+            problem.meter.spend(25)
+            plan = output.reshape(-1, len(copy), output.shape[1] // copy.shape[1], copy.shape[1]).any(axis=(1, 3))
+            if not same(fractal(plan.view(np.uint8), copy), output):
+                break
+            plans.append(plan.view(np.uint8))
+        if len(plans) == len(problem.outputs) and not all(map(np.all, plans)):
+            yield Goal(tuple(plans), partial(_copied, motif), is_outline=True)
+            return
+
+
+def _copied(motif: Expression, plan: Expression) -> Expression:
+    return call(fractal, plan, motif)
 
 
 def _untinted(problem: Problem) -> Iterator[Goal]:
