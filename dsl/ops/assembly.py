@@ -21,7 +21,6 @@ from dsl.language.values import CLEAR, STRAIGHT, Grid, Mask, Parts
 from dsl.ops.colours import by_frequency, commonest
 from dsl.ops.geometry import crop, turn_grid
 from dsl.ops.layouts import pasted
-from dsl.perception.objects import Objects
 from dsl.perception.segments import connected
 
 operation = Family("assembly").operation
@@ -147,40 +146,6 @@ def _covering(area: Mask, parts: Parts, freedom: str, reuse: bool) -> Grid:
             if not reuse:
                 del poses[index]
     return result
-
-
-@operation(cost=2.0, effort=200, overhead=120, accepts={"freedom": one_of(FREEDOMS)})
-def squared_off(grid: Grid, parts: Parts, freedom: str) -> Grid | None:
-    """Each figure of the grid with the first unused part that makes a solid rectangle of it, if there is one."""
-    figures, result = Objects(grid, connected(grid, 1, True, True, False)), grid.copy()
-    waiting = [turns_of(piece, freedom) for piece in largest_first(parts)]
-    for label in range(figures.count * (figures.count <= _MAX_PIECES)):
-        own = figures.labels == label
-        for index, poses in enumerate(waiting):
-            if placed := next(_completions(result, own, figures.box(label), poses), None):
-                result[placed[0]] += placed[1]
-                del waiting[index]
-                break
-    return result if (result != grid).any() else None
-
-
-def _completions(
-    grid: Grid, own: Mask, box: tuple[slice, slice], poses: list[Grid]
-) -> Iterator[tuple[tuple[slice, slice], Grid]]:
-    """Each pose and its place. The part's box and the figure's together make the rectangle's, whose
-    area is known.
-    """
-    area = np.count_nonzero(own) + np.count_nonzero(poses[0])
-    for pose in poses:
-        starts: list[dict[int, list[int]]] = [{}, {}]
-        for by_length, span, side, room in zip(starts, box, pose.shape, grid.shape, strict=True):
-            for start in range(max(0, span.start - side), min(span.stop, room - side) + 1):
-                by_length.setdefault(max(span.stop, start + side) - min(span.start, start), []).append(start)
-        for height, tops in starts[0].items():
-            for top, left in product(tops, starts[1].get(area // height, []) if not area % height else []):
-                place = slice(top, top + len(pose)), slice(left, left + pose.shape[1])
-                if not np.logical_and(grid[place], pose).any():
-                    yield place, pose
 
 
 @operation(cost=2.0, effort=600, overhead=400, accepts={"clue": one_of(CLUES), "freedom": one_of(FREEDOMS)})

@@ -264,20 +264,6 @@ def test_pieces_go_into_the_notches_that_they_fit():
     assert_learns(rearrangements, pairs)
 
 
-def test_pieces_make_rectangles_of_the_figures_that_they_fit():
-    pairs = []
-    for rng in map(np.random.default_rng, SEEDS):
-        cuts, inks = rng.permutation([(1, 2, 3), (3, 1, 1), (1, 3, 2)]), rng.permutation(7)[:3] + 1
-        before, after = np.zeros((2, 12, 12), np.uint8)
-        for top, start, cut, ink in zip((0, 4, 8), rng.permutation([0, 4, 8]), cuts, inks, strict=True):
-            is_host = np.arange(5) < cut[:, np.newaxis]
-            before[top : top + 3, :5], before[start : start + 3, 7:] = 8 * is_host, ink * ~is_host
-            after[top : top + 3, :5] = np.where(is_host, 8, ink)
-        pairs.append((before, after))
-    assert any("squared_off" in str(finding.program) for finding in findings(rearrangements, pairs))
-    assert_learns(rearrangements, pairs)
-
-
 def slid_together_and_cropped(rng):
     before, (top, left, width) = np.zeros((14, 14), np.uint8), rng.integers([7, 2, 5], [11, 6, 8])
     before[top : top + 2, left : left + width] = 8

@@ -59,11 +59,13 @@ class _Piece(NamedTuple):
 def collages(problem: Problem, regions: Regions, grids: Sequence[Grid]) -> Iterator[Finding]:
     if problem.keeps_size or all(grid.size <= 4 for grid in grids):
         return
-    yield from _collage(problem, _regions(problem, regions), grids)
-    yield from _collage(problem, _overlapping(problem, regions), grids)
+    yield from _collage(problem, _regions(problem, regions), grids, is_on_blank=False)
+    yield from _collage(problem, _overlapping(problem, regions), grids, is_on_blank=True)
 
 
-def _collage(problem: Problem, regions: Iterator[Region], grids: Sequence[Grid]) -> Iterator[Finding]:
+def _collage(
+    problem: Problem, regions: Iterator[Region], grids: Sequence[Grid], is_on_blank: bool
+) -> Iterator[Finding]:
     pieces, layers = list[_Piece](), list[np.ndarray]()
     for region in regions:
         for piece, images in _pieces(problem, region, grids):
@@ -88,7 +90,7 @@ def _collage(problem: Problem, regions: Iterator[Region], grids: Sequence[Grid])
     while True:
         problem.meter.spend(60 + covers.size / 500)
         rests = [cells[mask] for cells, mask in zip(np.split(wanted, starts), np.split(left, starts), strict=True)]
-        grounds = [int(np.bincount(rest, minlength=1).argmax()) for rest in rests]
+        grounds = [0 if is_on_blank else int(np.bincount(rest, minlength=1).argmax()) for rest in rests]
         wrong = left & (wanted != np.repeat(grounds, [grid.size for grid in grids]))
         gains = (covers & (left if not taken else wrong)).sum(axis=1)
         if not gains.any() or len(taken) == _MAX_PIECES:

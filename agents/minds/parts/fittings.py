@@ -164,9 +164,7 @@ def _brought_in(
     if min(spare) < 0:
         yield call(settling.settled, host, pieces, "cover", "scaled")
         return
-    are_solid = not any(spare) and all(map(_has_solid_figure, grids))
     for freedom in assembly.FREEDOMS:
-        yield from [call(assembly.squared_off, host, pieces, freedom)] * are_solid
         yield call(assembly.inlaid, host, pieces, freedom)
         yield from (call(assembly.pinned, host, pieces, clue, freedom) for clue in assembly.CLUES if has_marks)
         if has_marks or not any(spare):
@@ -179,9 +177,3 @@ def _is_filled_in(host: Grid, grid: Grid) -> bool:
     """Some blank cells are filled, and most others are as they were."""
     kept = np.count_nonzero((host == grid) & (host != 0))
     return bool(grid[host == 0].any() and 2 * kept > np.count_nonzero(host))
-
-
-def _has_solid_figure(grid: Grid) -> bool:
-    """One of several colours, which fills its box."""
-    found = ops.objects(grid, "figures")
-    return bool(found and ((ops.measure(found, "gaps") == 0) & (ops.measure(found, "colours") > 1)).any())

@@ -113,10 +113,11 @@ def plans_of_copies(problem: Problem) -> Iterator[Goal]:
             if len(output) % len(copy) or output.shape[1] % copy.shape[1] or not 1 < copy.size < output.size:
                 break
             problem.meter.spend(25)
-            plan = output.reshape(-1, len(copy), output.shape[1] // copy.shape[1], copy.shape[1]).any(axis=(1, 3))
-            if not same(fractal(plan.view(np.uint8), copy), output):
+            blocks = output.reshape(-1, len(copy), output.shape[1] // copy.shape[1], copy.shape[1])
+            plan = np.asarray(blocks.any(axis=(1, 3)), np.uint8)
+            if not same(fractal(plan, copy), output):
                 break
-            plans.append(plan.view(np.uint8))
+            plans.append(plan)
         if len(plans) == len(problem.outputs) and not all(map(np.all, plans)):
             yield Goal(tuple(plans), partial(_copied, motif), is_outline=True)
             return
