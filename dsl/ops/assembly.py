@@ -1,4 +1,4 @@
-"""Parts that go where they fit: into an outline or a hole, onto marks, or to each other at their marks.
+"""Parts that go where they fit: into an outline or a hole, or onto marks.
 
 Fitting is an exact cover. A set of cells is the bits of an integer, in reading order, so the first free cell can
 only be covered by a part's own first cell, and a part that would fit there is one shift and one test away.
@@ -6,9 +6,8 @@ only be covered by a part's own first cell, and a part that would fit there is o
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from dsl.grid import MAX_SIDE, fingerprint
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import CLEAR, STRAIGHT, Grid, Mask, Parts
-from dsl.ops.colours import by_frequency, commonest
+from dsl.language.values import Grid, Mask, Parts
+from dsl.ops.colours import commonest
 from dsl.ops.geometry import crop, turn_grid
 from dsl.ops.layouts import pasted
 from dsl.perception.segments import connected
@@ -29,12 +28,10 @@ FREEDOMS = {"fixed": (0,), "rotated": (0, 5, 3, 6), "turned": (0, 5, 3, 6, 1, 2,
 OUTLINES = ("solid", "frame")
 CLUES = ("marks", "holes")
 USES = ("once", "again")
-JOINTS = ("overlapping", "abutting")
 # The numbers below bound an operation's time. They were chosen by hand, not measured.
 _MAX_PIECES = 12
 _MAX_TRIES = 6000
 _MAX_COVERS = 24
-_MAX_MARKS = 60
 _MAX_AREA = 400
 # A row of bits is longer than any grid's, so that no part wraps from one row into the next.
 _STRIDE = 128
@@ -174,100 +171,3 @@ def _first_place(grid: Grid, patch: Grid) -> tuple[slice, slice] | None:
         return None
     places = np.argwhere((sliding_window_view(grid, patch.shape) == patch).all(axis=(2, 3)))
     return next(((slice(y, y + height), slice(x, x + width)) for y, x in places[:1].tolist()), None)
-
-
-@operation(cost=2.0, overhead=700, accepts={"joint": one_of(JOINTS), "freedom": one_of(FREEDOMS)})
-def joined(parts: Parts, joint: str, freedom: str) -> Grid | None:
-    """The parts put together at their marks of one colour, `overlapping` or `abutting`, from the largest on. A mark
-    is a cell outside its part's main colour."""
-    pieces = largest_first(parts)
-    totals = Counter(colour for piece in pieces for colour in piece.tobytes())
-    bodies = [max(by_frequency(piece), key=lambda c: ((piece == c).sum(), totals[c])) for piece in pieces]
-    marks = [piece * (piece != body) for piece, body in zip(pieces, bodies, strict=True)]
-    if len(pieces) < 2 or sum(map(np.count_nonzero, marks)) > _MAX_MARKS:
-        return None
-    waiting = {
-        index: [_Joinable(image, body) for image in turns_of(piece, freedom if index else "fixed")]
-        for index, (piece, body) in enumerate(zip(pieces, bodies, strict=True))
-    }
-    whole = _Joining(waiting.pop(0)[0], joint)
-    while waiting:
-        options = [
-            (merit, index, piece, corner)
-            for index, poses in waiting.items()
-            for piece in poses
-            for corner, merit in whole.places(piece)
-        ]
-        if not options:
-            return None
-        _, index, piece, corner = max(options, key=lambda option: option[0])
-        whole.add(piece, corner)
-        del waiting[index]
-    return pasted(whole.grids, whole.corners)
-
-
-class _Joinable:
-    """A part in one of its turns: its cells, and its marks, each with the sides of the box that it lies on."""
-
-    def __init__(self, grid: Grid, body: int) -> None:
-        self.grid = grid
-        self.cells = {
-            (y, x): colour for y, row in enumerate(grid.tolist()) for x, colour in enumerate(row) if colour
-        }
-        self.marks = {cell: colour for cell, colour in self.cells.items() if colour != body}
-
-    def faces(self, cell: Cell, step: Sequence[int]) -> int:
-        """How clearly a mark looks this way: the part is behind it, and the box ends there."""
-        (y, x), (dy, dx) = cell, step
-        is_inside = 0 <= y + dy < len(self.grid) and 0 <= x + dx < self.grid.shape[1]
-        return ((y - dy, x - dx) in self.cells) + 2 * (not is_inside)
-
-
-class _Joining:
-    """The parts that are joined so far, and their marks that are still open."""
-
-    def __init__(self, first: _Joinable, joint: str) -> None:
-        self.grids: list[Grid] = []
-        self.corners: list[Cell] = []
-        self._steps: Sequence[Cell] = STRAIGHT if joint == "abutting" else [(0, 0)]
-        self._cells: dict[Cell, int] = {}
-        self._open: dict[Cell, tuple[_Joinable, Cell]] = {}
-        self.add(first, (0, 0))
-
-    def add(self, piece: _Joinable, corner: Cell) -> None:
-        top, left = corner
-        self.grids.append(piece.grid)
-        self.corners.append(corner)
-        self._cells |= {(y + top, x + left): colour for (y, x), colour in piece.cells.items()}
-        self._open |= {(y + top, x + left): (piece, (y, x)) for y, x in piece.marks}
-
-    def places(self, piece: _Joinable) -> Iterator[tuple[Cell, int]]:
-        """The corners at which its marks meet others and nothing collides, each with how well they meet."""
-        merits = Counter[Cell]()
-        for (at, (owner, own)), (mark, colour) in product(self._open.items(), piece.marks.items()):
-            for dy, dx in self._steps if self._cells[at] == colour else ():
-                corner = at[0] + dy - mark[0], at[1] + dx - mark[1]
-                merits[corner] += 4 + (
-                    owner.faces(own, (dy, dx)) + piece.faces(mark, (-dy, -dx)) if dy or dx else 0
-                )
-        may_share = len(self._steps) == 1
-        for (top, left), merit in merits.most_common(_MAX_COVERS):
-            met = ((self._cells.get((y + top, x + left)), colour) for (y, x), colour in piece.cells.items())
-            if all(there is None or (may_share and there == colour) for there, colour in met):
-                yield (top, left), merit
-
-
-@operation(cost=1.5, effort=100, overhead=150)
-def oriented(grid: Grid, frame: Grid) -> Grid:
-    """Turned so that its colours lie on the same sides as they do in the frame."""
-    wanted = _sides(frame)
-    images = [turn_grid(grid, turn) for turn in range(8)]
-    is_wide = frame.shape[1] - len(frame)
-    upright = [image for image in images if np.sign(image.shape[1] - len(image)) * np.sign(is_wide) >= 0]
-    return max(upright, key=lambda image: round(float((_sides(image) * wanted).sum()), 6))
-
-
-def _sides(grid: Grid) -> np.ndarray:
-    """For each colour, the sum of its cells' steps from the centre, down and across."""
-    steps = np.indices(grid.shape) - (np.array(grid.shape)[:, np.newaxis, np.newaxis] - 1) / 2
-    return np.array([np.bincount(grid.ravel(), way.ravel(), minlength=CLEAR + 1)[1:] for way in steps])

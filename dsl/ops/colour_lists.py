@@ -16,7 +16,6 @@ operation = Family("colour_lists").operation
 
 ORDERS = ("from_edge", "inward", "by_count", "reading")
 ENDINGS = ("repeat", "clear", "last")
-READINGS = ("once", "in_turn", "to_the_end", "exchanged")
 _ORDER = Domain(
     (Type.STEP, Type.TEXT),
     f"a side, or one of {', '.join(map(repr, ORDERS))}",
@@ -99,20 +98,6 @@ def other_end(found: Objects) -> Layer:
     leads = np.append(lead, 0)[found.labels]
     images = np.where(leads > 0, flip_each(found, DOWN), flip_each(found, RIGHT))
     return np.where(leads == 0, np.uint8(CLEAR), images)
-
-
-@operation(cost=1.0, overhead=25, accepts={"reading": one_of(READINGS)})
-def pair_table(key: Grid, is_reversed: int, reading: str) -> Colours | None:
-    """The changes of colour that a key two cells wide lists, each made `once`, `in_turn`, or again `to_the_end`."""
-    if 2 not in key.shape:
-        return None
-    pairs, table = (key if len(key.T) == 2 else key.T)[:, :: -1 if is_reversed else 1].tolist(), [*range(CLEAR + 1)]
-    for old, new in pairs * (len(pairs) if reading == "to_the_end" else 1):
-        if reading in ("in_turn", "to_the_end"):
-            table = [new if colour == old else colour for colour in table]
-        else:
-            table[old], table[new] = new, old if reading == "exchanged" else table[new]
-    return np.array(table, np.int32)
 
 
 @operation(cost=0.5, overhead=10)

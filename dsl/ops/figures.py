@@ -12,7 +12,7 @@ from dsl.language.types import between, one_of
 from dsl.language.values import Colour, Field, Grid, Mask
 from dsl.ops.colours import by_frequency
 from dsl.ops.geometry import turn_grid
-from dsl.ops.resizing import fractal, stretch, tile_to
+from dsl.ops.resizing import tile_to
 
 operation = Family("figures").operation
 
@@ -80,13 +80,6 @@ def spaced(grid: Grid, down: int, across: int, gap: int) -> Grid | None:
     motif = np.zeros((len(grid) + gap, grid.shape[1] + gap), np.uint8)
     motif[: len(grid), : grid.shape[1]] = grid
     return tile_to(motif, len(motif) * down - gap, motif.shape[1] * across - gap)
-
-
-@operation(cost=1.0, overhead=14)
-def stamped(grid: Grid, motif: Grid) -> Grid | None:
-    """The motif's shape for each coloured cell, in that cell's colour."""
-    shapes = fractal(grid, motif)
-    return None if shapes is None else stretch(grid, *motif.shape) * (shapes != 0)
 
 
 @operation(

@@ -8,16 +8,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from dsl.grid import COLOURS, MAX_SIDE
+from dsl.grid import MAX_SIDE
 from dsl.language.expression import Family
 from dsl.language.types import MARGIN, Type, any_of, between, one_of
 from dsl.language.values import (
     CLEAR,
     DOWN,
     RIGHT,
-    Choice,
     Colour,
-    Colours,
     Grid,
     Layer,
     Numbers,
@@ -134,19 +132,3 @@ def laid(part: Grid, canvas: Grid, step: Step, down: int, across: int) -> Layer 
 def pushed(whole: int, side: int, way: int, back: int = 0) -> int:
     """Where a part starts, along one side."""
     return whole - side - back if way > 0 else back if way else (whole - side) // 2 + back
-
-
-@operation(cost=1.0, effort=10, overhead=30)
-def substituted(grid: Grid, parts: Parts, colours: Colours, choice: Choice) -> Grid | None:
-    """Each cell replaced by the first chosen part that has its colour among these, or by a blank one."""
-    if not len(parts) == len(colours) == len(choice) or not choice.any():
-        return None
-    height, width = shape = parts[choice.argmax()].shape
-    if max(len(grid) * height, grid.shape[1] * width) > MAX_SIDE:
-        return None
-    motifs = np.zeros((CLEAR + 1, height, width), np.uint8)
-    for index in np.flatnonzero(choice & (colours >= 0) & (colours < COLOURS))[::-1]:
-        if parts[index].shape != shape:
-            return None
-        motifs[colours[index]] = parts[index]
-    return motifs[grid].swapaxes(1, 2).reshape(len(grid) * height, -1)

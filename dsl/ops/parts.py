@@ -75,13 +75,6 @@ def erased(found: Objects, choice: Choice) -> Grid:
     return keep(found.grid, np.append(~choice, True).take(found.labels))
 
 
-@operation(cost=1.5, overhead=14)
-def dealt(grid: Grid, choice: Choice) -> Colours:
-    """The grid's colours in reading order, one to each chosen object in turn."""
-    colours = [colour for colour in dict.fromkeys(grid.tobytes()) if colour]
-    return np.where(choice, np.take([*colours, CLEAR], choice.cumsum() - 1, mode="clip"), CLEAR).astype(np.int32)
-
-
 @operation(cost=1.0, effort=25, overhead=8)
 def steps_from(found: Objects, choice: Choice) -> Numbers:
     """The fewest steps over coloured cells, diagonal ones included, from a chosen object to each."""
@@ -138,12 +131,6 @@ def earlier_alike(numbers: Numbers) -> Numbers:
 def rank_in(colours: Colours, order: str) -> Numbers:
     """Each colour's place among these digits. Other colours come last."""
     return np.array([f"{order}{colour}".index(str(colour)) for colour in _inks(colours)], np.int32)
-
-
-@operation(cost=1.0, overhead=6)
-def square_root(numbers: Numbers) -> Numbers:
-    """The side of the least square that holds so many cells."""
-    return np.ceil(np.sqrt(numbers.clip(0))).astype(np.int32)
 
 
 @operation(cost=1.5, effort=20, overhead=90)

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from dsl.grid import MAX_SIDE
 from dsl.kernels import helper, kernel
 from dsl.language.expression import Family
 from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Grid, Parts
 from dsl.ops.assembly import FREEDOMS, largest_first, turns_of
 from dsl.ops.colours import commonest
-from dsl.ops.geometry import bounding_box, crop
+from dsl.ops.geometry import bounding_box
 from dsl.ops.resizing import scale
 from dsl.perception.objects import Table
 
@@ -28,26 +27,13 @@ _SIDES = ((-1, 0), (0, 1), (1, 0), (0, -1))
 # The numbers below bound an operation's time. They were chosen by hand, not measured.
 _MAX_SCALE = 5
 _MAX_CELLS_TRIED = 1_500_000
-_ACCEPTS = {"fit": one_of(FITS), "freedom": one_of(POSES)}
 
 
-@operation(cost=2.0, effort=900, overhead=150, accepts=_ACCEPTS)
+@operation(cost=2.0, effort=900, overhead=150, accepts={"fit": one_of(FITS), "freedom": one_of(POSES)})
 def settled(grid: Grid, parts: Parts, fit: str, freedom: str) -> Grid | None:
     """Each part drawn once where it fits best: by most `contact`, by touching its own `colour`, by its `marks`
     touching theirs, or where it would `cover` most cells of its own colours."""
     return _with_pieces(grid, largest_first(parts), fit, freedom)
-
-
-@operation(cost=2.0, overhead=600, accepts=_ACCEPTS)
-def interlocked(parts: Parts, fit: str, freedom: str) -> Grid | None:
-    """The largest part, with the others `settled` around it."""
-    pieces = largest_first(parts)
-    if len(pieces) < 2 or max(pieces[0].shape) > MAX_SIDE:
-        return None
-    whole = _with_pieces(
-        np.pad(pieces[0], [(MAX_SIDE - side // 2 - 1,) * 2 for side in pieces[0].shape]), pieces[1:], fit, freedom
-    )
-    return None if whole is None else crop(whole)
 
 
 def _with_pieces(grid: Grid, pieces: list[Grid], fit: str, freedom: str) -> Grid | None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +20,7 @@ from agents.minds.search.problem import Finding, Problem, sequence
 from dsl.cell_sets import CellSets, next_to
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import CLEAR, DIRECTIONS, Field, Mask, Numbers
-from dsl.ops import colour_lists, colours, keys, logic, selection
-from dsl.ops.objects import looked_up, objects
+from dsl.ops import colours, keys, logic
 from dsl.perception.segments import connected
 
 # The numbers below were set by hand, and checked only by what they solve of `dev-study`.
@@ -204,21 +202,11 @@ def _graded(
                 graded = _graded_layer(Fact(layer, Kind.COLOUR, match.cost + extra), table, changes)
                 yield from [graded] * (graded.share > best)
                 best = graded.share
-    if changes.before[changes.copied].all():
-        yield from (_graded_layer(known, table, changes) for known in _pair_tables(table.problem))
     cells, traits = samples.cells[samples.weights > 0], matcher.traits.traits
     numbers = [index for index, trait in enumerate(traits) if trait.sort in (Sort.INDEX, Sort.COUNT)]
     wanted = matcher.asked(cells)[numbers], changes.grids[cells], changes.after[cells]
     for known in dealt_layers(table.problem, [traits[index].fact for index in numbers], *wanted):
         yield _graded_layer(known, table, changes)
-
-
-def _pair_tables(problem: Problem) -> Iterator[Fact]:
-    """A block of pairs read as a whole, since one pair may go on from where another ends."""
-    key = call(selection.picked_box, call(objects, INPUT, "blocks"), "most_colours")
-    for is_reversed, (extra, reading) in product((0, 1), enumerate(colour_lists.READINGS)):
-        if problem.batch.values(table := call(colour_lists.pair_table, key, is_reversed, reading)):
-            yield Fact(call(looked_up, table, INPUT), Kind.COLOUR, table.cost + extra / 2)
 
 
 def _graded_layer(known: Fact, table: CellTable, changes: _Changes) -> _Graded:

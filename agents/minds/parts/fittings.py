@@ -63,26 +63,17 @@ def piles(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
 
 
 def jigsaws(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
-    """The output has all the parts' cells, or all but some marks that they share."""
-    if not 1 < min(things.counts) <= max(things.counts) <= _MAX_PIECES:
+    """The output is a rectangle or a frame that has all the parts' cells."""
+    is_solid, is_hollow = all(grid.all() for grid in grids), not any(grid[1:-1, 1:-1].any() for grid in grids)
+    if not (is_solid or is_hollow) or not 1 < min(things.counts) <= max(things.counts) <= _MAX_PIECES:
         return
-    is_whole = True
     for each, grid in zip(things.shown, grids, strict=True):
         things.problem.meter.spend(25)
-        own, shown = histogram(each.grid[each.labels >= 0])[1:], histogram(grid)[1:]
-        if shown.sum() > own.sum() or shown[own.argmax()] < own.max() or 3 * shown.sum() < 2 * own.sum():
+        if np.count_nonzero(each.grid[each.labels >= 0]) != np.count_nonzero(grid):
             return
-        is_whole &= shown.sum() == own.sum()
     alone = call(parts.parts_of, things.found, "alone")
-    is_solid, is_hollow = all(grid.all() for grid in grids), not any(grid[1:-1, 1:-1].any() for grid in grids)
-    has_marks = all(ops.measure(each, "colours").min() > 1 for each in things.objects)
     for freedom in assembly.FREEDOMS:
-        if is_whole and (is_solid or is_hollow):
-            yield call(assembly.packed, alone, "solid" if is_solid else "frame", freedom)
-        if has_marks:
-            yield call(assembly.joined, alone, "abutting" if is_whole else "overlapping", freedom)
-        fits = _fits(is_whole, has_marks)
-        yield from (call(settling.interlocked, alone, fit, freedom) for fit in fits if fit != "cover")
+        yield call(assembly.packed, alone, "solid" if is_solid else "frame", freedom)
 
 
 def inlays(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:

@@ -1,49 +1,23 @@
-"""Outputs in which each cell of a plan has become a motif: one of the input's objects, or a fixed picture."""
+"""Outputs in which each cell of a plan has become a fixed picture."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 import numpy as np
 
 from agents.minds.parts.regions import Region, Regions
-from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid
 from dsl.language.expression import Expression, call
 from dsl.language.values import CLEAR
-from dsl.ops import layouts, logic, parts, relations, resizing, selection
+from dsl.ops import logic, resizing, selection
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# So many of the simplest regions are tried as a plan. Each is tried with every segmentation.
+# So many of the simplest regions are tried as a plan.
 _MAX_PLANS = 2
 # The cost of a fixed motif, and what is added for the share of the plans' cells that show one for the first time.
 _MOTIF_COST, _LUCK = 1.5, 40.0
-
-
-def substitutions(scenes: Sequence[Things], regions: Regions, grids: Sequence[Grid]) -> Iterator[Expression]:
-    """One region is a plan, in which each colour stands for one of the objects."""
-    plans = [region for region in regions.plain if _tile_shapes(region, grids)]
-    for plan, things in product(plans[:_MAX_PLANS], scenes):
-        things.problem.meter.spend(12 * len(grids))
-        sized = [
-            [tuple(size) == shape for size in (each.table[2:4] - each.table[:2]).T.tolist()]
-            for each, shape in zip(things.shown, _tile_shapes(plan, grids), strict=True)
-        ]
-        if min(map(sum, sized)) < 1 or max(map(sum, sized)) < 2:
-            continue
-        for motifs in things.selections(sized, [[True] * sum(each) for each in sized])[:1]:
-            found, choice = things.found, things.choice(motifs)
-            keys = [known.expression for known in things.colours]
-            keys.append(
-                call(relations.their_colour, call(relations.nearest_of, found, call(logic.no, choice)), things.main)
-            )
-            keys.append(call(parts.dealt, call(parts.erased, found, choice), choice))
-            box = call(parts.parts_of, found, "box")
-            for key in keys:
-                for drawn in (box, call(parts.dyed, box, key)):
-                    yield call(layouts.substituted, plan.expression, drawn, key, choice)
 
 
 def _tile_shapes(plan: Region, grids: Sequence[Grid]) -> list[tuple[int, int]]:

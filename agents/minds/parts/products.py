@@ -19,7 +19,7 @@ from agents.minds.synthesis.output_sizes import predicted_sizes
 from dsl.grid import Grid
 from dsl.language.expression import Argument, Expression, call, cost_of
 from dsl.language.values import TURNS
-from dsl.ops import assembly, colours, logic, neighbours, normal_forms, panels, resizing, selection
+from dsl.ops import colours, logic, neighbours, normal_forms, panels, resizing, selection
 from dsl.perception.panels import find_panels
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -111,14 +111,10 @@ def _layers(problem: Problem, regions: Regions, frame: Expression) -> Iterator[P
             yield call(normal_forms.turned, region.expression, turn), region.expression.cost / 2 + 1.5
     inner = [region for region in regions.plain if _is_inside(region, shapes)] if framing else []
     for region in inner[:_INSET]:
-        for part in (
-            region.expression,
-            *(call(assembly.oriented, region.expression, each.expression) for each in framing[:1]),
-        ):
-            cost = region.expression.cost / 2 + 1 + 1.5 * (part is not region.expression)
-            yield call(resizing.centred, part, frame), cost
-            if _divides(region.shapes, shapes, 1) or _divides([each[::-1] for each in region.shapes], shapes, 1):
-                yield call(resizing.fitted, part, frame, 1), cost + 0.1
+        cost = region.expression.cost / 2 + 1
+        yield call(resizing.centred, region.expression, frame), cost
+        if _divides(region.shapes, shapes, 1) or _divides([each[::-1] for each in region.shapes], shapes, 1):
+            yield call(resizing.fitted, region.expression, frame, 1), cost + 0.1
     for region in framing[:2] if inner else ():
         yield call(neighbours.its_colour, call(neighbours.nearest, region.expression, "sides")), 3.0
 

@@ -4,7 +4,6 @@ The output is parsed into a sequence first. That says which objects were taken a
 orders are only sought where the reading holds.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, product
@@ -99,8 +98,6 @@ def _sides(things: Things, order: Order, wanted: list[list[int]]) -> list[Argume
         values = [
             own[at] for own, each in zip(known.values, order.sequences[: len(wanted)], strict=False) for at in each
         ]
-        if lengths == [math.ceil(math.sqrt(value)) for value in values] != values:
-            options.append(call(parts.square_root, known.expression))
         for factor in (1, 2):
             offsets = {length - factor * value for length, value in zip(lengths, values, strict=True)}
             if len(offsets) == 1 and abs(offset := offsets.pop()) <= 2:

@@ -8,7 +8,7 @@ import numpy as np
 from agents.minds.parts.collages import collages
 from agents.minds.parts.fittings import inlays, jigsaws, piles
 from agents.minds.parts.lines import repeated_lines
-from agents.minds.parts.plans import fixed_motifs, substitutions
+from agents.minds.parts.plans import fixed_motifs
 from agents.minds.parts.products import products
 from agents.minds.parts.regions import Regions
 from agents.minds.parts.rows import bar_rows, copy_rows, line_rows
@@ -74,7 +74,6 @@ def built_from_regions(problem: Problem) -> Iterator[Finding]:
     for region in regions.plain:
         yield from pool.offer(region.expression) if problem.has_output_shapes(region.grids) else ()
     for goal in _goals(pool)[0][:2]:
-        yield from pool.offer_all(substitutions(scenes, regions, goal.grids))
         yield from _finished(goal, fixed_motifs(problem, regions, goal.grids))
         yield from _finished(goal, products(problem, regions, goal.grids))
     yield from collages(problem, regions, problem.outputs)

@@ -85,7 +85,8 @@ class Findings:
         problem.batch.forget()
 
     def is_sure(self) -> bool:
-        return all(candidates and candidates[0].confidence >= _SURE for candidates in self.solution().candidates)
+        """Never of near misses alone, however short they are."""
+        return self._fits > 0 and all(lot and lot[0].confidence >= _SURE for lot in self.solution().candidates)
 
     def solution(self) -> Solution:
         self._solution = self._solution or Solution(tuple(vote(evidence, self.trust) for evidence in self.gathered))

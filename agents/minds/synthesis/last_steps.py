@@ -46,7 +46,7 @@ _MAX_PATH_CELLS = 64
 def last_steps(problem: Problem) -> Iterator[Undone]:
     yield from _unpadded(problem, problem.outputs)
     if not problem.keeps_size:
-        for step in (_unruled, _unstamped, _unrepeated, _unstretched):
+        for step in (_unruled, _unrepeated, _unstretched):
             for grids, finish in step(problem, problem.outputs):
                 yield grids, finish
                 for inner in (*_untiled(grids), *_unspelled(problem, grids)):
@@ -200,23 +200,6 @@ def _ruled(
         for (number, is_count), side in ((down, DOWN), (across, RIGHT))
     )
     return call(figures.ruled, grid, *counts, ruling, colour, crossing)
-
-
-def _unstamped(problem: Problem, grids: Grids) -> Iterator[Undone]:
-    """One fixed motif for each cell, in that cell's colour."""
-    sides = [math.gcd(*(grid.shape[axis] for grid in grids)) for axis in (0, 1)]
-    divisors = [[size for size in range(2, min(side, 7) + 1) if not side % size] for side in sides]
-    for height, width in product(*divisors):
-        problem.meter.spend(30)
-        blocks = [grid.reshape(-1, height, grid.shape[1] // width, width) for grid in grids]
-        motif = np.minimum(blocks[0].max(axis=(0, 2)), 1)
-        if motif.all() or motif.sum() < 3 or sum(grid.size for grid in grids) < 2 * len(grids) * motif.size:
-            continue
-        cells = tuple(each.max(axis=(1, 3)) for each in blocks)
-        if all(same(figures.stamped(small, motif), grid) for small, grid in zip(cells, grids, strict=True)):
-            rows = ";".join("".join(map(str, row)) for row in motif.tolist())
-            yield cells, _step(figures.stamped, call(selection.picture, rows))
-            return
 
 
 def _unspelled(problem: Problem, grids: Grids) -> Iterator[Undone]:
