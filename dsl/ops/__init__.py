@@ -32,6 +32,7 @@ FAMILIES = (
     "lines",
     "marks",
     "paths",
+    "layers",
     "shapes",
     "beams",
     "copies",

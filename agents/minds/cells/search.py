@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from agents.minds.base.mind import Mind
+from agents.minds.cells.further_facts import further_facts
 from agents.minds.cells.growth import growth
 from agents.minds.cells.vocabulary import vocabulary
 from agents.minds.processes.pouring import grains, liquids
@@ -13,6 +14,7 @@ from agents.minds.processes.sweeping import sweeps
 from agents.minds.processes.walking import walkers
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
+from agents.minds.rules.revising import revised
 from agents.minds.search.agenda import Searches
 from agents.minds.search.evidence import EvidenceWeights
 from agents.minds.search.problem import Finding, Problem
@@ -32,6 +34,10 @@ _LAYER_WORK = 150_000
 _CANVASES = 4
 # Facts cheaper than this are never barred from a retry, since most lists need them.
 _BASIC_COST = 1.6
+# Facts cheaper than this are learned from together with the further ones.
+_CHEAP_COST = 2.6
+# For revising one list. Most revisions end sooner, and the rest have little chance.
+_REVISING_WORK = 10_000
 # More give the vote more rival lists, at the cost of a learner each.
 _RETRIES = 2
 # Tried last, being wide: one favours short rules, and the other rules that cover much.
@@ -61,13 +67,18 @@ def plain_rules(problem: Problem) -> Iterator[Finding]:
 
 def _learn(problem: Problem) -> Iterator[Finding]:
     table, facts = CellTable(problem), vocabulary(problem)
-    learners = []
-    for symmetric in (False, True)[: 1 + (table.cells <= _MAX_SYMMETRIC_CELLS)]:
-        learners.append(learner := RuleLearner(table, facts, symmetric))
-        yield from learner.learn(INPUT, BeamSettings())
-        yield from learner.learn(0, BeamSettings()) if not symmetric else ()
+    learners = [learner := RuleLearner(table, facts)]
+    for default in (INPUT, 0):
+        yield from learner.learn(default, BeamSettings())
+    yield from revised(learner, INPUT, 2 * _REVISING_WORK)
+    further = RuleLearner(table, [*(known for known in facts if known.cost < _CHEAP_COST), *further_facts(problem)])
+    yield from further.learn(INPUT, BeamSettings(max_cost=40))
+    if table.cells <= _MAX_SYMMETRIC_CELLS:
+        learners.append(RuleLearner(table, facts, symmetric=True))
+        yield from learners[-1].learn(INPUT, BeamSettings())
+    yield from revised(further, INPUT, _REVISING_WORK)
+    yield from revised(learner, 0, _REVISING_WORK)
     # Many facts agree on the demonstrations and differ on a test. Barring those just used gives the others a turn.
-    learner = learners[0]
     for _ in range(_RETRIES):
         facts = [known for known in facts if known.cost < _BASIC_COST or known.expression not in learner.used]
         learner = RuleLearner(table, facts)

@@ -152,12 +152,12 @@ def _palettes() -> Iterator[Expression]:
 @cache
 def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
     name = found.arguments[1]
-    facts = [_for_cells(found, known) for known in object_facts(found)]
+    facts = [for_cells(found, known) for known in object_facts(found)]
     owners = [found]
     if name in ("pieces", "figures"):
         owners.append(call(object_ops.boxes, found))
         cheap = [known for known in object_facts(found) if known.cost <= 1.2]
-        facts += [_for_cells(owners[1], known) for known in cheap]
+        facts += [for_cells(owners[1], known) for known in cheap]
     for owner in owners:
         insets = {step: call(object_ops.inset, owner, step) for step in STRAIGHT}
         numbers = [*insets.values(), *(call(lines.balance, insets[s], insets[-s]) for s in (DOWN, RIGHT))]
@@ -171,7 +171,7 @@ def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
     return tuple(facts)
 
 
-def _for_cells(owner: Expression, known: Fact) -> Fact:
+def for_cells(owner: Expression, known: Fact) -> Fact:
     expression = call(
         object_ops.painted if known.kind is Kind.COLOUR else object_ops.spread, owner, known.expression
     )

@@ -1,6 +1,7 @@
 """Programs that run a process, and cell rules for what the nearest of them leave undone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
+from agents.minds.rules.revising import revised
 from agents.minds.search.problem import Finding, Problem
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import CLEAR
@@ -20,14 +22,15 @@ from dsl.ops import colours, logic
 _FINISHED, _MOST_UNEXPLAINED = 2, 0.45
 # One that leaves up to this share is only yielded, for another process to go on from.
 _FARTHEST = 0.75
-# The most that the cell rules may cost.
-_MOST_COST = 16
+# The most that the cell rules may cost, and the work of revising them.
+_MOST_COST, _REVISING_WORK = 16, 2_000
 
 
 class _NearMiss(NamedTuple):
     unexplained: float
     finding: Finding
     trail: Expression | None
+    facts: Sequence[Fact]
 
 
 class Finisher:
@@ -39,8 +42,10 @@ class Finisher:
         self._near: dict[bytes, _NearMiss] = {}
         self.fits = False
 
-    def offer(self, program: Expression, cost: float, trail: Expression | None = None) -> Iterator[Finding]:
-        """Yields the program if it fits. `trail` is a layer that the cell rules may read."""
+    def offer(
+        self, program: Expression, cost: float, trail: Expression | None = None, facts: Sequence[Fact] = ()
+    ) -> Iterator[Finding]:
+        """Yields the program if it fits. The cell rules may read the `trail`, which is a layer, and the `facts`."""
         table = self._table
         if (row := table.row(program)) is None:
             return
@@ -54,12 +59,13 @@ class Finisher:
             if 2 * strays < np.count_nonzero(touched) and trail and (passed := table.row(trail)) is not None:
                 touched |= passed != CLEAR
             wrong = strays + np.count_nonzero(self._changed & ~touched) + np.count_nonzero(row != table.wanted) / 8
-            self._near[key] = _NearMiss(float(wrong / (1 + self._changed.sum())), Finding(program, cost), trail)
+            unexplained = float(wrong / (1 + self._changed.sum()))
+            self._near[key] = _NearMiss(unexplained, Finding(program, cost), trail, facts)
 
     def finished(self) -> Iterator[Finding]:
         near = [each for each in self._near.values() if each.unexplained < _FARTHEST and not self.fits]
         roles = [call(logic.filled, INPUT, call(role, INPUT)) for role in (colours.commonest, colours.rarest)]
-        for unexplained, finding, trail in sorted(
+        for unexplained, finding, trail, known in sorted(
             near, key=lambda each: each.unexplained + each.finding.cost / 100
         )[:_FINISHED]:
             yield finding
@@ -68,5 +74,7 @@ class Finisher:
             facts = [fact(each, Kind.COLOUR, reference=True) for each in (INPUT, *roles)]
             facts += [Fact(each, Kind.COLOUR, 0.5, True) for each in (finding.program, trail) if each]
             beam = BeamSettings(max_cost=finding.program.cost + _MOST_COST)
-            for rest in RuleLearner(self._table, facts).learn(finding.program, beam):
+            learner = RuleLearner(self._table, [*facts, *known])
+            greedy = learner.learn(finding.program, beam)
+            for rest in chain(greedy, revised(learner, finding.program, _REVISING_WORK, _MOST_COST)):
                 yield Finding(rest.program, rest.cost - finding.program.cost + finding.cost)

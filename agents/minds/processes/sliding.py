@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from agents.minds.cells.vocabulary import for_cells
 from agents.minds.processes.finishing import Finisher
 from agents.minds.rules.object_facts import object_facts
 from agents.minds.rules.predicates import Fact, Kind, Predicates, pack
@@ -51,6 +52,7 @@ def sliders(problem: Problem) -> Iterator[Finding]:
         left = ~ways[:, 1, 1]
         if not left.any() or ways[left].any(axis=(1, 2)).mean() < _LEAST_FOUND:
             continue
+        facts = _cell_facts(found)
         for steps, cost in _directions(problem, found, ways):
             for contact, extra in _CONTACT_COSTS.items():
                 moves = call(physics.slid, found, steps, contact)
@@ -58,7 +60,7 @@ def sliders(problem: Problem) -> Iterator[Finding]:
                     continue
                 program = call(logic.stack, call(marks.draw, call(copies.relocated, found, moves)), INPUT)
                 trail = call(marks.draw, call(physics.swept, found, moves))
-                yield from finisher.offer(program, 3.5 + cost + extra, trail)
+                yield from finisher.offer(program, 3.5 + cost + extra, trail, facts)
                 if finisher.fits:
                     break
         if finisher.fits:
@@ -159,6 +161,12 @@ def _relational_facts(found: Expression) -> list[Fact]:
         call(relations.their_colour, call(relations.partner, found, name), main) for name in _TESTED_RELATIONS
     ]
     return [Fact(each, Kind.COLOUR, 1.2) for each in theirs]
+
+
+def _cell_facts(found: Expression) -> list[Fact]:
+    """What tells the objects that vanish or change colour from the others, at the cells where they stood."""
+    known = [Fact(call(ops.measure, found, "size"), Kind.NUMBER, 0.8), *_relational_facts(found)]
+    return [Fact(call(colours.colour_count, INPUT), Kind.NUMBER, 2.0), *(for_cells(found, each) for each in known)]
 
 
 def _first(entry: tuple[float, Expression, float]) -> float:

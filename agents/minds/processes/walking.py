@@ -1,6 +1,7 @@
 """Outputs that walkers draw. Their paths are learned first, and the cell rules then colour them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import fact
 from agents.minds.rules.predicates import Fact, Kind
+from agents.minds.rules.revising import revised
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import same
 from dsl.language.expression import INPUT, Expression, call
@@ -29,6 +31,8 @@ _FEW_CHANGES = 3
 # What walking costs at all, and the most that colouring the trails may.
 _WALKING_COST = 2.0
 _BEAM = BeamSettings(max_cost=25)
+# The work of looking for shorter rules than the first that colour them.
+_REVISING_WORK = 3_000
 # How many cells of the trails a list of colours is checked on.
 _DEALT_CELLS = 64
 
@@ -108,7 +112,8 @@ def coloured_trails(problem: Problem, trails: Sequence[Expression], cost: float)
     for each in trails:
         facts += _trail_facts(each)
     facts += _dealt_along(table, trails[0])
-    for finding in RuleLearner(table, facts).learn(INPUT, _BEAM):
+    learner = RuleLearner(table, facts)
+    for finding in chain(learner.learn(INPUT, _BEAM), revised(learner, INPUT, _REVISING_WORK, _BEAM.max_cost)):
         yield Finding(finding.program, finding.cost + cost)
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from dsl.kernels import helper, kernel
 from dsl.language.expression import Expression, call
 from dsl.language.values import CLEAR, Mask, Numbers
-from dsl.ops.logic import at_least, at_most, coloured, equal, has, no
+from dsl.ops.logic import at_least, at_most, coloured, equal, every, has, no
 from dsl.perception.objects import Table
 
 Bits = NDArray[np.uint64]
@@ -29,6 +29,8 @@ Links = NDArray[np.int32]
 _VALUES = 64
 _EQUAL, _AT_LEAST, _AT_MOST, _HAS, _COLOURED, _SAME, _HAS_SAME = range(7)
 _COMPARISONS: dict[int, Callable[..., object]] = {_EQUAL: equal, _AT_LEAST: at_least, _AT_MOST: at_most, _HAS: has}
+# These give -1 where there is no object or trail. That is no set at all here, but `has` finds every colour in it.
+_PARTIAL_PALETTES = ("spread", "trail_number")
 
 # Set by hand, like the tests' costs in `_tests`, with no measurement on record. It prefers a test that says what an
 # item is to one that says what it is not.
@@ -88,6 +90,8 @@ class Predicates:
         else:
             value = self._codes[row][value] if row in self._codes else value
             result = call(_COMPARISONS[test], fact, value)
+        if test in (_HAS, _HAS_SAME) and fact.operation.name in _PARTIAL_PALETTES:
+            result = call(every, call(at_least, fact, 0), result)
         return call(no, result) if negated else result
 
 

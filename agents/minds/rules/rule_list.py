@@ -14,7 +14,7 @@ from dsl.ops.logic import filled, stack
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 # For a rule that only one demonstration shows. More resists coincidences, and true exceptions too.
-_LONE_RULE_COST = 6.0
+LONE_RULE_COST = 6.0
 # For leaving all the cells unexplained. More keeps longer beginnings of a list as near misses.
 _UNEXPLAINED_COST = 45.0
 
@@ -46,7 +46,7 @@ class RuleList:
     def add(self, rule: Rule) -> None:
         """A rule that only one demonstration shows is probably a coincidence, and costs more."""
         demonstrations = np.count_nonzero(np.maximum.reduceat(rule.fixed, self._starts))
-        self.cost += rule.cost + _LONE_RULE_COST * bool(demonstrations == 1)
+        self.cost += rule.cost + LONE_RULE_COST * bool(demonstrations == 1)
         self.left -= int(np.count_nonzero(rule.fixed))
         self._layers.append(rule.layer)
         self._prefix_costs.append((self.cost, self.cost + _UNEXPLAINED_COST * self.left / self._to_fix))
