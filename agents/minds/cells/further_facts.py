@@ -14,7 +14,7 @@ from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import CLEAR, DIAGONAL, DIRECTIONS, DOWN, LEFT, RIGHT, STRAIGHT, UP
-from dsl.ops import colours, layers, lines, logic, marks, neighbours, reflections, relations, selection
+from dsl.ops import colours, layers, lines, logic, marks, masks, neighbours, painting, paths, reflections, relations, selection
 from dsl.ops import objects as ops
 
 # The costs below were set by hand, and checked only by what they solve of `dev-study`. A fact's own operations
@@ -61,7 +61,17 @@ def _seen_in(part: Expression) -> tuple[Fact, ...]:
     sights = {step: call(lines.look, part, step) for step in DIRECTIONS}
     distances = [call(neighbours.how_far, each) for each in near]
     seen = [*(call(neighbours.its_colour, each) for each in near), *(call(lines.first, s) for s in sights.values())]
+    clusters = call(ops.objects, part, "clusters")
+    seen += [call(painting.enclosed, part), call(painting.connect, part, "straight")]
+    seen.append(call(ops.painted, call(ops.boxes, clusters), call(ops.colour_of, clusters, "main")))
+    counts = [
+        call(lines.total, *(call(lines.coloured_ahead, sights[way]) for way in (step, -step)))
+        for step in (DOWN, RIGHT)
+    ]
     numbers = [
+        *counts,
+        call(paths.walk_from, INPUT, part),
+        call(neighbours.coloured_count, call(neighbours.around, part, "ring")),
         *distances,
         *(call(logic.remainder, each, 2) for each in distances),
         *(call(neighbours.how_far_along, near[0], step) for step in (DOWN, RIGHT)),
@@ -105,4 +115,14 @@ def _of_any_grid() -> tuple[Fact, ...]:
             Fact(borders, Kind.NUMBER, cost),
             Fact(call(logic.remainder, borders, 4), Kind.NUMBER, cost + 0.5),
         ]
+    roles = [call(masks.colour_under, INPUT, each, "commonest") for each in corners]
+    roles += [call(role, INPUT) for role in (colours.scattered, colours.patch_colour)]
+    facts += [Fact(call(logic.filled, INPUT, role), Kind.COLOUR, 2.5) for role in roles]
+    facts += [fact(call(read, sights[s]), Kind.COLOUR) for s in DIAGONAL for read in (lines.next_other, lines.at_edge)]
+    boxes = call(ops.boxes, call(ops.objects, INPUT, "figures"))
+    for pair in product((UP, DOWN), (LEFT, RIGHT)):
+        facts.append(Fact(call(lines.balance, *(call(lines.room, sights[s]) for s in pair)), Kind.NUMBER, 3.5))
+        facts.append(Fact(call(lines.balance, *(call(lines.distance, sights[s]) for s in pair)), Kind.NUMBER, 4.0))
+        facts.append(Fact(call(lines.balance, *(call(ops.inset, boxes, s) for s in pair)), Kind.NUMBER, 4.0))
+        facts.append(Fact(call(lines.agreed, *(call(lines.first, sights[s]) for s in pair)), Kind.COLOUR, 4.0))
     return tuple(facts)
