@@ -14,7 +14,20 @@ from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import CLEAR, DIAGONAL, DIRECTIONS, DOWN, LEFT, RIGHT, STRAIGHT, UP
-from dsl.ops import colours, layers, lines, logic, marks, masks, neighbours, painting, paths, reflections, relations, selection
+from dsl.ops import (
+    colours,
+    layers,
+    lines,
+    logic,
+    marks,
+    masks,
+    neighbours,
+    painting,
+    paths,
+    reflections,
+    relations,
+    selection,
+)
 from dsl.ops import objects as ops
 
 # The costs below were set by hand, and checked only by what they solve of `dev-study`. A fact's own operations
@@ -38,7 +51,7 @@ def further_facts(problem: Problem) -> list[Fact]:
     # What hides other things is gone from the outputs.
     left = set(b"".join(output.tobytes() for output in problem.outputs))
     hiding = [colour for colour in problem.shared_colours if colour not in left][:2]
-    facts += [Fact(call(layers.layered, INPUT, colour, "top"), Kind.COLOUR, 3.0) for colour in hiding]
+    facts += [Fact(call(layers.layered, INPUT, colour, "top"), Kind.COLOUR, 2.5) for colour in hiding]
     return facts
 
 
@@ -118,7 +131,9 @@ def _of_any_grid() -> tuple[Fact, ...]:
     roles = [call(masks.colour_under, INPUT, each, "commonest") for each in corners]
     roles += [call(role, INPUT) for role in (colours.scattered, colours.patch_colour)]
     facts += [Fact(call(logic.filled, INPUT, role), Kind.COLOUR, 2.5) for role in roles]
-    facts += [fact(call(read, sights[s]), Kind.COLOUR) for s in DIAGONAL for read in (lines.next_other, lines.at_edge)]
+    facts += [
+        fact(call(read, sights[s]), Kind.COLOUR) for s in DIAGONAL for read in (lines.next_other, lines.at_edge)
+    ]
     boxes = call(ops.boxes, call(ops.objects, INPUT, "figures"))
     for pair in product((UP, DOWN), (LEFT, RIGHT)):
         facts.append(Fact(call(lines.balance, *(call(lines.room, sights[s]) for s in pair)), Kind.NUMBER, 3.5))

@@ -58,6 +58,16 @@ class Clause(NamedTuple):
     wrong: int
 
 
+class Barred(NamedTuple):
+    """A source that a rule may not have, and a test whose fact it may not ask about."""
+
+    source: int | None = None
+    test: int | None = None
+
+
+NONE_BARRED = Barred()
+
+
 def cell_set(cells: Mask) -> int:
     """A row of the table as an integer, with a bit for each cell."""
     return int.from_bytes(pack(cells).data, "little")
@@ -81,7 +91,7 @@ class RuleLearner:
         self._wrong = pack(rows != CLEAR)[given].reshape(len(given), -1) & self._used & ~self._right
         self._predicates = Predicates(facts, rows, layout, self._used)
         self._costs = table.problem.guide.noisy(self._predicates.costs, self._predicates.facts_asked)
-        self._best: dict[tuple[float, ...], Clause | None] = {}
+        self._best: dict[tuple[float | None, ...], Clause | None] = {}
         table.problem.meter.spend(self._predicates.work + rows.size / 700)
 
     def learn(self, default: Argument, beam: BeamSettings) -> Iterator[Finding]:
@@ -103,13 +113,17 @@ class RuleLearner:
             undecided &= ~clause.right
             unfixed &= ~clause.right
 
-    def best(self, unfixed: int, undecided: int, beam: BeamSettings, barred: int = -1) -> Clause | None:
-        """The rule to put next, with no test of the fact that the `barred` test asks about."""
-        key = (unfixed, undecided, beam.penalty, beam.width, beam.depth, barred)
+    def best(self, unfixed: int, undecided: int, beam: BeamSettings, barred: Barred = NONE_BARRED) -> Clause | None:
+        """The rule to put next."""
+        key = (unfixed, undecided, beam.penalty, beam.width, beam.depth, *barred)
         if key not in self._best:
             predicates, asked = self._predicates, self._predicates.facts_asked
-            costs = self._costs if barred < 0 else np.where(asked == asked[barred], _BARRED_COST, self._costs)
+            costs = self._costs
+            if barred.test is not None:
+                costs = np.where(asked == asked[barred.test], _BARRED_COST, costs)
             goods, bads = self._right & self._tiled(unfixed), self._wrong & self._tiled(undecided)
+            if barred.source is not None:
+                goods[barred.source] = 0
             source, chosen, work = best_rule(predicates.bits, costs, goods, bads, self._source_costs, *key[2:5])
             self._best[key] = self._clause(source, chosen[chosen >= 0].tolist()) if source >= 0 else None
             self.table.problem.meter.spend(work + 150)

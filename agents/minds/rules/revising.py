@@ -2,15 +2,15 @@
 
 Working out the facts takes ten times as long as learning a list from them, and the greedy list is often not the
 shortest: its first rule may cover much by chance, and leave the rest in pieces. So the best list so far is revised.
-A revision keeps some of its rules, perhaps bars a fact, and learns the rest greedily again. It is given up as soon
-as it cannot come near the best.
+A revision keeps some of its rules, perhaps bars a fact or a source, and learns the rest greedily again. It is given
+up as soon as it cannot come near the best.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from agents.minds.rules.cell_rules import BeamSettings, Clause, RuleLearner, cell_set
+from agents.minds.rules.cell_rules import NONE_BARRED, Barred, BeamSettings, Clause, RuleLearner, cell_set
 from agents.minds.rules.rule_list import LONE_RULE_COST, RuleList
 from agents.minds.search.problem import Finding
 from dsl.language.expression import Argument
@@ -71,9 +71,10 @@ class _Reviser:
                 self.finish(clauses[:place] + clauses[place + 1 :], _BEAM)
                 self.finish((clause,), _BEAM)
                 for test in clause.tests:
-                    self.finish(clauses[:place], _BEAM, test)
+                    self.finish(clauses[:place], _BEAM, Barred(test=test))
+                self.finish(clauses[:place], _BEAM, Barred(source=clause.source))
 
-    def finish(self, beginning: Clauses, beam: BeamSettings, barred: int = -1) -> Clauses | None:
+    def finish(self, beginning: Clauses, beam: BeamSettings, barred: Barred = NONE_BARRED) -> Clauses | None:
         clauses, cost, undecided = self._sound(beginning)
         while unfixed := undecided & self.unfixed:
             clause = self._learner.best(unfixed, undecided, beam, barred)
