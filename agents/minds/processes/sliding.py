@@ -40,7 +40,7 @@ _RELATIONS = ("largest", "larger_same_colour", "other_colour", "in_line", "in_li
 def sliders(problem: Problem) -> Iterator[Finding]:
     if not problem.keeps_size or not things_move(problem):
         return
-    finisher = Finisher(problem)
+    finisher, palettes = Finisher(problem), [set(output.tobytes()) for output in problem.outputs]
     for found in segmentations(problem.batch, _CUTS):
         scenes: Sequence[Objects] = problem.batch.values(found) or ()
         if max(scene.count for scene in scenes) > physics.MAX_SLIDING:
@@ -49,7 +49,10 @@ def sliders(problem: Problem) -> Iterator[Finding]:
             [_ways(scene, output) for scene, output in zip(scenes, problem.outputs, strict=False)]
         )
         problem.meter.spend(150 * len(problem.outputs) + 25 * len(ways))
-        left = ~ways[:, 1, 1]
+        # An object whose colour is gone from the output has vanished, and is not looked for.
+        mains = [ops.colour_of(scene, "main").tolist() for scene in scenes]
+        remains = [each in shown for main, shown in zip(mains, palettes, strict=False) for each in main]
+        left = ~ways[:, 1, 1] & np.array(remains, np.bool_)
         if not left.any() or ways[left].any(axis=(1, 2)).mean() < _LEAST_FOUND:
             continue
         facts = _cell_facts(found)
