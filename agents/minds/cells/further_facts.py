@@ -7,8 +7,7 @@ only the cheapest of the usual facts.
 from functools import cache
 from itertools import product
 
-from agents.minds.cells.vocabulary import for_cells
-from agents.minds.rules.object_facts import fact
+from agents.minds.rules.object_facts import fact, for_cells
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from agents.minds.rules.object_facts import fact, object_facts
+from agents.minds.rules.object_facts import fact, for_cells, object_facts
 from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
@@ -169,10 +169,3 @@ def _facts_from_objects(found: Expression) -> tuple[Fact, ...]:
         facts += [Fact(expression, Kind.NUMBER, expression.cost + 0.5) for expression in numbers]
         facts += [Fact(expression, Kind.COLOUR, expression.cost + 0.5) for expression in images]
     return tuple(facts)
-
-
-def for_cells(owner: Expression, known: Fact) -> Fact:
-    expression = call(
-        object_ops.painted if known.kind is Kind.COLOUR else object_ops.spread, owner, known.expression
-    )
-    return Fact(expression, known.kind, known.cost + owner.cost + 1.0)

@@ -9,9 +9,8 @@ from itertools import product
 
 import numpy as np
 
-from agents.minds.cells.vocabulary import for_cells
 from agents.minds.processes.finishing import Finisher
-from agents.minds.rules.object_facts import object_facts
+from agents.minds.rules.object_facts import for_cells, object_facts
 from agents.minds.rules.predicates import Fact, Kind, Predicates, pack
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.search.segmentations import segmentations

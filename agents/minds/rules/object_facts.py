@@ -47,3 +47,9 @@ def object_facts(found: Expression, counted: tuple[int, ...] = ()) -> tuple[Fact
         *(fact(call(ops.identity, found, name), Kind.CODE) for name in ("shape", "form")),
         *(fact(call(ops.palette_of, found, role), Kind.PALETTE) for role in ops.PALETTE_ROLES),
     )
+
+
+def for_cells(owner: Expression, known: Fact) -> Fact:
+    """A fact about each of these objects, as one about each of its cells."""
+    expression = call(ops.painted if known.kind is Kind.COLOUR else ops.spread, owner, known.expression)
+    return Fact(expression, known.kind, known.cost + owner.cost + 1.0)
