@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dsl.kernels import kernel
 from dsl.language.values import CLEAR, Field, Grid
@@ -111,6 +113,34 @@ def _enclosures(grid: Grid) -> Field:
     return connected((gaps[1:-1, 1:-1] != 0).view(np.uint8), 1, True, True, False)
 
 
+def _pieces_by(grid: Grid, kinds: NDArray[np.generic]) -> Field:
+    """Pieces of one colour, cut again where their cells differ in this small number."""
+    return connected((grid + CLEAR * kinds * (grid > 0)).astype(np.uint8), 1, False, False, False)
+
+
+def _rows(grid: Grid) -> Field:
+    return _pieces_by(grid, np.arange(len(grid))[:, np.newaxis] % 2)
+
+
+def _columns(grid: Grid) -> Field:
+    return _pieces_by(grid, np.arange(grid.shape[1]) % 2)
+
+
+def _bars(grid: Grid) -> Field:
+    """Pieces, cut where they bend or branch. Each cell goes with the longer of its row and its column."""
+    across, down = (np.bincount(runs.ravel())[runs] for runs in (_rows(grid) + 1, _columns(grid) + 1))
+    return _pieces_by(grid, 1 + np.sign(across - down))
+
+
+def _limbs(grid: Grid) -> Field:
+    """Pieces, cut where a line one cell thick leaves a thicker body."""
+    corner, is_thick = grid[1:, 1:], np.zeros(grid.shape, np.bool_)
+    squares = (corner == grid[:-1, 1:]) & (corner == grid[1:, :-1]) & (corner == grid[:-1, :-1])
+    for rows, columns in product((np.s_[1:], np.s_[:-1]), repeat=2):
+        is_thick[rows, columns] |= squares
+    return _pieces_by(grid, is_thick)
+
+
 SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "pieces": lambda grid: connected(grid, 1, False, False, False),
     "strokes": lambda grid: connected(grid, 1, True, False, False),
@@ -127,4 +157,9 @@ SEGMENTATIONS: dict[str, Callable[[Grid], Field | None]] = {
     "enclosures": _enclosures,
     "whole": lambda grid: np.minimum(grid, 1).astype(np.int32) - 1,
     "gaps": lambda grid: connected((grid == 0).view(np.uint8), 1, False, False, False),
+    "clearings": lambda grid: _rectangles((grid == 0).view(np.uint8)),
+    "bars": _bars,
+    "limbs": _limbs,
+    "rows": _rows,
+    "columns": _columns,
 }

@@ -7,11 +7,12 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from agents.minds.objects.likenesses import staying
+from agents.minds.objects.lists import defaults, learn
 from agents.minds.objects.parameters.frames import varying_numbers
 from agents.minds.objects.parameters.proposals import Match, Matcher, Unexplained
 from agents.minds.objects.parameters.series import Series
 from agents.minds.objects.progress import Progress
-from agents.minds.objects.rules import ActionTable, Proposal, RuleSource, defaults, learn
+from agents.minds.objects.rules import RIVAL_SHARE, ActionTable, Proposal, RuleSource
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_table import CellTable
@@ -22,9 +23,8 @@ from dsl.ops import logic, shapes
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
-# How many matches are drawn and judged for each rule, and the share of the best one's merit that they need.
+# How many matches are drawn and judged for each rule.
 _SHORTLIST = 5
-_RIVAL_SHARE = 0.6
 # Among more objects in all the demonstrations, some object reaches any target by chance.
 _MAX_OBJECTS = 100
 
@@ -73,8 +73,7 @@ def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]
         sources: list[RuleSource] = [*(listed[scene] for scene in chosen), computed]
         if breadth.has_margins:
             sources += [ActionTable(scene, table, _margins(scene)) for scene in chosen]
-        for default in defaults(table):
-            yield from learn(table, sources, default, breadth.most_cost, breadth.rule_cost)
+        yield from learn(table, sources, defaults(table), breadth.most_cost, breadth.rule_cost)
 
 
 class ComputedActions:
@@ -97,7 +96,7 @@ class ComputedActions:
     def _rivals(self, best: Proposal, matches: _Matches, progress: Progress) -> Iterator[tuple[Expression, float]]:
         yield from best.rivals()
         for scene, match in matches:
-            if (rule := self._rule(scene, match, progress, _RIVAL_SHARE * best.merit)) and rule.gain >= best.gain:
+            if (rule := self._rule(scene, match, progress, RIVAL_SHARE * best.merit)) and rule.gain >= best.gain:
                 yield rule.layer, rule.cost - best.cost
 
     def _shortlist(self, unexplained: Unexplained, to_beat: float) -> _Matches:
@@ -106,7 +105,7 @@ class ComputedActions:
             for match in matcher.matches(unexplained, to_beat):
                 found.append((matcher.scene, match))
                 # A series counts each cell as often as it is drawn, so its merit sets no standard.
-                to_beat = max(to_beat, _RIVAL_SHARE * match.merit * isinstance(match, Match))
+                to_beat = max(to_beat, RIVAL_SHARE * match.merit * isinstance(match, Match))
         found = sorted((each for each in found if each[1].merit >= to_beat), key=lambda each: -each[1].merit)
         kinds = ([each for each in found if isinstance(each[1], kind)] for kind in (Series, Match))
         return [each for kind in kinds for each in kind[:_SHORTLIST]]

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.minds.objects.likenesses import staying
-from agents.minds.objects.rules import ActionTable, learn
+from agents.minds.objects.lists import learn
+from agents.minds.objects.rules import ActionTable
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_table import CellTable
@@ -57,7 +58,7 @@ def decoration_rules(problem: Problem) -> Iterator[Finding]:
             actions := list(_decorations(scene, int(table.unlike(INPUT).sum())))
         ):
             sources = [ActionTable(scene, table, actions), staying(scene, table)]
-            yield from learn(table, sources, INPUT, _MOST_COST, _RULE_COST)
+            yield from learn(table, sources, [INPUT], _MOST_COST, _RULE_COST)
 
 
 def _anchors(scene: Scene) -> list[_Anchor]:

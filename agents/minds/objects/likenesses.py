@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from agents.minds.objects.rules import ActionTable, defaults, learn
+from agents.minds.objects.lists import defaults, learn
+from agents.minds.objects.rules import ActionTable
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
 from agents.minds.rules.cell_table import CellTable
@@ -65,8 +66,7 @@ def _rules(
         likely = (each for each in actions(scene) if _cover(problem, each[0], changed) >= _LEAST_COVER)
         if len((drawings := ActionTable(scene, table, likely)).covers):
             sources = [drawings, staying(scene, table)]
-            for default in defaults(table):
-                yield from learn(table, sources, default, _MOST_COST, _RULE_COST)
+            yield from learn(table, sources, defaults(table), _MOST_COST, _RULE_COST)
 
 
 def _symmetries(scene: Scene) -> Iterator[tuple[Expression, float]]:

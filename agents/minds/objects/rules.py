@@ -1,15 +1,14 @@
-"""Learning a decision list whose rules say which objects draw what, in which colour.
+"""Finding the next rule of a list: which objects draw what, in which colour.
 
-This is sequential covering, as for cells, but a rule is found in two steps. An action is drawn once for all
-objects, as marks that each have an owner. One kernel then scores every action, in every colour and over or behind
-the input, by the cells that its faultless objects would fix. Only for the best few is a test sought that tells
-those objects from the ones that would do harm.
+A rule is found in two steps. An action is drawn once for all objects, as marks that each have an owner. One kernel
+then scores every action, in every colour and over or behind the input, by the cells that its faultless objects
+would fix. Only for the best few is a test sought that tells those objects from the ones that would do harm.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
@@ -19,15 +18,13 @@ import numpy as np
 
 from agents.minds.objects.gains import shortlist
 from agents.minds.objects.partners import depth_orders
-from agents.minds.objects.progress import DECIDED, TO_FIX, Progress
+from agents.minds.objects.progress import Progress
+from agents.minds.objects.rivals import replaced, stand_ins
 from agents.minds.objects.scene import Scene, Selection
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.predicates import Costs
-from agents.minds.rules.rule_list import Rule, RuleList
-from agents.minds.search.problem import Finding, Problem
-from dsl.grid import same
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import CLEAR, Mask, Numbers
+from dsl.language.values import Mask, Numbers
 from dsl.ops import colours, logic, marks
 from dsl.ops.marks import CELL, INK
 from dsl.ops.placements import frontmost
@@ -37,14 +34,10 @@ from dsl.perception.objects import Table
 
 # What a rule costs beyond its action, colour and test. More favours few broad rules.
 _RULE_COST = 1.5
-# A list ends at the first cost, or when its best rule suggests that finishing would take the second. Higher limits
-# finish more long lists, which take work and are seldom right.
-_MAX_COST = 60.0
-_HOPELESS_COST = 120.0
-# A list that fits for at most this cost is also tried with so many rivals for each part of each rule. They may give
-# the second attempt, but each takes work.
-_MAX_RIVALLED_COST = 24.0
+# How many rivals are tried for each part of a rule. They may give the second attempt, but each takes work.
 _MAX_RIVALS = 3
+# The share of a rule's merit that a rival with another action needs.
+RIVAL_SHARE = 0.6
 # Overlapping drawings are put in order only if they cover this much of what changes.
 _LEAST_LAYERED_COVER = 0.15
 # The same for a drawing that keeps to some cells, and what that costs.
@@ -80,6 +73,18 @@ class _Drawing(NamedTuple):
         drawn = self.action if self.test is None else call(marks.chosen, self.action, self.test)
         drawn = drawn if self.ink is None else call(marks.inked, drawn, self.ink)
         return call(marks.draw, call(marks.behind, drawn, INPUT) if self.is_behind else drawn)
+
+
+class _Pick(NamedTuple):
+    """A drawing with its places among the actions and inks. `gains` are each object's, or -1 for any harm."""
+
+    drawing: _Drawing
+    cost: float
+    gain: int
+    action: int
+    ink: int
+    gains: Numbers
+    selection: Selection
 
 
 class RuleSource(Protocol):
@@ -165,11 +170,14 @@ class ActionTable:
         return np.asarray(np.minimum(hits / max(1, changed.sum()), 1) * np.sqrt(hits / sizes))
 
     def best_rule(self, progress: Progress, to_beat: float) -> Proposal | None:
-        if not self._actions:
+        if not self._actions or not (pick := self._pick(progress, to_beat, self._costs)):
             return None
+        return Proposal(pick.drawing.layer, pick.cost, pick.gain, partial(self._rivals, pick, progress.copy()))
+
+    def _pick(self, progress: Progress, to_beat: float, costs: Costs) -> _Pick | None:
         scene, best, inks = self._scene, None, [*self._scene.inks[0], None]
         drawings, gains, steps = shortlist(
-            *(self._all_marks, self._ends, self._costs + progress.rule_cost, *scene.inks[1:]),
+            *(self._all_marks, self._ends, costs + progress.rule_cost, *scene.inks[1:]),
             *(self._table.wanted, progress.canvas, progress.state, to_beat),
             scene.problem.meter.left * _STEPS_A_UNIT,
         )
@@ -180,64 +188,36 @@ class ActionTable:
                 gain, cost = min(int(each[found.holds].sum()), progress.left), cost + found.cost
                 if gain > to_beat * cost:
                     drawing = _Drawing(self._actions[int(action)], found.test, inks[int(ink)], bool(behind))
-                    rivals = partial(self._rivals, drawing, int(action), int(ink), each, found)
-                    best, to_beat = Proposal(drawing.layer, cost, gain, rivals), gain / cost
+                    best, to_beat = _Pick(drawing, cost, gain, int(action), int(ink), each, found), gain / cost
         return best
 
-    def _rivals(
-        self, drawing: _Drawing, action: int, ink: int, gains: Numbers, found: Selection
-    ) -> Iterator[tuple[Expression, float]]:
-        """With another action, test or ink in turn."""
-        (_, least), *twins = self._twins[action][: _MAX_RIVALS + 1]
+    def _rivals(self, pick: _Pick, progress: Progress) -> Iterator[tuple[Expression, float]]:
+        """With another action, test, ink, partner or heading in turn."""
+        drawing, found, ink = pick.drawing, pick.selection, pick.ink
+        (_, least), *twins = self._twins[pick.action][: _MAX_RIVALS + 1]
         for twin, cost in twins:
             yield drawing._replace(action=twin).layer, cost - least
-        helpful, (inks, rows, costs) = found.holds & (gains > 0), self._scene.inks
-        for other in self._scene.rival_tests(helpful, gains < 0, _MAX_RIVALS) if found.test else ():
+        helpful, (inks, rows, costs) = found.holds & (pick.gains > 0), self._scene.inks
+        for other in self._scene.rival_tests(helpful, pick.gains < 0, _MAX_RIVALS) if found.test else ():
             yield drawing._replace(test=other.test).layer, other.cost - found.cost
         if ink < len(inks):
             alike = np.flatnonzero((rows[helpful] == rows[helpful, ink : ink + 1]).all(axis=0)).tolist()
             for index in sorted(alike, key=costs.__getitem__)[: _MAX_RIVALS + 1]:
                 yield drawing._replace(ink=inks[index]).layer, costs[index] - costs[ink]
+        for old, new, extra in stand_ins(self._scene, drawing.action, found.test, helpful, _MAX_RIVALS):
+            yield replaced(drawing.layer, old, new), extra
+        yield from self._runners_up(pick, progress)
 
-
-def learn(
-    table: CellTable,
-    sources: Sequence[RuleSource],
-    default: Argument,
-    most_cost: float = math.inf,
-    rule_cost: float = 0.0,
-) -> Iterator[Finding]:
-    """Greedily takes the rule that errs on no undecided cell and fixes most for its length.
-
-    It stops when more rules like the best would take the whole list past `most_cost`.
-    """
-    progress, rules = Progress(table, default, rule_cost), RuleList(table, default)
-    taken: list[Proposal] = []
-    while rules.left and rules.cost < min(_MAX_COST, most_cost):
-        best, needed = None, rules.left / min(_HOPELESS_COST, most_cost - rules.cost) / (1 + rule_cost / 8)
-        for source in sources:
-            best = source.best_rule(progress, best.merit if best else needed) or best
-        row = best and table.row(best.layer)
-        if best is None or row is None:
-            break
-        rules.add(Rule(best.layer, best.cost - rule_cost, (row == table.wanted) & (progress.state == TO_FIX)))
-        progress.state[row != CLEAR], progress.left = DECIDED, rules.left
-        taken.append(best)
-    findings = [*rules.findings()]
-    yield from findings
-    if findings and not rules.left and rules.cost <= _MAX_RIVALLED_COST:
-        yield from _other_readings(table.problem, findings[0], taken)
-
-
-def _other_readings(problem: Problem, found: Finding, rules: Sequence[Proposal]) -> Iterator[Finding]:
-    """The list with a rival in place of one rule, where that still fits but answers a test differently."""
-    layers, first = found.program.arguments, problem.batch.values(found.program) or ()
-    for place, rule in enumerate(rules):
-        for layer, extra in rule.rivals():
-            program = call(logic.stack, *layers[:place], layer, *layers[place + 1 :])
-            grids = problem.batch.values(program)
-            if grids and problem.is_solved_by(grids) and not all(map(same, grids, first)):
-                yield Finding(program, found.cost + max(0.0, extra))
+    def _runners_up(self, best: _Pick, progress: Progress) -> Iterator[tuple[Expression, float]]:
+        """Actions that draw something else, but put as much right."""
+        costs, last = self._costs.copy(), best
+        for _ in range(min(_MAX_RIVALS, len(costs) - 1)):
+            costs[last.action] = math.inf
+            pick = self._pick(progress, RIVAL_SHARE * best.gain / best.cost, costs)
+            if not pick or pick.gain < best.gain:
+                return
+            yield pick.drawing.layer, pick.cost - best.cost
+            last = pick
 
 
 def _changing_masks(table: CellTable) -> Iterator[tuple[Expression, Mask]]:
@@ -251,17 +231,3 @@ def _changing_masks(table: CellTable) -> Iterator[tuple[Expression, Mask]]:
             seen.add(key)
             if 2 * np.count_nonzero(changed & (row > 0)) > np.count_nonzero(changed):
                 yield mask, row > 0
-
-
-def has_erasures(table: CellTable) -> bool:
-    return bool(((table.wanted == 0) & table.unlike(INPUT)).any())
-
-
-def defaults(table: CellTable) -> list[Argument]:
-    """What a list may be drawn over: the input; a blank; or a new colour, where most of the background takes it."""
-    blank = table.wanted[table.row(INPUT) == 0]
-    counts = np.bincount(blank, minlength=1)
-    table.problem.meter.spend(20 + table.cells / 100)
-    if (colour := int(counts.argmax())) and 2 * counts[colour] > len(blank):
-        return [call(colours.recolour, INPUT, 0, colour), colour, INPUT]
-    return [INPUT, 0] if has_erasures(table) else [INPUT]

@@ -11,10 +11,11 @@ from agents.minds.objects.counting import counts
 from agents.minds.objects.decorations import decoration_rules
 from agents.minds.objects.extraction import chosen_colours, cut_outs, layouts
 from agents.minds.objects.likenesses import symmetry_rules, template_rules
+from agents.minds.objects.lists import defaults, has_erasures, learn
 from agents.minds.objects.rewrites import rewrite_rules
-from agents.minds.objects.rules import ActionTable, defaults, has_erasures, learn
+from agents.minds.objects.rules import ActionTable
 from agents.minds.objects.scene import Scene
-from agents.minds.objects.scenes import scenes_of
+from agents.minds.objects.scenes import fitting_first, scenes_of
 from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -79,12 +80,12 @@ def _act(problem: Problem) -> Iterator[Finding]:
     """Scene by scene; and, now and then, with all the scenes so far together."""
     table, action_tables = CellTable(problem), list[ActionTable]()
     erases, moves = has_erasures(table), common_moves(problem)
-    for scene in scenes_of(problem):
+    for scene in fitting_first(problem):
         action_table = ActionTable(scene, table, _ranked_actions(scene, moves, erases), _SCENE_SHARE)
         action_tables.append(action_table)
         sources = [action_table, action_table.layered(_LAYERED), action_table.trimmed(_TRIMMED)]
-        for default in defaults(table):
-            yield from learn(table, sources, default, rule_cost=_RULE_COSTS[problem.guide.noise % len(_RULE_COSTS)])
+        rule_cost = _RULE_COSTS[problem.guide.noise % len(_RULE_COSTS)]
+        yield from learn(table, sources, defaults(table), rule_cost=rule_cost)
         if len(action_tables) % _SCENES_TOGETHER == 0:
             yield from _together(table, action_tables)
     if len(action_tables) % _SCENES_TOGETHER:
@@ -98,7 +99,7 @@ def _ranked_actions(scene: Scene, moves: list[Step], erases: bool) -> Iterator[t
 
 def _together(table: CellTable, action_tables: list[ActionTable]) -> Iterator[Finding]:
     """Rules from any scene; then cell rules, to which the likeliest drawings are facts like any other."""
-    yield from learn(table, action_tables, INPUT) if len(action_tables) > 1 else ()
+    yield from learn(table, action_tables, [INPUT]) if len(action_tables) > 1 else ()
     drawings = [drawing for each in action_tables[-_SCENES_TOGETHER:] for drawing in each.likeliest(_DRAWINGS)]
     facts = [*vocabulary(table.problem), *(fact(drawing, Kind.COLOUR) for drawing in drawings)]
     yield from RuleLearner(table, facts).learn(INPUT, BeamSettings(max_cost=50))
