@@ -9,9 +9,11 @@ import numpy as np
 
 from dsl.kernels import kernel
 from dsl.language.expression import Family
-from dsl.language.values import CLEAR, Choice, Colours, Field, Numbers, Partners, Steps
-from dsl.ops.marks import Marks, belongs, marks_inside
-from dsl.perception.objects import BOTTOM, LEFT, RIGHT, SIZE, Objects, Table
+from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Numbers, Partners, Steps
+from dsl.ops.marks import CELL, OWNER, Marks, belongs, marks_inside
+from dsl.ops.relations import distances
+from dsl.perception.objects import BOTTOM, LEFT, MINOR, RIGHT, SIZE, TOP, Objects, Table
+from dsl.perception.segments import connected
 
 operation = Family("contacts").operation
 
@@ -146,3 +148,63 @@ def bearing(found: Objects) -> Numbers:
         np.bincount(found.labels[y, x], each, found.count) for each in (height - 1 - 2 * y, 2 * x + 1 - width)
     )
     return np.asarray(np.rint(np.degrees(np.arctan2(right, up))).astype(np.int32) % 360)
+
+
+@operation(cost=1.0, effort=12, overhead=45)
+def farthest_fellow(found: Objects, wholes: Objects) -> Partners | None:
+    """For each object, the farthest other that is part of the same whole, such as the other end of a wire."""
+    if (places := _wholes_of(found, wholes)) is None:
+        return None
+    apart = np.zeros((found.count, found.count + 1), np.int32)
+    apart[:, 1:] = (places[:, np.newaxis] == places) * (places >= 0) * (1 + distances(found.table))
+    np.fill_diagonal(apart[:, 1:], 0)
+    return apart.argmax(axis=1).astype(np.int32) - 1
+
+
+@operation(cost=0.5, effort=8, overhead=7)
+def aimed_at(found: Objects, steps: Steps) -> Partners | None:
+    """For each object, the first that a ray meets from its foremost cells; or from its odd ones, if it has any."""
+    return _aimed_at(found.grid, found.labels, found.table, steps) if len(steps) == found.count else None
+
+
+@kernel
+def _aimed_at(grid: Grid, labels: Field, table: Table, steps: Steps) -> Partners:
+    (height, width), result = grid.shape, np.full(len(steps), -1, np.int32)
+    for label in range(len(steps)):
+        dy, dx, minor = steps[label, 0], steps[label, 1], table[MINOR, label]
+        front, reach = -np.inf, max(height, width) * (dy != 0 or dx != 0)
+        for y in range(table[TOP, label], table[BOTTOM, label]):
+            for x in range(table[LEFT, label], table[RIGHT, label]):
+                place = y * dy + x * dx
+                if labels[y, x] != label or (minor != CLEAR and grid[y, x] != minor) or place < front:
+                    continue
+                if place > front:
+                    front, reach, result[label] = place, max(height, width) * (dy != 0 or dx != 0), -1
+                for distance in range(1, reach):
+                    ny, nx = y + distance * dy, x + distance * dx
+                    if 0 <= ny < height and 0 <= nx < width and 0 <= labels[ny, nx] != label:
+                        result[label], reach = labels[ny, nx], distance
+                        break
+    return result
+
+
+def grounds(found: Objects) -> tuple[Field, Numbers]:
+    """The grid's regions of one colour, the background's too; and for each object the one that it borders most."""
+    regions = connected(found.grid, 1, False, False, True)
+    count, places = int(regions.max()) + 1, []
+    for one, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+        for inner, outer in ((one, other), (other, one)):
+            borders = (found.labels[inner] >= 0) & (found.labels[inner] != found.labels[outer])
+            places.append(found.labels[inner][borders] * count + regions[outer][borders])
+    lengths = np.bincount(np.concatenate(places), minlength=found.count * count).reshape(-1, count)
+    # Of two borders that are as long, that with the larger region.
+    return regions, (lengths * (regions.size + 1) + np.bincount(regions.ravel())).argmax(axis=1).astype(np.int32)
+
+
+@operation(cost=1.0, effort=70, overhead=75)
+def on_own_ground(found: Objects, marks: Marks) -> Marks | None:
+    """Only the marks that fall on the region of one colour that their object borders most, such as its room."""
+    if marks.grid.shape != found.grid.shape or (marks.table[:, OWNER] >= found.count).any():
+        return None
+    regions, own = grounds(found)
+    return Marks(marks.grid, marks.table[regions.take(marks.table[:, CELL]) == own[marks.table[:, OWNER]]])

@@ -16,6 +16,7 @@ operation = Family("reflections").operation
 
 # Further objects are left alone, and none grows by more cells on a side, which bounds the work. Chosen by hand.
 _MAX_OBJECTS, _MAX_GROWTH = 16, 6
+_TURNS = {"both_mirrors": (1, 2, 3), "quarter_turns": (3, 5, 6), "all": (1, 2, 3, 4, 5, 6, 7)}
 
 
 @operation(cost=1.0, effort=15, overhead=60)
@@ -37,6 +38,20 @@ def image_in(found: Objects, partners: Partners) -> Marks:
     dy, dx = np.where(turn & 4, (dx, dy), (dy, dx)) * (1 - (turn & 2), 1 - 2 * (turn & 1))
     return Marks(
         found.grid, marks_inside(found.grid, owners, (down + dy) // 2, (across + dx) // 2, found.grid[y, x])
+    )
+
+
+@operation(cost=1.2, effort=20, overhead=70, accepts={"symmetry": one_of(KINDS)})
+def images_around(found: Objects, partners: Partners, symmetry: str) -> Marks:
+    """All of each object's images under this symmetry, about its partner's centre."""
+    y, x = ((found.labels >= 0) & (found.grid > 0) & (np.append(partners, -1)[found.labels] >= 0)).nonzero()
+    owners, turn = found.labels[y, x], np.array(_TURNS[symmetry])[:, np.newaxis]
+    down, across = (found.table[: LEFT + 1] + found.table[BOTTOM : RIGHT + 1] - 1)[:, partners[owners]]
+    dy, dx = 2 * y - down, 2 * x - across
+    dy, dx = np.where(turn & 4, dx, dy) * (1 - (turn & 2)), np.where(turn & 4, dy, dx) * (1 - 2 * (turn & 1))
+    owners, inks = np.tile(owners, len(turn)), np.tile(found.grid[y, x], len(turn))
+    return Marks(
+        found.grid, marks_inside(found.grid, owners, (down + dy).ravel() // 2, (across + dx).ravel() // 2, inks)
     )
 
 

@@ -14,7 +14,7 @@ from agents.minds.objects.parameters.series import Series
 from agents.minds.objects.progress import Progress
 from agents.minds.objects.rules import RIVAL_SHARE, ActionTable, Proposal, RuleSource
 from agents.minds.objects.scene import Scene
-from agents.minds.objects.scenes import scenes_of
+from agents.minds.objects.scenes import suggested_first
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.grid import MAX_SIDE
@@ -64,7 +64,7 @@ def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]
     if not problem.keeps_size or max(max(grid.shape) for grid in problem.inputs) > MAX_SIDE:
         return
     table, listed = CellTable(problem), dict[Scene, ActionTable]()
-    scenes = (scene for scene in scenes_of(problem) if scene.total <= _MAX_OBJECTS)
+    scenes = (scene for scene in suggested_first(problem) if scene.total <= _MAX_OBJECTS)
     for breadth in breadths:
         for scene in islice(scenes, max(0, breadth.scenes - len(listed))):
             listed[scene] = staying(scene, table)

@@ -1,4 +1,4 @@
-"""Rules in which objects are completed: from a template, or by their own symmetry."""
+"""Rules in which objects are completed: from a template, or by symmetry."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
@@ -13,7 +13,7 @@ from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import Mask, Step
-from dsl.ops import copies, logic, motions, reflections, shapes, templates
+from dsl.ops import copies, logic, motions, reflections, relations, shapes, templates
 from dsl.ops import objects as ops
 from dsl.ops.colours import commonest, without
 from dsl.ops.marks import CELL
@@ -27,6 +27,8 @@ _WHOLES = (
     "colours",
     call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "clusters"),
 )
+# How an object may stand to the one about which it is mirrored or turned.
+_CENTRES = ("nearest", "smallest")
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -72,6 +74,9 @@ def _rules(
 def _symmetries(scene: Scene) -> Iterator[tuple[Expression, float]]:
     if max(each.count for each in scene.objects) <= _MAX_SYMMETRIZED:
         yield from ((call(reflections.lacking, scene.found, kind), 2.5) for kind in SYMMETRIES)
+        centres = scene.distinct(call(relations.partner, scene.found, name) for name in _CENTRES)
+        for partners, kind in product(centres if min(scene.counts) > 1 else (), SYMMETRIES):
+            yield call(reflections.images_around, scene.found, partners, kind), 3.0
 
 
 def _instances(scene: Scene) -> Iterator[tuple[Expression, float]]:

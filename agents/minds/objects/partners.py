@@ -6,7 +6,7 @@ from itertools import product
 
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import DOWN, LEFT, RIGHT, STRAIGHT, UP
-from dsl.ops import colours, contacts, logic, parts, quantities, relations, sequences
+from dsl.ops import colours, contacts, logic, motions, parts, quantities, relations, sequences
 from dsl.ops import objects as ops
 
 # How many of the relations get every drawing. The others serve only colours and computed parameters. Set by hand.
@@ -66,6 +66,29 @@ def close_partners(found: Expression, coloured: tuple[int, ...]) -> list[Express
     kinds += [call(logic.equal, main, colour) for colour in coloured[:2]]
     fellows = [call(contacts.largest_fellow, found, wholes) for wholes in _WHOLES]
     return [fellows[0], *(call(contacts.closest_of, found, kind) for kind in kinds), *fellows[1:]]
+
+
+@lru_cache(maxsize=256)
+def distant_partners(found: Expression) -> list[Expression]:
+    """What an object points at, what points at it, and the other end of the figure that it is part of."""
+    marked, light = (call(motions.pointing, found, name) for name in ("odd_cells", "light_side"))
+    aims = [call(contacts.aimed_at, found, steps) for steps in (marked, light, call(motions.backwards, marked))]
+    aimers = [call(relations.partner_with, found, call(quantities.itself, found), each) for each in aims]
+    return [*aims, *aimers, call(contacts.farthest_fellow, found, _WHOLES[0])]
+
+
+@lru_cache(maxsize=256)
+def groupings(found: Expression) -> list[Expression]:
+    """Numbers that objects share if they have one colour, lie in one box, or are parts of one figure."""
+    figure = call(contacts.whole_number, _WHOLES[0], call(quantities.itself, _WHOLES[0]), found)
+    return [call(ops.colour_of, found, "main"), call(relations.partner, found, "container"), figure]
+
+
+def numbers_in_group(found: Expression, groups: Expression) -> list[Expression]:
+    """They tell the largest of a group, the smallest, and the odd one out."""
+    size, main = call(ops.measure, found, "size"), call(ops.colour_of, found, "main")
+    ways = (size, "greater"), (size, "less"), (main, "equal"), (call(ops.identity, found, "shape"), "equal")
+    return [call(quantities.in_group, numbers, groups, way) for numbers, way in ways]
 
 
 @lru_cache(maxsize=256)

@@ -24,9 +24,9 @@ from agents.minds.objects.scene import Scene, Selection
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.predicates import Costs
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import Mask, Numbers
-from dsl.ops import colours, logic, marks
-from dsl.ops.marks import CELL, INK
+from dsl.language.values import Choice, Mask, Numbers
+from dsl.ops import colours, contacts, logic, marks
+from dsl.ops.marks import CELL, INK, OWNER
 from dsl.ops.placements import frontmost
 from dsl.perception.objects import Table
 
@@ -34,6 +34,9 @@ from dsl.perception.objects import Table
 
 # What a rule costs beyond its action, colour and test. More favours few broad rules.
 _RULE_COST = 1.5
+# A rule that only one demonstration shows is probably chance. It is chosen as if it cost this much more, unless it
+# finishes the list.
+_LONE_COST = 10.0
 # How many rivals are tried for each part of a rule. They may give the second attempt, but each takes work.
 _MAX_RIVALS = 3
 # The share of a rule's merit that a rival with another action needs.
@@ -48,16 +51,16 @@ _STEPS_A_UNIT = 180
 
 @dataclass(frozen=True)
 class Proposal:
-    """`rivals` gives other layers that would do as well in the demonstrations, each with what it costs more."""
+    """`merit` is about its `gain` in cells for each unit of its cost.
+
+    `rivals` gives other layers that would do as well in the demonstrations, each with what it costs more.
+    """
 
     layer: Expression
     cost: float
     gain: int
+    merit: float
     rivals: Callable[[], Iterable[tuple[Expression, float]]]
-
-    @property
-    def merit(self) -> float:
-        return self.gain / self.cost
 
 
 class _Drawing(NamedTuple):
@@ -81,6 +84,7 @@ class _Pick(NamedTuple):
     drawing: _Drawing
     cost: float
     gain: int
+    merit: float
     action: int
     ink: int
     gains: Numbers
@@ -138,13 +142,15 @@ class ActionTable:
         return ActionTable(self._scene, self._table, actions[: 2 * len(depth_orders(self._scene.found))])
 
     def trimmed(self, count: int) -> ActionTable:
-        """The likeliest actions on fewer cells: those of one colour, or where objects do or do not cross."""
+        """The likeliest actions on fewer cells: of one colour, an object's ground, or where objects do or do not
+        cross.
+        """
         table, rows, problem = self._table, self._all_marks, self._scene.problem
         changed, starts = table.unlike(INPUT), self._ends - np.diff(self._ends, prepend=0)
         actions = []
-        for mask, cells in _changing_masks(table) if self._actions else ():
+        for trim, kept in self._trims() if self._actions else ():
             hits, sizes = (
-                np.add.reduceat(each[rows[:, CELL]], starts, dtype=np.int32) for each in (cells & changed, cells)
+                np.add.reduceat(each, starts, dtype=np.int32) for each in (kept & changed[rows[:, CELL]], kept)
             )
             problem.meter.spend(60 + len(rows) / 60)
             covers = np.minimum(hits / changed.sum(), 1) * (hits / np.maximum(sizes, 1)) ** 2
@@ -152,7 +158,7 @@ class ActionTable:
             for index in np.argsort(-covers / (2 + self._costs), kind="stable")[:count].tolist():
                 if covers[index] >= _LEAST_TRIMMED_COVER:
                     action, cost = self._twins[index][0]
-                    actions.append((call(marks.kept_to, action, mask), cost + _TRIM_COST))
+                    actions.append((trim(action), cost + _TRIM_COST))
         for index in np.argsort(-self.covers, kind="stable")[:count].tolist():
             own, (action, cost) = self._marks[index], self._twins[index][0]
             shared = own[marks.are_shared(own, table.length), CELL]
@@ -160,6 +166,20 @@ class ActionTable:
             if 2 * np.count_nonzero(changed[shared]) > len(shared):
                 actions += [(call(part, action), cost + _TRIM_COST) for part in (marks.crossings, marks.uncrossed)]
         return ActionTable(self._scene, table, actions)
+
+    def _trims(self) -> Iterator[tuple[Callable[[Expression], Expression], Choice]]:
+        """Each way of trimming an action, with the marks that it keeps."""
+        scene, rows = self._scene, self._all_marks
+        for mask, cells in _changing_masks(self._table):
+            yield partial(_kept_to, mask), cells[rows[:, CELL]]
+        regions, own = zip(*map(contacts.grounds, scene.objects[: len(scene.counts)]), strict=True)
+        scene.problem.meter.spend(75 * len(own) + self._table.cells / 14)
+        if any(len(set(each.tolist())) > 1 for each in own):
+            row = self._table.flatten(regions)
+            yield (
+                partial(call, contacts.on_own_ground, scene.found),
+                row[rows[:, CELL]] == np.concatenate(own)[rows[:, OWNER]],
+            )
 
     @cached_property
     def covers(self) -> Costs:
@@ -172,7 +192,8 @@ class ActionTable:
     def best_rule(self, progress: Progress, to_beat: float) -> Proposal | None:
         if not self._actions or not (pick := self._pick(progress, to_beat, self._costs)):
             return None
-        return Proposal(pick.drawing.layer, pick.cost, pick.gain, partial(self._rivals, pick, progress.copy()))
+        rivals = partial(self._rivals, pick, progress.copy())
+        return Proposal(pick.drawing.layer, pick.cost, pick.gain, pick.merit, rivals)
 
     def _pick(self, progress: Progress, to_beat: float, costs: Costs) -> _Pick | None:
         scene, best, inks = self._scene, None, [*self._scene.inks[0], None]
@@ -186,9 +207,11 @@ class ActionTable:
         for (_, merit, cost, action, ink, behind, _), each in ranked:
             if merit > to_beat and (found := scene.select(each > 0, each < 0, cost)):
                 gain, cost = min(int(each[found.holds].sum()), progress.left), cost + found.cost
-                if gain > to_beat * cost:
+                grids = scene.joined.grids[: scene.total][found.holds & (each > 0)]
+                is_lone = gain < progress.left and not (grids != grids[:1]).any()
+                if (merit := gain / (cost + _LONE_COST * is_lone)) > to_beat:
                     drawing = _Drawing(self._actions[int(action)], found.test, inks[int(ink)], bool(behind))
-                    best, to_beat = _Pick(drawing, cost, gain, int(action), int(ink), each, found), gain / cost
+                    best, to_beat = _Pick(drawing, cost, gain, merit, int(action), int(ink), each, found), merit
         return best
 
     def _rivals(self, pick: _Pick, progress: Progress) -> Iterator[tuple[Expression, float]]:
@@ -213,11 +236,15 @@ class ActionTable:
         costs, last = self._costs.copy(), best
         for _ in range(min(_MAX_RIVALS, len(costs) - 1)):
             costs[last.action] = math.inf
-            pick = self._pick(progress, RIVAL_SHARE * best.gain / best.cost, costs)
+            pick = self._pick(progress, RIVAL_SHARE * best.merit, costs)
             if not pick or pick.gain < best.gain:
                 return
             yield pick.drawing.layer, pick.cost - best.cost
             last = pick
+
+
+def _kept_to(mask: Expression, action: Expression) -> Expression:
+    return call(marks.kept_to, action, mask)
 
 
 def _changing_masks(table: CellTable) -> Iterator[tuple[Expression, Mask]]:

@@ -1,5 +1,6 @@
 """One segmentation of every input, with the tests that tell its objects apart."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,11 @@ from agents.minds.objects.partners import (
     chief_partners,
     close_partners,
     cyclic_partners,
+    distant_partners,
     further_numbers,
     further_partners,
+    groupings,
+    numbers_in_group,
     whole_colours,
     whole_numbers,
 )
@@ -78,7 +82,7 @@ class Scene:
     @cached_property
     def all_partners(self) -> list[Expression]:
         further = [*further_partners(self.found), *self.close_partners, *cyclic_partners(self.found, self.counted)]
-        return self._some([*self.partners, *further])
+        return self._some([*self.partners, *further, *distant_partners(self.found)])
 
     @cached_property
     def close_partners(self) -> list[Expression]:
@@ -201,6 +205,13 @@ class Scene:
         padded[0, : len(choice)] = choice
         return pack(padded)
 
+    def _has_groups(self, groups: Expression) -> bool:
+        """Whether some input has two values that are each shared."""
+        counts = Counter(zip(self._owners.tolist(), self.joined[groups].tolist(), strict=True))
+        grids = [grid for (grid, value), count in counts.items() if count > 1 and value >= 0]
+        self.problem.meter.spend(8 + len(self._owners) / 5)
+        return len(set(grids)) < len(grids)
+
     @cached_property
     def _test_costs(self) -> Costs:
         return self.problem.guide.noisy(self._predicates.costs, self._predicates.facts_asked)
@@ -216,10 +227,10 @@ class Scene:
         theirs = [
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
-        facts += [
-            fact(number, Kind.NUMBER)
-            for number in (*theirs, *further_numbers(self.found), *whole_numbers(self.found))
-        ]
+        numbers = [*theirs, *further_numbers(self.found), *whole_numbers(self.found)]
+        for groups in filter(self._has_groups, groupings(self.found)):
+            numbers += numbers_in_group(self.found, groups)
+        facts += [fact(number, Kind.NUMBER) for number in numbers]
         table = np.full((len(facts), self._length), -1, np.int32)
         table[:, : len(self._owners)] = [self.joined[known.expression] for known in facts]
         layout = np.arange(len(facts), dtype=np.int32)

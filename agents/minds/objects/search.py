@@ -15,7 +15,7 @@ from agents.minds.objects.lists import defaults, has_erasures, learn
 from agents.minds.objects.rewrites import rewrite_rules
 from agents.minds.objects.rules import ActionTable
 from agents.minds.objects.scene import Scene
-from agents.minds.objects.scenes import fitting_first, scenes_of
+from agents.minds.objects.scenes import scenes_of, suggested_first
 from agents.minds.parts.workspaces import in_a_workspace
 from agents.minds.rules.cell_rules import BeamSettings, RuleLearner
 from agents.minds.rules.cell_table import CellTable
@@ -80,7 +80,7 @@ def _act(problem: Problem) -> Iterator[Finding]:
     """Scene by scene; and, now and then, with all the scenes so far together."""
     table, action_tables = CellTable(problem), list[ActionTable]()
     erases, moves = has_erasures(table), common_moves(problem)
-    for scene in fitting_first(problem):
+    for scene in suggested_first(problem):
         action_table = ActionTable(scene, table, _ranked_actions(scene, moves, erases), _SCENE_SHARE)
         action_tables.append(action_table)
         sources = [action_table, action_table.layered(_LAYERED), action_table.trimmed(_TRIMMED)]
