@@ -11,6 +11,7 @@ from agents.minds.objects.lists import defaults, learn
 from agents.minds.objects.parameters.frames import varying_numbers
 from agents.minds.objects.parameters.proposals import Match, Matcher, Unexplained
 from agents.minds.objects.parameters.series import Series
+from agents.minds.objects.parameters.tables import tabled_moves
 from agents.minds.objects.progress import Progress
 from agents.minds.objects.rules import RIVAL_SHARE, ActionTable, Proposal, RuleSource
 from agents.minds.objects.scene import Scene
@@ -67,7 +68,7 @@ def _search(problem: Problem, breadths: Sequence[_Breadth]) -> Iterator[Finding]
     scenes = (scene for scene in suggested_first(problem) if scene.total <= _MAX_OBJECTS)
     for breadth in breadths:
         for scene in islice(scenes, max(0, breadth.scenes - len(listed))):
-            listed[scene] = staying(scene, table)
+            listed[scene] = staying(scene, table, tabled_moves(scene))
         chosen = [*listed][: breadth.scenes]
         computed = ComputedActions([Matcher(scene, breadth.frames, breadth.reach) for scene in chosen], table)
         sources: list[RuleSource] = [*(listed[scene] for scene in chosen), computed]
@@ -106,9 +107,12 @@ class ComputedActions:
                 found.append((matcher.scene, match))
                 # A series counts each cell as often as it is drawn, so its merit sets no standard.
                 to_beat = max(to_beat, RIVAL_SHARE * match.merit * isinstance(match, Match))
-        found = sorted((each for each in found if each[1].merit >= to_beat), key=lambda each: -each[1].merit)
-        kinds = ([each for each in found if isinstance(each[1], kind)] for kind in (Series, Match))
-        return [each for kind in kinds for each in kind[:_SHORTLIST]]
+        found.sort(key=lambda each: -each[1].merit)
+        series, matches = ([each for each in found if isinstance(each[1], kind)] for kind in (Series, Match))
+        shortlist = [each for kind in (series, matches) for each in kind[:_SHORTLIST] if each[1].merit >= to_beat]
+        # One scene's matches may crowd out the others', and then all find no test.
+        bests = dict(reversed(matches))
+        return shortlist + [each for each in bests.items() if not any(each[1] is match for _, match in shortlist)]
 
 
 def _margins(scene: Scene) -> Iterator[tuple[Expression, float]]:

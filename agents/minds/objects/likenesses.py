@@ -1,11 +1,11 @@
-"""Rules in which objects are completed: from a template, or by symmetry."""
+"""Rules in which objects are completed: from a template, by symmetry, or where others hide them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
-from agents.minds.objects.lists import defaults, learn
+from agents.minds.objects.lists import defaults, learn, wiped
 from agents.minds.objects.rules import ActionTable
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.scenes import scenes_of
@@ -13,11 +13,12 @@ from agents.minds.rules.cell_table import CellTable
 from agents.minds.search.problem import Finding, Problem
 from dsl.language.expression import INPUT, Expression, call
 from dsl.language.values import Mask, Step
-from dsl.ops import copies, logic, motions, reflections, relations, shapes, templates
+from dsl.ops import copies, logic, motions, parts, placements, reflections, relations, shapes, templates
 from dsl.ops import objects as ops
 from dsl.ops.colours import commonest, without
 from dsl.ops.marks import CELL
 from dsl.ops.symmetry import SYMMETRIES
+from dsl.perception.objects import AREA, SIZE
 
 _DENOISED = call(ops.objects, call(without, INPUT, call(commonest, INPUT)), "figures")
 _SEGMENTATIONS = ("figures", "blocks", "clusters", "pieces", "colours", "enclosures", _DENOISED)
@@ -37,6 +38,8 @@ _MAX_OBJECTS = 40
 _MAX_SYMMETRIZED = 8
 # A drawing is passed over unless it covers this share of the newly coloured cells.
 _LEAST_COVER = 0.3
+# Rectangles that lie over each other show at least this share of their cells.
+_LEAST_SHOWN = 0.5
 # Such a list has a rule or two for the templates, and as many for erasing.
 _MOST_COST = 30.0
 _RULE_COST = 4.0
@@ -53,6 +56,7 @@ def symmetry_rules(problem: Problem) -> Iterator[Finding]:
         np.count_nonzero(before != after) <= 3 * np.count_nonzero(before) for before, after in pairs
     ):
         yield from _rules(problem, _WHOLES, _symmetries)
+        yield from _rules(problem, [call(ops.objects, wiped(CellTable(problem)), "colours")], _uncovered)
 
 
 def _rules(
@@ -77,6 +81,14 @@ def _symmetries(scene: Scene) -> Iterator[tuple[Expression, float]]:
         centres = scene.distinct(call(relations.partner, scene.found, name) for name in _CENTRES)
         for partners, kind in product(centres if min(scene.counts) > 1 else (), SYMMETRIES):
             yield call(reflections.images_around, scene.found, partners, kind), 3.0
+
+
+def _uncovered(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    """Rectangles that hide parts of each other, drawn whole in the order in which they lie or in the reverse."""
+    table, depth = scene.joined.table[:, : scene.total], call(parts.depth, scene.found)
+    if min(scene.counts) > 1 and table[SIZE].sum() >= _LEAST_SHOWN * table[AREA].sum():
+        for order in scene.distinct((depth, call(ops.rank_down, depth))):
+            yield call(placements.frontmost, call(shapes.shape, scene.found, "box"), order), 2.0
 
 
 def _instances(scene: Scene) -> Iterator[tuple[Expression, float]]:
@@ -108,9 +120,8 @@ def _cover(problem: Problem, action: Expression, changed: list[Mask]) -> float:
     return float(changed[first].take(values[first].table[:, CELL]).sum() / changed[first].sum()) if values else 0.0
 
 
-def staying(scene: Scene, table: CellTable) -> ActionTable:
-    """The actions that leave an object as it is, recolour it or erase it."""
+def staying(scene: Scene, table: CellTable, others: Iterable[tuple[Expression, float]] = ()) -> ActionTable:
+    """The actions that leave an object as it is, recolour it or erase it; and any `others`."""
     still = call(copies.moved, scene.found, call(motions.all_go, scene.found, Step(0, 0)))
-    return ActionTable(
-        scene, table, ((each, each.cost) for each in (call(shapes.shape, scene.found, "body"), still))
-    )
+    own = [(each, each.cost) for each in (call(shapes.shape, scene.found, "body"), still)]
+    return ActionTable(scene, table, chain(own, others))

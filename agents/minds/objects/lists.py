@@ -143,10 +143,22 @@ def has_erasures(table: CellTable) -> bool:
 
 
 def defaults(table: CellTable) -> list[Argument]:
-    """What a list may be drawn over: the input; a blank; or a new colour, where most of the background takes it."""
+    """What a list may be drawn over: the input, less any colour that is wiped away; a blank; or a new colour, where
+    most of the background takes it."""
     blank = table.wanted[table.row(INPUT) == 0]
     counts = np.bincount(blank, minlength=1)
     table.problem.meter.spend(20 + table.cells / 100)
     if (colour := int(counts.argmax())) and 2 * counts[colour] > len(blank):
         return [call(colours.recolour, INPUT, 0, colour), colour, INPUT]
-    return [INPUT, 0] if has_erasures(table) else [INPUT]
+    return [wiped(table), 0] if has_erasures(table) else [INPUT]
+
+
+def wiped(table: CellTable) -> Expression:
+    """The input without a colour that no output has, if most of the erased cells have it."""
+    before = table.flatten(table.problem.inputs)
+    erased = before[(table.wanted == 0) & (before > 0)]
+    table.problem.meter.spend(30 + table.cells / 50)
+    for colour in table.problem.shared_colours:
+        if 2 * np.count_nonzero(erased == colour) > len(erased) and not (table.wanted == colour).any():
+            return call(colours.without, INPUT, colour)
+    return INPUT

@@ -144,12 +144,13 @@ def further_numbers(found: Expression) -> list[Expression]:
     pairs = [(margins[UP], margins[DOWN]), (margins[LEFT], margins[RIGHT])]
     pairs += [(call(ops.extent, found, DOWN), call(ops.extent, found, RIGHT))]
     pairs += [(size, call(relations.their_number, partners, size)) for partners in (nearest, alike)]
+    of_colour = call(quantities.cells_coloured, found, call(ops.colour_of, found, "main"))
     claims = [call(quantities.claims, partners) for partners in (container, larger, nearest)]
     return [
         *(call(quantities.comparison, *pair) for pair in pairs),
         *claims,
         *(call(ops.rank_up, call(relations.gap_to, found, partners)) for partners in (larger, nearest)),
-        *(call(rank, each) for each in claims[:2] for rank in (ops.rank_down, ops.rank_up)),
+        *(call(rank, each) for each in (*claims[:2], of_colour) for rank in (ops.rank_down, ops.rank_up)),
         *(call(logic.remainder, call(ops.rank_up, margin), 3) for margin in margins.values()),
         *(
             call(logic.remainder, call(ops.frequency, each), 2)

@@ -184,13 +184,16 @@ class Scene:
         return [self._selection([test]) for test in tests[:most]] + [each for each in fallback if each]
 
     def rival_tests(self, good: Choice, bad: Choice, most: int) -> list[Selection]:
-        """The simplest single tests that hold for every good object and no bad one."""
+        """The simplest single tests that hold for every good object and no bad one, and differ on the
+        test inputs.
+        """
         bits = self._predicates.bits
         tests = np.flatnonzero(~(bits & self._pack(bad).T | ~bits & self._pack(good).T).any(axis=0)).tolist()
-        self.problem.meter.spend(60 + bits.size / 200)
-        return [
-            self._selection([test]) for test in sorted(tests, key=self._predicates.costs.__getitem__)[: most + 1]
-        ]
+        self.problem.meter.spend(60 + bits.size / 200 + 2 * len(tests))
+        asked, firsts = self._pack(self._owners >= len(self.counts))[0], dict[bytes, int]()
+        for test in sorted(tests, key=self._predicates.costs.__getitem__):
+            firsts.setdefault((bits[:, test] & asked).tobytes(), test)
+        return [self._selection([test]) for test in [*firsts.values()][: most + 1]]
 
     def _selection(self, tests: list[int]) -> Selection:
         predicates = self._predicates

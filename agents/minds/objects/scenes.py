@@ -1,7 +1,6 @@
 """The ways in which the inputs are cut into objects, the likeliest first."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from agents.minds.objects.scene import Scene
 from agents.minds.objects.suggestions import FINER, MAX_OBJECTS, suggested
@@ -46,9 +45,9 @@ def scenes_of(problem: Problem, choices: Iterable[str | Expression] = ()) -> Ite
 
 
 def suggested_first(problem: Problem) -> Iterator[Scene]:
-    """By all segmentations. Those that the outputs suggest come after the first, however unlikely they are."""
+    """By all segmentations. Those that the outputs suggest come early, however unlikely they are."""
     ranked = [*problem.prior.ranked(_scene_choices(problem))]
-    yield from scenes_of(problem, chain(ranked[:1], suggested(problem, ranked[:_LIKELIEST]), ranked[1:]))
+    yield from scenes_of(problem, [*suggested(problem, ranked[:_LIKELIEST]), *ranked]) if ranked else ()
 
 
 def _scene_choices(problem: Problem) -> Iterator[Expression]:

@@ -10,45 +10,53 @@ from itertools import chain, islice, product
 
 import numpy as np
 
+from agents.minds.objects.parameters import targets
+from agents.minds.objects.progress import RIGHT, TO_FIX
 from agents.minds.search.problem import Problem
+from dsl.grid import MAX_SIDE, Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import CLEAR, Mask
+from dsl.language.values import CLEAR, TURNS, Mask
 from dsl.ops import colours
 from dsl.ops.objects import objects
-from dsl.perception.objects import FORM
 
 # These cut pieces into parts.
 FINER = ("limbs", "bars", "rows", "columns")
 # A scene with more objects is skipped: it is slow, and probably cuts up noise. Set by hand, not measured.
 MAX_OBJECTS = 80
+# Among more, copies are slow to find. Set by hand, not measured.
+_MAX_COPIED = 24
 
-_COPIED = [call(objects, INPUT, name) for name in ("colours", "clusters", "rectangles")]
+_COPIED = [call(objects, INPUT, name) for name in ("figures", "strokes", "colours", "clusters", "rectangles")]
 _INLAYS = call(objects, INPUT, "inlays")
 
 
-def suggested(problem: Problem, likeliest: Sequence[Expression]) -> Iterator[Expression]:
-    """Only those that suit the outputs better than the `likeliest`, which are tried anyway."""
+def suggested(problem: Problem, likeliest: Sequence[Expression]) -> list[Expression]:
+    """One of the `likeliest`, and then any others that suit the outputs better than those do."""
+    first, others = likeliest[0], [*_by_changes(problem, likeliest)]
+    # A row of the grid must fit in a word.
+    if max(max(grid.shape) for grid in problem.inputs) <= MAX_SIDE:
+        pairs = zip(problem.inputs, problem.outputs, strict=False)
+        most, *rest = sorted((_Drawing(problem, *pair) for pair in pairs), key=lambda each: -each.cells)
+        best = min((*likeliest, *_COPIED), key=most.copies) if most.cells else first
+        if best not in likeliest and all(each.copies(best) < math.inf for each in rest):
+            first, others = min(likeliest, key=most.copies), [*others, best]
+    return [first, *others]
+
+
+def _by_changes(problem: Problem, likeliest: Sequence[Expression]) -> Iterator[Expression]:
+    """By which cells change, whatever their new colours."""
     pairs = list(zip(problem.inputs, problem.outputs, strict=False))
-    problem.meter.spend(40 * len(pairs))
-    changed = [before != after for before, after in pairs]
-    coloured = [cells & (before > 0) for cells, (before, _) in zip(changed, pairs, strict=True)]
-    blank = [cells ^ others for cells, others in zip(changed, coloured, strict=True)]
-    erases, repaints, adds = (
-        2 * sum(cells.any() for cells in each) > len(pairs)
-        for each in (
-            [cells & (after == 0) for cells, (_, after) in zip(coloured, pairs, strict=True)],
-            coloured,
-            blank,
-        )
-    )
-    if erases and adds:
-        yield from _with_fewest_copies(problem, likeliest)
-    elif repaints and not erases and _is_on_grounds(problem, coloured):
+    problem.meter.spend(25 * len(pairs))
+    changes = [before != after for before, after in pairs]
+    were_blank = np.concatenate([before[cells] == 0 for (before, _), cells in zip(pairs, changes, strict=True)])
+    is_drawn = all(after[cells].all() for (_, after), cells in zip(pairs, changes, strict=True))
+    if is_drawn and not were_blank.all() and _is_on_grounds(problem, changes):
         yield _INLAYS
-    if repaints != adds:
-        changes, choices = (coloured, _coloured_choices(problem)) if repaints else (blank, _blank_choices(problem))
-        whole = (found for found in chain(likeliest, choices) if _has_as_wholes(problem, found, changes))
-        yield from (found for found in islice(whole, 1) if found not in likeliest)
+    if were_blank.all() != were_blank.any():
+        return
+    choices = _blank_choices(problem) if were_blank.any() else _coloured_choices(problem)
+    whole = (found for found in chain(likeliest, choices) if _has_as_wholes(problem, found, changes))
+    yield from (found for found in islice(whole, 1) if found not in likeliest)
 
 
 def _coloured_choices(problem: Problem) -> Iterator[Expression]:
@@ -86,27 +94,34 @@ def _has_as_wholes(problem: Problem, found: Expression, changes: Sequence[Mask])
 
 
 def _is_on_grounds(problem: Problem, changes: Sequence[Mask]) -> bool:
-    """Whether these coloured cells are all of large pieces, with smaller things on them."""
+    """Whether these cells are all of large pieces, with smaller things on them."""
     inlays = zip(problem.batch.values(_INLAYS) or (), changes, strict=False)
     return all(found.count and not (found.labels[changed] >= 0).any() for found, changed in inlays)
 
 
-def _with_fewest_copies(problem: Problem, likeliest: Sequence[Expression]) -> list[Expression]:
-    counts = {found: _copies(problem, found) for found in _COPIED}
-    best = min(counts, key=counts.__getitem__)
-    is_better = counts[best] < math.inf and all(counts[best] < _copies(problem, found) for found in likeliest)
-    return [best] if is_better else []
+class _Drawing:
+    """The cells to which one demonstration gives a new colour, other than the background."""
 
+    def __init__(self, problem: Problem, before: Grid, after: Grid) -> None:
+        self._batch, is_drawn = problem.batch.with_inputs([before]), (before != after) & (after > 0)
+        self._rows = targets.bit_rows(
+            after.astype(np.int32), np.where(is_drawn, TO_FIX, RIGHT).astype(np.int32), before
+        )
+        self.cells = int(np.count_nonzero(is_drawn))
+        self._known: dict[bytes, float] = {}
+        problem.meter.spend(25 + before.size / 40)
 
-def _copies(problem: Problem, found: Expression) -> float:
-    """How many of the outputs' objects have newly drawn cells; infinite unless each has an input object's form."""
-    total = 0
-    for before, after in zip(problem.inputs, problem.outputs, strict=False):
-        if not (pair := problem.batch.with_inputs((before, after)).values(found)):
+    def copies(self, segmentation: Expression) -> float:
+        """About how many copies of its objects would make up those cells; infinite if they cannot."""
+        [found] = self._batch.values(segmentation) or [None]
+        if found is None or not 0 < found.count <= _MAX_COPIED:
             return math.inf
-        problem.meter.spend(70 + before.size / 10)
-        drawn = np.unique(pair[1].labels[(before != after) & (after > 0)])
-        if (drawn < 0).any() or not set(pair[1].row(FORM)[drawn].tolist()) <= set(pair[0].row(FORM).tolist()):
-            return math.inf
-        total += len(drawn)
-    return total
+        if (key := found.labels.tobytes()) not in self._known:
+            patterns = np.empty(len(TURNS) * found.count, np.int32)
+            rows, steps = targets.copies(self._rows, found.grid, found.labels, found.table, patterns)
+            self._batch.meter.spend(60 + found.grid.size / 25 + steps / 300)
+            totals = np.sort(rows[:, targets.WEIGHT])[::-1].cumsum()
+            self._known[key] = (
+                float(totals.searchsorted(self.cells)) if totals[-1:].sum() >= self.cells else math.inf
+            )
+        return self._known[key]
