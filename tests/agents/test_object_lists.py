@@ -19,6 +19,17 @@ from tests.support import grid
 pytestmark = pytest.mark.usefixtures("kernels")
 
 
+def assert_learns_by(part, search, pairs):
+    """The shortest program that fits has this in its text, so that no other way to the answer passes the test."""
+    assert_learns(search, pairs)
+    fitting = [
+        each
+        for each in findings(search, pairs)
+        if all(np.array_equal(run_program(each.program, before), after) for before, after in pairs[:-1])
+    ]
+    assert part in str(min(fitting, key=lambda each: each.cost).program)
+
+
 def test_a_band_is_learned_although_a_dot_lies_on_it():
     def make(rng, before, after):
         for top, colour in zip((1, 8), rng.permutation(6) + 4, strict=False):
@@ -26,7 +37,7 @@ def test_a_band_is_learned_although_a_dot_lies_on_it():
             before[top : top + height, left] = after[top : top + height, left:] = colour
             after[top + height // 2, left + 3] = 2
 
-    assert_learns(computed_rules, drawn(make))
+    assert_learns_by(", stack(", computed_rules, drawn(make))
 
 
 def test_each_colour_has_its_own_move():
@@ -43,10 +54,12 @@ def test_what_an_arrow_points_at_takes_the_colour_of_its_tip():
         for row, colour in zip((1, 6, 11), rng.permutation(4) + 1, strict=False):
             lines = np.zeros((2, 3, 16), np.uint8)
             lines[:, 0, 3:6], lines[:, 0, 6], lines[:, 2, 6], lines[:, 0, 1] = 5, colour, 8, 8
-            lines[:, 0, 9 + rng.integers(4)], lines[:, 0, 15] = (8, colour), 8
+            near = 8 + rng.integers(3)
+            target = np.array([(1, 1, 0), (1, 1, 1), (0, 1, rng.integers(2))])[: rng.integers(1, 4)]
+            lines[:, : len(target), near : near + 3], lines[:, 0, 15] = [8 * target, colour * target], 8
             before[row : row + 3], after[row : row + 3] = lines[..., :: rng.choice((1, -1))]
 
-    assert_learns(computed_rules, drawn(make))
+    assert_learns_by("aimed_at", computed_rules, drawn(make))
 
 
 def test_a_colour_passes_to_the_other_end_of_its_wire():
@@ -70,7 +83,7 @@ def test_the_longest_bar_in_each_frame_is_marked():
                     bar = np.s_[row, left : left + length] if left == 2 else np.s_[row, 14 - length : 14]
                     before[bar], after[bar] = 1, 2 if extra and length > 1 else 1
 
-    assert_learns(computed_rules, drawn(make, count=5))
+    assert_learns_by("in_group(", computed_rules, drawn(make, count=5))
 
 
 def test_a_frame_keeps_to_the_room_of_its_dot():
@@ -83,9 +96,7 @@ def test_a_frame_keeps_to_the_room_of_its_dot():
             before[row, wall + side] = after[row, wall + side] = 2
         before[:, wall] = after[:, wall] = 5
 
-    programs = [str(each.program) for each in findings(until_it_fits(search), drawn(make))]
-    assert "on_own_ground" in programs[-1]
-    assert_learns(until_it_fits(search), drawn(make))
+    assert_learns_by("on_own_ground", until_it_fits(search), drawn(make))
 
 
 def test_a_shape_is_turned_all_round_a_marker():
@@ -109,7 +120,7 @@ def test_stacked_rectangles_are_drawn_in_the_reverse_order():
             for index in order:
                 each[layers[index][0]] = layers[index][1]
 
-    assert_learns(symmetry_rules, drawn(make))
+    assert_learns_by("frontmost", symmetry_rules, drawn(make))
 
 
 def test_objects_that_touch_only_in_the_test_are_also_read_apart():

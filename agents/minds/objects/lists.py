@@ -29,8 +29,9 @@ from dsl.ops import colours, logic
 # finish more long lists, which take work and are seldom right.
 _MAX_COST = 60.0
 _HOPELESS_COST = 120.0
-# A list that fits for at most this cost is also tried with rivals in place of its parts.
-_MAX_RIVALLED_COST = 24.0
+# A list that fits for at most this cost is also tried with rivals in place of its parts. A longer one is tried
+# again with an underlay.
+_SHORT = 24.0
 # A broad rule puts right this share of what is still wrong, and an underlay must do so beyond what it spoils. Less
 # lets in chance drawings.
 _BROAD_SHARE = 0.4
@@ -43,7 +44,7 @@ def learn(
     most_cost: float = math.inf,
     rule_cost: float = 0.0,
 ) -> Iterator[Finding]:
-    """A list over each of the `bottoms`; and if none is complete, the first again with an underlay.
+    """A list over each of the `bottoms`; and if none is complete and short, the first again with an underlay.
 
     A list stops when more rules like its best would take it past `most_cost`.
     """
@@ -51,7 +52,7 @@ def learn(
     for bottom in bottoms:
         lists.append(_List(table, bottom, most_cost, rule_cost))
         yield from lists[-1].grown(sources)
-    if all(each.left for each in lists) and (underlaid := lists[0].underlaid(sources)):
+    if not any(each.is_convincing for each in lists) and (underlaid := lists[0].underlaid(sources)):
         yield from underlaid.grown(sources)
 
 
@@ -66,6 +67,10 @@ class _List:
     def left(self) -> int:
         return self._rules.left
 
+    @property
+    def is_convincing(self) -> bool:
+        return not self.left and self._rules.cost <= _SHORT
+
     def grown(self, sources: Sequence[RuleSource]) -> Iterator[Finding]:
         """Greedily takes the rule that errs on no undecided cell and fixes most for its length."""
         yield from [self._underlay] if self._underlay else ()
@@ -73,7 +78,7 @@ class _List:
             pass
         findings = [*self._rules.findings()]
         yield from findings
-        if findings and not self.left and self._rules.cost <= _MAX_RIVALLED_COST:
+        if findings and self.is_convincing:
             yield from self._other_readings(findings[0])
 
     def underlaid(self, sources: Sequence[RuleSource]) -> "_List | None":
