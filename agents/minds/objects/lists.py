@@ -8,7 +8,6 @@ cells, and goes beneath the others. What it leaves wrong is then little, and is 
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 import numpy as np
 
@@ -35,6 +34,8 @@ _SHORT = 24.0
 # A broad rule puts right this share of what is still wrong, and an underlay must do so beyond what it spoils. Less
 # lets in chance drawings.
 _BROAD_SHARE = 0.4
+# About the most that an underlay costs. Less passes over more drawings unseen.
+_DEAR_RULE = 11.0
 
 
 def learn(
@@ -82,31 +83,43 @@ class _List:
             yield from self._other_readings(findings[0])
 
     def underlaid(self, sources: Sequence[RuleSource]) -> "_List | None":
-        """Its first, broad rules over an underlay, if there is a good one. Later rules may be mere chance."""
-        table, bottom, rule_cost = self._table, self._bottom, self._progress.rule_cost
-        start = _List(table, bottom, self._most_cost, rule_cost)
-        for rule in takewhile(lambda rule: rule.gain >= _BROAD_SHARE * start.left, self._taken):
+        """With an underlay in place of the first rule that one would improve on, and of all after that.
+
+        Only the leading broad rules are kept, since later ones may be mere chance.
+        """
+        start = _List(self._table, self._bottom, self._most_cost, self._progress.rule_cost)
+        for rule in (*self._taken, None):
+            gain, least = rule.gain if rule else 0, _BROAD_SHARE * start.left
+            if (result := start._over_underlay(sources, max(least, gain + 1))) or not rule or gain < least:
+                return result
             start._add(rule)
-        lenient, least = start._progress.lenient(), _BROAD_SHARE * start.left
-        if not isinstance(bottom, Expression) or not lenient or lenient.left < least:
+        return None
+
+    def _over_underlay(self, sources: Sequence[RuleSource], least: float) -> "_List | None":
+        """These rules, over an underlay that leaves at least so many cells fewer wrong."""
+        table, bottom, rule_cost = self._table, self._bottom, self._progress.rule_cost
+        if not isinstance(bottom, Expression) or not (lenient := self._progress.lenient()) or lenient.left < least:
             return None
-        if not (best := start._best(sources, lenient)) or best.gain < least:
+        if not (best := self._best(sources, lenient, least)) or best.gain < least:
             return None
-        whole = call(logic.stack, *(rule.layer for rule in start._taken), best.layer, bottom)
-        if table.row(whole) is None or np.count_nonzero(table.unlike(whole)) > start.left - least:
+        whole = call(logic.stack, *(rule.layer for rule in self._taken), best.layer, bottom)
+        if table.row(whole) is None or np.count_nonzero(table.unlike(whole)) > self.left - least:
             return None
         result = _List(table, call(logic.stack, best.layer, bottom), self._most_cost, rule_cost)
         result._rules.cost = bottom.cost + best.cost - rule_cost
-        for rule in start._taken:
+        for rule in self._taken:
             result._add(rule)
         result._underlay = Finding(whole, result._rules.cost)
         return result
 
-    def _best(self, sources: Sequence[RuleSource], progress: Progress) -> Proposal | None:
+    def _best(self, sources: Sequence[RuleSource], progress: Progress, least_gain: float = 0.0) -> Proposal | None:
         if self._rules.cost >= min(_MAX_COST, self._most_cost):
             return None
         allowed = min(_HOPELESS_COST, self._most_cost - self._rules.cost)
-        best, needed = None, self.left / allowed / (1 + progress.rule_cost / 8)
+        needed = max(
+            self.left / allowed / (1 + progress.rule_cost / 8), least_gain / (_DEAR_RULE + progress.rule_cost)
+        )
+        best = None
         for source in sources:
             best = source.best_rule(progress, best.merit if best else needed) or best
         return best
