@@ -36,10 +36,10 @@ def suggested(problem: Problem, likeliest: Sequence[Expression]) -> list[Express
     # A row of the grid must fit in a word.
     if max(max(grid.shape) for grid in problem.inputs) <= MAX_SIDE:
         pairs = zip(problem.inputs, problem.outputs, strict=False)
-        most, *rest = sorted((_Drawing(problem, *pair) for pair in pairs), key=lambda each: -each.cells)
-        best = min((*likeliest, *_COPIED), key=most.copies) if most.cells else first
-        if best not in likeliest and all(each.copies(best) < math.inf for each in rest):
-            first, others = min(likeliest, key=most.copies), [*others, best]
+        drawings = [drawing for pair in pairs if (drawing := _Drawing(problem, *pair)).cells]
+        copies = {found: _copies(drawings, found) for found in dict.fromkeys((*likeliest, *_COPIED))}
+        if (best := min(copies, key=copies.__getitem__)) not in likeliest:
+            first, others = min(likeliest, key=copies.__getitem__), [*others, best]
     return [first, *others]
 
 
@@ -125,3 +125,11 @@ class _Drawing:
                 float(totals.searchsorted(self.cells)) if totals[-1:].sum() >= self.cells else math.inf
             )
         return self._known[key]
+
+
+def _copies(drawings: Sequence[_Drawing], segmentation: Expression) -> float:
+    total = 0.0
+    for drawing in drawings:
+        if (total := total + drawing.copies(segmentation)) == math.inf:
+            break
+    return total
