@@ -56,7 +56,8 @@ def symmetry_rules(problem: Problem) -> Iterator[Finding]:
         np.count_nonzero(before != after) <= 3 * np.count_nonzero(before) for before, after in pairs
     ):
         yield from _rules(problem, _WHOLES, _symmetries)
-        yield from _rules(problem, [call(ops.objects, wiped(CellTable(problem)), "colours")], _uncovered)
+        if _only_spreads(problem, over_blanks=False):
+            yield from _rules(problem, [call(ops.objects, wiped(CellTable(problem)), "colours")], _uncovered)
 
 
 def _rules(
@@ -66,8 +67,7 @@ def _rules(
 ) -> Iterator[Finding]:
     if not problem.keeps_size:
         return
-    table, pairs = CellTable(problem), zip(problem.inputs, problem.outputs, strict=False)
-    changed = [(before != after) & (after != 0) for before, after in pairs]
+    table, changed = CellTable(problem), _newly_coloured(problem)
     for scene in scenes_of(problem, segmentations) if any(cells.any() for cells in changed) else ():
         likely = (each for each in actions(scene) if _cover(problem, each[0], changed) >= _LEAST_COVER)
         if len((drawings := ActionTable(scene, table, likely)).covers):
@@ -78,9 +78,25 @@ def _rules(
 def _symmetries(scene: Scene) -> Iterator[tuple[Expression, float]]:
     if max(each.count for each in scene.objects) <= _MAX_SYMMETRIZED:
         yield from ((call(reflections.lacking, scene.found, kind), 2.5) for kind in SYMMETRIES)
-        centres = scene.distinct(call(relations.partner, scene.found, name) for name in _CENTRES)
-        for partners, kind in product(centres if min(scene.counts) > 1 else (), SYMMETRIES):
-            yield call(reflections.images_around, scene.found, partners, kind), 3.0
+        if min(scene.counts) > 1 and _only_spreads(scene.problem, over_blanks=True):
+            yield from _images(scene)
+
+
+def _only_spreads(problem: Problem, over_blanks: bool) -> bool:
+    """Whether no colour is new, and the cells that change were all blank or all coloured."""
+    problem.meter.spend(15)
+    return all(
+        ((before[before != after] == 0) == over_blanks).all() and set(after.tobytes()) <= set(before.tobytes())
+        for before, after in zip(problem.inputs, problem.outputs, strict=False)
+    )
+
+
+def _images(scene: Scene) -> Iterator[tuple[Expression, float]]:
+    for name in _CENTRES:
+        partners = call(relations.partner, scene.found, name)
+        images = {kind: call(reflections.images_around, scene.found, partners, kind) for kind in SYMMETRIES}
+        if _cover(scene.problem, images["all"], _newly_coloured(scene.problem)) >= 1:
+            yield from ((each, 3.0) for each in images.values())
 
 
 def _uncovered(scene: Scene) -> Iterator[tuple[Expression, float]]:
@@ -109,6 +125,12 @@ def _some(scene: Scene, choices: Iterable[Expression]) -> list[Expression]:
     starts = scene.joined.ends[:-1]
     return [
         each for each in scene.distinct(choices) if all(part.any() for part in np.split(scene.joined[each], starts))
+    ]
+
+
+def _newly_coloured(problem: Problem) -> list[Mask]:
+    return [
+        (before != after) & (after != 0) for before, after in zip(problem.inputs, problem.outputs, strict=False)
     ]
 
 

@@ -69,12 +69,19 @@ def close_partners(found: Expression, coloured: tuple[int, ...]) -> list[Express
 
 
 @lru_cache(maxsize=256)
-def distant_partners(found: Expression) -> list[Expression]:
-    """What an object points at, what points at it, and the other end of the figure that it is part of."""
+def aims(found: Expression) -> list[Expression]:
+    """The ways in which objects may point at others."""
     marked, light = (call(motions.pointing, found, name) for name in ("odd_cells", "light_side"))
-    aims = [call(contacts.aimed_at, found, steps) for steps in (marked, light, call(motions.backwards, marked))]
-    aimers = [call(relations.partner_with, found, call(quantities.itself, found), each) for each in aims]
-    return [*aims, *aimers, call(contacts.farthest_fellow, found, _WHOLES[0])]
+    return [marked, light, call(motions.backwards, marked)]
+
+
+def aimers(found: Expression, targets: Expression) -> Expression:
+    """For each object, the nearest that has it as its target."""
+    return call(relations.partner_with, found, call(quantities.itself, found), targets)
+
+
+def far_ends(found: Expression) -> list[Expression]:
+    return [] if found is _WHOLES[0] else [call(contacts.farthest_fellow, found, _WHOLES[0])]
 
 
 @lru_cache(maxsize=256)

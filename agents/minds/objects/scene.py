@@ -10,10 +10,12 @@ import numpy as np
 from agents.minds.objects.joined import JoinedObjects
 from agents.minds.objects.joined_marks import MOVES, JoinedBeams, JoinedMoves
 from agents.minds.objects.partners import (
+    aimers,
+    aims,
     chief_partners,
     close_partners,
     cyclic_partners,
-    distant_partners,
+    far_ends,
     further_numbers,
     further_partners,
     groupings,
@@ -28,7 +30,7 @@ from agents.minds.search.problem import Problem
 from agents.minds.search.roles import other_colours
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import STRAIGHT, Choice
-from dsl.ops import beams, colour_lists, colours, logic, relations
+from dsl.ops import beams, colour_lists, colours, contacts, logic, relations
 from dsl.ops import objects as ops
 from dsl.perception.objects import Table
 
@@ -82,7 +84,10 @@ class Scene:
     @cached_property
     def all_partners(self) -> list[Expression]:
         further = [*further_partners(self.found), *self.close_partners, *cyclic_partners(self.found, self.counted)]
-        return self._some([*self.partners, *further, *distant_partners(self.found)])
+        headings = (each for each in aims(self.found) if self.joined[each].any())
+        targets = self._some(call(contacts.aimed_at, self.found, each) for each in headings)
+        further += [*targets, *(aimers(self.found, each) for each in targets), *far_ends(self.found)]
+        return self._some([*self.partners, *further])
 
     @cached_property
     def close_partners(self) -> list[Expression]:
