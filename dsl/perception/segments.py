@@ -113,7 +113,7 @@ def _enclosures(grid: Grid) -> Field:
     return connected((gaps[1:-1, 1:-1] != 0).view(np.uint8), 1, True, True, False)
 
 
-def _pieces_by(grid: Grid, kinds: NDArray[np.generic]) -> Field:
+def _pieces_by(grid: Grid, kinds: NDArray[np.integer | np.bool_]) -> Field:
     """Pieces of one colour, cut again where their cells differ in this small number."""
     return connected((grid + CLEAR * kinds * (grid > 0)).astype(np.uint8), 1, False, False, False)
 

@@ -1,10 +1,9 @@
 """The mind that learns what each object does, or which objects make the output.
 
-`search` cuts the inputs into objects in one way after another, and each way is a `scene`; `suggestions` puts
-some first. Where the size is kept,
-`actions` and `stamps` list what the objects might draw, `rules` finds which objects draw what, and `lists`
-learns a list of such rules. Where it changes, `extraction` cuts out or arranges objects, and `counting` draws a
-number.
+`search` cuts the inputs into objects in one way after another, and each way is a `scene`; `suggestions` puts some
+first. Where the size is kept, `actions` and `stamps` list what the objects might draw, `rules` finds which objects
+draw what, and `lists` learns a list of such rules. Where it changes, `extraction` cuts out or arranges objects, and
+`counting` draws a number.
 
 The direct searches read actions from the outputs, and give them to the same `rules`: `computed` with its
 `parameters`, `likenesses` and `decorations`. `rewrites` needs no scene.
