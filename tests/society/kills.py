@@ -1,4 +1,4 @@
-"""Kills runs at random moments and resumes them: `python -m tests.society.kills 100`."""
+"""Kills runs at random moments and resumes them: `python -m tests.society.kills 100 [--economy]`."""
 
 import io
 import socket
@@ -31,6 +31,13 @@ solver = "{EXAMPLES}/solver.py:solve"
 [[agent]]
 name = "geometry"
 upbringing = "geometry.toml"
+"""
+# In an economy, these buy their work in the auction.
+BUYERS = f"""
+[[agent]]
+name = "buyer"
+solver = "{EXAMPLES}/gallery/enumerator.py:Enumerator"
+count = 2
 """
 
 
@@ -67,19 +74,21 @@ def outcome(out):
     replay = society.replay(out)
     payments = [lot.payments for record in replay.rounds() for lot in record.lots]
     balances = [(agent.name, agent.earned, agent.reputation, agent.late) for agent in replay.summary().agents]
-    return (out / "submission.json").read_bytes(), balances, payments, replay.verify().payments
+    sales = [(record.charges, record.deaths, [step.sales for step in record.auction]) for record in replay.rounds()]
+    return (out / "submission.json").read_bytes(), balances, payments, sales, replay.verify().payments
 
 
 class Gauntlet:
-    def __init__(self, folder, tasks):
+    def __init__(self, folder, tasks, economy=False):
         with socket.create_server(("127.0.0.1", 0)) as free:
             address = f"127.0.0.1:{free.getsockname()[1]}"
         guests, self.invite = GuestList(folder / "guests"), folder / "witness.invite"
         guests.add(invite := guests.invite("witness", address))
         self.invite.write_text(to_json(invite))
         (folder / "geometry.toml").write_text('mind = "catalogue"\nfamily = "geometry"\nconfidence = 0.7')
-        (folder / "roster.toml").write_text(ROSTER)
+        (folder / "roster.toml").write_text(ROSTER + BUYERS * economy)
         self.command = [*SOCIETY, "run", flip_tasks_file(folder, tasks), "--society", folder / "roster.toml"]
+        self.command += ["--economy"] * economy
         self.command += ["--bind", address, "--guests", guests.folder, "--wait-for", "1", "--resume", "--out"]
         self.folder, began = folder, time.monotonic()
         self.run(folder / "unbroken", Random(), kills=0, longest=0)
@@ -120,5 +129,6 @@ class Gauntlet:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch, redirect_stderr(io.StringIO()):
-        for runs, killed in enumerate(Gauntlet(Path(scratch), tasks=400).survive(int(sys.argv[1])), 1):
+        gauntlet = Gauntlet(Path(scratch), tasks=400, economy="--economy" in sys.argv)
+        for runs, killed in enumerate(gauntlet.survive(int(sys.argv[1])), 1):
             print(f"{killed} kills in {runs} runs, each of which ended as the unbroken one", flush=True)
