@@ -76,14 +76,16 @@ def overview(record: RoundRecord) -> Picture:
     picture, [lot] = Picture(), record.lots
     picture.write(MARGIN, 22, "A puzzle", font_weight="bold")
     start = picture.puzzle(record, 52, 12, 20, ["Example", "Example", "Test"]) + 30
-    picture.write(start, 22, "Each agent's first guess, and what it was paid", font_weight="bold")
+    picture.write(start, 22, "Each agent's best guess, and what it was paid", font_weight="bold")
     for place, agent in enumerate(record.seats):
         x = start + place * (WIDTH - start) / len(record.seats)
         if agent not in lot.openings:
             picture.write(x, 45, agent)
             picture.write(x, 66, "passed", fill=FAINT)
             continue
-        guess = lot.first_guesses()[agent]
+        # A right second guess is what an agent was paid for.
+        right = (each for each, _ in lot.openings[agent].guesses_with_programs() if each.grid == lot.answer)
+        guess = next(right, lot.first_guesses()[agent])
         picture.grid(x, 52, guess.grid.rows(), 12, agent, lot.answer.rows())
         y = 52 + 12 * len(guess.grid.rows()) + LINE
         picture.write(x, y, f"{confidence_told(guess)} sure")
