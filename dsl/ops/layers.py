@@ -3,16 +3,28 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dsl.cell_sets import CellSets, next_to, reached
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import CLEAR, STRAIGHT, Colour, Field, Grid, Layer, Mask
+from dsl.language.values import CLEAR, STRAIGHT, Colour, Field, Grid, Layer, Mask, Numbers
 from dsl.ops.geometry import bounding_box
 
 operation = Family("layers").operation
 
 ENDS = ("top", "bottom")
+
+
+def stacking_depths(shown: NDArray[np.integer], colours: int) -> Numbers:
+    """How many layers lie over each colour, from how many cells of each other colour are `shown` in its box.
+
+    Of two colours, the lower shows more of the other.
+    """
+    is_under, depths = shown > shown.T, np.zeros(len(shown), np.int32)
+    for _ in range(colours - 1):
+        depths = (is_under * (depths + 1)).max(axis=1)
+    return depths
 
 
 @operation(cost=1.5, effort=60, overhead=130, accepts={"end": one_of(ENDS)})
@@ -22,15 +34,11 @@ def layered(grid: Grid, unknown: Colour, end: str) -> Layer:
     """
     present = [colour for colour in dict.fromkeys(grid.tobytes()) if colour != unknown]
     boxes = {colour: bounding_box((grid == colour).view(np.uint8)) for colour in present}
-    # How many cells of each colour show in each one's box. Of two colours, the lower shows more of the other.
     shown = np.zeros((CLEAR + 1, CLEAR + 1), np.int32)
     for colour, box in boxes.items():
         shown[colour] = np.bincount(grid[box].ravel(), minlength=CLEAR + 1)
     shown[:, unknown] = 0
-    is_under, depths = shown > shown.T, np.zeros(CLEAR + 1, np.int32)
-    for _ in present[1:]:
-        depths = (is_under * (depths + 1)).max(axis=1)
-    result = np.full(grid.shape, CLEAR, np.uint8)
+    depths, result = stacking_depths(shown, len(present)), np.full(grid.shape, CLEAR, np.uint8)
     order = sorted(present, key=lambda colour: (-depths[colour], -grid[boxes[colour]].size))
     # The lowest of all is the ground, and shows only where nothing else does.
     for colour in order if end == "top" else order[:1] + order[:0:-1]:

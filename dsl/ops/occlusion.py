@@ -9,6 +9,7 @@ from dsl.language.expression import Family
 from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Grid, Layer, Side
 from dsl.ops.geometry import bounding_box
+from dsl.ops.layers import stacking_depths
 
 operation = Family("occlusion").operation
 
@@ -53,11 +54,8 @@ def restacked(layer: Layer, shown: str) -> Grid:
     result = np.zeros(layer.shape, np.uint8)
     if not boxes:
         return result
-    # A colour is under another if more of that one's cells are in its box than the other way round.
     within = np.array([np.bincount(layer[box].ravel(), minlength=CLEAR + 1)[present] for box in boxes])
-    is_under, depths = within > within.T, np.zeros(len(present), np.int64)
-    for _ in present[1:]:
-        depths = (is_under * (depths + 1)).max(axis=1)
+    depths = stacking_depths(within, len(present))
     for index in np.argsort(-depths if shown == "top" else depths, kind="stable").tolist():
         if present[index] or shown == "top":
             result[boxes[index]] = present[index]

@@ -33,12 +33,8 @@ _MAX_CELLS_TRIED = 1_500_000
 def settled(grid: Grid, parts: Parts, fit: str, freedom: str) -> Grid | None:
     """Each part drawn once where it fits best: by most `contact`, by touching its own `colour`, by its `marks`
     touching theirs, or where it would `cover` most cells of its own colours."""
-    return _with_pieces(grid, largest_first(parts), fit, freedom)
-
-
-def _with_pieces(grid: Grid, pieces: list[Grid], fit: str, freedom: str) -> Grid | None:
     box, poses, cells, end = bounding_box(grid), [], [], 0
-    for index, piece in enumerate(pieces):
+    for index, piece in enumerate(largest_first(parts)):
         body = commonest(piece) or 0
         scales = (scale(piece, factor) for factor in range(1, _MAX_SCALE + 1))
         for image in scales if freedom == "scaled" else turns_of(piece, freedom):

@@ -7,10 +7,11 @@ import numpy as np
 
 from agents.minds.parts.regions import Region, Regions
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.pictures import picture_of
 from dsl.grid import Grid
 from dsl.language.expression import Expression, call
 from dsl.language.values import CLEAR
-from dsl.ops import logic, resizing, selection
+from dsl.ops import logic, resizing
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
@@ -64,8 +65,7 @@ def _with_motifs(plan: Expression, shape: tuple[int, int], own: dict[int, bytes]
     large = call(resizing.stretch, plan, *shape)
 
     def everywhere(cells: Sequence[int]) -> Expression:
-        rows = ";".join("".join(map(str, row)) for row in np.reshape(list(cells), shape).tolist())
-        return call(resizing.tiled, call(selection.picture, rows), large)
+        return call(resizing.tiled, picture_of(np.reshape(list(cells), shape)), large)
 
     layers = [call(logic.where, call(logic.equal, large, colour), everywhere(tile)) for colour, tile in own.items()]
     if CLEAR in shared:

@@ -12,6 +12,7 @@ import numpy as np
 
 from agents.minds.parts.things import Things
 from agents.minds.search.problem import Finding, Problem
+from agents.minds.synthesis.pictures import picture_of
 from dsl.grid import COLOURS, Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL
@@ -58,8 +59,7 @@ def coloured_slots(problem: Problem, scenes: Sequence[Things], grids: Sequence[G
         if not role:
             return
         roles[inks] = role
-    rows = np.reshape([slots.index(inks) for inks in cells], grids[0].shape).tolist()
-    plan = call(selection.picture, ";".join("".join(map(str, row)) for row in rows))
+    plan = picture_of(np.reshape([slots.index(inks) for inks in cells], grids[0].shape))
     layers = [call(logic.where, call(logic.equal, plan, slot), roles[inks][0]) for slot, inks in enumerate(slots)]
     cost = 4 + _SLOT_COST * len(slots) + sum(roles[inks][1] for inks in varying) * (1 + _LUCK / len(grids) ** 2)
     yield Finding(call(logic.stack, *layers), cost)

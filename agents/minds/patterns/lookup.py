@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agents.minds.search.problem import Finding, Problem
 from agents.minds.synthesis.output_sizes import TOTALS
-from dsl.grid import Grid
+from agents.minds.synthesis.pictures import picture_of
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import AXES, Step
 from dsl.ops import colours, geometry, logic, selection
@@ -41,7 +41,7 @@ def lookups(problem: Problem) -> Iterator[Finding]:
     """A table says little unless demonstrations repeat its cases, so each repeat lowers the cost."""
     if max(output.size for output in problem.outputs) > _MAX_CELLS:
         return
-    pictures = [_written(output) for output in problem.outputs]
+    pictures = [picture_of(output) for output in problem.outputs]
     # Pictures of several colours that never recur were drawn from their inputs.
     if len(set(pictures)) == len(pictures) > 1 and any(len(set(each.tobytes())) > 2 for each in problem.outputs):
         return
@@ -54,7 +54,3 @@ def lookups(problem: Problem) -> Iterator[Finding]:
             yield Finding(
                 call(selection.cases, key, *pairs), key.cost + _CASE_COST * (2 + len(table)) / (1 + repeats)
             )
-
-
-def _written(grid: Grid) -> Expression:
-    return call(selection.picture, ";".join("".join(map(str, row)) for row in grid.tolist()))
