@@ -4,7 +4,7 @@ A whole row moves in one instruction, so a ray or a flood takes some tens of nan
 millions of them a second. `apply` is the only entry. The language's mask operations and the search for them both
 call it, so they cannot disagree.
 
-A set of directions is a byte. Its bits go clockwise from up, so a quarter turn rotates the byte by two.
+A set of directions is a byte. Its bits go clockwise from up.
 """
 
 from __future__ import annotations
@@ -19,9 +19,9 @@ Board = NDArray[np.int64]
 
 # Those of each row, then those of the whole mask, then those that are united over a set of directions.
 OPERAND, SAME, AND, MINUS, UNION, NOT = range(6)
-PROVIDED, UNLESS, FLOOD, BOX, BOXES, HOLES, CORNERS, SQUARES, ALONE, TIPS, JUNCTIONS = range(6, 17)
-NEXT, DILATE, ERODE, RIM, ADJOIN, RAYS, ENDS, HITS, AWAY, BETWEEN, DASHES, FARTHEST, MIDDLES = range(17, 30)
-MIRROR, FOLD = range(30, 32)
+FLOOD, BOX, BOXES, HOLES, CORNERS, SQUARES, ALONE, TIPS = range(6, 14)
+NEXT, DILATE, ERODE, RIM, ADJOIN, RAYS, ENDS, HITS, AWAY, BETWEEN, DASHES, FARTHEST, MIDDLES = range(14, 27)
+MIRROR, FOLD = range(27, 29)
 
 DY, DX = (-1, -1, 0, 1, 1, 1, 0, -1), (0, 1, 1, 1, 0, -1, -1, -1)
 CROSS, RING = 0x55, 0xFF
@@ -32,7 +32,7 @@ def apply(code: int, directions: int, mask: Board, other: Board, width: int, out
     """`other` is the second operand, and `spare` has room for two masks. Returns the passes made over the rows."""
     height, full = len(mask), (1 << width) - 1
     first, second = spare[:height], spare[height : 2 * height]
-    if code <= UNLESS:
+    if code <= NOT:
         _by_rows(code, mask, other, full, out)
         return 1
     if code == FLOOD:
@@ -74,13 +74,7 @@ def _spread(row: int, free: int, dx: int) -> int:
 @leaf
 def _by_rows(code: int, mask: Board, other: Board, full: int, out: Board) -> None:
     """Each is a truth table, with a word of ones for each case in which it holds."""
-    some = 0
-    for y in range(len(mask) if code >= PROVIDED else 0):
-        some |= other[y]
-    if code >= PROVIDED:
-        both = alone = -((some != 0) == (code == PROVIDED))
-    else:
-        both, alone = -(code != MINUS and code != NOT), -(code in (SAME, MINUS, UNION))
+    both, alone = -(code != MINUS and code != NOT), -(code in (SAME, MINUS, UNION))
     given, neither = -(code in (OPERAND, UNION, NOT)), -(code == NOT) & full
     for y in range(len(mask)):
         own, its = mask[y], other[y]
@@ -250,10 +244,8 @@ def _by_shape(code: int, mask: Board, full: int, out: Board, first: Board, secon
             out[y] = pairs | pairs << 1
         elif code == ALONE:
             out[y] = row & ~(upright | across | upright << 1 | upright >> 1)
-        elif code == TIPS:
-            out[y] = row & ((up ^ down) & ~across | (east ^ west) & ~upright)
         else:
-            out[y] = row & (up & down & across | east & west & upright)
+            out[y] = row & ((up ^ down) & ~across | (east ^ west) & ~upright)
     return 2
 
 

@@ -59,8 +59,6 @@ Axis = Annotated[Step, "Axis"]
 Side = Annotated[Step, "Side"]
 
 TURNS = range(8)
-# The turns that are no reflection, a quarter clockwise each.
-ROTATIONS = (0, 5, 3, 6)
 UP = Step(-1, 0)
 DOWN = Step(1, 0)
 LEFT = Step(0, -1)

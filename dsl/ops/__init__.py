@@ -54,7 +54,6 @@ FAMILIES = (
     "windows",
     "occlusion",
     "counterparts",
-    "settling",
     "series",
     "quantities",
     "placements",

@@ -47,7 +47,7 @@ class _Pose(NamedTuple):
     first: int
 
 
-def turns_of(part: Grid, freedom: str) -> list[Grid]:
+def _turns_of(part: Grid, freedom: str) -> list[Grid]:
     images = (turn_grid(part, turn) for turn in FREEDOMS[freedom])
     return list({fingerprint(image): image for image in images}.values())
 
@@ -63,11 +63,11 @@ def _lowest(bits: int) -> int:
 
 
 def _poses(part: Grid, freedom: str) -> list[_Pose]:
-    shapes = [(image, _bits(image != 0)) for image in turns_of(part, freedom)]
+    shapes = [(image, _bits(image != 0)) for image in _turns_of(part, freedom)]
     return [_Pose(image, bits >> _lowest(bits), _lowest(bits)) for image, bits in shapes]
 
 
-def largest_first(parts: Parts) -> list[Grid]:
+def _largest_first(parts: Parts) -> list[Grid]:
     """Cropped. None at all if there are too many to fit together."""
     pieces = [piece for piece in map(crop, parts) if piece is not None]
     return sorted(pieces, key=lambda piece: -np.count_nonzero(piece)) if len(pieces) <= _MAX_PIECES else []
@@ -99,7 +99,7 @@ def _seams(grid: Grid) -> int:
 def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
     """The parts fitted together into the squarest rectangle, `solid` or a `frame`, so that colours run on across
     their edges. The largest is never turned."""
-    pieces = largest_first(parts)
+    pieces = _largest_first(parts)
     cells, tries = sum(map(np.count_nonzero, pieces)), iter(range(_MAX_TRIES))
     poses = {index: _poses(piece, freedom if index else "fixed") for index, piece in enumerate(pieces)}
     for short in range(MAX_SIDE, 0, -1):
@@ -117,32 +117,21 @@ def packed(parts: Parts, outline: str, freedom: str) -> Grid | None:
     return None
 
 
-@operation(cost=2.0, effort=100, overhead=500, accepts={"freedom": one_of(FREEDOMS)})
-def inlaid(grid: Grid, parts: Parts, freedom: str) -> Grid | None:
-    """Each blank piece of the grid filled exactly by one or more of the parts, where that can be done."""
-    drawn = _covering(grid == 0, parts, freedom, False)
-    return grid + drawn if drawn.any() else None
-
-
 @operation(cost=2.0, effort=100, overhead=500, accepts={"freedom": one_of(FREEDOMS), "use": one_of(USES)})
 def paved(grid: Grid, parts: Parts, freedom: str, use: str) -> Grid | None:
     """Each piece of the grid's drawing covered exactly by parts, each used `once` or `again` and again."""
-    drawn = _covering(grid != 0, parts, freedom, use == "again")
-    return drawn if drawn.any() else None
-
-
-def _covering(area: Mask, parts: Parts, freedom: str, reuse: bool) -> Grid:
-    """The smaller pieces of the area go first, since they leave least choice."""
-    poses = {index: _poses(piece, freedom) for index, piece in enumerate(largest_first(parts))}
+    area, reuse = grid != 0, use == "again"
+    poses = {index: _poses(piece, freedom) for index, piece in enumerate(_largest_first(parts))}
     labels, result = connected(area.view(np.uint8), 1, False, False, False), np.zeros(area.shape, np.uint8)
     sizes, tries = np.bincount(labels.ravel() + 1)[1:], iter(range(_MAX_TRIES))
+    # The smaller pieces go first, since they leave least choice.
     for label in np.argsort(sizes, kind="stable")[: 2 * _MAX_PIECES]:
         covers = _covers(_bits(labels == label), poses, tries, reuse)
         for index, piece, (y, x) in next(covers, []) if sizes[label] <= _MAX_AREA else []:
             result[y : y + len(piece), x : x + piece.shape[1]] += piece
             if not reuse:
                 del poses[index]
-    return result
+    return result if result.any() else None
 
 
 @operation(cost=2.0, effort=600, overhead=400, accepts={"clue": one_of(CLUES), "freedom": one_of(FREEDOMS)})
@@ -156,8 +145,8 @@ def pinned(grid: Grid, parts: Parts, clue: str, freedom: str) -> Grid | None:
 
     if clue == "holes":
         left = (grid == 0).view(np.uint8)
-    for part in sorted(largest_first(parts), key=lambda part: -np.count_nonzero(shown(part))):
-        for image in turns_of(part, freedom) if shown(part).any() else ():
+    for part in sorted(_largest_first(parts), key=lambda part: -np.count_nonzero(shown(part))):
+        for image in _turns_of(part, freedom) if shown(part).any() else ():
             if box := _first_place(left, shown(image)):
                 np.copyto(result[box], image, where=image != 0)
                 left[box] = 0

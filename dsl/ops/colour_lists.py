@@ -10,7 +10,6 @@ from dsl.language.values import CLEAR, DOWN, RIGHT, Colour, Colours, Field, Grid
 from dsl.ops.geometry import shift
 from dsl.ops.objects import extent, flip_each
 from dsl.perception.objects import Objects
-from dsl.perception.panels import find_panels
 
 operation = Family("colour_lists").operation
 
@@ -64,30 +63,6 @@ def next_colours(found: Objects, step: Step) -> Colours | None:
     votes = np.bincount(pairs, minlength=(CLEAR + 1) ** 2).reshape(CLEAR + 1, -1)
     is_clear_winner = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1
     return np.where(is_clear_winner, votes.argmax(axis=1), CLEAR).astype(np.int32) if len(pairs) else None
-
-
-@operation(cost=0.5, effort=10, overhead=35)
-def next_panel(grid: Grid, step: Step) -> Layer | None:
-    """For each cell of a panel, the colour at the same place in the panel this step away."""
-    if not (panels := find_panels(grid)):
-        return None
-    result = np.full(grid.shape, CLEAR, np.uint8)
-    (rows, from_rows), (columns, from_columns) = _paired(panels.rows, step.dy), _paired(panels.columns, step.dx)
-    result[np.ix_(rows, columns)] = grid[np.ix_(from_rows, from_columns)]
-    return result
-
-
-def _paired(bands: tuple[slice, ...], step: int) -> tuple[list[int], list[int]]:
-    """The lines of each band that the band so many further on has too, and those."""
-    here: list[int] = []
-    there: list[int] = []
-    for index, band in enumerate(bands):
-        if 0 <= index + step < len(bands):
-            other = bands[index + step]
-            count = min(band.stop - band.start, other.stop - other.start)
-            here += range(band.start, band.start + count)
-            there += range(other.start, other.start + count)
-    return here, there
 
 
 @operation(cost=0.5, effort=25, overhead=45)

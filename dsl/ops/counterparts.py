@@ -124,16 +124,6 @@ def mapped_by(found: Objects, partners: Partners) -> Colours:
     return np.where((partners >= 0) & (y < bottom) & (x < right), colours, CLEAR).astype(np.int32)
 
 
-@operation(cost=0.5, effort=8, overhead=12)
-def place_among(places: Field, groups: Field) -> Field | None:
-    """A number for each pair of a place and a group, so that `class_colour` votes within each group."""
-    if places.shape != groups.shape:
-        return None
-    pairs = np.where((places < 0) | (groups < 0), -1, (groups.astype(np.int64) << 32) + places)
-    values, numbers = np.unique(pairs, return_inverse=True)
-    return (numbers.reshape(places.shape) - (values[0] < 0)).astype(np.int32)
-
-
 @operation(cost=1.0, effort=20, overhead=8)
 def block_place(found: Objects) -> Field:
     """Like `place`, but rows or columns of a box that have its main colour in the same cells count as one."""

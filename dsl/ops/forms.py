@@ -11,7 +11,7 @@ from dsl.language.checking import checked
 from dsl.language.evaluation import Batch, Values
 from dsl.language.expression import FORMS, INPUT, Expression, Family, all_turned, call
 from dsl.language.types import Type, any_of
-from dsl.language.values import CLEAR, ROTATIONS
+from dsl.language.values import CLEAR
 from dsl.ops.logic import stack
 from dsl.ops.masks import this_object
 from dsl.perception.objects import SIZE
@@ -52,12 +52,6 @@ def skill(batch: Batch, name: str, grid: Expression, steps: Expression) -> Value
 def all_turns(batch: Batch, layer: Expression) -> Values | None:
     """The layer stacked with its copies for every rotation and reflection of the directions in it."""
     return batch.values(call(stack, *dict.fromkeys(all_turned(layer))))
-
-
-@operation(cost=0.5)
-def all_rotations(batch: Batch, layer: Expression) -> Values | None:
-    """The layer stacked with its copies for every rotation of the directions in it."""
-    return batch.values(call(stack, *dict.fromkeys(all_turned(layer)[turn] for turn in ROTATIONS)))
 
 
 @operation(cost=1.0, accepts={"found": any_of(Type.OBJECTS)})

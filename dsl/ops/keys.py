@@ -123,32 +123,6 @@ def _bands(grid: Grid, table: Table, side: int) -> Table:
     return result
 
 
-@operation(cost=0.3, effort=10, overhead=6)
-def proportions(found: Objects) -> Numbers:
-    """A code for each object's shape that stays the same when the shape is stretched."""
-    return _proportions(found.labels, found.table)
-
-
-@kernel
-def _proportions(labels: Field, table: Table) -> Numbers:
-    result = np.zeros(table.shape[1], np.int32)
-    for label in range(len(result)):
-        top, left, bottom, right = table[TOP, label], table[LEFT, label], table[BOTTOM, label], table[RIGHT, label]
-        new_columns, code, previous = 1, 0, -1
-        for y in range(top, bottom):
-            for x in range(left + 1, right):
-                new_columns |= ((labels[y, x] == label) != (labels[y, x - 1] == label)) << x - left
-        for y in range(top, bottom):
-            row = 1
-            for x in range(left, right):
-                if new_columns >> x - left & 1:
-                    row = 2 * row + (labels[y, x] == label)
-            if row != previous:
-                code, previous = (code * 1_000_003 + row) & 0x7FFFFFFF, row
-        result[label] = code
-    return result
-
-
 @operation(cost=1.5, effort=40, overhead=30, accepts={"pick": one_of(PICKS), "compared": (_COMPARED, _COMPARED)})
 def matched_colour(grid: Grid, key: Mask, pick: str, *compared: Field) -> Layer | None:
     """The colour of the key's cells that match, but for the cell's own. Each pair is its value, then theirs."""

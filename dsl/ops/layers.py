@@ -3,45 +3,35 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dsl.cell_sets import CellSets, next_to, reached
 from dsl.language.expression import Family
 from dsl.language.types import one_of
-from dsl.language.values import CLEAR, STRAIGHT, Colour, Field, Grid, Layer, Mask, Numbers
+from dsl.language.values import CLEAR, STRAIGHT, Field, Grid, Layer, Mask
 from dsl.ops.geometry import bounding_box
 
 operation = Family("layers").operation
 
-ENDS = ("top", "bottom")
+SHOWN = ("top", "bottom")
 
 
-def stacking_depths(shown: NDArray[np.integer], colours: int) -> Numbers:
-    """How many layers lie over each colour, from how many cells of each other colour are `shown` in its box.
-
-    Of two colours, the lower shows more of the other.
+@operation(cost=1.5, effort=60, overhead=130, accepts={"shown": one_of(SHOWN)})
+def restacked(layer: Layer, shown: str) -> Grid:
+    """Each colour as the solid rectangle around its cells. Where several overlap, the one that was on `top` shows,
+    or the one at the `bottom`. The lowest of all is the ground, and shows only where nothing else does.
     """
-    is_under, depths = shown > shown.T, np.zeros(len(shown), np.int32)
-    for _ in range(colours - 1):
-        depths = (is_under * (depths + 1)).max(axis=1)
-    return depths
-
-
-@operation(cost=1.5, effort=60, overhead=130, accepts={"end": one_of(ENDS)})
-def layered(grid: Grid, unknown: Colour, end: str) -> Layer:
-    """Each colour but the unknown one taken for a rectangle, and at each cell the `top` one, or the last above the
-    ground.
-    """
-    present = [colour for colour in dict.fromkeys(grid.tobytes()) if colour != unknown]
-    boxes = {colour: bounding_box((grid == colour).view(np.uint8)) for colour in present}
-    shown = np.zeros((CLEAR + 1, CLEAR + 1), np.int32)
+    present = [colour for colour in dict.fromkeys(layer.tobytes()) if colour != CLEAR]
+    boxes = {colour: bounding_box((layer == colour).view(np.uint8)) for colour in present}
+    within = np.zeros((CLEAR, CLEAR), np.int32)
     for colour, box in boxes.items():
-        shown[colour] = np.bincount(grid[box].ravel(), minlength=CLEAR + 1)
-    shown[:, unknown] = 0
-    depths, result = stacking_depths(shown, len(present)), np.full(grid.shape, CLEAR, np.uint8)
-    order = sorted(present, key=lambda colour: (-depths[colour], -grid[boxes[colour]].size))
-    # The lowest of all is the ground, and shows only where nothing else does.
-    for colour in order if end == "top" else order[:1] + order[:0:-1]:
+        within[colour] = np.bincount(layer[box].ravel(), minlength=CLEAR)[:CLEAR]
+    # Of two colours, the lower shows more of the other within its box.
+    is_under, depths = within > within.T, np.zeros(CLEAR, np.int32)
+    for _ in present[1:]:
+        depths = (is_under * (depths + 1)).max(axis=1)
+    order = sorted(present, key=lambda colour: (-depths[colour], -layer[boxes[colour]].size))
+    result = np.zeros(layer.shape, np.uint8)
+    for colour in order if shown == "top" else order[:1] + order[:0:-1]:
         result[boxes[colour]] = colour
     return result
 

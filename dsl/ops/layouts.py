@@ -13,8 +13,6 @@ from dsl.language.expression import Family
 from dsl.language.types import MARGIN, Type, any_of, between, one_of
 from dsl.language.values import (
     CLEAR,
-    DOWN,
-    RIGHT,
     Colour,
     Grid,
     Layer,
@@ -24,8 +22,6 @@ from dsl.language.values import (
     Step,
     Steps,
 )
-from dsl.ops.selection import bands
-from dsl.perception.objects import Objects
 
 operation = Family("layouts").operation
 
@@ -59,12 +55,6 @@ def in_row(parts: Parts, step: Side, alignment: str, gap: int) -> Grid | None:
     lefts = [indent(width - part.shape[1], alignment) for part in lying]
     result = pasted(lying, list(zip(tops, lefts, strict=False)))
     return result if result is None or step.dy else result.T
-
-
-@operation(cost=0.5, overhead=30)
-def table_places(found: Objects) -> Steps:
-    """Each object's row and column among them."""
-    return np.array([bands(found, side) for side in (DOWN, RIGHT)], np.int32).T
 
 
 @operation(cost=0.0, overhead=16, accepts={"length": between(0, MAX_SIDE)})

@@ -98,18 +98,6 @@ def union(mask: Mask, other: Mask) -> Mask | None:
     return _made(bitboards.UNION, mask, other)
 
 
-@operation(cost=1.5, overhead=6)
-def provided(mask: Mask, other: Mask) -> Mask | None:
-    """The mask if the other has any cell, and otherwise nothing."""
-    return _made(bitboards.PROVIDED, mask, other)
-
-
-@operation(cost=1.7, overhead=6)
-def unless(mask: Mask, other: Mask) -> Mask | None:
-    """The mask if the other has no cell, and otherwise nothing."""
-    return _made(bitboards.UNLESS, mask, other)
-
-
 @operation(cost=0.8, overhead=6, accepts=_FAN)
 def flooded(mask: Mask, free: Mask, step: Direction, fan: str) -> Mask | None:
     """The free cells that the mask reaches, by any steps in these directions through free cells."""
@@ -156,12 +144,6 @@ def lone_cells(mask: Mask) -> Mask | None:
 def end_cells(mask: Mask) -> Mask | None:
     """Its cells that have just one side neighbour."""
     return _made(bitboards.TIPS, mask, mask)
-
-
-@operation(cost=1.5, overhead=6)
-def junction_cells(mask: Mask) -> Mask | None:
-    """Its cells that have three or four side neighbours."""
-    return _made(bitboards.JUNCTIONS, mask, mask)
 
 
 @operation(cost=0.4, overhead=6, accepts=_FAN)

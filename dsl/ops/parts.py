@@ -8,10 +8,9 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.grid import MAX_SIDE
-from dsl.kernels import kernel
 from dsl.language.expression import Family
-from dsl.language.types import MAX_PARTS, Domain, Type, between, matching, one_of
-from dsl.language.values import CLEAR, Choice, Colours, Field, Grid, Numbers, Parts
+from dsl.language.types import MAX_PARTS, Domain, Type, between, one_of
+from dsl.language.values import CLEAR, Choice, Colours, Grid, Numbers, Parts
 from dsl.ops.colours import keep
 from dsl.perception import objects as rows
 from dsl.perception.objects import Objects
@@ -60,45 +59,10 @@ def ordered(parts: Parts, numbers: Numbers, *choices: Choice) -> Parts | None:
     return tuple(parts[index] for index in order if all(choice[index] for choice in choices)) or None
 
 
-@operation(cost=0.3, effort=5, overhead=20)
-def among(found: Objects, choice: Choice) -> Objects:
-    """Only the chosen objects."""
-    labels = np.append(np.where(choice, choice.cumsum() - 1, -1), -1).astype(np.int32)
-    result = Objects(found.grid, labels.take(found.labels))
-    result.count, result.table = int(choice.sum()), found.table[:, choice]
-    return result
-
-
 @operation(cost=0.3, effort=5, overhead=10)
 def erased(found: Objects, choice: Choice) -> Grid:
     """The grid without the chosen objects."""
     return keep(found.grid, np.append(~choice, True).take(found.labels))
-
-
-@operation(cost=1.0, effort=25, overhead=8)
-def steps_from(found: Objects, choice: Choice) -> Numbers:
-    """The fewest steps over coloured cells, diagonal ones included, from a chosen object to each."""
-    return _steps_from(found.grid, found.labels, choice)
-
-
-@kernel
-def _steps_from(grid: Grid, labels: Field, choice: Choice) -> Numbers:
-    height, width = grid.shape
-    result, steps = np.full(len(choice), grid.size, np.int32), np.full(grid.shape, -1, np.int32)
-    pending, count, taken = np.empty(grid.size, np.int32), 0, 0
-    for y in range(height):
-        for x in range(width):
-            if labels[y, x] >= 0 and choice[labels[y, x]]:
-                steps[y, x], pending[count], count = 0, y * width + x, count + 1
-    while taken < count:
-        y, x, taken = pending[taken] // width, pending[taken] % width, taken + 1
-        if labels[y, x] >= 0:
-            result[labels[y, x]] = min(result[labels[y, x]], steps[y, x])
-        for ny in range(max(0, y - 1), min(height, y + 2)):
-            for nx in range(max(0, x - 1), min(width, x + 2)):
-                if grid[ny, nx] and steps[ny, nx] < 0:
-                    steps[ny, nx], pending[count], count = steps[y, x] + 1, ny * width + nx, count + 1
-    return result
 
 
 @operation(cost=0.5, overhead=25, accepts={"down": between(1, MAX_SIDE), "across": between(1, MAX_SIDE)})
@@ -125,12 +89,6 @@ def if_else(choice: Choice, values: Numbers, others: Numbers) -> Numbers:
 def earlier_alike(numbers: Numbers) -> Numbers:
     """How many objects before this one have the same value: 0 for the first of each kind."""
     return np.tril(numbers[:, np.newaxis] == numbers, -1).sum(axis=1, dtype=np.int32)
-
-
-@operation(cost=3.0, overhead=8, accepts={"order": matching("[0-9]*")})
-def rank_in(colours: Colours, order: str) -> Numbers:
-    """Each colour's place among these digits. Other colours come last."""
-    return np.array([f"{order}{colour}".index(str(colour)) for colour in _inks(colours)], np.int32)
 
 
 @operation(cost=1.5, effort=20, overhead=90)

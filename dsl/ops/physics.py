@@ -40,12 +40,6 @@ def marked_side(marks: Grid) -> Step | None:
     return STRAIGHT[merits.argmax()] if np.count_nonzero(merits == merits.max()) == 1 else None
 
 
-@operation(cost=0.3)
-def other_way(step: Step) -> Step:
-    """The opposite direction."""
-    return -step
-
-
 @operation(cost=1.0, overhead=25)
 def to_own_side(found: Objects) -> Steps:
     """For each object, the side of the grid that has most of its main colour."""
@@ -53,18 +47,6 @@ def to_own_side(found: Objects) -> Steps:
     counts = np.array([np.bincount(edge, minlength=CLEAR + 1) for edge in edges])[:, found.row(MAIN)]
     is_clear = np.count_nonzero(counts == counts.max(axis=0), axis=0) == 1
     return np.asarray(np.array(STRAIGHT, np.int32)[counts.argmax(axis=0)] * is_clear[:, np.newaxis])
-
-
-@operation(cost=1.0, effort=25, overhead=50)
-def touching_side(found: Objects) -> Steps:
-    """For each object, the side on which it touches most other coloured cells."""
-    sets, result = CellSets(found.grid.shape), np.zeros((found.count, 2), np.int32)
-    full, offsets = sets.of(found.grid != 0), [sets.offset(step) for step in STRAIGHT]
-    for index, body in enumerate(sets.of_labels(found.labels, found.count)):
-        contacts = [(moved(body, offset) & full & ~body).bit_count() for offset in offsets]
-        if contacts.count(max(contacts)) == 1:
-            result[index] = STRAIGHT[contacts.index(max(contacts))]
-    return result
 
 
 @operation(cost=0.3)

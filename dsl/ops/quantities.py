@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from dsl.language.expression import Family
-from dsl.language.types import one_of
 from dsl.language.values import CLEAR, Colours, Numbers, Partners, Steps
 from dsl.perception.objects import Objects
 
@@ -73,12 +72,3 @@ def comparison(numbers: Numbers, others: Numbers) -> Numbers | None:
 def claims(partners: Partners) -> Numbers:
     """For each object, how many have it as their partner."""
     return np.bincount(partners + 1, minlength=len(partners) + 1)[1:].astype(np.int32)
-
-
-@operation(cost=0.8, overhead=12, accepts={"way": one_of(_COMPARISONS)})
-def in_group(numbers: Numbers, groups: Numbers, way: str) -> Numbers | None:
-    """Among the objects that have the same second number, how many have a `greater`, `less` or `equal` first."""
-    if len(numbers) != len(groups):
-        return None
-    counted = _COMPARISONS[way](numbers, numbers[:, np.newaxis]) & (groups == groups[:, np.newaxis])
-    return np.asarray(counted.sum(axis=1, dtype=np.int32))

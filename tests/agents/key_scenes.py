@@ -179,21 +179,6 @@ def frames_from_pairs(rng):
     return scatter(rng, before, framed)
 
 
-def panel_analogy(rng):
-    """The upper panels show how colours change. The lower right one is to be drawn."""
-    colours, side = palette(rng), rng.integers(4, 7)
-    table = np.zeros(10, np.uint8)
-    table[colours[:3]] = colours[3:6]
-    first, second = (rng.choice([0, *colours[:3]], (side, side)) for _ in range(2))
-    first[0, :3] = colours[:3]
-    after = np.full((2 * side + 1, 2 * side + 1), GREY, np.uint8)
-    after[:side, :side], after[:side, -side:], after[-side:, :side] = first, table[first], second
-    after[-side:, -side:] = 0
-    before = after.copy()
-    after[-side:, -side:] = table[second]
-    return before, after
-
-
 def stripes_from_strip(rng):
     before, colours = blank(rng, 12), palette(rng)[: rng.integers(2, 5)]
     before[0, : len(colours)], before[1] = colours, GREY

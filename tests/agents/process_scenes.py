@@ -100,7 +100,7 @@ def a_spring_fills_a_cup(rng):
     before[0, inside[1].start] = 1
     after = before.copy()
     after[inside] = 1
-    return turned(rng, before, after)
+    return before, after
 
 
 def a_way_through_walls(rng):

@@ -40,7 +40,6 @@ def briefly(problem):
         scenes.stripes_from_strip,
         scenes.order_of_objects,
         scenes.map_of_panels,
-        scenes.panel_analogy,
         scenes.labelled_stamps,
         scenes.panels_take_patterns,
         scenes.only_the_workspace,

@@ -74,18 +74,6 @@ def test_a_colour_passes_to_the_other_end_of_its_wire():
     assert_learns(computed_rules, drawn(make))
 
 
-def test_the_longest_bar_in_each_frame_is_marked():
-    def make(rng, before, after):
-        for top, least in zip((0, 8), rng.permutation((1, 3, 5)), strict=False):
-            before[top : top + 7] = after[top : top + 7] = np.pad(np.zeros((5, 14)), 1, constant_values=5)
-            for row, extra in zip((top + 2, top + 4), rng.permutation(2), strict=True):
-                for left, length in zip(rng.permutation((2, 12)), (least + 1 + extra, 1), strict=True):
-                    bar = np.s_[row, left : left + length] if left == 2 else np.s_[row, 14 - length : 14]
-                    before[bar], after[bar] = 1, 2 if extra and length > 1 else 1
-
-    assert_learns_by("in_group(", computed_rules, drawn(make, count=5))
-
-
 def test_a_frame_keeps_to_the_room_of_its_dot():
     def make(rng, before, after):
         wall = rng.integers(6, 10)

@@ -90,14 +90,6 @@ def table_by_size(rng):
     return scattered(rng, patches), np.block([patches[:2], patches[2:]])
 
 
-def counts_in_a_fixed_order(rng):
-    counts = rng.integers(1, 6, 4)
-    cells = np.uint8([3, 1, 4, 2, 0]).repeat([*counts, 144 - sum(counts)])
-    return rng.permutation(cells).reshape(12, 12), np.uint8(
-        (np.arange(max(counts))[:, None] < counts) * [3, 1, 4, 2]
-    )
-
-
 def mirrored_in_the_colour_of_a_dot(rng):
     [shape], ink = blobs(rng, 1), rng.integers(1, 10)
     shape[-1, -1], ink = 0, ink % 9 + 1 if ink == shape.max() else ink
@@ -190,7 +182,6 @@ def a_copy_for_each_colour_along_a_diagonal(rng):
         window_beside_a_mark,
         jigsaw,
         table_by_size,
-        counts_in_a_fixed_order,
         edges_repeated,
         a_copy_for_each_dot,
         next_in_a_series,
@@ -251,15 +242,15 @@ def test_panels_take_after_each_other(change):
     assert_learns(from_counterparts, [tuple(map(ruled, change(panels))) for panels in scenes])
 
 
-def test_pieces_go_into_the_notches_that_they_fit():
+def test_pieces_go_into_the_holes_that_they_fit():
     pairs = []
     for rng in map(np.random.default_rng, SEEDS):
         before = np.zeros((12, 14), np.uint8)
-        before[8:] = 5
+        before[7:] = 5
         after, sizes = before.copy(), rng.permutation([(1, 3), (2, 2), (3, 1)])
-        for (height, width), notch, start in zip(sizes, (1, 5, 10), rng.permutation([0, 5, 10]), strict=True):
-            before[8 : 8 + height, notch : notch + width], ink = 0, rng.integers(1, 5)
-            after[8 : 8 + height, notch : notch + width] = before[1 : 1 + height, start : start + width] = ink
+        for (height, width), hole, start in zip(sizes, (1, 5, 10), rng.permutation([0, 5, 10]), strict=True):
+            before[8 : 8 + height, hole : hole + width], ink = 0, rng.integers(1, 5)
+            after[8 : 8 + height, hole : hole + width] = before[1 : 1 + height, start : start + width] = ink
         pairs.append((before, after))
     assert_learns(rearrangements, pairs)
 

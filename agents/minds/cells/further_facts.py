@@ -12,7 +12,7 @@ from agents.minds.rules.predicates import Fact, Kind
 from agents.minds.search.problem import Problem
 from agents.minds.search.segmentations import segmentations
 from dsl.language.expression import INPUT, Argument, Expression, call
-from dsl.language.values import CLEAR, DIAGONAL, DIRECTIONS, DOWN, LEFT, RIGHT, STRAIGHT, UP
+from dsl.language.values import DIAGONAL, DIRECTIONS, DOWN, LEFT, RIGHT, STRAIGHT, UP
 from dsl.ops import (
     colours,
     layers,
@@ -26,6 +26,7 @@ from dsl.ops import (
     reflections,
     relations,
     selection,
+    symmetry,
 )
 from dsl.ops import objects as ops
 
@@ -50,7 +51,8 @@ def further_facts(problem: Problem) -> list[Fact]:
     # What hides other things is gone from the outputs.
     left = set(b"".join(output.tobytes() for output in problem.outputs))
     hiding = [colour for colour in problem.shared_colours if colour not in left][:2]
-    facts += [Fact(call(layers.layered, INPUT, colour, "top"), Kind.COLOUR, 2.5) for colour in hiding]
+    uncovered = (call(layers.restacked, call(symmetry.unknown, INPUT, colour), "top") for colour in hiding)
+    facts += [Fact(each, Kind.COLOUR, 2.5) for each in uncovered]
     return facts
 
 
@@ -115,7 +117,7 @@ def _of_objects(found: Expression) -> tuple[Fact, ...]:
 def _of_any_grid() -> tuple[Fact, ...]:
     strokes, sights = call(ops.objects, INPUT, "strokes"), {s: call(lines.look, INPUT, s) for s in DIRECTIONS}
     image = call(marks.draw, call(reflections.image_in, strokes, call(relations.partner, strokes, "longest")))
-    facts = [Fact(image, Kind.COLOUR, 3.5), Fact(call(layers.layered, INPUT, CLEAR, "bottom"), Kind.COLOUR, 3.0)]
+    facts = [Fact(image, Kind.COLOUR, 3.5), Fact(call(layers.restacked, INPUT, "bottom"), Kind.COLOUR, 3.0)]
     facts += [fact(call(lines.run, sights[step]), Kind.NUMBER) for step in DIAGONAL]
     facts += [fact(call(lines.extremity, call(lines.run, sights[step])), Kind.NUMBER) for step in STRAIGHT]
     sides = {step: call(logic.equal, call(lines.room, sights[step]), 0) for step in STRAIGHT}

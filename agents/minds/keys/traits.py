@@ -35,11 +35,10 @@ class Sort(IntEnum):
     PLACE = 3
     SHAPE = 4
     FORM = 5
-    PROPORTIONS = 6
-    PATTERN = 7
-    PALETTE = 8
+    PATTERN = 6
+    PALETTE = 7
     # Compared only with itself.
-    OWN = 9
+    OWN = 8
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,6 @@ def _cell_traits(is_wide: bool) -> tuple[Trait, ...]:
         by_sort[Sort.INDEX] += [call(neighbours.how_far, call(neighbours.nearest, *each)) for each in origins]
         by_sort[Sort.INDEX].append(call(paths.walk_from, INPUT, marks))
         by_sort[Sort.INDEX] += [call(routes.steps_along, INPUT, step) for step in (DOWN, UP)]
-        by_sort[Sort.COLOUR] += [call(colour_lists.next_panel, INPUT, step) for step in STRAIGHT]
         by_sort[Sort.COLOUR] += [call(geometry.flip, INPUT, step) for step in (DOWN, RIGHT)]
     return (
         Trait(INPUT, Sort.COLOUR, 0.0, "main", marks_key=True),
@@ -182,7 +180,6 @@ def _object_traits(found: Expression) -> tuple[Trait, ...]:
     codes = {
         Sort.SHAPE: call(ops.identity, found, "shape"),
         Sort.FORM: call(ops.identity, found, "form"),
-        Sort.PROPORTIONS: call(keys.proportions, found),
         Sort.PATTERN: call(ops.identity, found, "pattern"),
         Sort.PALETTE: call(ops.palette_of, found, "own"),
     }

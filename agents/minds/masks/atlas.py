@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from agents.minds.masks.edits import Boards, edits
-from agents.minds.masks.steps import BLANK, EVERYTHING, ITSELF, MaskStep, basic_steps, brushes, step_cost
+from agents.minds.masks.steps import BLANK, EVERYTHING, ITSELF, MaskStep, basic_steps, step_cost
 from agents.minds.rules.cell_table import CellTable
 from agents.minds.rules.object_facts import object_facts
 from agents.minds.rules.predicates import Costs, Kind, Predicates, pack
@@ -30,8 +30,6 @@ ROLES = tuple(call(role, INPUT) for role in (colours.commonest, colours.rarest, 
 _MOST_BASES, _MOST_CHOICES = 7, 40
 # The dearest fact by which objects are chosen.
 _CHOICE_COST = 2.0
-# What a step that keeps a mask or drops it whole costs beyond its operation, so that it is tried late.
-_CONDITION_COST = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +71,7 @@ class Demonstrations:
 
     @cached_property
     def choices(self) -> list[Seed]:
-        """The cells of the objects that pass a simple test. None names a direction, since a rotation
-        would turn it.
-        """
+        """The cells of the objects that pass a simple test, which names no direction."""
         seeds = []
         for found in segmentations(self.problem.batch, ("pieces", "figures")):
             scenes, facts, rows = (self.problem.batch.values(found) or ())[: len(self.shapes)], [], []
@@ -107,27 +103,25 @@ class Demonstrations:
 
 
 class Atlas:
-    """A tile for each demonstration; or for each object that is `found` in it; and four times over if it `rotates`.
+    """A tile for each demonstration, or for each object that is `found` in it.
 
     The `pool` has the seeds, and then every distinct mask that is one step from a base. `steps` has a step that
     starts from each of those, and then all the others. Both parts have the cheapest first.
     """
 
-    def __init__(self, given: Demonstrations, rotates: bool, found: Expression | None) -> None:
-        self.given, self.rotates, self.found = given, rotates, found
-        self.brushes = brushes(rotates)
-        self.cost = 1.0 * rotates + (1.5 if found else 0.0)
+    def __init__(self, given: Demonstrations, found: Expression | None) -> None:
+        self.given, self.found = given, found
+        self.cost = 1.5 if found else 0.0
         scenes = (found and given.problem.batch.values(found)) or ()
         # The demonstration of each tile, and its object.
         self.subjects = [
             (place, index)
             for place in range(len(given.shapes))
             for index in range(scenes[place].count if scenes else 1)
-        ] * (4 if rotates else 1)
+        ]
         places = np.array([place for place, _ in self.subjects])
         heights, widths = np.array(given.shapes)[places].T
-        rotations = np.arange(len(places)) * (4 if rotates else 1) // len(places)
-        columns = (np.cumsum(heights) - heights, heights, widths, rotations, np.take(given.starts, places))
+        columns = (np.cumsum(heights) - heights, heights, widths, np.take(given.starts, places))
         self.tiles = np.column_stack(columns).astype(np.int32)
         self.rows = goal_rows(self.tiles)
         bases = [Seed(seed.expression, seed.cost, seed.board[self.rows]) for seed in given.bases]
@@ -178,7 +172,6 @@ class Atlas:
 
     def layer(self, chain: Chain, colour: Argument) -> Expression:
         layer = call(logic.where, self._expression(chain), colour)
-        layer = call(forms.all_rotations, layer) if self.rotates else layer
         return call(forms.each_object, self.found, layer) if self.found else layer
 
     def _expression(self, chain: Chain) -> Expression:
@@ -218,7 +211,6 @@ class Atlas:
 
         kinds = [as_arrays([(codes.SAME, 0, ITSELF, 0.0)]), self._basic]
         kinds += [on_pool(code, step_cost(code)) for code in (codes.AND, codes.MINUS)]
-        kinds += [on_pool(code, step_cost(code) + _CONDITION_COST) for code in (codes.PROVIDED, codes.UNLESS)]
         others = _cheapest_first(*map(np.concatenate, zip(*kinds, strict=True)))
         starts = _cheapest_first(*on_pool(codes.OPERAND, 0.0, EVERYTHING))
         self.steps, self.costs = np.concatenate([starts[0], others[0]]), np.append(starts[1], others[1])
@@ -226,7 +218,7 @@ class Atlas:
 
 def goal_rows(tiles: Table) -> Table:
     """For each row of the atlas, the goal's row."""
-    starts, heights, _, _, goal_starts = tiles.T
+    starts, heights, _, goal_starts = tiles.T
     return np.asarray(np.arange(heights.sum()) + np.repeat(goal_starts - starts, heights))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from agents.minds.masks.atlas import Atlas, Chain, as_arrays, goal_rows, step_at
 from agents.minds.masks.edits import COST_WEIGHT, WANTED, Boards, edits
 from agents.minds.masks.goals import Goal
+from agents.minds.masks.steps import brushes
 from agents.minds.rules.predicates import Costs
 from dsl import bitboards as codes
 
@@ -77,7 +78,7 @@ class Climber:
         for index in np.argsort(-merits[: len(atlas.pool)], kind="stable")[:_POOL_STARTS].tolist():
             chain = atlas.chain(atlas.steps[index, 2])
             starts.setdefault(chain[-1].code, Scored(chain, merits[index]))
-        for brush in atlas.brushes if merits.max() < _EXACT_MERIT else ():
+        for brush in brushes() if merits.max() < _EXACT_MERIT else ():
             chain, ranges = (*atlas.chain(0), brush), [(0, 1, 0, min(len(atlas.pool), breadth))]
             merits, _ = self._try(boards, chain, ranges)
             starts[brush] = Scored(self._edited(chain, ranges, int(merits.argmax())), merits.max())

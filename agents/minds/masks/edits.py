@@ -1,7 +1,7 @@
 """The compiled part of the mask search: running steps on an atlas, and scoring each edit of a chain.
 
 A step is a row of an operation's code, its directions, and the place of its second operand in the pool, or -1 for
-the mask itself. A tile is a row of its first row in the atlas, its height, its width, its rotation and its first
+the mask itself. A tile is a row of its first row in the atlas, its height, its width and its first
 row in the goal. Tiles of one demonstration share their rows of the goal, so it is their union that is scored.
 
 A mask's merit is its correlation with the goal's cells, less a price on its length. Correlation rises both with the
@@ -25,7 +25,7 @@ Boards = NDArray[np.int64]
 
 # The columns of a step, and of a tile.
 CODE, DIRECTIONS, OPERAND = range(3)
-START, HEIGHT, WIDTH, ROTATION, GOAL_START = range(5)
+START, HEIGHT, WIDTH, GOAL_START = range(4)
 # The rows of a goal: the cells to cover, those to keep off, and those that another layer may paint over.
 WANTED, FORBIDDEN, OVERPAINTED = range(3)
 
@@ -42,7 +42,7 @@ _ROWS_A_UNIT, _TILE_ROWS = 420, 12
 @leaf
 def _run(step: Table, mask: Board, pool: Boards, tiles: Table, out: Board, spare: Board) -> int:
     """Returns the rows passed over. Adding 0 widens a number to 64 bits, so that `apply` is compiled once."""
-    code, rows = step[CODE] + 0, 0
+    code, ways, rows = step[CODE] + 0, step[DIRECTIONS] + 0, 0
     other = mask if step[OPERAND] < 0 else pool[step[OPERAND]]
     if code < bitboards.NOT:
         # These need no tile's bounds.
@@ -55,8 +55,7 @@ def _run(step: Table, mask: Board, pool: Boards, tiles: Table, out: Board, spare
             result[y] = 0
         rows += _TILE_ROWS
         if some or code == bitboards.NOT:
-            turned = step[DIRECTIONS] * 0x101 << 2 * tile[ROTATION] >> 8 & 0xFF
-            rows += len(own) * bitboards.apply(code, turned, own, other[start:end], tile[WIDTH] + 0, result, spare)
+            rows += len(own) * bitboards.apply(code, ways, own, other[start:end], tile[WIDTH] + 0, result, spare)
     return rows
 
 

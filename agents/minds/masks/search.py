@@ -69,14 +69,13 @@ def mask_chains(problem: Problem) -> Iterator[Finding]:
 def _atlases(given: Demonstrations) -> Iterator[Atlas]:
     """The smallest first."""
     batch, heights = given.problem.batch, np.diff(given.starts)
-    yield Atlas(given, False, None)
-    choices: list[tuple[int, bool, Expression | None]] = [(4 * heights.sum(), True, None)]
+    yield Atlas(given, None)
+    rows = {}
     for found in segmentations(batch, ("figures", "colours", "pieces")):
         counts = [scene.count for scene in (batch.values(found) or ())[: len(heights)]]
         if min(counts) and max(counts) > 1:
-            choices += [(heights @ counts, False, found), (4 * heights @ counts, True, found)]
-    choices.sort(key=lambda choice: choice[0])
-    yield from (Atlas(given, rotates, each) for rows, rotates, each in choices if rows <= _MOST_ROWS)
+            rows[found] = int(heights @ counts)
+    yield from (Atlas(given, found) for found in sorted(rows, key=rows.__getitem__) if rows[found] <= _MOST_ROWS)
 
 
 def _layers(climber: Climber, rank: int) -> dict[Expression, Fact]:

@@ -24,8 +24,6 @@ _FUNCTIONS: dict[int, Callable[..., object]] = {
     codes.MINUS: masks.minus,
     codes.UNION: masks.union,
     codes.NOT: logic.no,
-    codes.PROVIDED: masks.provided,
-    codes.UNLESS: masks.unless,
     codes.FLOOD: masks.flooded,
     codes.BOX: masks.bounding_box,
     codes.BOXES: masks.bounding_boxes,
@@ -34,7 +32,6 @@ _FUNCTIONS: dict[int, Callable[..., object]] = {
     codes.SQUARES: masks.thick_cells,
     codes.ALONE: masks.lone_cells,
     codes.TIPS: masks.end_cells,
-    codes.JUNCTIONS: masks.junction_cells,
     codes.NEXT: masks.next_cells,
     codes.DILATE: masks.dilated,
     codes.ERODE: masks.eroded,
@@ -100,13 +97,12 @@ def _priced(choices: Iterable[tuple[int, int, list[Fan]]]) -> list[MaskStep]:
 
 
 @cache
-def brushes(rotates: bool) -> list[MaskStep]:
-    """The last steps by which most drawings spread from a few cells. Rotations make the other directions of one."""
-    singles = [(DOWN, "alone"), (DOWN_RIGHT, "alone")] if rotates else _STRAIGHT
+def brushes() -> list[MaskStep]:
+    """The last steps by which most drawings spread from a few cells."""
     choices = [
-        (codes.NEXT, ITSELF, [*singles[:2] * rotates, _CROSS, _SALTIRE, _RING]),
-        (codes.RAYS, EVERYTHING, [*singles, *([] if rotates else [*_LINES[:2], _CROSS, _SALTIRE])]),
-        (codes.RAYS, BLANK, singles if rotates else [_CROSS]),
+        (codes.NEXT, ITSELF, [_CROSS, _SALTIRE, _RING]),
+        (codes.RAYS, EVERYTHING, [*_UPRIGHT, _SALTIRE]),
+        (codes.RAYS, BLANK, [_CROSS]),
         (codes.FLOOD, BLANK, [_CROSS]),
         (codes.FLOOD, BLANK + 1, [_CROSS]),
         (codes.BETWEEN, ITSELF, [_CROSS]),

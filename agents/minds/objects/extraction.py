@@ -93,11 +93,8 @@ def layouts(scene: Scene) -> Iterator[Expression]:
         yield from (call(selection.as_cells, found, summary) for summary in summaries)
     first = scene.problem.outputs[0]
     is_striped = (first == first[:1]).all() or (first == first[:, :1]).all()
-    for order, side in product(orders, (DOWN, RIGHT)):
-        if is_striped:
-            yield call(selection.listed, scene.main, order, side)
-        if ops.extent(scene.objects[0], side).sum() in first.shape:
-            yield call(selection.lined_up, found, order, side)
+    if is_striped:
+        yield from (call(selection.listed, scene.main, *way) for way in product(orders, (DOWN, RIGHT)))
 
 
 def _has_cell_for_each(scene: Scene) -> bool:

@@ -114,10 +114,6 @@ class JoinedObjects:
         self.meter.spend(8)
         return order[self._firsts + ranks % counts]
 
-    def in_group(self, numbers: Numbers, groups: Numbers, way: str) -> Numbers | None:
-        self.meter.spend(10 + self.count**2 / 300)
-        return quantities.in_group(numbers, groups * len(self.ends) + self.grids.astype(np.int32), way)
-
     def margin(self, step: Step) -> Numbers:
         axis = int(not step.dy)
         return self.row(rows.TOP + axis) if step[axis] < 0 else self._sides[axis] - self.row(rows.BOTTOM + axis)
@@ -128,7 +124,6 @@ _WITHIN_GRIDS: dict[Callable[..., Any], Callable[..., Any]] = {
     ops.rank_up: lambda joined, numbers: ops.compared(numbers, joined.ends, -1),
     ops.frequency: lambda joined, numbers: ops.compared(numbers, joined.ends, 0),
     relations.partner_with: lambda joined, _, *numbers: joined.partner_with(*numbers),
-    quantities.in_group: JoinedObjects.in_group,
     sequences.in_order: JoinedObjects.in_order,
     ops.margin: lambda joined, _, step: joined.margin(step),
     ops.all_get: lambda joined, _, colour: np.full(joined.count, colour, np.int32),

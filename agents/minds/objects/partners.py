@@ -85,20 +85,6 @@ def far_ends(found: Expression) -> list[Expression]:
 
 
 @lru_cache(maxsize=256)
-def groupings(found: Expression) -> list[Expression]:
-    """Numbers that objects share if they have one colour, lie in one box, or are parts of one figure."""
-    figure = call(contacts.whole_number, _WHOLES[0], call(quantities.itself, _WHOLES[0]), found)
-    return [call(ops.colour_of, found, "main"), call(relations.partner, found, "container"), figure]
-
-
-def numbers_in_group(found: Expression, groups: Expression) -> list[Expression]:
-    """They tell the largest of a group, the smallest, and the odd one out."""
-    size, main = call(ops.measure, found, "size"), call(ops.colour_of, found, "main")
-    ways = (size, "greater"), (size, "less"), (main, "equal"), (call(ops.identity, found, "shape"), "equal")
-    return [call(quantities.in_group, numbers, groups, way) for numbers, way in ways]
-
-
-@lru_cache(maxsize=256)
 def cyclic_partners(found: Expression, coloured: tuple[int, ...]) -> list[Expression]:
     """The next of an object's kind: round the grid's centre, or by size."""
     main, size, bearing = (

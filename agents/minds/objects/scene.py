@@ -1,6 +1,5 @@
 """One segmentation of every input, with the tests that tell its objects apart."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +17,6 @@ from agents.minds.objects.partners import (
     far_ends,
     further_numbers,
     further_partners,
-    groupings,
-    numbers_in_group,
     whole_colours,
     whole_numbers,
 )
@@ -213,13 +210,6 @@ class Scene:
         padded[0, : len(choice)] = choice
         return pack(padded)
 
-    def _has_groups(self, groups: Expression) -> bool:
-        """Whether some input has two values that are each shared."""
-        counts = Counter(zip(self._owners.tolist(), self.joined[groups].tolist(), strict=True))
-        grids = [grid for (grid, value), count in counts.items() if count > 1 and value >= 0]
-        self.problem.meter.spend(8 + len(self._owners) / 5)
-        return len(set(grids)) < len(grids)
-
     @cached_property
     def _test_costs(self) -> Costs:
         return self.problem.guide.noisy(self._predicates.costs, self._predicates.facts_asked)
@@ -236,8 +226,6 @@ class Scene:
             call(relations.their_number, partners, each) for partners in self.partners[:3] for each in measures
         ]
         numbers = [*theirs, *further_numbers(self.found), *whole_numbers(self.found)]
-        for groups in filter(self._has_groups, groupings(self.found)):
-            numbers += numbers_in_group(self.found, groups)
         facts += [fact(number, Kind.NUMBER) for number in numbers]
         table = np.full((len(facts), self._length), -1, np.int32)
         table[:, : len(self._owners)] = [self.joined[known.expression] for known in facts]

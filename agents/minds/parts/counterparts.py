@@ -152,13 +152,9 @@ def _partners(problem: Problem, found: Expression) -> Iterator[Expression]:
 
 
 def _votes(found: Expression) -> Iterator[Expression]:
-    """What the boxes of a group show at one place, and what the marked boxes on both sides agree on."""
+    """What the boxes show at one place, and what the marked boxes on both sides agree on."""
     place = call(ops.place, found)
     yield from (call(colours.class_colour, INPUT, each) for each in (place, call(counterparts.block_place, found)))
-    for group in _groups(found):
-        yield call(
-            colours.class_colour, INPUT, call(counterparts.place_among, place, call(ops.spread, found, group))
-        )
     for step in AXES:
         sides = (call(counterparts.in_table_beside, found, each, "marked") for each in (step, -step))
         yield call(lines.agreed, *(_counterpart(found, each) for each in sides))

@@ -16,7 +16,7 @@ from agents.minds.synthesis.candidate_pool import CandidatePool
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, LEFT, RIGHT, Step
-from dsl.ops import assembly, colours, forms, layouts, logic, parts, selection, settling
+from dsl.ops import assembly, colours, forms, layouts, logic, painting, parts, selection
 from dsl.ops import objects as ops
 from dsl.ops.colours import histogram
 
@@ -135,11 +135,6 @@ def rearrangements(problem: Problem) -> Iterator[Finding]:
     yield from pool.near_misses()
 
 
-def _fits(is_whole: bool, has_marks: bool) -> tuple[str, ...]:
-    """The ways of settling that can leave this many cells."""
-    return (("contact", "colour", "marks") if has_marks else ("contact",)) if is_whole else ("cover",)
-
-
 def _brought_in(
     problem: Problem, host: Expression, pieces: Expression, grids: Sequence[Grid]
 ) -> Iterator[Expression]:
@@ -148,20 +143,14 @@ def _brought_in(
         return
     problem.meter.spend(8 * sum(map(len, groups)))
     has_marks = all(any(len(set(part.tobytes()) - {0}) > 1 for part in group) for group in groups)
-    spare = [
-        np.count_nonzero(own) + sum(map(np.count_nonzero, group)) - np.count_nonzero(grid)
+    if any(
+        np.count_nonzero(own) + sum(map(np.count_nonzero, group)) < np.count_nonzero(grid)
         for own, group, grid in zip(hosts, groups, grids, strict=False)
-    ]
-    if min(spare) < 0:
-        yield call(settling.settled, host, pieces, "cover", "scaled")
+    ):
         return
     for freedom in assembly.FREEDOMS:
-        yield call(assembly.inlaid, host, pieces, freedom)
+        yield call(painting.over, host, call(assembly.paved, call(colours.negative, host), pieces, freedom, "once"))
         yield from (call(assembly.pinned, host, pieces, clue, freedom) for clue in assembly.CLUES if has_marks)
-        if has_marks or not any(spare):
-            yield from (
-                call(settling.settled, host, pieces, fit, freedom) for fit in _fits(not any(spare), has_marks)
-            )
 
 
 def _is_filled_in(host: Grid, grid: Grid) -> bool:

@@ -50,7 +50,7 @@ def built_from_parts(problem: Problem) -> Iterator[Finding]:
         if min(grids[0].shape) == 1:
             turns.append(_transposed(goal))
     for goal in (*goals, *turns):
-        divided = divisions(problem, scenes, goal.grids) if goal in goals else ()
+        divided = divisions(problem, goal.grids) if goal in goals else ()
         yield from _finished(goal, chain(*(summaries(things, goal.grids) for things in (*scenes, *divided))))
     for program in () if problem.keeps_size else chain(reductions(problem), sequels(problem)):
         yield from pool.offer(program)

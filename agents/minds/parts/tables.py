@@ -11,7 +11,7 @@ from agents.minds.search.problem import Finding, Problem
 from dsl.grid import Grid
 from dsl.language.expression import INPUT, Argument, Expression, call, cost_of
 from dsl.language.values import CLEAR, DOWN, RIGHT, Step
-from dsl.ops import colours, forms, geometry, layouts, logic, motions, parts, selection, series
+from dsl.ops import colours, geometry, layouts, motions, parts, selection, series
 from dsl.ops import objects as ops
 
 # The numbers below were set by hand, and no measurement of any one of them is on record.
@@ -29,10 +29,9 @@ def summaries(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
     if any(not 1 < count <= grid.size <= 4 * count for count, grid in zip(things.counts, grids, strict=False)):
         return
     wanted = []
-    for places, grid in zip(
-        problem.batch.values(call(layouts.table_places, things.found)) or (), grids, strict=False
-    ):
-        problem.meter.spend(20)
+    for found, grid in zip(things.shown, grids, strict=True):
+        places = np.array([selection.bands(found, side) for side in (DOWN, RIGHT)]).T
+        problem.meter.spend(50)
         if tuple(places.max(axis=0) + 1) != grid.shape:
             return
         wanted.append(grid[tuple(places.T)])
@@ -66,40 +65,26 @@ def summaries(things: Things, grids: Sequence[Grid]) -> Iterator[Finding]:
             yield Finding(program, 3 + things.found.cost + found.cost * (1 + _LUCK / len(cells)))
 
 
-def divisions(problem: Problem, scenes: Sequence[Things], grids: Sequence[Grid]) -> Iterator[Things]:
-    """More things to sum up: the input's equal parts, and the objects without the specks among them."""
+def divisions(problem: Problem, grids: Sequence[Grid]) -> Iterator[Things]:
+    """More things to sum up: the input's equal parts."""
     if len(shapes := {grid.shape for grid in grids}) == 1 and 1 < grids[0].size * 4 <= problem.inputs[0].size:
         for source in (INPUT, call(geometry.crop, INPUT)):
             if problem.batch.values(found := call(parts.equal_parts, source, *min(shapes))):
                 yield Things(problem, found)
                 break
-    for things in scenes[:2]:
-        if things.counts[0] > grids[0].size:
-            large = call(logic.at_least, call(ops.measure, things.found, "breadth"), 2)
-            yield Things(problem, call(parts.among, things.found, large))
 
 
 def tables(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:
-    """The objects in their own rows and columns, or each on the side that it points to."""
-    found, box = things.found, call(parts.parts_of, things.found, "box")
-    if min(things.counts) < 2:
+    """Each object on the side that it points to."""
+    found, shown = things.found, things.shown[0]
+    if not 2 <= min(things.counts) <= max(things.counts) <= 9:
         return
-    drawn = np.count_nonzero(grids[0])
     things.problem.meter.spend(15)
-    if drawn == np.count_nonzero(things.shown[0].grid[things.shown[0].labels >= 0]):
-        places = [call(layouts.table_places, found)]
-        if max(things.counts) <= 9:
-            pointings = [call(motions.pointing, found, pointer) for pointer in ("odd_cells", "light_side")]
-            places += [*pointings, *(call(motions.backwards, each) for each in pointings)]
+    if np.count_nonzero(grids[0]) == np.count_nonzero(shown.grid[shown.labels >= 0]):
+        pointings = [call(motions.pointing, found, pointer) for pointer in ("odd_cells", "light_side")]
+        places = [*pointings, *(call(motions.backwards, each) for each in pointings)]
         alone = call(parts.parts_of, found, "alone")
         yield from (call(layouts.in_table, alone, each, gap) for each in places for gap in (0, 1))
-    if ops.measure(things.shown[0], "breadth").min() > 2:
-        yield call(
-            layouts.in_table,
-            call(forms.each, box, call(geometry.trim, INPUT)),
-            call(layouts.table_places, found),
-            0,
-        )
 
 
 def wrappings(things: Things, grids: Sequence[Grid]) -> Iterator[Expression]:

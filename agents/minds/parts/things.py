@@ -135,10 +135,8 @@ class Things:
 
     @cached_property
     def _related(self) -> list[Known]:
-        """Each object's place along the drawing from one of its ends, and the size or the place of its partner."""
-        ends = [call(logic.equal, self.main, colour) for colour in self.problem.shared_colours[:3]]
-        ends += [call(logic.equal, call(ops.rank_up, known.expression), 0) for known in self.margins]
-        numbers = [call(parts.steps_from, self.found, end) for end in ends]
+        """The size or the place of each object's partner."""
+        numbers = []
         theirs = [
             call(ops.measure, self.found, "size"),
             *(call(ops.margin, self.found, step) for step in (UP, LEFT)),
@@ -148,29 +146,18 @@ class Things:
             numbers += [call(relations.their_number, partners, each) for each in theirs]
         return self.known(numbers)
 
-    def _numbers(self, found: list[Order], keys: Keys, wanted: Keys) -> Iterator[tuple[Known, int]]:
+    def _numbers(self, found: list[Order]) -> Iterator[tuple[Known, int]]:
         """Each both ways. The dearer ones come only if the caller has `found` nothing with the others."""
         yield from product((*self.margins, *self.quantities), (1, -1))
         if not found:
             yield from product(self._related, (1, -1))
-            yield from product(self.known(self._fixed_order(keys, wanted)), (1,))
-
-    def _fixed_order(self, keys: Keys, wanted: Keys) -> Iterator[Expression]:
-        """The longest list of colours that is wanted, if the demonstrations between them show it at least twice."""
-        lists = []
-        for own, each, inks in zip(keys, wanted, self.colours[0].values, strict=False):
-            colour_of = dict(zip(own, inks, strict=True))
-            lists.append("".join(dict.fromkeys(str(colour_of[key]) for key in each)))
-        longest = max(lists, key=len)
-        if set("".join(lists)) == set(longest) and sum(map(len, lists)) >= 2 * len(longest):
-            yield call(parts.rank_in, self.main, longest)
 
     def orders(self, keys: Keys, wanted: Keys) -> list[Order]:
         """The simplest ways to choose objects and order them, so that their keys are the wanted ones in turn."""
         found = []
         for selection in self.selections(keys, wanted):
             ranked = list[Order]()
-            for known, sign in self._numbers(ranked, keys, wanted):
+            for known, sign in self._numbers(ranked):
                 self.problem.meter.spend(6)
                 sequences = _sorted(selection.chosen, known.values, sign, keys, wanted)
                 if sequences:

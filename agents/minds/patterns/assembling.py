@@ -25,7 +25,7 @@ def panel_grids(problem: Problem) -> Iterator[Expression]:
     merged, cells = call(panels.merged_panels, INPUT), call(panels.panel_colours, INPUT)
     singles = [merged, *(call(panels.panel, INPUT, index) for index in (0, 1, -1))]
     singles += [call(selection.picked_box, call(objects, INPUT, "panels"), name) for name in _PANEL_CRITERIA]
-    yield from (*singles, cells, call(geometry.crop, cells), call(panels.without_lines, INPUT))
+    yield from (*singles, cells, call(geometry.crop, cells))
     yield from (call(panels.in_every_panel, single, INPUT) for single in singles)
     yield from (call(panels.paint_panels, single, INPUT) for single in (cells, *singles))
 

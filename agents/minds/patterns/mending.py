@@ -13,6 +13,7 @@ from dsl.language.values import AXES, CLEAR, DIAGONAL, DOWN, RIGHT, UP_LEFT
 from dsl.ops import (
     colours,
     geometry,
+    layers,
     lines,
     logic,
     occlusion,
@@ -59,7 +60,7 @@ def _other_repairs(problem: Problem, layer: Expression) -> Iterator[Expression]:
     if problem.keeps_size and any(((known != after) & (known != CLEAR)).any() for known, after in pairs):
         return
     yield from (call(occlusion.mend_lines, layer, side) for side in (DOWN, RIGHT))
-    yield call(logic.stack, layer, call(occlusion.restacked, layer, "top"))
+    yield call(logic.stack, layer, call(layers.restacked, layer, "top"))
     blanked = call(logic.stack, layer, call(logic.filled, INPUT, 0))
     yield call(symmetry.symmetrized, blanked, "both_mirrors")
 
@@ -135,7 +136,7 @@ def reorderings(problem: Problem) -> Iterator[Expression]:
         problem.meter.spend(10)
         if not same(np.sign(before), np.sign(after)) or set(after.tobytes()) - set(before.tobytes()):
             return
-    yield from (call(occlusion.restacked, INPUT, shown) for shown in occlusion.SHOWN)
+    yield from (call(layers.restacked, INPUT, shown) for shown in layers.SHOWN)
     yield call(logic.stack, call(sequences.in_reverse, INPUT, call(routes.steps_along, INPUT, DOWN)), INPUT)
 
 

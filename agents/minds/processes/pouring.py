@@ -97,11 +97,7 @@ def _share_held(problem: Problem, side: Argument) -> float:
 
 def _sides(problem: Problem) -> list[Argument]:
     """The four, and those that vary from grid to grid."""
-    marked = list(gravities(problem))
-    varying = {
-        problem.batch.values(side): side
-        for side in [*marked, *(call(physics.other_way, each) for each in marked)][::-1]
-    }
+    varying = {problem.batch.values(side): side for side in reversed(list(gravities(problem)))}
     return [*STRAIGHT, *(side for steps, side in varying.items() if steps and len(set(steps)) > 1)]
 
 

@@ -190,7 +190,6 @@ def _steps(problem: Problem, found: Expression) -> Iterator[Expression]:
     partners += [call(relations.nearest_of, found, kind) for kind in kinds]
     own = [
         call(physics.to_own_side, found),
-        call(physics.touching_side, found),
         *(call(motions.all_go, found, side) for side in gravities(problem)),
         *(call(motions.pointing, found, pointer) for pointer in motions.POINTERS),
         *(call(relations.toward, found, each) for each in partners),

@@ -101,7 +101,7 @@ def framings(problem: Problem) -> Iterator[Expression]:
     yield from boxes
     yield from (call(geometry.trim, box) for box in (INPUT, *boxes))
     yield from (call(resizing.squeeze, box) for box in (INPUT, *boxes))
-    yield from (call(whole, INPUT) for whole in (resizing.compact, panels.without_lines, panels.panel_colours))
+    yield from (call(whole, INPUT) for whole in (resizing.compact, panels.panel_colours))
 
 
 def _masks(problem: Problem, source: Expression) -> Iterator[Expression]:

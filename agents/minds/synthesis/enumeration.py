@@ -55,6 +55,17 @@ _FIXED_CHOICES: Mapping[str, Sequence[Argument]] = {
 }
 # Goals, views and other minds apply these where they help.
 _LEFT_TO_OTHERS = ("swap", "recolour", "boxes", "unsqueeze", "centred", "tiled")
+# Each serves at most one task of `dev-study`. They stay in the language, since stored programs may use them.
+_RETIRED = (
+    "distinct",
+    "lines_erased",
+    "richest_window",
+    "square_end",
+    "stretch_to",
+    "vote",
+    "with_lines",
+    "without_lines",
+)
 # The numbers below were set by hand, and no measurement of any one of them is on record.
 
 # A move's cost for each nat of the prior's surprise. More follows the prior, and suffers more when it is wrong.
@@ -220,5 +231,5 @@ def _steps(
             arguments,
             Expression(operation, tuple([INPUT if part is None else part for part in arguments])),
         )
-        for arguments in (() if operation.name in _LEFT_TO_OTHERS else lists)
+        for arguments in (() if operation.name in (*_LEFT_TO_OTHERS, *_RETIRED) else lists)
     ]

@@ -15,7 +15,7 @@ from agents.minds.synthesis.output_sizes import counted, predicted_sizes
 from dsl.grid import Grid, same
 from dsl.language.expression import INPUT, Argument, Expression, call
 from dsl.language.values import DIAGONAL, DOWN, RIGHT, TURNS, UP_LEFT
-from dsl.ops import colours, figures, geometry, logic, painting, panels, resizing, selection
+from dsl.ops import colours, figures, geometry, logic, resizing, selection
 from dsl.ops import objects as ops
 
 Grids = tuple[Grid, ...]
@@ -31,7 +31,6 @@ _ROLES = (
         call(pick, call(ops.colour_of, _PIECES, "main"), call(ops.measure, _PIECES, "area"))
         for pick in (ops.of_greatest, ops.of_least)
     ),
-    call(colours.commonest, call(painting.outside, INPUT, call(panels.lines_erased, INPUT))),
     call(colours.dominant, call(geometry.middle, INPUT, 1, 1)),
     call(colours.dominant, call(geometry.corner, call(geometry.crop, INPUT), UP_LEFT, 1, 1)),
 )
