@@ -92,10 +92,10 @@ def odd_problem(seed):
 
 
 def run(search, problem, work):
-    """Its first programs must parse and run, and it must leave the grids as they were."""
+    """Its first programs must parse and run, and it must leave the grids as they were and never divide by zero."""
     grids = (*problem.inputs, *problem.outputs)
     before = [grid.tobytes() for grid in grids]
-    with suppress(OutOfWorkError):
+    with suppress(OutOfWorkError), np.errstate(divide="raise", invalid="raise"):
         for finding in islice(search(Problem(problem.inputs, problem.outputs, Meter(work))), 20):
             assert np.isfinite(finding.cost)
             run_on_all(parse_program(str(finding.program)), Batch(problem.inputs))
@@ -109,6 +109,12 @@ def test_no_search_fails(seed, monkeypatch):
     problem = odd_problem(seed)
     for search in SEARCHES:
         run(search, problem, 20_000)
+
+
+def test_objects_are_searched_to_the_end_where_no_cell_changes():
+    grids = [np.diag(np.arange(size, dtype=np.uint8) % 3) for size in (4, 5, 6)]
+    for search in (objects.MIND.searches.main, *objects.MIND.searches.direct):
+        run(search, Problem(grids, grids[:2], Meter()), 300_000)
 
 
 @pytest.mark.parametrize(("allowed", "given"), [(np.inf, 500), (4_000, 500), (600, 300)])

@@ -153,7 +153,7 @@ class ActionTable:
                 np.add.reduceat(each, starts, dtype=np.int32) for each in (kept & changed[rows[:, CELL]], kept)
             )
             problem.meter.spend(60 + len(rows) / 60)
-            covers = np.minimum(hits / changed.sum(), 1) * (hits / np.maximum(sizes, 1)) ** 2
+            covers = np.minimum(hits / max(1, changed.sum()), 1) * (hits / np.maximum(sizes, 1)) ** 2
             covers *= sizes < self._ends - starts
             for index in np.argsort(-covers / (2 + self._costs), kind="stable")[:count].tolist():
                 if covers[index] >= _LEAST_TRIMMED_COVER:
