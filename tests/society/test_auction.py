@@ -60,7 +60,7 @@ def test_the_core_buys_its_share_only_where_nobody_is_sure(tmp_path, kernels):
     roster = roster_file(
         tmp_path, *({"name": name, "upbringing": name, "share": 1} for name in ("composer", "core"))
     )
-    roster.write_text(f"allocation = 'auction'\nreserve = 4\n{roster.read_text()}")
+    roster.write_text(f"allocation = 'auction'\nreserve = 1\n{roster.read_text()}")
     grids = np.random.default_rng(0).integers(0, 10, (4, 2, 5, 5)).tolist()
     noise = [{"input": before, "output": after} for before, after in grids]
     both = {"flip": task_json(flip_task(0)), "noise": {"train": noise[:3], "test": noise[3:]}}
