@@ -1,5 +1,7 @@
+import math
 import threading
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -63,3 +65,21 @@ def test_a_search_that_fails_raises_in_the_caller():
     with pytest.raises(KeyError, match="broken"):
         effort.advance(10**6)
     assert effort.is_finished
+
+
+@pytest.mark.parametrize("name", ["cells", "composer", "objects", "patterns"])
+def test_a_search_that_was_dropped_for_its_memory_goes_on_as_if_it_had_paused(name, monkeypatch):
+    monkeypatch.setattr("agents.minds.base.paused._LEAST_WORK", 0)
+    states, grids = {}, {}
+    for limit in (math.inf, 0):
+        monkeypatch.setattr("agents.minds.base.paused.MOST_RESIDENT_BYTES", limit)
+        mind, states[limit] = solver_for(load_upbringing(name)), []
+        efforts = [mind.begin(Job(noise(seed), 10**6)) for seed in range(2)]
+        for work, effort in product((20_000, 20_000, 40_000), efforts):
+            effort.advance(work)
+            states[limit] += [(state(each.solution()), each.progress()) for each in efforts]
+        for effort in efforts:
+            effort.close()
+        grids[limit] = mind.grids
+    assert states[0] == states[math.inf]
+    assert grids[0] > grids[math.inf]

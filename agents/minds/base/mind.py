@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from agents.minds.base.added_search import added_search
 from agents.minds.base.effort import SearchEffort
+from agents.minds.base.paused import DroppableEffort
 from agents.minds.guidance.networks import GuidanceNetworks
 from agents.minds.guidance.prior import Guide
 from agents.minds.search.agenda import Agenda, Searches
@@ -49,6 +51,7 @@ class Mind(Solver):
 
     def __post_init__(self) -> None:
         self.parameters = self.networks.parameters if self.networks else len(self.trust)
+        self._paused: list[DroppableEffort] = []
 
     def solve(self, job: Job) -> Solution:
         meter, helper = Meter(job.work), next((name for name in self.helpers if name in job.helpers), None)
@@ -70,8 +73,11 @@ class Mind(Solver):
         return replace(findings.bid(), subtask=subtask)
 
     def begin(self, job: Job) -> Effort:
+        return DroppableEffort(partial(self._begin, job, *self._recall(job)), self._paused)
+
+    def _begin(self, job: Job, trust: EvidenceWeights, skills: tuple[Skill, ...]) -> Effort:
         meter = Meter(job.work)
-        agenda, steps = self._start(job.puzzle, meter, *self._recall(job))
+        agenda, steps = self._start(job.puzzle, meter, trust, skills)
 
         def search() -> None:
             try:
