@@ -13,7 +13,7 @@ import psutil
 
 from agents.solver import Effort, Progress, Solution
 
-# Past this, paused searches are dropped. The running one was measured to add up to 370 MB, on the largest puzzles
+# Past this, paused searches are dropped. The running one was measured to add up to 430 MB, on the largest puzzles
 # of noise, and an agent should stay under 1 GB.
 MOST_RESIDENT_BYTES = 500 * 10**6
 # A search that has done less work holds too little to matter. Guessed.
