@@ -71,7 +71,11 @@ class RulesChoice:
         """For the hash of an experiment. Released rules add nothing, so that older hashes still hold."""
         return [] if self.is_released else [self.label.encode(), self.source.encode()]
 
-    def load(self) -> CheckedRules:
+    def load(self) -> Rules:
+        """The tests hold the released rules to the invariants, so a run does not spend time on checking them."""
+        return RULES[self.name] if self.is_released else self.checked()
+
+    def checked(self) -> CheckedRules:
         with refusing():
             return CheckedRules(self._made(), self.label)
 
@@ -182,7 +186,7 @@ def _settings(choice: RulesChoice, bounty: int) -> dict[str, Any]:
 @lru_cache(64)
 def _try_out(choice: RulesChoice, bounty: int, seats: int) -> None:
     with refusing("on a sample contest, "):
-        try_on_samples(choice.load(), choice.load(), bounty, seats)
+        try_on_samples(choice.checked(), choice.checked(), bounty, seats)
 
 
 def _own_class(choice: RulesChoice) -> type[Rules]:

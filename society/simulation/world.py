@@ -111,7 +111,7 @@ class World:
         plan, tasks = self._plan, self._plan.tasks.tasks
         members = {name: self._keys[name].public for name in self._founders}
         started = plan.first_event(self.key.public, members)
-        ledger = CheckedLedger(local_ledger(plan.settings, plan.rules.load()).market)
+        ledger = CheckedLedger(local_ledger(plan.settings, plan.rules.checked()).market)
         with closing(_Journal(self)) as journal:
             requester = Requester(tasks, plan.settings.blind, self.key, ledger, self._key_of)
             log, transport = json_log(io.StringIO()), SimulatedTransport(self._network)

@@ -49,7 +49,7 @@ class Harness:
         self.tasks, self.key = tasks, Key()
         self.keys = {name: Key() for name in members}
         started = run_started(self.key, tasks, {name: key.public for name, key in self.keys.items()}, **settings)
-        self.core, self.ledger = BrokerState(started), local_ledger(started.settings, rules.load())
+        self.core, self.ledger = BrokerState(started), local_ledger(started.settings, rules.checked())
         self.requester = Requester(tasks, started.settings.blind, self.key, self.ledger, self._key_of)
         self.journal, self.sealed, self.number = [(started, 0)], {}, 0
         self._follow()
