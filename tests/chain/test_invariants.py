@@ -2,6 +2,7 @@
 
 import copy
 from collections import Counter
+from itertools import product
 
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -74,9 +75,12 @@ class MarketMachine(RuleBasedStateMachine):
     def transfer(self, caller, payee, amount):
         self.call(caller, calls.Transfer(payee, amount))
 
-    @rule(caller=accounts, agent=accounts, excess=st.sampled_from([0, 1]), reputation=st.sampled_from([-1, 0, 900]))
-    def operate(self, caller, agent, excess, reputation):
-        for call in (calls.Reclaim(Amount(self.market.treasury + excess)), calls.SetReputation(agent, reputation)):
+    @rule(other=accounts, agent=accounts)
+    def operate(self, other, agent):
+        """The operator tries every call too, since chance seldom picks one that is allowed."""
+        reclaims = [calls.Reclaim(Amount(self.market.treasury + excess)) for excess in (1, 0)]
+        reputations = [calls.SetReputation(agent, reputation) for reputation in (-1, 0, 900)]
+        for caller, call in product((other, "requester"), reclaims + reputations):
             if not self.call(caller, call).refusal:
                 assert caller == "requester"
                 REACHED[call.tag] += 1
@@ -191,6 +195,6 @@ class MarketMachine(RuleBasedStateMachine):
 
 
 def test_the_invariants_hold():
-    run_state_machine_as_test(MarketMachine, settings=settings(max_examples=80, stateful_step_count=40))
+    run_state_machine_as_test(MarketMachine, settings=settings(max_examples=200, stateful_step_count=40))
     assert REACHED.keys() >= {"settled", "cancelled", "timed out", "score", "bonus", "price", "wrong", "unrevealed"}
     assert all(REACHED[each] for each in ("birth", "death", "reclaim", "set_reputation"))
