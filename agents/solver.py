@@ -10,9 +10,6 @@ from dsl.grid import Grid
 from dsl.task import Answers, Puzzle
 from protocols.messages import RoundSettled
 
-# For a process that solves. Loading Numba makes so many lasting objects that frequent collections would slow its
-# start. More holds garbage longer. Not measured.
-OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Whether a solver that is being built leaves each compiled kernel unloaded until it is called. One task needs only
 # some of them. An agent loads all at once, so that loading never counts as a task's time.
 LOADS_ON_DEMAND = ContextVar("loads_on_demand", default=False)

@@ -14,6 +14,8 @@ from society.terminal.streams import prepare_streams
 from society.terminal.text import tell, tell_waits
 
 _TYPER_INTERRUPTED = 130
+# Python's own 700 slows `bench bus` by a few per cent, and the loading of Numba too. More holds garbage longer.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Each with its module in `society.commands`, and its function or group there.
 _COMMANDS = {
     "run": ("run", "run"),
@@ -77,6 +79,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
             app.command(name)(command)
     # What was imported lasts to the end, so no collection need go through it, not even the last.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return app
 
 

@@ -173,11 +173,12 @@ class RoundHandler:
             self.store.take_lessons(opened.round),
             judges=tuple(opened.judges),
             memos=self.store.take_memos(opened.round),
+            on_reloading=self._on_reloading(),
             context=self.turns.context(opened) if self.turns else {},
             round=opened.round,
         )
         if self.buying and name in opened.buyers:
-            at_most = self._watched(dataclasses.replace(job, work=opened.work or self.work))
+            at_most = dataclasses.replace(job, work=opened.work or self.work)
             work, solution, sureness_bps = await self.buying.solve(opened, at_most)
             job = dataclasses.replace(job, work=work)
             self._own_up(opened, solution)
@@ -208,22 +209,26 @@ class RoundHandler:
         return await self._solve(opened, again)
 
     async def _tell(self, turns: Turns, settled: RoundSettled) -> None:
-        if solution := await turns.tell(settled, self._solve):
+        if solution := await turns.tell(settled, self._solve_watched):
             self.unreported_costs = added_costs(self.unreported_costs, solution.costs)
 
     async def _help(self, opened: RoundOpened, wanted: HelpWanted) -> None:
         job = hiring.hired_job(wanted, self.key, opened.held_out)
         if job and self.turns:
             job = dataclasses.replace(job, context={**self.turns.context(opened), "hirer": wanted.hirer})
-        await self.bus.request(hiring.delivery(wanted, await self._solve(opened, job) if job else None))
+        await self.bus.request(hiring.delivery(wanted, await self._solve_watched(opened, job) if job else None))
 
     async def _solve(self, opened: RoundOpened, job: Job) -> Solution:
-        self._own_up(opened, solution := await self.solve(self._watched(job)))
+        self._own_up(opened, solution := await self.solve(job))
         return solution
 
-    def _watched(self, job: Job) -> Job:
+    async def _solve_watched(self, opened: RoundOpened, job: Job) -> Solution:
+        """For a job that was made elsewhere, and so does not yet tell the broker of a reloading."""
+        return await self._solve(opened, dataclasses.replace(job, on_reloading=self._on_reloading()))
+
+    def _on_reloading(self) -> Callable[[bool], object]:
         soon = asyncio.get_running_loop().call_soon_threadsafe
-        return dataclasses.replace(job, on_reloading=lambda begins: soon(self.bus.tell_reloading, begins))
+        return lambda begins: soon(self.bus.tell_reloading, begins)
 
     def _own_up(self, opened: RoundOpened, solution: Solution) -> None:
         if solution.trouble:

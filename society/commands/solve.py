@@ -1,4 +1,3 @@
-import gc
 from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
@@ -6,7 +5,7 @@ from typing import Annotated
 from rich.console import RenderableType
 from typer import Argument
 
-from agents.solver import LOADS_ON_DEMAND, OBJECTS_BETWEEN_COLLECTIONS
+from agents.solver import LOADS_ON_DEMAND
 from dsl.task import Task
 from protocols.grids import PackedGrid
 from society.commands.options import Json, PluginFiles
@@ -30,7 +29,6 @@ def solve(
 ) -> None:
     """Solve one task, and show the attempts and programs. It makes no run."""
     task = one_task(file)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     LOADS_ON_DEMAND.set(True)
     with closing(Steps()) as steps:
         attempts = Members(society, budget, steps.show, plugins or ()).solve(task.puzzle)
