@@ -5,7 +5,6 @@ It carries out the state machine's instructions, and answers each with an event.
 
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -27,9 +26,6 @@ from protocols.commitments import answer_commitment
 from protocols.grids import PackedGrid, PackedPuzzle
 from protocols.signing import Key
 
-# More than are in flight at once.
-_ROUNDS_KEPT = 64
-
 
 class Requester:
     """`key_of` gives the public key of a child, in a run that has births."""
@@ -46,8 +42,6 @@ class Requester:
         self._tasks = tasks
         self._blind = blind
         self._key = key
-        # A round's answers are wanted when it is offered, and again when it settles.
-        self._answers = lru_cache(_ROUNDS_KEPT)(self._answers_of)
         self.ledger = ledger
 
     async def carry_out(self, instruction: Instruction) -> events.Event:
@@ -89,7 +83,7 @@ class Requester:
             commitments,
         )
 
-    def _answers_of(self, number: int) -> events.AnswersOpened:
+    def _answers(self, number: int) -> events.AnswersOpened:
         answers = tuple(
             None if grid is None else PackedGrid.from_array(grid) for grid in self._tasks[number - 1].answers
         )
