@@ -16,6 +16,7 @@ from broker.machine.local_ledger import local_ledger, repeat_on
 from broker.server.broker import Broker, BrokerDeps
 from broker.server.requester import Requester
 from chain.local import LocalLedger
+from dsl.inputs import InputError
 from protocols.connection import Connection
 from protocols.logs import json_log
 from protocols.run_folder import RunFolder
@@ -166,9 +167,14 @@ class World:
         await asyncio.sleep(self._rng.random() * _LONGEST_PAUSE_SECONDS)
         session = Session(launch, [solver], solver.think, solver.call, lambda _: None)
         welcome, state_dir = self._connection.welcome(key.public, name), self.folder.state(name)
-        # A guest's process, and so its solver, outlasts a stop.
-        while not (await session.take_part(link, welcome, key, state_dir)).complete and not is_member:
-            await asyncio.sleep(self._rng.random())
+        try:
+            # A guest's process, and so its solver, outlasts a stop.
+            while not (await session.take_part(link, welcome, key, state_dir)).complete and not is_member:
+                await asyncio.sleep(self._rng.random())
+        except InputError:
+            # A guest that could not pay is rightly refused when it comes back. Any other refusal is a fault.
+            if not any(isinstance(event, events.Died) and event.agent == name for event in self.checker.durable):
+                raise
 
     async def _make_mischief(self) -> None:
         rng, faults, cut = self._rng, self._faults, self._network.cut

@@ -6,8 +6,10 @@ from msgspec.structs import replace
 from agents.runtime.state_store import StateStore
 from broker.machine.auction import Auction
 from broker.machine.economy import Economy
+from broker.machine.membership import Membership
 from broker.server.broker import Broker
 from chain.market import Market
+from protocols.outcomes import require
 from society.simulation.trials import try_seed
 from tests.support import society
 
@@ -20,6 +22,23 @@ def test_no_seed_breaks_an_invariant():
 
 def test_a_seed_gives_the_same_run_again():
     assert try_seed(3) == try_seed(3) != try_seed(4)
+
+
+def test_refusing_a_guest_that_could_not_pay_is_no_breach(monkeypatch):
+    joining_dead, check_join = [], Membership.check_join
+
+    def watched(membership, key, join):
+        joining_dead.extend({join.name} & membership._dead)
+        check_join(membership, key, join)
+
+    monkeypatch.setattr(Membership, "check_join", watched)
+    assert try_seed(3872).breach == ""
+    assert "guest-0" in joining_dead
+
+
+def test_refusing_a_living_agent_is_a_breach(monkeypatch):
+    monkeypatch.setattr(Membership, "check_join", lambda *_: require(False, "no room"))
+    assert try_seed(3872).breach == "InputError: no room"
 
 
 def acknowledge_early(broker, flush=Broker._flush):
