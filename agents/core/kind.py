@@ -13,7 +13,7 @@ from agents.solver import ShowProgress, Solver
 from agents.upbringing import BUILT_IN_FOLDER
 from dsl.task import Puzzle, Task
 
-# The `standard` budget. docs/benchmarks.md measures what the core adds there and at `deep`.
+# The `standard` budget. docs/benchmarks.md measures what the core adds there.
 _LEAST_BUDGET_SECONDS = 3.0
 
 
