@@ -4,10 +4,10 @@ warm.
 
 import time
 from statistics import median
+from unittest.mock import patch
 
 import society
-from agents.core.solver import CoreSolver
-from agents.minds.base.mind import Mind
+from society.solving.in_process import Members
 from tests.support import EXAMPLES
 from tests.support import society as command
 
@@ -19,27 +19,25 @@ def cold_seconds(file):
 
 
 def warm_ratio(tasks, budget):
-    """The calls' time, over that spent inside the minds."""
+    """The calls' time, over that of their rounds: the auction, the searches and the bids."""
     society.solve(tasks[0], budget=budget)
-    inside, originals = [], {kind: kind.solve for kind in (Mind, CoreSolver)}
+    inside, play = [], Members._round
 
-    def timed(solver, job):
+    def timed(*arguments):
         began = time.perf_counter()
-        solution = originals[type(solver)](solver, job)
+        openings = play(*arguments)
         inside.append(time.perf_counter() - began)
-        return solution
+        return openings
 
-    Mind.solve = CoreSolver.solve = timed
-    began = time.perf_counter()
-    for task in tasks:
-        society.solve(task, budget=budget)
-    ratio = (time.perf_counter() - began) / sum(inside)
-    Mind.solve, CoreSolver.solve = originals.values()
-    return ratio
+    with patch.object(Members, "_round", timed):
+        began = time.perf_counter()
+        for task in tasks:
+            society.solve(task, budget=budget)
+        return (time.perf_counter() - began) / sum(inside)
 
 
 if __name__ == "__main__":
     for budget in ("fast", "standard"):
-        print(f"warm, {budget}: {warm_ratio(society.load_tasks(limit=10), budget):.3f} times its solving")
+        print(f"warm, {budget}: {warm_ratio(society.load_tasks(limit=10), budget):.3f} times its round")
     for file in sorted((EXAMPLES / "tasks").iterdir()):
         print(f"cold, {file.name}: {median(cold_seconds(file) for _ in range(5)):.2f} s")
