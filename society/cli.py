@@ -9,13 +9,12 @@ from typing import Annotated, NoReturn
 import typer
 
 from dsl.inputs import InputError
+from protocols.garbage import collect_seldom
 from protocols.version import VERSION
 from society.terminal.streams import prepare_streams
 from society.terminal.text import tell, tell_waits
 
 _TYPER_INTERRUPTED = 130
-# Python's own 700 slows `bench bus` by a few per cent, and the loading of Numba too. More holds garbage longer.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Each with its module in `society.commands`, and its function or group there.
 _COMMANDS = {
     "run": ("run", "run"),
@@ -79,7 +78,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
             app.command(name)(command)
     # What was imported lasts to the end, so no collection need go through it, not even the last.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     return app
 
 

@@ -3,7 +3,6 @@
 It reports on standard output, and stops when input closes.
 """
 
-import gc
 import os
 import signal
 import sys
@@ -21,13 +20,10 @@ from agents.runtime.reports import Failed, Played, Report
 from agents.spec import Launch
 from dsl.inputs import InputError
 from protocols.codec import from_json, to_json
+from protocols.garbage import collect_seldom
 from protocols.logs import Log, json_log
 from protocols.storage import is_disk_full
 from protocols.values import clip
-
-# Loading Numba makes so many lasting objects that frequent collections would slow the start. More holds garbage
-# longer. Not measured.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class _Reporter:
@@ -64,7 +60,7 @@ def _stop_when_input_closes(grace_seconds: float) -> None:
 def main(make_solver: MakeSolver) -> int:
     launch = from_json(sys.argv[1], Launch)
     reporter = _Reporter(launch.member)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     home = Path.cwd()
     # An outside solver's process must be ended first. A mind has none, and the compiler swallows exceptions.
     signal.signal(
